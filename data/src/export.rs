@@ -1,0 +1,211 @@
+//! Writing a dataset in the forms that other tools read.
+
+use crate::files::{self, Existing, Lock};
+use crate::{Context, Dataset, Error, Example, Result, Source, Split, npy};
+use clap::{Args, ValueEnum};
+use gridsmith_puzzles::text::{printable, write_codes, write_url};
+use gridsmith_puzzles::{Grade, Grid, Size, Stream, combine, seeded};
+use serde::Serialize;
+use serde_json::json;
+use std::io::{self, Write};
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// JSON Lines
+    Jsonl,
+    /// Kaggle's layout: quizzes,solutions
+    Csv,
+    /// puzz.link URLs
+    Url,
+    /// The folder that HRM and TRM train on
+    Trm,
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct Options {
+    #[arg(long, value_enum)]
+    pub format: Format,
+    /// Write only this split
+    #[arg(long, value_enum)]
+    pub only: Option<Split>,
+    /// Follow each training board with this many random disguises of it
+    #[arg(long, default_value_t = 0, value_name = "N", value_parser = clap::value_parser!(u64).range(..=100_000))]
+    pub augment: u64,
+    /// The seed of the disguises
+    #[arg(long, default_value_t = 0, value_name = "K")]
+    pub seed: u64,
+}
+
+/// A user's text for a CSV field, which a spreadsheet will not run as a formula.
+pub fn spreadsheet_text(text: &str) -> String {
+    let text = printable(text);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    if is_formula { format!("'{text}") } else { text }
+}
+
+struct Export<'a> {
+    dataset: &'a Dataset,
+    options: &'a Options,
+}
+
+/// Writes the export to `path`, or to standard output for `-`, and returns the number of boards in it.
+pub fn export(dataset: &Dataset, options: &Options, path: &Path) -> Result<u64> {
+    let export = Export { dataset, options };
+    let rows_in = |split| dataset.count(Some(split)) * export.copies(split);
+    let count = export.splits().map(rows_in).sum::<u64>();
+    if count == 0 {
+        return Err(Error::file(&dataset.folder, "it has no boards in that split"));
+    }
+    dataset.check(options.only)?;
+    if path == Path::new("-") && options.format != Format::Trm {
+        return export.write_text(&mut io::BufWriter::new(io::stdout().lock()), path).map(|()| count);
+    }
+    // Every format but the URL takes at least a byte for each cell of a board and of its label.
+    if options.format != Format::Url && !path.exists() {
+        files::check_space(path, count.saturating_mul(2 * dataset.sizes()[0].cells() as u64))?;
+    }
+    match options.format {
+        Format::Trm => export.write_trm(path),
+        _ => files::write_with(path, Existing::Refuse, |out| export.write_text(out, path)),
+    }
+    .map(|()| count)
+}
+
+#[derive(Serialize)]
+struct JsonRow<'a> {
+    id: &'a str,
+    board: &'a Grid,
+    /// Null unless the label is a solution.
+    solution: Option<&'a Grid>,
+    split: Split,
+    grade: Option<Grade>,
+    effort: Option<u32>,
+    /// A label that is not a solution.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attempt: Option<&'a Grid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rating: Option<&'a str>,
+}
+
+impl Export<'_> {
+    fn splits(&self) -> impl Iterator<Item = Split> {
+        Split::ALL.into_iter().filter(|&split| self.options.only.is_none_or(|only| only == split))
+    }
+
+    fn copies(&self, split: Split) -> u64 {
+        if split == Split::Train { 1 + self.options.augment } else { 1 }
+    }
+
+    /// The boards of a split, each followed by its disguises. An error ends them, and is left in `fault`.
+    fn rows<'a>(&'a self, split: Split, fault: &'a mut Result<()>) -> impl Iterator<Item = (Source, Example)> + 'a {
+        let shards = self.dataset.entries(Some(split)).map(|(number, _)| self.dataset.named_examples(number));
+        let rows = shards.map_while(|rows| rows.map_err(|error| *fault = Err(error)).ok()).flatten();
+        rows.flat_map(move |(source, example)| {
+            let disguises: Vec<_> = (1..self.copies(split)).map(|copy| self.disguise(&source, &example, copy)).collect();
+            [(source, example)].into_iter().chain(disguises)
+        })
+    }
+
+    fn disguise(&self, source: &Source, example: &Example, copy: u64) -> (Source, Example) {
+        let rng = &mut seeded(self.options.seed, Stream::Export, combine(example.fingerprint, copy));
+        let (board, label) = self.dataset.puzzle.augment(&example.board, &example.label, rng);
+        (Source { id: format!("{}~{copy}", source.id), ..source.clone() }, Example { board, label, ..*example })
+    }
+
+    fn write_text(&self, out: &mut dyn Write, path: &Path) -> Result<()> {
+        // Kaggle's layout has two columns. An import's own ids and ratings follow them.
+        let columns = if self.dataset.manifest.settings.imported.is_some() { 4 } else { 2 };
+        let mut table = csv::Writer::from_writer(out);
+        if self.options.format == Format::Csv {
+            table.write_record(&["quizzes", "solutions", "id", "rating"][..columns]).at(path)?;
+            for split in self.splits() {
+                self.for_each(split, |source, example| {
+                    let solution = if example.flags.label_is_solution() { write_codes(&example.label) } else { String::new() };
+                    let [id, rating] = [&source.id, source.rating.as_deref().unwrap_or_default()].map(spreadsheet_text);
+                    table.write_record(&[write_codes(&example.board), solution, id, rating][..columns]).at(path)
+                })?;
+            }
+            return table.flush().at(path);
+        }
+        let out = table.into_inner().map_err(|error| error.into_error()).at(path)?;
+        for split in self.splits() {
+            self.for_each(split, |source, example| {
+                let line = match self.options.format {
+                    Format::Url => write_url(self.dataset.puzzle, &example.board)?,
+                    _ => serde_json::to_string(&json_row(split, source, example)).at(path)?,
+                };
+                writeln!(out, "{line}").at(path)
+            })?;
+        }
+        out.flush().at(path)
+    }
+
+    fn for_each(&self, split: Split, mut visit: impl FnMut(&Source, &Example) -> Result<()>) -> Result<()> {
+        let mut fault = Ok(());
+        self.rows(split, &mut fault).try_for_each(|(source, example)| visit(&source, &example))?;
+        fault
+    }
+
+    fn write_trm(&self, folder: &Path) -> Result<()> {
+        let _lock = Lock::folder(folder, &["train", "val", "test"])?;
+        let sizes = self.dataset.sizes();
+        let padded = sizes.iter().fold(sizes[0], |all, size| Size { rows: all.rows.max(size.rows), cols: all.cols.max(size.cols) });
+        let mut largest = self.dataset.puzzle.label_codes(padded) - 1;
+        for shard in self.dataset.shards(None) {
+            largest = largest.max(shard?.boards().iter().copied().max().unwrap_or(0).into());
+        }
+        if largest == 255 {
+            return Err(Error::file(&self.dataset.folder, "the number 255 has no code + 1 in uint8"));
+        }
+        for split in self.splits().filter(|&split| self.dataset.count(Some(split)) > 0) {
+            self.write_trm_split(&folder.join(split.to_string()), split, padded, largest)?;
+        }
+        // Last, so that an unfinished folder does not load.
+        files::write_json(&folder.join("identifiers.json"), Existing::Refuse, &["<blank>"])
+    }
+
+    fn write_trm_split(&self, folder: &Path, split: Split, padded: Size, largest: usize) -> Result<()> {
+        let (groups, copies) = (self.dataset.count(Some(split)), self.copies(split));
+        let count = i32::try_from(groups * copies).map_err(|_| "this layout holds at most 2^31 boards a split".to_string())?;
+        let array = |name: &str, fill: &dyn Fn(&mut dyn Write, &mut Result<()>) -> io::Result<()>| {
+            let path = folder.join(format!("all__{name}.npy"));
+            files::write_with(&path, Existing::Refuse, |out| {
+                let mut fault = Ok(());
+                let written = fill(out, &mut fault).at(&path);
+                fault.and(written)
+            })
+        };
+        // Padding and the cells of a missing label are 0, which those trainers ignore.
+        let pad = |grid: Grid| {
+            let inside = move |(row, col)| (row < grid.size.rows && col < grid.size.cols).then(|| grid.cells[row * grid.size.cols + col]);
+            padded.places().map(inside).map(|code| code.map_or(0, |code: u8| code.wrapping_add(1)))
+        };
+        let (length, shape) = (count as u64, [count as u64, padded.cells() as u64]);
+        array("inputs", &|out, fault| npy::write(out, &shape, self.rows(split, fault).flat_map(|row| pad(row.1.board))))?;
+        array("labels", &|out, fault| npy::write(out, &shape, self.rows(split, fault).flat_map(|row| pad(row.1.label))))?;
+        array("puzzle_identifiers", &|out, _| npy::write(out, &[length], (0..count).map(|_| 0i32)))?;
+        array("puzzle_indices", &|out, _| npy::write(out, &[length + 1], 0..=count))?;
+        array("group_indices", &|out, _| npy::write(out, &[groups + 1], (0..=count).step_by(copies as usize)))?;
+        let description = json!({
+            "pad_id": 0, "ignore_label_id": 0, "blank_identifier_id": 0, "vocab_size": largest + 2, "seq_len": padded.cells(),
+            "num_puzzle_identifiers": 1, "total_groups": groups, "total_puzzles": groups, "mean_puzzle_examples": 1,
+            "sets": ["all"],
+        });
+        files::write_json(&folder.join("dataset.json"), Existing::Refuse, &description)
+    }
+}
+
+fn json_row<'a>(split: Split, source: &'a Source, example: &'a Example) -> JsonRow<'a> {
+    let solved = example.flags.label_is_solution();
+    JsonRow {
+        id: &source.id,
+        board: &example.board,
+        solution: solved.then_some(&example.label),
+        split,
+        grade: example.grade(),
+        effort: example.difficulty.map(|difficulty| difficulty.effort),
+        attempt: (!solved && example.has_label()).then_some(&example.label),
+        rating: source.rating.as_deref(),
+    }
+}

@@ -1,0 +1,172 @@
+//! Writing that survives a crash, and folders that one process owns.
+
+use crate::{Context, Error, Result};
+use serde::{Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+const LOCK: &str = ".gridsmith-lock";
+const PARTIAL: &str = ".gridsmith-partial";
+/// Far above the manifest of a billion boards.
+const MAX_JSON_BYTES: u64 = 256 << 20;
+
+/// What to do about a file that is already there with other contents. One with the same contents is left alone.
+#[derive(Clone, Copy)]
+pub enum Existing {
+    /// It is in a folder of ours, under a name of ours.
+    Replace,
+    /// It may be the user's.
+    Refuse,
+    /// It is ours only if it holds this mark near its start.
+    ReplaceMarked(&'static str),
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+pub fn sha256_of_file(path: &Path) -> Result<String> {
+    let mut hasher = Sha256::new();
+    io::copy(&mut File::open(path).at(path)?, &mut hasher).at(path)?;
+    Ok(format!("{:x}", hasher.finalize()))
+}
+
+/// A file that this process alone holds, and that goes when it is dropped.
+pub struct Lock {
+    path: PathBuf,
+    file: File,
+}
+
+impl Lock {
+    /// `guarded` is what the user is told is busy.
+    fn take(path: PathBuf, guarded: &Path) -> Result<Lock> {
+        let file = File::options().create(true).write(true).truncate(false).open(&path).at(guarded)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Err(Error::file(guarded, "another gridsmith is writing it")),
+            Err(TryLockError::Error(error)) => return Err(Error::file(guarded, format!("cannot lock it: {error}"))),
+        }
+        // Its last holder may have removed the file between our opening and our locking it.
+        if !is_at(&file, &path) {
+            return Err(Error::file(guarded, "another gridsmith has just been writing it: try again"));
+        }
+        Ok(Lock { path, file })
+    }
+
+    /// Takes a folder that is new, empty, or ours because it holds one of `marks`.
+    pub fn folder(folder: &Path, marks: &[&str]) -> Result<Lock> {
+        fs::create_dir_all(folder).at(folder)?;
+        let lock = Lock::take(folder.join(LOCK), folder)?;
+        if !marks.iter().any(|mark| folder.join(mark).exists()) {
+            for entry in fs::read_dir(folder).at(folder)? {
+                let name = entry.at(folder)?.file_name().to_string_lossy().into_owned();
+                if name != LOCK && name != "lost+found" && !name.ends_with(PARTIAL) {
+                    let cause = format!("it already holds '{name}', which this command did not make: choose a new or empty folder");
+                    return Err(Error::file(folder, cause));
+                }
+            }
+        }
+        Ok(lock)
+    }
+}
+
+fn is_at(file: &File, path: &Path) -> bool {
+    matches!((file.metadata(), fs::metadata(path)), (Ok(held), Ok(named)) if held.ino() == named.ino())
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        if is_at(&self.file, &self.path) {
+            // A file left behind does no harm: the next command takes it over.
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// Writes a file under a temporary name, syncs it and renames it, so that it is whole or absent.
+pub fn write_with(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let name = path.file_name().filter(|_| !path.is_dir()).ok_or("this is a folder, where a file is wanted").at(path)?;
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder).at(folder)?;
+    let partial = Lock::take(folder.join(format!(".{}{PARTIAL}", name.to_string_lossy())), path)?;
+    partial.file.set_len(0).at(path)?;
+    let mut out = BufWriter::with_capacity(1 << 16, &partial.file);
+    fill(&mut out)?;
+    out.flush().at(path)?;
+
+    if let Ok(old) = fs::metadata(path) {
+        let same_length = old.is_file() && old.len() == partial.file.metadata().at(path)?.len();
+        if same_length && sha256_of_file(path)? == sha256_of_file(&partial.path)? {
+            return Ok(());
+        }
+        let ours = match existing {
+            Existing::Replace => true,
+            Existing::Refuse => false,
+            Existing::ReplaceMarked(mark) => old.is_file() && begins_with_mark(path, mark).at(path)?,
+        };
+        if !ours {
+            return Err(Error::file(path, "a different file is already there: remove it, or choose another name"));
+        }
+    }
+    partial.file.sync_all().at(path)?;
+    fs::rename(&partial.path, path).at(path)?;
+    File::open(folder).and_then(|folder| folder.sync_all()).at(folder)
+}
+
+fn begins_with_mark(path: &Path, mark: &str) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(1024).read_to_end(&mut start)?;
+    Ok(String::from_utf8_lossy(&start).contains(mark))
+}
+
+pub fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<()> {
+    write_with(path, existing, |out| out.write_all(bytes).at(path))
+}
+
+pub fn write_json(path: &Path, existing: Existing, value: &impl Serialize) -> Result<()> {
+    write(path, existing, (serde_json::to_string_pretty(value).at(path)? + "\n").as_bytes())
+}
+
+/// Reads a JSON file whose `format` number must be at most `newest`.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
+    let metadata = fs::metadata(path).at(path)?;
+    if !metadata.is_file() || metadata.len() > MAX_JSON_BYTES {
+        return Err(Error::file(path, format!("this is not a file of at most {MAX_JSON_BYTES} bytes")));
+    }
+    let text = fs::read_to_string(path).at(path)?;
+    let text = text.trim_start_matches('\u{feff}');
+    #[derive(serde::Deserialize)]
+    struct Version {
+        format: u64,
+    }
+    let Version { format } = serde_json::from_str(text).at(path)?;
+    if !(1..=u64::from(newest)).contains(&format) {
+        return Err(Error::file(path, format!("it is in format {format}, and this gridsmith reads up to {newest}: use a newer one")));
+    }
+    serde_json::from_str(text).at(path)
+}
+
+/// Puts a checksum before the bytes, for files that no manifest lists.
+pub fn sealed(bytes: &[u8]) -> Vec<u8> {
+    [&Sha256::digest(bytes)[..], bytes].concat()
+}
+
+/// The bytes that [`sealed`] was given, or `None` if they are damaged.
+pub fn unsealed(file: &[u8]) -> Option<&[u8]> {
+    file.split_at_checked(32).filter(|(seal, bytes)| Sha256::digest(bytes)[..] == **seal).map(|(_, bytes)| bytes)
+}
+
+/// Refuses work whose output plainly cannot fit on the disk that holds `path`.
+pub fn check_space(path: &Path, bytes: u64) -> Result<()> {
+    let existing = path.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
+    match fs4::available_space(existing) {
+        Ok(free) if free < bytes => {
+            let [needed, free] = [bytes, free].map(|bytes| bytes as f64 / 1e6);
+            Err(Error::file(path, format!("this needs at least {needed:.1} MB of disk space, and {free:.1} MB are free")))
+        }
+        _ => Ok(()),
+    }
+}

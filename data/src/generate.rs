@@ -1,0 +1,107 @@
+//! Generating a dataset, one part of a dataset, or fresh boards in memory.
+
+use crate::candidates::{Batch, Candidates};
+use crate::example::Packed;
+use crate::select::{Selector, Sink};
+use crate::writer::Writer;
+use crate::{Dataset, Error, Example, Manifest, Part, Progress, Result, Settings, Split, files};
+use gridsmith_puzzles::{Puzzle, Stream, search::EXACT};
+use std::ops::Range;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Made,
+    Resumed,
+    AlreadyDone,
+}
+
+/// Generates a dataset, or one part of it, on rayon's threads. The same call continues after an interruption.
+pub fn generate(
+    puzzle: &'static dyn Puzzle,
+    settings: Settings,
+    part: Option<Part>,
+    folder: &Path,
+    progress: Progress,
+) -> Result<Outcome> {
+    let settings = settings.resolved(puzzle)?;
+    let candidates = Candidates::new(puzzle, &settings, Stream::Dataset)?;
+    build(puzzle, &candidates, part, folder, progress, |range, needed| Ok(candidates.batch(range, needed)))
+}
+
+struct ToFolder<'a> {
+    writer: Writer,
+    progress: Progress<'a>,
+}
+
+impl Sink for ToFolder<'_> {
+    fn keep(&mut self, example: Packed) -> Result<()> {
+        self.writer.push(example, None)
+    }
+
+    fn reached(&mut self, next: u64, kept: u64) -> Result<()> {
+        (self.progress)(kept);
+        self.writer.save_if_due(next)
+    }
+}
+
+/// Fills a folder with the boards chosen from what `make` supplies.
+pub(crate) fn build(
+    puzzle: &'static dyn Puzzle,
+    candidates: &Candidates,
+    part: Option<Part>,
+    folder: &Path,
+    progress: Progress,
+    make: impl FnMut(Range<u64>, &[bool]) -> Result<Batch> + Send,
+) -> Result<Outcome> {
+    let settings = candidates.settings;
+    let Some(mut writer) = Writer::open(folder, puzzle, Manifest::new(puzzle, settings.clone(), part))? else {
+        return Ok(Outcome::AlreadyDone);
+    };
+    let range = part.map(|part| part.candidates(settings));
+    let mut selector = Selector::new(candidates, range.clone());
+    let resumed = writer.resume(|fingerprint, grade| _ = selector.count(fingerprint, grade))?;
+
+    let cells = candidates.sizes.iter().map(|size| size.cells()).sum::<usize>() / candidates.sizes.len();
+    let boards = (settings.count / part.map_or(1, |part| u64::from(part.of))).saturating_sub(selector.kept);
+    if let Err(error) = files::check_space(folder, boards.saturating_mul(2 * cells as u64 + 14)) {
+        // Finished shards wait for the space to be freed. A folder without any is left free for a smaller request.
+        return if resumed.is_some() || Split::ALL.iter().any(|split| folder.join(split.to_string()).exists()) { Err(error) } else { writer.abandon().and(Err(error)) };
+    }
+
+    let mut sink = ToFolder { writer, progress };
+    match selector.run(resumed.unwrap_or(range.map_or(0, |range| range.start)), make, &mut sink) {
+        Ok(()) => sink.writer.finish().map(|()| if resumed.is_some() { Outcome::Resumed } else { Outcome::Made }),
+        Err(error @ Error::Exhausted(_)) => sink.writer.abandon().and(Err(error)),
+        Err(error) => Err(error),
+    }
+}
+
+impl Sink for Vec<Example> {
+    fn keep(&mut self, example: Packed) -> Result<()> {
+        self.push(example.unpack());
+        Ok(())
+    }
+
+    fn reached(&mut self, _: u64, _: u64) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Makes `settings.count` exactly labelled boards from a stream that no dataset uses, leaving out all the boards of
+/// `excluded`. If they run out, returns those that were found.
+pub fn fresh(puzzle: &'static dyn Puzzle, settings: Settings, excluded: &[Dataset]) -> Result<Vec<Example>> {
+    let settings = Settings { labeler: EXACT.into(), evaluations: None, tuning: Default::default(), ..settings }.resolved(puzzle)?;
+    let candidates = Candidates::new(puzzle, &settings, Stream::Fresh)?;
+    let mut selector = Selector::new(&candidates, None);
+    for dataset in excluded {
+        for (number, _) in dataset.entries(None) {
+            selector.seen.extend(dataset.fingerprints(number)?);
+        }
+    }
+    let mut examples = Vec::new();
+    match selector.run(0, |range, needed| Ok(candidates.batch(range, needed)), &mut examples) {
+        Ok(()) | Err(Error::Exhausted(_)) => Ok(examples),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,153 @@
+//! Making a dataset from people's files.
+
+use crate::example::Packed;
+use crate::settings::Imported;
+use crate::writer::Writer;
+use crate::{Context, Dataset, Example, Input, Manifest, Outcome, Result, Settings, Shares, Source, Split, files};
+use clap::Args;
+use gridsmith_puzzles::text::{Format, Record};
+use gridsmith_puzzles::{BoardKind, Puzzle};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, HashMap};
+use std::io::Read;
+use std::path::Path;
+
+const BATCH: usize = 1024;
+
+#[derive(Args, Clone, Debug, Default)]
+pub struct Options {
+    /// The percentages of train/val/test
+    #[arg(long, default_value_t, conflicts_with = "as_split")]
+    pub split: Shares,
+    /// Put every board in this split, to keep a published set's own
+    #[arg(long = "as", value_enum, value_name = "SPLIT")]
+    pub as_split: Option<Split>,
+    /// The boards to keep, by their number of solutions
+    #[arg(long, value_enum, default_value_t)]
+    pub boards: BoardKind,
+    /// Boards in a shard [default: 65536, or fewer above 16x16]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 24))]
+    pub shard_size: Option<u64>,
+    /// The files' format
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+/// Why a record was left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    Invalid,
+    WrongLabel,
+    NoSolution,
+    SeveralSolutions,
+    Undecided,
+    Repeat,
+}
+
+impl Reason {
+    pub fn name(self) -> &'static str {
+        ["invalid", "wrong label", "no solution", "several solutions", "undecided", "repeat"][self as usize]
+    }
+}
+
+pub struct Summary {
+    pub outcome: Outcome,
+    pub kept: u64,
+    pub left_out: BTreeMap<Reason, u64>,
+}
+
+/// Solves and grades each board, checks its label, and drops repeats. `tell` hears of each record that is left out
+/// or has a warning. After an interruption the files are read again, and the shards that were finished are kept.
+pub fn import(
+    puzzle: &'static dyn Puzzle,
+    inputs: &[Input],
+    options: &Options,
+    folder: &Path,
+    tell: &mut dyn FnMut(String),
+) -> Result<Summary> {
+    let (held, files): (Vec<Input>, Vec<(String, String)>) = inputs.iter().map(identify).collect::<Result<_>>()?;
+    let mut settings = Settings { split: options.split, shard_size: options.shard_size, ..Settings::new(0) };
+    settings.style.boards = options.boards;
+    settings.imported = Some(Imported { files: files.clone(), as_split: options.as_split });
+    let streams = held.iter().map(|input| input.records(puzzle, options.format)).collect::<Result<Vec<_>>>()?;
+    // A finished import is read through again all the same, so that it reports what it did the first time.
+    let mut writer = Writer::open(folder, puzzle, Manifest::new(puzzle, settings, None))?;
+
+    let mut summary = Summary { outcome: Outcome::AlreadyDone, kept: 0, left_out: BTreeMap::new() };
+    let mut first_seen: HashMap<u64, (usize, usize)> = HashMap::new();
+    for (file, mut records) in streams.into_iter().enumerate() {
+        while let batch @ [_, ..] = &records.by_ref().take(BATCH).collect::<Vec<Record>>()[..] {
+            let examined: Vec<_> = batch.par_iter().map(|record| examine(puzzle, record, options.boards)).collect();
+            for (record, examined) in batch.iter().zip(examined) {
+                let place = |(file, line): (usize, usize)| format!("{}: line {line}", inputs[file].name());
+                let here = (file, record.line);
+                record.warning.iter().for_each(|warning| tell(format!("{}: {warning}", place(here))));
+                let is_new = |example: Example| match first_seen.get(&example.fingerprint) {
+                    Some(&first) => Err((Reason::Repeat, format!("it repeats {}, perhaps in disguise", place(first)))),
+                    None => Ok(example),
+                };
+                match examined.and_then(is_new) {
+                    Err((reason, cause)) => {
+                        tell(format!("{}: left out: {cause}", place(here)));
+                        *summary.left_out.entry(reason).or_default() += 1;
+                    }
+                    Ok(example) => {
+                        first_seen.insert(example.fingerprint, here);
+                        let id = record.id.clone().unwrap_or_else(|| format!("{}:{}", files[file].0, record.line));
+                        let mut packed = Vec::new();
+                        example.pack(summary.kept, &mut packed);
+                        if let Some(writer) = &mut writer {
+                            writer.push(Packed(&packed), Some(&Source { id, rating: record.rating.clone() }))?;
+                        }
+                        summary.kept += 1;
+                    }
+                }
+            }
+        }
+    }
+    match writer {
+        Some(writer) if summary.kept == 0 => writer.abandon().and(Err("no board was left to import".to_string().into())),
+        Some(mut writer) => {
+            writer.manifest.settings.count = summary.kept;
+            writer.finish().map(|()| Summary { outcome: Outcome::Made, ..summary })
+        }
+        None => Ok(summary),
+    }
+}
+
+/// An input that can be read again, its name without its folder, and a hash of its contents.
+fn identify(input: &Input) -> Result<(Input, (String, String))> {
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut text = Vec::new();
+    match input {
+        Input::Path(path) if path.is_dir() => return Ok((input.clone(), (name(path), Dataset::open(path)?.identity()))),
+        Input::Path(path) if path.is_file() => return Ok((input.clone(), (name(path), files::sha256_of_file(path)?))),
+        Input::Path(pipe) => _ = std::fs::File::open(pipe).and_then(|mut pipe| pipe.read_to_end(&mut text)).at(pipe)?,
+        Input::Stdin => _ = std::io::stdin().read_to_end(&mut text).at(Path::new("standard input"))?,
+        Input::Text(given) => text.clone_from(given),
+    }
+    let hash = files::sha256(&text);
+    Ok((Input::Text(text), ("input".into(), hash)))
+}
+
+fn examine(puzzle: &dyn Puzzle, record: &Record, kind: BoardKind) -> Result<Example, (Reason, String)> {
+    let board = record.board.clone().map_err(|cause| (Reason::Invalid, cause))?;
+    if !board.cells.iter().any(|&code| puzzle.is_open(code)) {
+        return Err((Reason::Invalid, "it has no cell left to decide".into()));
+    }
+    let example = Example::examine(puzzle, board);
+    let mut example = example.ok_or((Reason::Undecided, "the exact solver ran out of its budget".to_string()))?;
+    if !example.flags.has_solution() && kind != BoardKind::Any {
+        return Err((Reason::NoSolution, "it has no solution (--boards any keeps such boards)".into()));
+    }
+    if !example.flags.is_unique() && kind == BoardKind::Unique {
+        return Err((Reason::SeveralSolutions, "it has multiple solutions (--boards solvable keeps such boards)".into()));
+    }
+    match record.label.clone() {
+        Some(Ok(label)) if puzzle.is_solution(&example.board, &label) => example.label = label,
+        Some(Ok(_)) => return Err((Reason::WrongLabel, "the solution that came with it is wrong".into())),
+        Some(Err(cause)) => return Err((Reason::WrongLabel, format!("the solution that came with it is unreadable: {cause}"))),
+        None => {}
+    }
+    Ok(example)
+}

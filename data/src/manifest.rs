@@ -1,0 +1,99 @@
+//! `manifest.json`, and a part's `part.json`.
+
+use crate::{Context, Error, Part, Result, Settings, Split, files};
+use gridsmith_puzzles::{Puzzle, Size, by_name};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Component, Path};
+
+/// The version of the files' layout, the fingerprints and the split function.
+pub const FORMAT: u32 = 1;
+/// The version of the generators and graders. It goes up whenever the same settings would give other boards.
+pub const GENERATOR: u32 = 1;
+
+pub(crate) const MANIFEST: &str = "manifest.json";
+pub(crate) const PART: &str = "part.json";
+/// The arrays that every shard has.
+pub(crate) const ARRAYS: [&str; 6] = ["boards", "labels", "grades", "effort", "flags", "fingerprints"];
+const MAX_SHARD_BOARDS: u64 = 1 << 32;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: u32,
+    pub generator: u32,
+    pub puzzle: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<Part>,
+    pub settings: Settings,
+    pub shards: Vec<ShardEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShardEntry {
+    pub split: Split,
+    pub count: u64,
+    pub rows: usize,
+    pub cols: usize,
+    /// In a part: the first and the last candidate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub candidates: Option<[u64; 2]>,
+    pub files: BTreeMap<String, FileEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileEntry {
+    pub path: String,
+    pub sha256: String,
+}
+
+impl ShardEntry {
+    pub fn size(&self) -> Size {
+        Size { rows: self.rows, cols: self.cols }
+    }
+}
+
+impl Manifest {
+    pub(crate) fn new(puzzle: &dyn Puzzle, settings: Settings, part: Option<Part>) -> Manifest {
+        let puzzle = puzzle.facts().name.into();
+        Manifest { format: FORMAT, generator: GENERATOR, puzzle, part, settings, shards: Vec::new() }
+    }
+
+    /// Reads a manifest, and refuses one that could lead a reader astray.
+    pub(crate) fn read(path: &Path) -> Result<(Manifest, &'static dyn Puzzle)> {
+        let manifest: Manifest = files::read_versioned(path, FORMAT)?;
+        let puzzle = by_name(&manifest.puzzle).at(path)?;
+        let mut paths = HashSet::new();
+        for (number, shard) in manifest.shards.iter().enumerate() {
+            let fault = |cause: String| Err(Error::file(path, format!("shard {number}: {cause}")));
+            puzzle.check_size(shard.size()).or_else(fault)?;
+            if !(1..=MAX_SHARD_BOARDS).contains(&shard.count) {
+                fault(format!("a count of {} is absurd", shard.count))?;
+            }
+            if let Some(array) = ARRAYS.into_iter().find(|&array| !shard.files.contains_key(array)) {
+                fault(format!("it has no {array} file"))?;
+            }
+            for FileEntry { path, .. } in shard.files.values() {
+                if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
+                    fault(format!("the path {path:?} leaves the dataset's folder"))?;
+                }
+                if !paths.insert(path) {
+                    fault(format!("the path {path:?} is listed twice"))?;
+                }
+            }
+        }
+        Ok((manifest, puzzle))
+    }
+
+    /// Names what tells the request behind this manifest from that behind `other`.
+    pub(crate) fn differences(&self, other: &Manifest) -> Vec<String> {
+        let request = |manifest: &Manifest| {
+            let mut settings = manifest.settings.clone();
+            // An import's count is a result, not a request.
+            if settings.imported.is_some() {
+                settings.count = 0;
+            }
+            Manifest { shards: Vec::new(), settings, puzzle: manifest.puzzle.clone(), ..*manifest }
+        };
+        crate::differences(&request(self), &request(other))
+    }
+}

@@ -1,0 +1,130 @@
+//! Bitboards: a set of cells in `W` words, where cell `i` is bit `i % 64` of word `i / 64`.
+
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Bits<const W: usize>([u64; W]);
+
+impl<const W: usize> Bits<W> {
+    pub const EMPTY: Self = Bits([0; W]);
+
+    #[inline(always)]
+    pub fn has(&self, cell: usize) -> bool {
+        self.0[cell / 64 % W] >> (cell % 64) & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, cell: usize) {
+        self.insert_if(cell, true);
+    }
+
+    /// Has no branch, for conditions that the processor cannot predict.
+    #[inline(always)]
+    pub fn insert_if(&mut self, cell: usize, condition: bool) {
+        self.0[cell / 64 % W] |= u64::from(condition) << (cell % 64);
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, cell: usize) {
+        self.0[cell / 64 % W] &= !(1 << (cell % 64));
+    }
+
+    /// This set or the empty one, with no branch.
+    #[inline(always)]
+    pub fn only_if(mut self, condition: bool) -> Self {
+        self.0.iter_mut().for_each(|word| *word &= u64::from(condition).wrapping_neg());
+        self
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> Cells<W> {
+        Cells { left: self.0[0], word: 0, bits: self }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Cells<const W: usize> {
+    bits: Bits<W>,
+    word: usize,
+    left: u64,
+}
+
+impl<const W: usize> Iterator for Cells<W> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while self.left == 0 {
+            self.word += 1;
+            self.left = *self.bits.0.get(self.word)?;
+        }
+        let cell = self.word * 64 + self.left.trailing_zeros() as usize;
+        self.left &= self.left - 1;
+        Some(cell)
+    }
+}
+
+impl<const W: usize> FromIterator<usize> for Bits<W> {
+    fn from_iter<I: IntoIterator<Item = usize>>(cells: I) -> Self {
+        let mut set = Self::EMPTY;
+        cells.into_iter().for_each(|cell| set.insert(cell));
+        set
+    }
+}
+
+macro_rules! operator {
+    ($op:ident $method:ident, $assign:ident $assign_method:ident, $word:expr) => {
+        impl<const W: usize> $assign for Bits<W> {
+            #[inline(always)]
+            fn $assign_method(&mut self, other: Self) {
+                for at in 0..W {
+                    self.0[at] = $word(self.0[at], other.0[at]);
+                }
+            }
+        }
+
+        impl<const W: usize> $op for Bits<W> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                self.$assign_method(other);
+                self
+            }
+        }
+    };
+}
+
+operator!(BitAnd bitand, BitAndAssign bitand_assign, u64::bitand);
+operator!(BitOr bitor, BitOrAssign bitor_assign, u64::bitor);
+operator!(Sub sub, SubAssign sub_assign, without);
+
+#[inline(always)]
+fn without(word: u64, other: u64) -> u64 {
+    word & !other
+}
+
+/// Calls `function::<W>(...)` with the smallest `W` on offer that holds a board of this size.
+macro_rules! with_words {
+    ($size:expr, $function:ident($($argument:expr),*)) => {
+        match $size.cells().div_ceil(64) {
+            ..=1 => $function::<1>($($argument),*),
+            2 => $function::<2>($($argument),*),
+            3..=4 => $function::<4>($($argument),*),
+            5..=16 => $function::<16>($($argument),*),
+            17..=64 => $function::<64>($($argument),*),
+            _ => $function::<256>($($argument),*),
+        }
+    };
+}
+pub(crate) use with_words;

@@ -1,0 +1,101 @@
+//! Hitori: shade cells so that no number repeats in a line, no shaded cells touch, and the rest stay connected.
+
+mod disguise;
+mod generate;
+mod graph;
+mod notation;
+mod reference;
+mod rules;
+mod search;
+mod solver;
+
+use crate::bits::with_words;
+use crate::{BoardSettings, Difficulty, Facts, Generated, Grade, Graph, Grid, Puzzle, Rng, Size, Solutions, Violation};
+use generate::generate;
+use solver::{grade, solve};
+
+/// On a board: a cell that clashes with no other.
+pub const NO_NUMBER: u8 = 0;
+pub const UNSHADED: u8 = 0;
+pub const SHADED: u8 = 1;
+
+pub struct Hitori;
+
+static FACTS: Facts = Facts {
+    name: "hitori",
+    title: "Hitori",
+    default_side: 8,
+    max_side: 64,
+    violations: &rules::KINDS,
+    mark: Some((SHADED, "shaded cells")),
+    methods: &search::METHODS,
+    notation: &Hitori,
+};
+
+impl Puzzle for Hitori {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn largest_board_code(&self, _: Size) -> u8 {
+        u8::MAX
+    }
+
+    fn label_codes(&self, _: Size) -> usize {
+        2
+    }
+
+    fn is_open(&self, _: u8) -> bool {
+        true
+    }
+
+    fn features(&self, board: &Grid) -> Vec<(&'static str, usize)> {
+        let mut repeated = vec![false; board.cells.len()];
+        rules::for_each_twin_group(board, |twins| twins.iter().for_each(|&cell| repeated[cell] = true));
+        vec![("repeated cells", repeated.into_iter().filter(|&repeated| repeated).count())]
+    }
+
+    fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {
+        rules::violations(board, answer)
+    }
+
+    fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {
+        with_words!(board.size, solve(board, limit, nodes))
+    }
+
+    fn reference_count(&self, board: &Grid, limit: usize) -> usize {
+        reference::count(board, limit)
+    }
+
+    fn grade(&self, board: &Grid, solution: &Grid) -> Difficulty {
+        with_words!(board.size, grade(board, solution))
+    }
+
+    fn complete_settings(&self, settings: &mut BoardSettings, _: Size) -> Result<(), String> {
+        generate::complete_settings(settings)
+    }
+
+    fn generate(&self, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
+        with_words!(size, generate(settings, size, grade, rng))
+    }
+
+    fn fingerprint(&self, board: &Grid) -> u64 {
+        disguise::fingerprint(board)
+    }
+
+    fn augment(&self, board: &Grid, label: &Grid, rng: &mut Rng) -> (Grid, Grid) {
+        disguise::augment(board, label, rng)
+    }
+
+    fn graph(&self, board: &Grid) -> Graph {
+        graph::graph(board)
+    }
+
+    fn encode(&self, _: &Grid, label: &Grid) -> Vec<bool> {
+        graph::encode(label)
+    }
+
+    fn decode(&self, board: &Grid, beliefs: &[f32]) -> Grid {
+        graph::decode(board, beliefs)
+    }
+}

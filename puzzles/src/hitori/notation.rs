@@ -1,0 +1,69 @@
+//! How Hitori is written down.
+
+use super::{FACTS, Hitori, NO_NUMBER, SHADED};
+use crate::text::{Look, Notation, Reading, covering, read_each, two_digits, unexpected};
+use crate::{Grid, Size};
+
+impl Notation for Hitori {
+    fn genres(&self) -> &'static [&'static str] {
+        &["hitori"]
+    }
+
+    fn game(&self) -> &'static str {
+        "singles"
+    }
+
+    fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
+        let board = read_each(size, tokens, "a Hitori cell: a number up to 255, or . or - for none", |token| match token {
+            "." | "-" | "" => Some(NO_NUMBER),
+            _ => token.parse().ok(),
+        });
+        board.map(Reading::from)
+    }
+
+    fn read_url(&self, body: &str, wanted: usize) -> Result<Vec<u8>, String> {
+        let (mut cells, mut chars) = (Vec::new(), body.chars());
+        while let Some(c) = chars.next() {
+            cells.push(match (c, c.to_digit(36)) {
+                ('.', _) => NO_NUMBER,
+                ('-', _) => match two_digits(&mut chars, 36) {
+                    Ok(number @ 36..) => number,
+                    _ => return Err("'-' must begin a number from 36 to 255. Before February 2021 puzz.link wrote 16 to 35 \
+                                     so, and such a URL cannot be read safely".into()),
+                },
+                ('0', _) => return Err("the number 0 cannot be told from a cell with no number".into()),
+                ('1'..='9' | 'a'..='z', Some(number)) => number as u8,
+                _ => return Err(unexpected(c)),
+            });
+        }
+        Ok(if body.is_empty() { vec![NO_NUMBER; wanted] } else { cells })
+    }
+
+    fn write_url(&self, board: &Grid) -> Result<String, String> {
+        let digit = |value: u8| char::from_digit(value.into(), 36).unwrap_or_default();
+        let token = |&number: &u8| match number {
+            NO_NUMBER => ".".to_string(),
+            ..36 => digit(number).to_string(),
+            _ => format!("-{}{}", digit(number / 36), digit(number % 36)),
+        };
+        Ok(board.cells.iter().map(token).collect())
+    }
+
+    fn read_game_id(&self, [cols, rows]: [usize; 2], options: &str, description: &str) -> Result<Reading, String> {
+        FACTS.check_limit(Size { rows, cols })?;
+        if !["", "de", "dk"].contains(&options) {
+            return Err("its parameters are another game's".into());
+        }
+        let number = |c: char| {
+            let number = c.to_digit(36).map(|value| value as usize + if c.is_ascii_uppercase() { 26 } else { 0 });
+            number.filter(|number| (1..=rows.max(cols)).contains(number)).map(|number| number as u8).ok_or_else(|| unexpected(c))
+        };
+        covering(Size { rows, cols }, description.chars().map(number).collect::<Result<_, _>>()?).map(Reading::from)
+    }
+
+    fn look(&self, code: u8, answer: Option<u8>) -> Look {
+        let (number, dark) = ((code != NO_NUMBER).then_some(code), answer == Some(SHADED));
+        let symbol = if dark { "#".into() } else { number.map_or(".".into(), |number| number.to_string()) };
+        Look { symbol, number, dark, ..Look::default() }
+    }
+}

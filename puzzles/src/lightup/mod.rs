@@ -1,0 +1,108 @@
+//! Light Up (Akari): light every white cell with bulbs that do not see each other, and meet each wall's number.
+
+mod disguise;
+mod generate;
+mod graph;
+mod lighting;
+mod notation;
+mod reference;
+mod rules;
+mod search;
+mod solver;
+
+use crate::bits::with_words;
+use crate::{BoardSettings, Difficulty, Facts, Generated, Grade, Graph, Grid, Puzzle, Rng, Size, Solutions, Violation};
+use generate::generate;
+use solver::{grade, solve};
+
+/// Codes 0 to 4 are numbered walls.
+pub const WALL: u8 = 5;
+pub const WHITE: u8 = 6;
+pub const BULB: u8 = 7;
+pub const LIT: u8 = 8;
+/// In an unfinished label: unlit, and known to hold no bulb.
+pub const NO_BULB: u8 = 9;
+
+pub struct LightUp;
+
+static FACTS: Facts = Facts {
+    name: "lightup",
+    title: "Light Up",
+    default_side: 7,
+    max_side: 128,
+    violations: &rules::KINDS,
+    mark: Some((BULB, "bulbs")),
+    methods: &search::METHODS,
+    notation: &LightUp,
+};
+
+impl Puzzle for LightUp {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn largest_board_code(&self, _: Size) -> u8 {
+        WHITE
+    }
+
+    fn label_codes(&self, _: Size) -> usize {
+        usize::from(NO_BULB) + 1
+    }
+
+    fn is_open(&self, code: u8) -> bool {
+        code == WHITE
+    }
+
+    fn features(&self, board: &Grid) -> Vec<(&'static str, usize)> {
+        let count = |below| board.cells_where(|code| code < below).count();
+        vec![("walls", count(WHITE)), ("clues", count(WALL))]
+    }
+
+    fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {
+        rules::violations(board, answer)
+    }
+
+    fn fitness(&self, board: &Grid, answer: &Grid) -> f64 {
+        lighting::fitness(board, answer)
+    }
+
+    fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {
+        with_words!(board.size, solve(board, limit, nodes))
+    }
+
+    fn reference_count(&self, board: &Grid, limit: usize) -> usize {
+        reference::count(board, limit)
+    }
+
+    fn grade(&self, board: &Grid, solution: &Grid) -> Difficulty {
+        with_words!(board.size, grade(board, solution))
+    }
+
+    fn complete_settings(&self, settings: &mut BoardSettings, size: Size) -> Result<(), String> {
+        generate::complete_settings(settings, size)
+    }
+
+    fn generate(&self, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
+        with_words!(size, generate(settings, size, grade, rng))
+    }
+
+    fn fingerprint(&self, board: &Grid) -> u64 {
+        disguise::fingerprint(board)
+    }
+
+    fn augment(&self, board: &Grid, label: &Grid, rng: &mut Rng) -> (Grid, Grid) {
+        disguise::augment(board, label, rng)
+    }
+
+    fn graph(&self, board: &Grid) -> Graph {
+        graph::graph(board)
+    }
+
+    fn encode(&self, board: &Grid, label: &Grid) -> Vec<bool> {
+        graph::encode(board, label)
+    }
+
+    fn decode(&self, board: &Grid, beliefs: &[f32]) -> Grid {
+        graph::decode(board, beliefs)
+    }
+}

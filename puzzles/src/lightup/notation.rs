@@ -1,0 +1,127 @@
+//! How Light Up is written down.
+
+use super::{BULB, FACTS, LIT, LightUp, NO_BULB, WALL, WHITE};
+use crate::text::{Look, Notation, Reading, covering, push_gap, read_each, unexpected};
+use crate::{Grid, Size};
+
+impl Notation for LightUp {
+    fn genres(&self) -> &'static [&'static str] {
+        &["akari", "lightup", "bijutsukan"]
+    }
+
+    fn game(&self) -> &'static str {
+        "lightup"
+    }
+
+    fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
+        // A grid of nothing but digits is in cell codes. Elsewhere a 5 or a 6 betrays another puzzle.
+        let in_codes = tokens.iter().all(|token| token.parse::<u8>().is_ok());
+        let board = read_each(size, tokens, "a Light Up cell: . or - white, # or x wall, or 0 to 4", |token| match token {
+            "." | "-" | "" => Some(WHITE),
+            "#" | "x" | "X" => Some(WALL),
+            _ => token.parse().ok().filter(|&code| code < WALL || (in_codes && code <= WHITE)),
+        })?;
+        if in_codes && size.rows > 1 && 4 * board.cells_where(|code| code == WHITE).count() <= size.cells() {
+            return Err((0, "a grid of digits with so few white cells (6) looks like another puzzle's".into()));
+        }
+        Ok(board.into())
+    }
+
+    fn pzpr_token<'a>(&self, token: &'a str) -> &'a str {
+        match token {
+            "-" => "#",
+            // The player's bulbs and marks.
+            "#" | "+" => ".",
+            _ => token,
+        }
+    }
+
+    fn read_url(&self, body: &str, wanted: usize) -> Result<Vec<u8>, String> {
+        let (mut cells, mut absorbed) = (Vec::new(), 0);
+        for c in body.chars() {
+            let (wall, white) = match (c, c.to_digit(36)) {
+                ('.', _) => (Some(WALL), 0),
+                ('0'..='9' | 'a'..='e', Some(value)) => (Some(value as u8 % 5), value as usize / 5),
+                ('g'..='z', Some(value)) => (None, value as usize - 15),
+                _ => return Err(unexpected(c)),
+            };
+            cells.extend(wall.into_iter().chain(std::iter::repeat_n(WHITE, white)));
+            absorbed = if wall.is_some() { white } else { 0 };
+        }
+        // The last clue may absorb white cells that lie past the end of the board. No body at all is an empty board.
+        if body.is_empty() || (wanted..=wanted + absorbed).contains(&cells.len()) {
+            cells.resize(wanted, WHITE);
+        }
+        Ok(cells)
+    }
+
+    fn write_url(&self, board: &Grid) -> Result<String, String> {
+        let (mut body, mut at) = (String::new(), 0);
+        let white_from = |from: usize| board.cells[from..].iter().take_while(|&&code| code == WHITE).count();
+        while let Some(&code) = board.cells.get(at) {
+            let after = white_from(at + 1);
+            at += 1 + match code {
+                WHITE => {
+                    push_gap(&mut body, 1 + after);
+                    after
+                }
+                WALL => {
+                    body.push('.');
+                    0
+                }
+                clue => {
+                    let absorbed = if at + 1 + after == board.cells.len() { 2 } else { after.min(2) };
+                    body.extend(char::from_digit(u32::from(clue) + 5 * absorbed as u32, 16));
+                    absorbed
+                }
+            };
+        }
+        Ok(body)
+    }
+
+    fn read_game_id(&self, [cols, rows]: [usize; 2], options: &str, description: &str) -> Result<Reading, String> {
+        FACTS.check_limit(Size { rows, cols })?;
+        if let Some(c) = options.chars().find(|&c| !c.is_ascii_digit() && !"bsdr".contains(c)) {
+            return Err(unexpected(c));
+        }
+        let mut cells = Vec::new();
+        for c in description.chars() {
+            match c {
+                '0'..='4' => cells.push(c as u8 - b'0'),
+                'B' => cells.push(WALL),
+                'a'..='z' => cells.extend(std::iter::repeat_n(WHITE, usize::from(c as u8 - b'a') + 1)),
+                _ => return Err(unexpected(c)),
+            }
+        }
+        if !cells.contains(&WHITE) {
+            return Err("it has no white cell".into());
+        }
+        covering(Size { rows, cols }, cells).map(Reading::from)
+    }
+
+    fn read_walls(&self, size: Size, walls: &[(usize, usize)]) -> Result<Grid, String> {
+        let mut board = Grid::filled(size, WHITE);
+        for &(cell, code) in walls {
+            let wall = u8::try_from(code).ok().filter(|&code| code <= WALL);
+            board.cells[cell] = wall.ok_or_else(|| {
+                format!("the wall at column {}, row {} has the code {code}, not 0 to 5", cell % size.cols + 1, cell / size.cols + 1)
+            })?;
+        }
+        Ok(board)
+    }
+
+    fn look(&self, code: u8, answer: Option<u8>) -> Look {
+        let code = answer.unwrap_or(code);
+        let symbol = match code {
+            ..WALL => char::from(b'0' + code),
+            WALL => '#',
+            WHITE if answer.is_some() => '_',
+            WHITE | LIT => '.',
+            BULB => '*',
+            NO_BULB => 'x',
+            _ => '?',
+        };
+        let (number, lit) = ((code < WALL).then_some(code), code == BULB || code == LIT);
+        Look { symbol: symbol.into(), number, dark: code <= WALL, lit, bulb: code == BULB, filled_in: false }
+    }
+}

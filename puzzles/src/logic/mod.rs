@@ -1,0 +1,41 @@
+//! The reasoning that all puzzles share. A puzzle supplies its direct rules as a [`Position`]; the rest is here:
+//!
+//! - `search` counts solutions by guessing, and hands long searches to `sat`;
+//! - `what_if` refutes wrong assumptions, and `grade` measures a board by the refutations that it needs;
+//! - `climb` searches for boards of a wanted grade.
+
+mod climb;
+mod constraints;
+mod grade;
+mod sat;
+mod search;
+mod what_if;
+
+pub(crate) use climb::climb;
+pub(crate) use constraints::{Constraints, Links, Literal};
+pub use grade::{Difficulty, Grade};
+pub(crate) use grade::{Lengths, deduce, grade};
+pub use search::Solutions;
+pub(crate) use search::{GENERATOR_NODES, count, search};
+
+/// A partly solved board, as yes/no variables.
+pub(crate) trait Position: Clone {
+    /// Applies the direct rules until nothing changes. Returns the waves that took, or `None` if a rule is broken.
+    fn settle(&mut self) -> Option<u32>;
+    /// Whether a settled position has no open variable left.
+    fn is_solved(&self) -> bool;
+    /// Decides a variable that was open when the position last settled.
+    fn set(&mut self, variable: usize, value: bool);
+    /// A good variable to guess in a settled, unsolved position.
+    fn branch(&self) -> usize;
+}
+
+/// A position that can spell out what is left of its puzzle.
+pub(crate) trait Explained: Position {
+    /// The longest refutations that a medium and a hard board may need.
+    const LENGTHS: Lengths;
+    /// The guesses after which clause learning takes over. Most boards need far fewer.
+    const QUICK_NODES: u64 = 400;
+    /// The open variables of a settled position, and the rules that still bind them.
+    fn remaining(&self) -> Constraints;
+}

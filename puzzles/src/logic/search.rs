@@ -1,0 +1,85 @@
+//! Counting solutions: depth-first search, then clause learning if that does not finish soon.
+
+use super::{Explained, Position, sat};
+use crate::Grid;
+
+/// The budget of one uniqueness check while generating.
+pub(crate) const GENERATOR_NODES: u64 = 20_000;
+
+/// The result of a search.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Solutions<T = Grid> {
+    /// How many were found, up to the limit.
+    pub count: usize,
+    pub first: Option<T>,
+    /// Guesses, and conflicts met by clause learning.
+    pub nodes: u64,
+    /// False if the budget ran out, and `count` is then only a lower bound.
+    pub proved: bool,
+}
+
+impl<T> Solutions<T> {
+    pub(crate) const NONE: Self = Solutions { count: 0, first: None, nodes: 0, proved: true };
+
+    pub fn is_unique(&self) -> bool {
+        self.proved && self.count == 1
+    }
+
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Solutions<U> {
+        Solutions { count: self.count, first: self.first.map(convert), nodes: self.nodes, proved: self.proved }
+    }
+}
+
+/// Counts solutions up to `limit` within `budget` guesses. `guess` names the variable to try, "yes" first.
+pub(crate) fn search<P: Position>(
+    mut position: P,
+    limit: usize,
+    budget: u64,
+    mut guess: impl FnMut(&P) -> usize,
+) -> Solutions<P> {
+    let mut found = Solutions::NONE;
+    let mut untried: Vec<(P, usize)> = Vec::new();
+    loop {
+        if position.settle().is_some() {
+            if !position.is_solved() {
+                if found.nodes == budget {
+                    return Solutions { proved: false, ..found };
+                }
+                found.nodes += 1;
+                let variable = guess(&position);
+                untried.push((position.clone(), variable));
+                position.set(variable, true);
+                continue;
+            }
+            found.count += 1;
+            found.first.get_or_insert(position);
+            if found.count >= limit {
+                return found;
+            }
+        }
+        let Some((earlier, variable)) = untried.pop() else { return found };
+        position = earlier;
+        position.set(variable, false);
+    }
+}
+
+/// Counts solutions up to `limit` within `budget` nodes, on a board of any size.
+pub(crate) fn count<P: Explained>(mut position: P, limit: usize, budget: u64) -> Solutions<P> {
+    if position.settle().is_none() {
+        return Solutions::NONE;
+    }
+    // Listing many solutions is what plain search is good at, so a high limit earns it more time.
+    let quick_nodes = P::QUICK_NODES.saturating_mul(limit.div_ceil(2) as u64);
+    let quick = search(position.clone(), limit, budget.min(quick_nodes), P::branch);
+    if quick.proved || quick.nodes == budget {
+        return quick;
+    }
+    let constraints = position.remaining();
+    let mut found = sat::count(&constraints, limit, budget - quick.nodes).map(|values| {
+        constraints.variables.iter().zip(values).for_each(|(&variable, value)| position.set(variable, value));
+        position.settle();
+        position
+    });
+    found.nodes += quick.nodes;
+    found
+}

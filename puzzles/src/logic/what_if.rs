@@ -1,0 +1,149 @@
+//! What-if reasoning: assume that a variable takes its wrong value, and follow the rules to a contradiction.
+//!
+//! A refutation's *length* is the number of waves that this takes, where in one wave every rule draws its
+//! conclusions at once. 256 assumptions are followed side by side: each literal has a vector whose bit `i` says
+//! that it holds under assumption `i`.
+
+use super::{Constraints, Links, Literal, constraints::Bound};
+use fearless_simd::{Level, dispatch, prelude::*, u64x4};
+use fearless_simd_macros::simd;
+
+const LANES: usize = 256;
+
+/// The variables whose wrong values were refuted.
+pub(super) struct Refuted {
+    pub variables: Vec<usize>,
+    pub shortest: u32,
+}
+
+/// Finds the shortest refutations, if they are no longer than `longest`, and any others up to the length `always`.
+/// `truth` only spares it from trying the right values, which no refutation could touch.
+pub(super) fn refute(rules: &Constraints, truth: &impl Fn(usize) -> bool, always: u32, longest: u32) -> Refuted {
+    let wrong = rules.variables.iter().enumerate().map(|(at, &variable)| 2 * at + usize::from(truth(variable)));
+    let wrong: Vec<usize> = wrong.collect();
+    let found = dispatch!(Level::new(), simd => follow(simd, rules, &wrong, always, longest));
+    let shortest = found.iter().map(|&(_, length)| length).min().unwrap_or(0);
+    let kept = found.into_iter().filter(|&(_, length)| length <= shortest.max(always));
+    Refuted { variables: kept.map(|(at, _)| rules.variables[at]).collect(), shortest }
+}
+
+/// Returns the place and the length of each refutation found.
+#[simd]
+fn follow<S: Simd>(simd: S, rules: &Constraints, wrong: &[usize], always: u32, mut longest: u32) -> Vec<(usize, u32)> {
+    let nothing = u64x4::splat(simd, 0);
+    let mut found = Vec::new();
+    let mut both = vec![nothing; 4 * wrong.len()];
+    let (now, next) = both.split_at_mut(2 * wrong.len());
+    for (chunk, assumptions) in wrong.chunks(LANES).enumerate() {
+        now.fill(nothing);
+        let mut unrefuted = nothing;
+        for (lane, &literal) in assumptions.iter().enumerate() {
+            now[literal].as_mut_slice()[lane / 64] = 1 << (lane % 64);
+            unrefuted.as_mut_slice()[lane / 64] |= 1 << (lane % 64);
+        }
+        next.copy_from_slice(now);
+        let mut length = 0;
+        while length < longest {
+            length += 1;
+            for (bound, literals) in rules.rules() {
+                match bound {
+                    Bound::AtMost(1) => at_most::<S, 2>(simd, literals, now, next),
+                    Bound::AtMost(2) => at_most::<S, 3>(simd, literals, now, next),
+                    Bound::AtMost(_) => at_most::<S, 4>(simd, literals, now, next),
+                    Bound::AtLeastOne => at_least_one(simd, literals, now, next),
+                    Bound::ExactlyOne => {
+                        at_most::<S, 2>(simd, literals, now, next);
+                        at_least_one(simd, literals, now, next);
+                    }
+                }
+            }
+            let (mut broken, mut changed) = (nothing, nothing);
+            for (old, new) in now.chunks_exact_mut(2).zip(next.chunks_exact(2)) {
+                broken |= new[0] & new[1];
+                changed |= (old[0] ^ new[0]) | (old[1] ^ new[1]);
+                (old[0], old[1]) = (new[0], new[1]);
+            }
+            if let Some(links) = &rules.links {
+                broken |= split(simd, links, now, unrefuted & !broken);
+            }
+            for (word, &lanes) in (broken & unrefuted).as_slice().iter().enumerate() {
+                for lane in crate::random::bits_of(lanes) {
+                    found.push((chunk * LANES + word * 64 + lane, length));
+                    longest = longest.min(length.max(always));
+                }
+            }
+            unrefuted &= !broken;
+            if is_empty(changed & unrefuted) {
+                break;
+            }
+        }
+    }
+    found
+}
+
+#[inline(always)]
+fn is_empty<S: Simd>(lanes: u64x4<S>) -> bool {
+    lanes.simd_eq(0).all_true()
+}
+
+/// Denies each literal for which `OVER - 1` others hold.
+#[inline(always)]
+fn at_most<S: Simd, const OVER: usize>(simd: S, literals: &[Literal], now: &[u64x4<S>], next: &mut [u64x4<S>]) {
+    // `more_than[k]`: more than `k` of the literals hold.
+    let mut more_than = [u64x4::splat(simd, 0); OVER];
+    for &literal in literals {
+        let holds = now[literal as usize];
+        for k in (1..OVER).rev() {
+            more_than[k] |= more_than[k - 1] & holds;
+        }
+        more_than[0] |= holds;
+    }
+    for &literal in literals {
+        next[literal as usize ^ 1] |= more_than[OVER - 1] | (more_than[OVER - 2] & !now[literal as usize]);
+    }
+}
+
+/// Asserts each literal for which all the others are denied.
+#[inline(always)]
+fn at_least_one<S: Simd>(simd: S, literals: &[Literal], now: &[u64x4<S>], next: &mut [u64x4<S>]) {
+    let [mut one_possible, mut two_possible] = [u64x4::splat(simd, 0); 2];
+    for &literal in literals {
+        let possible = !now[literal as usize ^ 1];
+        two_possible |= one_possible & possible;
+        one_possible |= possible;
+    }
+    for &literal in literals {
+        next[literal as usize] |= !(two_possible | (one_possible & now[literal as usize ^ 1]));
+    }
+}
+
+/// Those of `lanes` in which the removed nodes split the graph.
+#[inline(always)]
+fn split<S: Simd>(simd: S, links: &Links, now: &[u64x4<S>], lanes: u64x4<S>) -> u64x4<S> {
+    let nothing = u64x4::splat(simd, 0);
+    // Each node's lanes in which it is present, and in which the flood has reached it.
+    let mut nodes = vec![(lanes, nothing); links.nodes];
+    for (node, literals) in nodes.iter_mut().zip(now.chunks_exact(2)) {
+        node.0 &= !literals[0];
+    }
+    // One end of an edge is always present, so the flood starts from both.
+    for &(one, other) in links.edges.iter().take(1) {
+        (nodes[one].1, nodes[other].1) = (nodes[one].0, nodes[other].0);
+    }
+    loop {
+        let mut grown = nothing;
+        for &(one, other) in links.edges.iter().chain(links.edges.iter().rev()) {
+            let reached = (nodes[one].1 | nodes[other].1) & nodes[one].0 & nodes[other].0;
+            grown |= reached & (nodes[one].1 ^ nodes[other].1);
+            nodes[one].1 |= reached;
+            nodes[other].1 |= reached;
+        }
+        let mut missed = nothing;
+        for &(present, reached) in &nodes {
+            missed |= present & !reached;
+        }
+        if is_empty(grown & missed) {
+            return missed;
+        }
+    }
+}

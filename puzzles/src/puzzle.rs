@@ -1,0 +1,115 @@
+//! The one trait that a puzzle implements.
+
+use crate::{BoardSettings, Difficulty, Grade, Graph, Grid, Rng, Size, Solutions};
+use crate::{search::Method, text::Notation};
+
+/// What there is to know about a puzzle without looking at a board.
+pub struct Facts {
+    /// The name in commands and files.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub default_side: usize,
+    pub max_side: usize,
+    /// The kinds of violation, which [`Violation::kind`] indexes.
+    pub violations: &'static [&'static str],
+    /// The rare code that a solver places, and its name, for precision and recall.
+    pub mark: Option<(u8, &'static str)>,
+    /// The search baselines.
+    pub methods: &'static [Method],
+    pub notation: &'static dyn Notation,
+}
+
+/// A rule that an answer breaks, and the cell at which it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Violation {
+    pub kind: usize,
+    pub cell: usize,
+}
+
+/// A generated board. A unique one comes with its solution and difficulty.
+#[derive(Clone, Debug)]
+pub struct Generated {
+    pub board: Grid,
+    pub unique: Option<(Grid, Difficulty)>,
+}
+
+/// A logic puzzle on a grid. Methods that take a board expect one that passes [`Puzzle::check_board`].
+pub trait Puzzle: Sync {
+    fn facts(&self) -> &'static Facts;
+
+    fn check_size(&self, size: Size) -> Result<(), String> {
+        self.facts().check_limit(size)
+    }
+
+    /// The largest code that a board of this size may hold.
+    fn largest_board_code(&self, size: Size) -> u8;
+    /// The codes of a label run from 0 to one less than this.
+    fn label_codes(&self, size: Size) -> usize;
+    /// Whether a cell with this board code is for the solver to decide.
+    fn is_open(&self, code: u8) -> bool;
+    /// Counts that describe a board, such as its walls and clues.
+    fn features(&self, board: &Grid) -> Vec<(&'static str, usize)>;
+
+    /// Every rule that `answer`, a grid of the board's size with any codes, breaks.
+    fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation>;
+    /// Counts solutions up to `limit`, within a budget of search nodes.
+    fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions;
+    /// Counts solutions up to `limit`, plainly and slowly: the oracle for [`Puzzle::solve`].
+    fn reference_count(&self, board: &Grid, limit: usize) -> usize;
+    /// Grades a board whose one solution is `solution`.
+    fn grade(&self, board: &Grid, solution: &Grid) -> Difficulty;
+
+    /// Fills in this puzzle's defaults, and refuses settings that no board of this size could meet.
+    fn complete_settings(&self, settings: &mut BoardSettings, size: Size) -> Result<(), String>;
+    /// Makes one board from resolved settings, or gives up after a bounded amount of work.
+    fn generate(&self, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated>;
+    /// A hash that is the same for the same puzzle in disguise. Frozen with the dataset format.
+    fn fingerprint(&self, board: &Grid) -> u64;
+    /// The same board and label in a random disguise of the same size.
+    fn augment(&self, board: &Grid, label: &Grid, rng: &mut Rng) -> (Grid, Grid);
+
+    fn graph(&self, board: &Grid) -> Graph;
+    /// The value that `label` gives to each variable of the graph.
+    fn encode(&self, board: &Grid, label: &Grid) -> Vec<bool>;
+    /// The answer that these beliefs, one for each variable and positive for "yes", spell. Nothing is repaired.
+    fn decode(&self, board: &Grid, beliefs: &[f32]) -> Grid;
+
+    fn check_board(&self, board: &Grid) -> Result<(), String> {
+        self.check_size(board.size)?;
+        let largest = self.largest_board_code(board.size);
+        match board.cells_where(|code| code > largest).next() {
+            None => Ok(()),
+            Some(cell) => Err(format!(
+                "row {}, column {} holds {}, but the codes of this {} board run from 0 to {largest}",
+                cell / board.size.cols + 1,
+                cell % board.size.cols + 1,
+                board.cells[cell],
+                self.facts().title
+            )),
+        }
+    }
+
+    fn is_solution(&self, board: &Grid, answer: &Grid) -> bool {
+        board.size == answer.size && self.violations(board, answer).is_empty()
+    }
+
+    /// How near an answer comes, where a solution has 100. Unless a puzzle has its own measure, each violation costs
+    /// one cell's share of that.
+    fn fitness(&self, board: &Grid, answer: &Grid) -> f64 {
+        100.0 - 100.0 * self.violations(board, answer).len() as f64 / board.cells.len() as f64
+    }
+}
+
+impl Facts {
+    pub(crate) fn check_limit(&self, size: Size) -> Result<(), String> {
+        if size.rows.min(size.cols) == 0 || size.rows.max(size.cols) > self.max_side {
+            return Err(format!("a {} board has 1 to {} cells a side, not {size}", self.title, self.max_side));
+        }
+        Ok(())
+    }
+
+    /// Refuses a setting that was given, but belongs to another puzzle.
+    pub(crate) fn refuse(&self, flag: &str, given: bool) -> Result<(), String> {
+        if given { Err(format!("--{flag} does not apply to {}", self.title)) } else { Ok(()) }
+    }
+}

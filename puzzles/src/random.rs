@@ -1,0 +1,52 @@
+//! Portable randomness: xoshiro256++, seeded from (seed, stream, index) so that no result depends on threads.
+
+use rand::{Rng as _, SeedableRng};
+
+pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
+
+/// What the numbers are for. Each purpose has a stream of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Dataset = 1,
+    Fresh = 2,
+    Search = 3,
+    Weights = 4,
+    Order = 5,
+    Step = 6,
+    Export = 7,
+    Sample = 8,
+}
+
+pub fn seeded(seed: u64, stream: Stream, index: u64) -> Rng {
+    Rng::seed_from_u64(combine(combine(mix(seed), stream as u64), index))
+}
+
+/// SplitMix64's step. Fingerprints and splits are built on it, so it is frozen with the dataset format.
+pub const fn mix(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}
+
+/// Hashes an ordered pair.
+pub const fn combine(first: u64, second: u64) -> u64 {
+    mix(first.wrapping_mul(0xd6e8_feb8_6659_fd93).wrapping_add(second))
+}
+
+/// The place of one of the set bits of `mask`, which must not be 0.
+pub(crate) fn random_bit(mut mask: u64, rng: &mut Rng) -> usize {
+    for _ in 0..rng.random_range(0..mask.count_ones()) {
+        mask &= mask - 1;
+    }
+    mask.trailing_zeros() as usize
+}
+
+/// The places of the set bits of `mask`, lowest first.
+pub(crate) fn bits_of(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let place = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        place
+    })
+}

@@ -1,0 +1,242 @@
+//! What kind of boards to make. Each setting reads and prints as it is written on the command line.
+
+use crate::{Grade, Puzzle, Size, View};
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+use std::{fmt, str::FromStr};
+
+/// The boards to generate.
+#[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[command(next_help_heading = "Boards")]
+pub struct BoardSettings {
+    /// 7, 10x18 (rows first), or a range of sides such as 8..14 [default: lightup 7, sudoku 9, hitori 8]
+    #[arg(long)]
+    pub size: Option<Sizes>,
+    /// easy, medium, hard, expert, or an even mix such as medium..expert [default: any]
+    #[arg(long)]
+    pub difficulty: Option<Span<Grade>>,
+    /// Steps of further search for more effort, once a board has its grade
+    #[arg(long, default_value_t = 0, value_name = "STEPS", requires = "difficulty")]
+    pub climb: u32,
+    /// The turn that leaves Light Up's walls or Sudoku's clues in place
+    #[arg(long, value_enum, default_value_t)]
+    pub symmetry: Symmetry,
+    /// Light Up's walls: 10, 5..15, 20% or 15%..30% [default: 15%..30%]
+    #[arg(long)]
+    pub walls: Option<Walls>,
+    /// Sudoku's clues: minimal, 30 or 22..40 [default: minimal up to 9x9]
+    #[arg(long)]
+    pub clues: Option<Clues>,
+    /// How many solutions a board may have
+    #[arg(long, value_enum, default_value_t)]
+    pub boards: BoardKind,
+}
+
+impl BoardSettings {
+    /// Fills in the puzzle's defaults, and refuses what no board could meet.
+    pub fn resolved(mut self, puzzle: &dyn Puzzle) -> Result<BoardSettings, String> {
+        self.size.get_or_insert(Sizes::One(Size::square(puzzle.facts().default_side)));
+        if self.difficulty.is_some() && self.boards != BoardKind::Unique {
+            return Err("only boards with one solution have a grade: drop --difficulty, or use --boards unique".into());
+        }
+        for size in self.sizes(puzzle)? {
+            if self.symmetry == Symmetry::Quarter && size.rows != size.cols {
+                return Err(format!("--symmetry quarter needs a square board, not {size}"));
+            }
+            puzzle.complete_settings(&mut self, size)?;
+        }
+        Ok(self)
+    }
+
+    /// The sizes that boards are drawn from.
+    pub fn sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>, String> {
+        let facts = puzzle.facts();
+        match self.size.unwrap_or(Sizes::One(Size::square(facts.default_side))) {
+            Sizes::One(size) => puzzle.check_size(size).map(|()| vec![size]),
+            Sizes::Sides(Span { low, high }) => {
+                let sizes = (low..=high.min(facts.max_side)).map(Size::square);
+                let sizes: Vec<Size> = sizes.filter(|&size| puzzle.check_size(size).is_ok()).collect();
+                if low == 0 || high > facts.max_side || sizes.is_empty() {
+                    puzzle.check_size(Size::square(if low == 0 { low } else { high }))?;
+                }
+                Ok(sizes)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum BoardKind {
+    /// Exactly one
+    #[default]
+    Unique,
+    /// At least one
+    Solvable,
+    /// Unchecked, as in the Light Up paper: most have none
+    Any,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Symmetry {
+    #[default]
+    None,
+    Half,
+    Quarter,
+}
+
+impl Symmetry {
+    /// The cells that the turn exchanges with `cell`, itself first.
+    pub(crate) fn orbit(self, size: Size, cell: usize) -> impl Iterator<Item = usize> + Clone {
+        let turn = match self {
+            Symmetry::None => None,
+            Symmetry::Half => Some(View::HALF_TURN),
+            Symmetry::Quarter => Some(View::QUARTER_TURN),
+        };
+        std::iter::successors(Some(cell), move |at| {
+            Some(turn?.cell(size, (at / size.cols, at % size.cols))).filter(|&next| next != cell)
+        })
+    }
+
+    /// The first cell of each orbit.
+    pub(crate) fn leaders(self, size: Size) -> Vec<usize> {
+        let mut leaders: Vec<usize> = (0..size.cells()).collect();
+        leaders.retain(|&cell| self.orbit(size, cell).all(|other| other >= cell));
+        leaders
+    }
+
+    pub(crate) fn order(self) -> usize {
+        1 << self as usize
+    }
+
+    /// Whether whole orbits can cover just `count` cells. Only the centre, if there is one, stands alone.
+    pub(crate) fn allows(self, size: Size, count: usize) -> bool {
+        count <= size.cells() && count % self.order() <= size.cells() % 2
+    }
+}
+
+/// A range that includes both ends: `8..14`, or `8` for one value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span<T> {
+    pub low: T,
+    pub high: T,
+}
+
+impl<T: FromStr<Err: fmt::Display> + PartialOrd> FromStr for Span<T> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (low, high) = text.split_once("..").unwrap_or((text, text));
+        let parse = |end: &str| end.trim().parse::<T>().map_err(|error| format!("cannot read '{end}': {error}"));
+        let span = Span { low: parse(low)?, high: parse(high)? };
+        if span.low <= span.high { Ok(span) } else { Err(format!("the range {text} must run from low to high")) }
+    }
+}
+
+impl<T: fmt::Display + PartialEq> fmt::Display for Span<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.low == self.high { write!(f, "{}", self.low) } else { write!(f, "{}..{}", self.low, self.high) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sizes {
+    One(Size),
+    Sides(Span<usize>),
+}
+
+impl FromStr for Sizes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let unreadable = |_| format!("'{text}' is not a size such as 7, 10x18 or 8..14");
+        if let Some((rows, cols)) = text.split_once(['x', 'X']) {
+            let (rows, cols) = (rows.parse().map_err(unreadable)?, cols.parse().map_err(unreadable)?);
+            return Ok(Sizes::One(Size { rows, cols }));
+        }
+        let sides: Span<usize> = text.parse()?;
+        Ok(if sides.low == sides.high { Sizes::One(Size::square(sides.low)) } else { Sizes::Sides(sides) })
+    }
+}
+
+impl fmt::Display for Sizes {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Sizes::One(size) => size.fmt(f),
+            Sizes::Sides(sides) => sides.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Walls {
+    Count(Span<usize>),
+    Percent(Span<f64>),
+}
+
+impl FromStr for Walls {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if !text.ends_with('%') {
+            return text.parse().map(Walls::Count);
+        }
+        match text.replace('%', "").parse::<Span<f64>>()? {
+            share if share.low >= 0.0 && share.high <= 100.0 => Ok(Walls::Percent(share)),
+            _ => Err("a share of walls must lie between 0% and 100%".into()),
+        }
+    }
+}
+
+impl fmt::Display for Walls {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Walls::Count(count) => count.fmt(f),
+            Walls::Percent(share) => write!(f, "{}%", share.to_string().replace("..", "%..")),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clues {
+    Minimal,
+    Count(Span<usize>),
+}
+
+impl FromStr for Clues {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text == "minimal" { Ok(Clues::Minimal) } else { text.parse().map(Clues::Count) }
+    }
+}
+
+impl fmt::Display for Clues {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Clues::Minimal => f.write_str("minimal"),
+            Clues::Count(count) => count.fmt(f),
+        }
+    }
+}
+
+/// Stores each of these types as the text that it prints and parses.
+#[macro_export]
+macro_rules! serde_as_text {
+    ($($name:ty),*) => {$(
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                <String as serde::Deserialize>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    )*};
+}
+
+serde_as_text!(Span<Grade>, Sizes, Walls, Clues);

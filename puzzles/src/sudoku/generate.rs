@@ -1,0 +1,288 @@
+//! The generator: fill a grid by random search, then remove clues in random order while the board stays unique.
+
+use super::nine::Nine;
+use super::rules::{Shape, Used, digit_bit};
+use super::solver::{self, Digits, Partial};
+use super::{BLANK, FACTS, disguise};
+use crate::logic::{self, GENERATOR_NODES, Position};
+use crate::random::random_bit;
+use crate::{BoardKind, BoardSettings, Clues, Difficulty, Generated, Grade, Grid, Rng, Size, Span, Symmetry};
+use rand::Rng as _;
+use rand::seq::{IndexedRandom, SliceRandom};
+use std::cmp::Reverse;
+
+/// Tries at filling a grid. Most succeed, so running out means that the givens allow no solution.
+const FILL_TRIES: usize = 50;
+
+/// A clue count that is quick to reach: the default above 9x9, and for boards that need not be unique.
+fn quick_clues(side: usize) -> usize {
+    match side {
+        12 => 60,
+        16 => 120,
+        25 => 336,
+        _ => side * side / 10 * 4,
+    }
+}
+
+/// The clue counts to choose from, or `None` for minimal boards.
+fn clue_counts(settings: &BoardSettings, size: Size) -> Option<Vec<usize>> {
+    let unique = settings.boards == BoardKind::Unique;
+    let span = match settings.clues {
+        Some(Clues::Count(span)) => span,
+        None if !unique || (size.rows > 9 && settings.difficulty.is_none()) => {
+            Span { low: quick_clues(size.rows), high: quick_clues(size.rows) }
+        }
+        _ => return None,
+    };
+    // Proved for these sides. For the others, all digits but one must appear.
+    let fewest = match size.rows {
+        _ if !unique => 0,
+        4 => 4,
+        6 => 8,
+        9 => 17,
+        side => side - 1,
+    };
+    let counts = span.low.max(fewest)..=span.high.min(size.cells() - 1);
+    Some(counts.filter(|&count| settings.symmetry.allows(size, count)).collect())
+}
+
+pub(super) fn complete_settings(settings: &mut BoardSettings, size: Size) -> Result<(), String> {
+    FACTS.refuse("walls", settings.walls.is_some())?;
+    let unique = settings.boards == BoardKind::Unique;
+    if settings.clues == Some(Clues::Minimal) && !unique {
+        return Err("--clues minimal needs --boards unique".into());
+    }
+    if settings.sizes(&super::Sudoku)?.iter().all(|&size| clue_counts(settings, size).is_none()) {
+        settings.clues = Some(Clues::Minimal);
+    }
+    match (settings.clues, clue_counts(settings, size)) {
+        (Some(clues), Some(counts)) if counts.is_empty() => Err(format!(
+            "no {size} Sudoku has --clues {clues} with these settings: it needs a blank, a count that its --symmetry \
+             allows, and enough clues for one solution (17 at 9x9)"
+        )),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn generate(settings: &BoardSettings, size: Size, wanted: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
+    let clues = match clue_counts(settings, size) {
+        Some(counts) => Some(*counts.choose(rng)?),
+        None => None,
+    };
+    let mut maker = Maker { size, symmetry: settings.symmetry, wanted, clues, rng };
+    if settings.boards != BoardKind::Unique {
+        return Some(Generated { board: maker.unchecked(settings.boards)?, unique: None });
+    }
+    let solution = maker.full_grid()?;
+    let start = maker.thin(solution.clone(), solution, &[])?;
+    let score = |board: &Board| (Reverse(board.excess), board.difficulty);
+    let enough = |board: &Board| board.excess == 0 && wanted.is_none_or(|grade| board.difficulty.grade == grade);
+    let Board { givens, solution, difficulty, .. } =
+        logic::climb(start, settings.climb, score, enough, |board| maker.change(board))?;
+    Some(Generated { board: givens, unique: Some((solution, difficulty)) })
+}
+
+struct Board {
+    givens: Grid,
+    solution: Grid,
+    difficulty: Difficulty,
+    /// Clues beyond the number asked for.
+    excess: usize,
+}
+
+struct Maker<'a> {
+    size: Size,
+    symmetry: Symmetry,
+    wanted: Option<Grade>,
+    clues: Option<usize>,
+    rng: &'a mut Rng,
+}
+
+impl Maker<'_> {
+    fn full_grid(&mut self) -> Option<Grid> {
+        let mut start = Grid::filled(self.size, BLANK);
+        if self.size.rows == 9 {
+            // The boxes on the diagonal share no house, and any three can be completed. That saves most guesses.
+            for cells in Shape::of(self.size).boxes().iter().step_by(4) {
+                let mut digits = [1, 2, 3, 4, 5, 6, 7, 8, 9];
+                digits.shuffle(self.rng);
+                cells.iter().zip(digits).for_each(|(&cell, digit)| start.cells[cell] = digit);
+            }
+        }
+        // The search fills cells in a preferred order, which a random disguise hides.
+        let grid = self.complete(&start)?;
+        Some(disguise::Disguise::random(self.size, self.rng).apply(&grid))
+    }
+
+    /// A random solution of `board`.
+    fn complete(&mut self, board: &Grid) -> Option<Grid> {
+        if self.size.rows == 9 { self.fill(Nine::new(board)) } else { self.fill(Partial::new(board)?) }
+    }
+
+    fn fill<P: Digits>(&mut self, start: P) -> Option<Grid> {
+        let side = self.size.rows;
+        let mut guess = |position: &P| {
+            let cell = position.branch() / side;
+            cell * side + random_bit(position.candidates(cell).into(), self.rng)
+        };
+        // A search that went wrong early rarely recovers, so it is cheaper to start again.
+        let mut tries = (0..FILL_TRIES).map(|_| logic::search(start.clone(), 1, 4 * (side * side) as u64, &mut guess));
+        tries.find(|found| found.proved)?.first.map(|end| end.solution())
+    }
+
+    /// The first cell of each orbit, shuffled. The centre is settled first, since only it can make a count odd.
+    fn shuffled_leaders(&mut self) -> Vec<usize> {
+        let mut leaders = self.symmetry.leaders(self.size);
+        leaders.shuffle(self.rng);
+        if self.clues.is_some() {
+            leaders.sort_by_key(|&cell| self.symmetry.orbit(self.size, cell).count());
+        }
+        leaders
+    }
+
+    /// Whether taking `orbit` clues from a board that has `left` keeps the wanted count within reach.
+    fn may_remove(&self, left: usize, orbit: usize) -> bool {
+        let order = self.symmetry.order();
+        self.clues.is_none_or(|clues| left >= clues + orbit && (orbit == order || (left - clues) % order == orbit))
+    }
+
+    /// A board with no promise of uniqueness. For `Any`, each clue is a random digit that clashes with no other.
+    fn unchecked(&mut self, kind: BoardKind) -> Option<Grid> {
+        let mut board = self.full_grid()?;
+        let mut left = self.size.cells();
+        for leader in self.shuffled_leaders() {
+            let orbit = self.symmetry.orbit(self.size, leader);
+            if self.may_remove(left, orbit.clone().count()) {
+                orbit.for_each(|cell| (board.cells[cell], left) = (BLANK, left - 1));
+            }
+        }
+        if kind == BoardKind::Any {
+            let mut used = Used::new(&board)?;
+            let mut givens: Vec<usize> = board.cells_where(|code| code != BLANK).collect();
+            givens.shuffle(self.rng);
+            for cell in givens {
+                used.toggle(cell, digit_bit(board.cells[cell]));
+                board.cells[cell] = random_bit(used.legal(cell).into(), self.rng) as u8 + 1;
+                used.toggle(cell, digit_bit(board.cells[cell]));
+            }
+        }
+        Some(board)
+    }
+
+    /// Removes the clues that are not needed, down to the wanted count, trying those in `favoured` last.
+    fn thin(&mut self, givens: Grid, solution: Grid, favoured: &[usize]) -> Option<Board> {
+        // Search is far quicker than what-if deduction on a small board, and rarely leaves one too hard.
+        if self.size.rows <= 9 && self.cap() > Some(Grade::Easy) {
+            let board = self.thin_within(None, givens.clone(), solution.clone(), favoured)?;
+            if Some(board.difficulty.grade) <= self.cap() {
+                return Some(board);
+            }
+        }
+        self.thin_within(self.cap(), givens, solution, favoured)
+    }
+
+    fn thin_within(&mut self, cap: Option<Grade>, mut givens: Grid, solution: Grid, favoured: &[usize]) -> Option<Board> {
+        let mut leaders = self.shuffled_leaders();
+        leaders.retain(|&cell| givens.cells[cell] != BLANK);
+        leaders.sort_by_key(|cell| favoured.contains(cell));
+        let mut used = Used::new(&givens)?;
+        let mut left = givens.cells_where(|code| code != BLANK).count();
+        for leader in leaders {
+            let orbit = self.symmetry.orbit(self.size, leader);
+            let length = orbit.clone().count();
+            if !self.may_remove(left, length) {
+                continue;
+            }
+            let toggle = |givens: &mut Grid, used: &mut Used| {
+                for cell in orbit.clone() {
+                    givens.cells[cell] ^= solution.cells[cell];
+                    used.toggle(cell, digit_bit(solution.cells[cell]));
+                }
+            };
+            toggle(&mut givens, &mut used);
+            let obvious = orbit.clone().all(|cell| is_single(&givens, &used, cell, digit_bit(solution.cells[cell])));
+            if obvious || self.still_fits(cap, &givens, &solution, orbit.clone())? {
+                left -= length;
+            } else {
+                toggle(&mut givens, &mut used);
+            }
+        }
+        let excess = self.clues.map_or(0, |clues| left.abs_diff(clues));
+        Some(Board { difficulty: solver::grade(&givens, &solution), givens, solution, excess })
+    }
+
+    /// The hardest deductions that a board may need, if they stop short of search.
+    fn cap(&self) -> Option<Grade> {
+        self.wanted.filter(|&grade| grade < Grade::Expert)
+    }
+
+    /// Whether a board that has just lost the clues in `removed` is still unique and not too hard.
+    /// `None` if a minimal board was asked for, and the search could not tell.
+    fn still_fits(&self, cap: Option<Grade>, givens: &Grid, solution: &Grid, removed: impl Iterator<Item = usize>) -> Option<bool> {
+        if let Some(cap) = cap {
+            return Some(logic::deduce(&mut Partial::new(givens)?, &solver::truth(solution), cap));
+        }
+        // Any other solution must differ in one of the cells just emptied.
+        for cell in removed {
+            let variable = cell * self.size.rows + usize::from(solution.cells[cell]) - 1;
+            let (others, proved) = if self.size.rows == 9 {
+                let found = logic::search(without(Nine::new(givens), variable), 1, GENERATOR_NODES, Nine::branch);
+                (found.count, found.proved)
+            } else {
+                let exact = self.wanted.is_none() && self.clues.is_none();
+                let budget = if exact { GENERATOR_NODES } else { GENERATOR_NODES / 100 };
+                let found = logic::count(without(Partial::new(givens)?, variable), 1, budget);
+                (found.count, found.proved)
+            };
+            if others > 0 || !proved {
+                return (proved || self.wanted.is_some() || self.clues.is_some()).then_some(false);
+            }
+        }
+        Some(true)
+    }
+
+    /// One step of the search for a better board: drop a clue or two, pick any solution that this allows, add clues
+    /// from it until it is the only one, and thin again.
+    fn change(&mut self, board: &Board) -> Option<Board> {
+        let mut givens = board.givens.clone();
+        let (mut kept, mut spare): (Vec<usize>, Vec<usize>) =
+            self.shuffled_leaders().into_iter().partition(|&cell| givens.cells[cell] != BLANK);
+        let drops = self.rng.random_range(1..=2);
+        for &leader in kept.partial_shuffle(self.rng, drops).0.iter() {
+            self.symmetry.orbit(self.size, leader).for_each(|cell| givens.cells[cell] = BLANK);
+            spare.push(leader);
+        }
+        let solution = if self.size.rows <= 9 { self.complete(&givens)? } else { board.solution.clone() };
+        let mut added = Vec::new();
+        loop {
+            let mut position = Partial::new(&givens)?;
+            let truth = solver::truth(&solution);
+            let fits = logic::deduce(&mut position, &truth, Grade::Easy)
+                || (solver::solve(&givens, 2, GENERATOR_NODES / 100).is_unique()
+                    && self.cap().is_none_or(|cap| logic::deduce(&mut position, &truth, cap)));
+            let enough = self.clues.is_none_or(|clues| givens.cells_where(|code| code != BLANK).count() >= clues);
+            if fits && enough {
+                return self.thin(givens, solution.clone(), &added);
+            }
+            let undecided = |cell| position.candidates(cell).count_ones() > 1;
+            let at = spare.iter().position(|&leader| fits || self.symmetry.orbit(self.size, leader).any(undecided))?;
+            let leader = spare.remove(at);
+            self.symmetry.orbit(self.size, leader).for_each(|cell| givens.cells[cell] = solution.cells[cell]);
+            added.push(leader);
+        }
+    }
+}
+
+fn without<P: Position>(mut position: P, variable: usize) -> P {
+    position.set(variable, false);
+    position
+}
+
+/// Whether the givens alone force `digit` into the blank `cell`, as a naked or a hidden single.
+fn is_single(givens: &Grid, used: &Used, cell: usize, digit: u32) -> bool {
+    let places = |house: &usize| {
+        let cells = used.shape.houses[*house].iter();
+        cells.map(|&other| u32::from((givens.cells[other] == BLANK) & (used.legal(other) & digit != 0))).sum::<u32>()
+    };
+    used.legal(cell) == digit || used.shape.houses_of[cell].iter().rev().any(|house| places(house) == 1)
+}

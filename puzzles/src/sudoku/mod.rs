@@ -1,0 +1,104 @@
+//! Sudoku: fill the blanks so that every row, column and box holds each digit once.
+
+mod disguise;
+mod evolution;
+mod generate;
+mod graph;
+mod nine;
+mod notation;
+mod reference;
+mod rules;
+mod search;
+mod solver;
+
+use crate::{BoardSettings, Difficulty, Facts, Generated, Grade, Graph, Grid, Puzzle, Rng, Size, Solutions, Violation};
+pub use rules::box_size;
+
+pub const BLANK: u8 = 0;
+pub const SIDES: [usize; 7] = [4, 6, 8, 9, 12, 16, 25];
+
+pub struct Sudoku;
+
+static FACTS: Facts = Facts {
+    name: "sudoku",
+    title: "Sudoku",
+    default_side: 9,
+    max_side: 25,
+    violations: &rules::KINDS,
+    mark: None,
+    methods: &search::METHODS,
+    notation: &Sudoku,
+};
+
+impl Puzzle for Sudoku {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn check_size(&self, size: Size) -> Result<(), String> {
+        match size.rows == size.cols && SIDES.contains(&size.rows) {
+            true => Ok(()),
+            false => Err(format!("a Sudoku is a square of side 4, 6, 8, 9, 12, 16 or 25, not {size}")),
+        }
+    }
+
+    fn largest_board_code(&self, size: Size) -> u8 {
+        size.rows as u8
+    }
+
+    fn label_codes(&self, size: Size) -> usize {
+        size.rows + 1
+    }
+
+    fn is_open(&self, code: u8) -> bool {
+        code == BLANK
+    }
+
+    fn features(&self, board: &Grid) -> Vec<(&'static str, usize)> {
+        vec![("clues", board.cells_where(|code| code != BLANK).count())]
+    }
+
+    fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {
+        rules::violations(board, answer)
+    }
+
+    fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {
+        solver::solve(board, limit, nodes)
+    }
+
+    fn reference_count(&self, board: &Grid, limit: usize) -> usize {
+        reference::count(board, limit)
+    }
+
+    fn grade(&self, board: &Grid, solution: &Grid) -> Difficulty {
+        solver::grade(board, solution)
+    }
+
+    fn complete_settings(&self, settings: &mut BoardSettings, size: Size) -> Result<(), String> {
+        generate::complete_settings(settings, size)
+    }
+
+    fn generate(&self, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
+        generate::generate(settings, size, grade, rng)
+    }
+
+    fn fingerprint(&self, board: &Grid) -> u64 {
+        disguise::fingerprint(board)
+    }
+
+    fn augment(&self, board: &Grid, label: &Grid, rng: &mut Rng) -> (Grid, Grid) {
+        disguise::augment(board, label, rng)
+    }
+
+    fn graph(&self, board: &Grid) -> Graph {
+        graph::graph(board)
+    }
+
+    fn encode(&self, board: &Grid, label: &Grid) -> Vec<bool> {
+        graph::encode(board, label)
+    }
+
+    fn decode(&self, board: &Grid, beliefs: &[f32]) -> Grid {
+        graph::decode(board, beliefs)
+    }
+}

@@ -1,0 +1,169 @@
+//! The exact solver for every size; `nine` is a faster one for 9x9. A variable is `cell * side + digit - 1`.
+//! The direct rules, all in `wave`:
+//!
+//! - a placed digit is ruled out in its row, column and box;
+//! - a cell with one candidate takes it (a naked single);
+//! - a digit with one place in a house goes there (a hidden single).
+
+use super::nine::Nine;
+use super::rules::{Used, digit_bit};
+use crate::logic::{self, Constraints, Explained, Lengths, Position};
+use crate::random::bits_of;
+use crate::{Difficulty, Grid, Size, Solutions};
+
+/// A position whose digits can be read.
+pub(super) trait Digits: Position {
+    /// The mask of digits that `cell` may still take.
+    fn candidates(&self, cell: usize) -> u32;
+    /// The grid of a solved position.
+    fn solution(&self) -> Grid;
+}
+
+#[derive(Clone)]
+pub(super) struct Partial {
+    used: Used,
+    candidates: Vec<u32>,
+    /// The cells whose digit is not yet placed.
+    open: Vec<u16>,
+}
+
+impl Partial {
+    /// `None` if two givens clash.
+    pub fn new(board: &Grid) -> Option<Partial> {
+        let used = Used::new(board)?;
+        let all = used.shape.all_digits();
+        let candidates = board.cells.iter().map(|&code| if code == 0 { all } else { digit_bit(code) }).collect();
+        let mut open = Vec::with_capacity(board.cells.len());
+        open.extend(board.cells_where(|code| code == 0).map(|cell| cell as u16));
+        Some(Partial { used, candidates, open })
+    }
+
+    fn open_cells(&self) -> impl Iterator<Item = usize> {
+        self.open.iter().map(|&cell| usize::from(cell))
+    }
+
+    /// Applies every direct rule once. Tells whether a digit was placed, or `None` if a rule is broken.
+    fn wave(&mut self) -> Option<bool> {
+        let Partial { used, candidates, open } = self;
+        let shape = used.shape;
+        // The digits that have at least one place in each house, and at least two.
+        let (mut once, mut twice) = (used.digits, used.digits);
+        for cell in open.iter().map(|&cell| usize::from(cell)) {
+            candidates[cell] &= used.legal(cell);
+            for house in shape.houses_of[cell] {
+                twice[house] |= once[house] & candidates[cell];
+                once[house] |= candidates[cell];
+            }
+        }
+        let mut broken = once[..3 * shape.side].iter().any(|&digits| digits != shape.all_digits());
+        let before = open.len();
+        open.retain(|&cell| {
+            let cell = usize::from(cell);
+            let [row, col, area] = shape.houses_of[cell];
+            let hidden = candidates[cell] & !(twice[row] & twice[col] & twice[area]);
+            let digit = if hidden == 0 { candidates[cell] } else { hidden };
+            let several = digit & digit.wrapping_sub(1) != 0;
+            if several && hidden == 0 {
+                return true;
+            }
+            broken |= several || digit & used.legal(cell) == 0;
+            candidates[cell] = digit;
+            used.toggle(cell, digit);
+            false
+        });
+        (!broken).then_some(open.len() < before)
+    }
+}
+
+impl Position for Partial {
+    fn settle(&mut self) -> Option<u32> {
+        let mut waves = 0;
+        while self.wave()? {
+            waves += 1;
+        }
+        Some(waves)
+    }
+
+    fn is_solved(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    fn set(&mut self, variable: usize, value: bool) {
+        let side = self.used.shape.side;
+        let digit = 1 << (variable % side);
+        self.candidates[variable / side] &= if value { digit } else { !digit };
+    }
+
+    fn branch(&self) -> usize {
+        let cell = self.open_cells().min_by_key(|&cell| self.candidates[cell].count_ones());
+        let cell = cell.expect("an unsolved position has an open cell");
+        cell * self.used.shape.side + self.candidates[cell].trailing_zeros() as usize
+    }
+}
+
+impl Explained for Partial {
+    const LENGTHS: Lengths = Lengths { medium: 4, hard: 7 };
+
+    fn remaining(&self) -> Constraints {
+        let shape = self.used.shape;
+        let side = shape.side;
+        let of_cell = |cell: usize| bits_of(self.candidates[cell].into()).map(move |digit| cell * side + digit);
+        let mut rules = Constraints::new(side.pow(3), self.open_cells().flat_map(of_cell));
+        self.open_cells().for_each(|cell| rules.exactly_one(of_cell(cell)));
+        for (cells, used) in shape.houses.iter().zip(self.used.digits) {
+            for digit in bits_of((shape.all_digits() & !used).into()) {
+                // Gathered as a mask, since the processor could not predict a test of each cell.
+                let places = cells.iter().rev().fold(0, |places, &cell| places << 1 | self.candidates[cell] >> digit & 1);
+                rules.exactly_one(bits_of(places.into()).map(|at| cells[at] * side + digit));
+            }
+        }
+        rules
+    }
+}
+
+impl Digits for Partial {
+    fn candidates(&self, cell: usize) -> u32 {
+        self.candidates[cell]
+    }
+
+    fn solution(&self) -> Grid {
+        Grid::from_fn(Size::square(self.used.shape.side), |cell| self.candidates[cell].trailing_zeros() as u8 + 1)
+    }
+}
+
+pub(super) fn solve(board: &Grid, limit: usize, nodes: u64) -> Solutions {
+    if board.size.rows == 9 {
+        return logic::search(Nine::new(board), limit, nodes, Nine::branch).map(|end| end.solution());
+    }
+    Partial::new(board).map_or(Solutions::NONE, |start| logic::count(start, limit, nodes).map(|end| end.solution()))
+}
+
+/// The value that `solution` gives to each variable.
+pub(super) fn truth(solution: &Grid) -> impl Fn(usize) -> bool {
+    let side = solution.size.rows;
+    move |variable| usize::from(solution.cells[variable / side]) == variable % side + 1
+}
+
+pub(super) fn grade(board: &Grid, solution: &Grid) -> Difficulty {
+    logic::grade(Partial::new(board).expect("a board with a solution has no clash"), &truth(solution))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{BoardKind, BoardSettings, Puzzle, Stream, seeded, sudoku::Sudoku};
+
+    #[test]
+    fn the_vector_solver_agrees_with_the_portable_one() {
+        let mut counts = [0; 4];
+        for (index, boards) in (0..900).zip([BoardKind::Any, BoardKind::Solvable, BoardKind::Unique].iter().cycle()) {
+            let settings = BoardSettings { boards: *boards, ..BoardSettings::default() };
+            let made = Sudoku.generate(&settings, Size::square(9), None, &mut seeded(1, Stream::Sample, index));
+            let board = made.unwrap().board;
+            let portable = Partial::new(&board).map_or(0, |start| logic::count(start, 3, u64::MAX).count);
+            assert_eq!(solve(&board, 3, u64::MAX).count, portable, "{board:?}");
+            counts[portable] += 1;
+        }
+        assert!(counts[0] > 0 && counts[1] > 0 && counts[3] > 0, "{counts:?}");
+    }
+}

@@ -1,0 +1,108 @@
+//! Numbered lines of bounded length, from UTF-8 or UTF-16 with any line ends.
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read};
+
+/// The longest line, and the longest JSON value that spans lines.
+pub const MAX_LINE_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub number: usize,
+    /// The text, trimmed of spaces but not of tabs, which may part fields. Or why it could not be read.
+    pub text: Result<String, String>,
+}
+
+impl Line {
+    /// The text, fully trimmed. That of an unreadable line is a mark that no format takes.
+    pub fn trimmed(&self) -> &str {
+        self.text.as_deref().map_or("\u{fffd}", str::trim)
+    }
+}
+
+pub struct Lines<'a> {
+    input: Box<dyn BufRead + 'a>,
+    ahead: VecDeque<Line>,
+    number: usize,
+    /// The rest of an overlong line is still to be passed over.
+    skipping: bool,
+    after_return: bool,
+    ended: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(input: impl Read + 'a) -> Self {
+        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        let input = Box::new(BufReader::new(decoded));
+        Lines { input, ahead: VecDeque::new(), number: 0, skipping: false, after_return: false, ended: false }
+    }
+
+    /// The line that comes after `skip` others, left in place.
+    pub(super) fn peek(&mut self, skip: usize) -> Option<&Line> {
+        while self.ahead.len() <= skip {
+            let line = self.read()?;
+            self.ahead.push_back(line);
+        }
+        self.ahead.get(skip)
+    }
+
+    pub(super) fn next_if(&mut self, test: impl FnOnce(&str) -> bool) -> Option<Line> {
+        if test(self.peek(0)?.trimmed()) { self.next() } else { None }
+    }
+
+    fn read(&mut self) -> Option<Line> {
+        if self.ended {
+            return None;
+        }
+        let bytes = self.read_bytes().inspect_err(|_| self.ended = true).transpose()?;
+        self.number += 1;
+        let text = match bytes {
+            Err(error) => Err(error.to_string()),
+            Ok(bytes) if bytes.len() > MAX_LINE_BYTES => Err(format!("the line is past the limit of {MAX_LINE_BYTES} bytes")),
+            Ok(bytes) => {
+                let padding = |c: char| (c.is_whitespace() && c != '\t') || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
+                Ok(String::from_utf8_lossy(&bytes).trim_matches(padding).to_string())
+            }
+        };
+        Some(Line { number: self.number, text })
+    }
+
+    fn read_bytes(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut line = Vec::new();
+        loop {
+            let buffer = self.input.fill_buf()?;
+            if buffer.is_empty() {
+                self.ended = true;
+                return Ok((!line.is_empty()).then_some(line));
+            }
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
+            let ender = end.map(|end| buffer[end]);
+            if ender == Some(0) {
+                return Err(io::Error::other("this is not text: save it as UTF-8, or as UTF-16 with a byte-order mark"));
+            }
+            let length = end.unwrap_or(buffer.len());
+            if !self.skipping {
+                line.extend_from_slice(&buffer[..length]);
+            }
+            self.input.consume(length + usize::from(end.is_some()));
+            let second_half = length == 0 && self.after_return && ender == Some(b'\n');
+            self.after_return = ender == Some(b'\r');
+            if ender.is_some() && !second_half && !std::mem::take(&mut self.skipping) {
+                return Ok(Some(line));
+            }
+            if line.len() > MAX_LINE_BYTES {
+                self.skipping = true;
+                return Ok(Some(line));
+            }
+        }
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = Line;
+
+    fn next(&mut self) -> Option<Line> {
+        self.ahead.pop_front().or_else(|| self.read())
+    }
+}

@@ -1,0 +1,165 @@
+//! The text formats that people keep puzzles in. [`Reader`] recognises each by its content.
+
+mod block;
+mod game_id;
+mod json;
+mod lines;
+mod one_line;
+mod paper;
+mod reader;
+mod table;
+mod url;
+
+use crate::{Grid, Puzzle, Size};
+pub use json::{grid_from_json, parse_json};
+pub use lines::{Line, Lines, MAX_LINE_BYTES};
+pub use one_line::write_codes;
+pub use reader::{Format, Reader};
+pub use url::write_url;
+
+/// One board of a file, or the reason why a part of the file is not one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    /// The line on which it starts, or on which the fault is, counted from 1.
+    pub line: usize,
+    pub board: Result<Grid, String>,
+    pub id: Option<String>,
+    /// The answer that came with it, unchecked.
+    pub label: Option<Result<Grid, String>>,
+    pub rating: Option<String>,
+    /// Something about the reading that the user should know.
+    pub warning: Option<String>,
+}
+
+impl Record {
+    fn new(line: usize, board: Result<Grid, String>) -> Record {
+        Record { line, board, id: None, label: None, rating: None, warning: None }
+    }
+
+    fn from_reading(line: usize, reading: Result<Reading, String>) -> Record {
+        let warning = reading.as_ref().ok().and_then(|reading| reading.warning.map(String::from));
+        Record { warning, ..Record::new(line, reading.map(|reading| reading.board)) }
+    }
+}
+
+/// A board, and how reading it departed from the letter of its text.
+pub struct Reading {
+    pub board: Grid,
+    pub warning: Option<&'static str>,
+}
+
+impl From<Grid> for Reading {
+    fn from(board: Grid) -> Reading {
+        Reading { board, warning: None }
+    }
+}
+
+/// How to draw a cell.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Look {
+    /// The cell in a text grid.
+    pub symbol: String,
+    pub number: Option<u8>,
+    /// The number is the solver's, not the board's.
+    pub filled_in: bool,
+    pub dark: bool,
+    pub lit: bool,
+    pub bulb: bool,
+}
+
+/// How one puzzle is written down.
+pub trait Notation: Sync {
+    /// Its names in puzz.link URLs. The first is the one that gets written.
+    fn genres(&self) -> &'static [&'static str];
+    /// Its name in Simon Tatham's collection.
+    fn game(&self) -> &'static str;
+    /// The size of a board that is written as one run of this many characters, if the puzzle has that form.
+    fn one_line_size(&self, _cells: usize) -> Option<Size> {
+        None
+    }
+    /// The blocks that heavier lines set apart, if the puzzle has them. Text may part them with rules or blank lines.
+    fn blocks(&self, _side: usize) -> Option<Size> {
+        None
+    }
+
+    /// Reads a token for each cell. An error has the place of the token at fault.
+    fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)>;
+    /// The usual form of a token in a pzprv3 file.
+    fn pzpr_token<'a>(&self, token: &'a str) -> &'a str {
+        if token == "-" { "?" } else { token }
+    }
+    /// The cells of a URL's body, of which there should be `cells`.
+    fn read_url(&self, body: &str, cells: usize) -> Result<Vec<u8>, String>;
+    fn write_url(&self, board: &Grid) -> Result<String, String>;
+    /// Reads a game ID, given its leading numbers and the rest of its parameters.
+    fn read_game_id(&self, numbers: [usize; 2], options: &str, description: &str) -> Result<Reading, String>;
+    /// The board of the Light Up paper's files, from the cell and the code of each wall.
+    fn read_walls(&self, _size: Size, _walls: &[(usize, usize)]) -> Result<Grid, String> {
+        Err("this is a Light Up board in the paper's format".into())
+    }
+
+    /// The look of a cell with this board code, and this code in the answer if there is one.
+    fn look(&self, code: u8, answer: Option<u8>) -> Look;
+}
+
+/// A board, or an answer to it, as the rows of a text grid.
+pub fn write_grid(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> Vec<String> {
+    let symbol = |cell: usize| puzzle.facts().notation.look(board.cells[cell], answer.map(|grid| grid.cells[cell])).symbol;
+    let symbols: Vec<String> = (0..board.cells.len()).map(symbol).collect();
+    let width = symbols.iter().map(String::len).max().unwrap_or(1);
+    let padded: Vec<String> = symbols.iter().map(|symbol| format!("{symbol:>width$}")).collect();
+    padded.chunks(board.size.cols).map(|row| row.join(if width > 1 { " " } else { "" })).collect()
+}
+
+/// A user's text, with whatever would steer a terminal spelled out.
+pub fn printable(text: &str) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if steers(c) { c.escape_default().collect() } else { c.to_string() }).collect()
+}
+
+/// The start of a user's text, for an error message.
+pub(crate) fn excerpt(text: &str) -> String {
+    let start: String = text.chars().take(40).collect();
+    format!("'{}{}'", printable(&start), if start.len() < text.len() { "..." } else { "" })
+}
+
+/// Reads each token with `cell`. `expected` tells the user what a cell may be.
+pub(crate) fn read_each(
+    size: Size,
+    tokens: &[&str],
+    expected: &str,
+    cell: impl Fn(&str) -> Option<u8>,
+) -> Result<Grid, (usize, String)> {
+    let mut cells = Vec::with_capacity(tokens.len());
+    for (at, token) in tokens.iter().enumerate() {
+        cells.push(cell(token).ok_or_else(|| (at, format!("{} is not {expected}", excerpt(token))))?);
+    }
+    Ok(Grid { size, cells })
+}
+
+/// The grid of a game ID's cells, which must cover the board exactly.
+pub(crate) fn covering(size: Size, cells: Vec<u8>) -> Result<Grid, String> {
+    if cells.len() != size.cells() {
+        return Err(format!("it describes {} cells, but a {size} board has {}", cells.len(), size.cells()));
+    }
+    Ok(Grid { size, cells })
+}
+
+/// Appends the puzz.link letters for a stretch of empty cells: `g` to `z` are 1 to 20.
+pub(crate) fn push_gap(body: &mut String, mut cells: usize) {
+    while cells > 0 {
+        body.push(char::from(b'f' + cells.min(20) as u8));
+        cells -= cells.min(20);
+    }
+}
+
+/// Reads the two digits that follow a `-` in a URL.
+pub(crate) fn two_digits(chars: &mut std::str::Chars, radix: u32) -> Result<u8, String> {
+    let mut digit = || chars.next().and_then(|c| c.to_digit(radix)).ok_or("two digits must follow '-': is the URL cut short?");
+    let number = digit()? * radix + digit()?;
+    u8::try_from(number).map_err(|_| format!("the number {number} is past the limit of 255"))
+}
+
+pub(crate) fn unexpected(character: char) -> String {
+    format!("{} is not expected here", excerpt(&character.to_string()))
+}

@@ -1,0 +1,73 @@
+//! puzz.link and pzv.jp URLs, and pzprv3 files. The URL gives the width first; the file gives the rows first.
+
+use super::{Reading, excerpt};
+use crate::{Grid, PUZZLES, Puzzle, Size};
+use percent_encoding::percent_decode_str;
+
+pub fn write_url(puzzle: &dyn Puzzle, board: &Grid) -> Result<String, String> {
+    let notation = puzzle.facts().notation;
+    let body = notation.write_url(board)?;
+    let end = if body.ends_with(|c: char| c.is_ascii_alphanumeric()) { "" } else { "/" };
+    Ok(format!("https://puzz.link/p?{}/{}/{}/{body}{end}", notation.genres()[0], board.size.cols, board.size.rows))
+}
+
+pub(super) fn is_url(text: &str) -> bool {
+    text.contains("://") || text.split_once('?').is_some_and(|(page, data)| !page.is_empty() && data.contains('/') && data.starts_with(char::is_alphabetic))
+}
+
+pub(super) fn read(puzzle: &dyn Puzzle, url: &str) -> Result<Reading, String> {
+    let (_, query) = url.split_once('?').ok_or("the URL has no puzzle in it")?;
+    let query = query.split('#').next().unwrap_or(query);
+    // Other parameters may stand before the puzzle, and link trackers put theirs after it.
+    let data = query.split('&').find(|part| part.contains('/') || part.contains("%2F")).ok_or("the URL has no puzzle in it")?;
+    let data = percent_decode_str(data).decode_utf8_lossy();
+    if data.starts_with("problem=") {
+        return Err("kanpen.net URLs are not read: open it in puzz.link and copy that URL".into());
+    }
+    let mut parts = data.split('/').peekable();
+    if data.starts_with("pzprv3") {
+        return read_file(puzzle, &parts.collect::<Vec<_>>());
+    }
+    check_genre(puzzle, parts.next().unwrap_or_default())?;
+    while let Some(part) = parts.next_if(|part| !part.starts_with(|c: char| c.is_ascii_digit())) {
+        if part.starts_with("v:") {
+            return Err("'v:' marks a variant with rules of its own, which are not supported".into());
+        }
+    }
+    let mut number = || parts.next().and_then(|part| part.parse().ok()).ok_or("the URL has no readable width and height");
+    let size = Size { cols: number()?, rows: number()? };
+    puzzle.check_size(size)?;
+    let cells = puzzle.facts().notation.read_url(parts.next().unwrap_or_default(), size.cells())?;
+    match (cells.len(), size.cells()) {
+        (found, wanted) if found < wanted => Err(format!("the URL is truncated: it covers {found} of {wanted} cells")),
+        (found, wanted) if found > wanted => Err(format!("the URL describes {found} cells, but a {size} board has {wanted}")),
+        _ if parts.any(|part| !part.is_empty()) => Err("the URL goes on after its board, as a variant's does".into()),
+        _ => Ok(Grid { size, cells }.into()),
+    }
+}
+
+fn check_genre(puzzle: &dyn Puzzle, genre: &str) -> Result<(), String> {
+    let genre = genre.to_lowercase();
+    let genre = genre.trim_end_matches("_edit").trim_end_matches("_play");
+    match PUZZLES.iter().map(|other| other.facts()).find(|facts| facts.notation.genres().contains(&genre)) {
+        Some(facts) if facts.name == puzzle.facts().name => Ok(()),
+        Some(facts) => Err(format!("this is a {} board, not {}", facts.title, puzzle.facts().title)),
+        None => Err(format!("this is a puzzle of the genre {}, not {}", excerpt(genre), puzzle.facts().title)),
+    }
+}
+
+/// Reads the lines of a pzprv3 file. Any answer after the board is left unread.
+pub(super) fn read_file(puzzle: &dyn Puzzle, lines: &[&str]) -> Result<Reading, String> {
+    check_genre(puzzle, lines.get(1).unwrap_or(&""))?;
+    let notation = puzzle.facts().notation;
+    let numbers: Vec<usize> = lines.iter().skip(2).take(2).map_while(|line| line.parse().ok()).collect();
+    let (&rows, &cols) = numbers.first().zip(numbers.last()).ok_or("the pzprv3 file has no size")?;
+    let size = Size { rows, cols };
+    puzzle.check_size(size)?;
+    let grid: Vec<Vec<&str>> = lines.iter().skip(2 + numbers.len()).take(rows).map(|row| row.split_whitespace().collect()).collect();
+    if grid.len() < rows || grid.iter().any(|row| row.len() != cols) {
+        return Err(format!("the pzprv3 file does not hold the {size} cells that it states"));
+    }
+    let tokens: Vec<&str> = grid.concat().into_iter().map(|token| notation.pzpr_token(token)).collect();
+    notation.read_cells(size, &tokens).map_err(|(_, cause)| cause)
+}
