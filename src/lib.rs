@@ -1,0 +1,107 @@
+//! Runs recipes, which chain gridsmith's stages from nothing to a scored model and a report.
+//!
+//! ```
+//! let recipe = gridsmith::Recipe::parse(
+//!     r#"
+//!     puzzle = "hitori"
+//!     generate = { count = 50, size = 5 }
+//!
+//!     [compare.baselines]
+//!     solvers = ["infer", "backtrack"]
+//!     count = 3
+//!     runs = 1
+//!     "#,
+//! )?;
+//! let folder = tempfile::tempdir()?;
+//! gridsmith::run(&recipe, folder.path(), None, "cpu")?;
+//! assert!(folder.path().join("report.html").exists());
+//! # Ok::<(), anyhow::Error>(())
+//! ```
+
+pub mod console;
+#[cfg_attr(not(feature = "networks"), path = "no_networks.rs")]
+pub mod networks;
+mod recipe;
+pub mod study;
+
+use anyhow::{Result, ensure};
+use console::note;
+use gridsmith_data::files::{self, Existing, Lock};
+use gridsmith_data::{Outcome, Part, Settings};
+use gridsmith_eval::compare::{Figures, Study};
+use gridsmith_eval::report::{self, Run};
+use gridsmith_puzzles::Puzzle;
+pub use recipe::Recipe;
+use std::path::Path;
+use std::time::Instant;
+
+const MARK: &str = "recipe.toml";
+
+/// What a recipe came to.
+pub struct Results {
+    pub runs: Vec<Run>,
+    pub studies: Vec<(String, Figures)>,
+}
+
+/// Generates a dataset under a progress bar, and says how that went.
+pub fn generate(puzzle: &'static dyn Puzzle, settings: Settings, part: Option<Part>, out: &Path) -> Result<String> {
+    let (started, count) = (Instant::now(), settings.count);
+    let bar = console::bar("Generating", count / part.map_or(1, |part| u64::from(part.of)));
+    let outcome = gridsmith_data::generate(puzzle, settings, part, out, &|done| bar.set_position(done))?;
+    let what = part.map_or(String::new(), |part| format!("part {part} of "))
+        + &format!("{count} {} boards", puzzle.facts().title);
+    let (place, time) = (out.display(), gridsmith_eval::duration(started.elapsed().as_secs_f64()));
+    Ok(match outcome {
+        Outcome::Made => format!("Made {what} in {place} ({time})"),
+        Outcome::Resumed => format!("Resumed and finished {what} in {place} ({time})"),
+        Outcome::AlreadyDone => format!("{place} already holds {what}"),
+    })
+}
+
+/// Does a recipe's work in `out`, or what is left of it. `minutes` is the training time of all its models together.
+pub fn run(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &str) -> Result<Results> {
+    ensure!(minutes.is_none_or(|minutes| minutes > 0.0 && minutes.is_finite()), "--minutes must be above 0");
+    ensure!(
+        minutes.is_none() || !recipe.trainings.is_empty(),
+        "--minutes is training time, and this recipe trains nothing"
+    );
+    let trainings = networks::plan(recipe, minutes, device)?;
+    let _lock = Lock::folder(out, &[MARK, "data"])?;
+    let page = out.join("report.html");
+    report::check_path(&page)?;
+    if !out.join(MARK).exists() {
+        files::write(&out.join(MARK), Existing::Refuse, recipe.text.as_bytes())?;
+    }
+
+    for (name, settings) in &recipe.datasets {
+        note(generate(recipe.puzzle, settings.clone(), None, &out.join(name))?);
+    }
+    let mut studies = Vec::new();
+    for (name, puzzle, options) in &recipe.studies {
+        let (folder, request) =
+            (out.join("compare").join(name), format!("{} {}", puzzle.facts().name, options.request));
+        let kept = folder.join("figures.json");
+        let figures = match std::fs::read(&kept).ok().and_then(|bytes| serde_json::from_slice::<Figures>(&bytes).ok()) {
+            Some(figures) => figures,
+            None => {
+                note(format!("Comparing: {name}"));
+                let _lock = Study::claim(&folder)?;
+                let study = options.run(*puzzle)?.0;
+                study.write(&folder)?;
+                let figures = Figures { request: request.clone(), tables: study.tables(), plots: study.plots() };
+                files::write_json(&kept, Existing::Replace, &figures)?;
+                figures
+            }
+        };
+        ensure!(
+            figures.request == request,
+            "{}: it was made with other settings: '{}' there and '{request}' here",
+            folder.display(),
+            figures.request
+        );
+        studies.push((name.clone(), figures));
+    }
+    let runs = trainings.run(out)?;
+    report::write(&page, &runs, &studies)?;
+    Ok(Results { runs, studies })
+}

@@ -1,1 +1,81 @@
-fn main(){}
+//! The `gridsmith` command. Each subcommand has a file in `commands/`, which parses, calls and prints.
+
+mod commands;
+
+use clap::{Parser, Subcommand};
+use commands::*;
+use std::process::ExitCode;
+
+/// Generate logic puzzles, train networks on them, and score the answers by the rules
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Examples:\n  gridsmith run lightup\n  gridsmith solve hitori 221/212/232\n\n\
+    Exit status: 0 done; 1 ran, but found a fault, an invalid record or a board with no solution; 2 could not run"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=4096), help_heading = "Machine")]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Generate(generate::Generate),
+    Merge(merge::Merge),
+    Inspect(inspect::Inspect),
+    Verify(verify::Verify),
+    Import(import::Import),
+    Export(export::Export),
+    Solve(solve::Solve),
+    Score(score::Score),
+    Compare(compare::Compare),
+    Train(train::Train),
+    Eval(eval::Eval),
+    Report(report::Report),
+    Doctor(doctor::Doctor),
+    Completions(completions::Completions),
+}
+
+impl Cli {
+    fn run(self) -> anyhow::Result<ExitCode> {
+        let threads = self.threads.map_or(0, usize::from);
+        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
+        match self.command {
+            Command::Run(command) => command.run(),
+            Command::Generate(command) => command.run(),
+            Command::Merge(command) => command.run(),
+            Command::Inspect(command) => command.run(),
+            Command::Verify(command) => command.run(),
+            Command::Import(command) => command.run(),
+            Command::Export(command) => command.run(),
+            Command::Solve(command) => command.run(),
+            Command::Score(command) => command.run(),
+            Command::Compare(command) => command.run(),
+            Command::Train(command) => command.run(),
+            Command::Eval(command) => command.run(),
+            Command::Report(command) => command.run(),
+            Command::Doctor(command) => command.run(),
+            Command::Completions(command) => command.run(),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    Cli::parse().run().unwrap_or_else(|error| {
+        let message = format!("{error:#}");
+        // Whoever was reading has all that they wanted.
+        if message.contains("Broken pipe (os error") {
+            return ExitCode::SUCCESS;
+        }
+        gridsmith::console::note(format!("gridsmith: {message}"));
+        #[cfg(feature = "networks")]
+        if error.is::<gridsmith::networks::Interrupted>() {
+            return ExitCode::from(130);
+        }
+        ExitCode::from(2)
+    })
+}

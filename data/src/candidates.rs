@@ -26,7 +26,14 @@ impl<'a> Candidates<'a> {
             Some(span) => Grade::ALL[span.low as usize..=span.high as usize].iter().copied().map(Some).collect(),
             None => vec![None],
         };
-        Ok(Candidates { puzzle, settings, stream, sizes: settings.style.sizes(puzzle)?, grades, labeler: settings.solver(puzzle)? })
+        Ok(Candidates {
+            puzzle,
+            settings,
+            stream,
+            sizes: settings.style.sizes(puzzle)?,
+            grades,
+            labeler: settings.solver(puzzle)?,
+        })
     }
 
     /// The place in `grades` of a candidate's wanted grade.
@@ -37,13 +44,16 @@ impl<'a> Candidates<'a> {
     fn make(&self, index: u64) -> Option<Example> {
         let rng = &mut seeded(self.settings.seed, self.stream, index);
         let size = *self.sizes.choose(rng)?;
-        let Generated { board, unique } = self.puzzle.generate(&self.settings.style, size, self.grades[self.turn(index)], rng)?;
+        let Generated { board, unique } =
+            self.puzzle.generate(&self.settings.style, size, self.grades[self.turn(index)], rng)?;
         let fingerprint = self.puzzle.fingerprint(&board);
         if self.settings.only.is_some_and(|split| split != self.settings.split.of(fingerprint)) {
             return None;
         }
         let mut example = match unique {
-            Some((label, difficulty)) => Example { board, label, difficulty: Some(difficulty), flags: Flags::new(1, true), fingerprint },
+            Some((label, difficulty)) => {
+                Example { board, label, difficulty: Some(difficulty), flags: Flags::new(1, true), fingerprint }
+            }
             None => Example::examine(self.puzzle, board)?,
         };
         if !self.labeler.is_exact() {

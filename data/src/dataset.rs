@@ -74,7 +74,6 @@ impl Dataset {
         numbers.into_par_iter().find_map_first(|number| self.shard(number).err()).map_or(Ok(()), Err)
     }
 
-
     fn path(&self, entry: &ShardEntry, name: &str) -> Result<PathBuf> {
         let file = entry.files.get(name).ok_or(format!("a shard has no {name} file")).at(&self.folder)?;
         let path = self.folder.join(&file.path);
@@ -110,7 +109,8 @@ impl Dataset {
         if !self.checked[number].load(Ordering::Relaxed) {
             let largest = |codes: &[u8]| codes.iter().copied().max().unwrap_or(0);
             let is_label = |label: &[u8]| {
-                usize::from(largest(label)) < self.puzzle.label_codes(shard.size) || label.iter().all(|&code| code == NOTHING)
+                usize::from(largest(label)) < self.puzzle.label_codes(shard.size)
+                    || label.iter().all(|&code| code == NOTHING)
             };
             if largest(shard.boards.data()) > self.puzzle.largest_board_code(shard.size) {
                 return Err(Error::file(&shard.path, "a board holds an unknown code"));
@@ -139,7 +139,8 @@ impl Dataset {
         let path = self.path(entry, "sources")?;
         let bytes = if path.is_file() { fs::read(&path).at(&path)? } else { Vec::new() };
         check_sum(entry, "sources", &bytes).at(&path)?;
-        let sources = serde_json::Deserializer::from_slice(&bytes).into_iter().collect::<Result<Vec<Source>, _>>().at(&path)?;
+        let sources =
+            serde_json::Deserializer::from_slice(&bytes).into_iter().collect::<Result<Vec<Source>, _>>().at(&path)?;
         if sources.len() as u64 != entry.count {
             return Err(Error::file(&path, format!("it has {} lines for {} boards", sources.len(), entry.count)));
         }
@@ -158,7 +159,11 @@ impl Dataset {
 
     pub fn expect_puzzle(&self, puzzle: &dyn Puzzle) -> Result<()> {
         let (held, wanted) = (self.puzzle.facts().title, puzzle.facts().title);
-        if held == wanted { Ok(()) } else { Err(Error::file(&self.folder, format!("it holds {held} boards, not {wanted}"))) }
+        if held == wanted {
+            Ok(())
+        } else {
+            Err(Error::file(&self.folder, format!("it holds {held} boards, not {wanted}")))
+        }
     }
 }
 
@@ -188,7 +193,8 @@ impl Shard {
     }
 
     fn view<'a>(&self, array: &'a Array) -> ArrayView3<'a, u8> {
-        ArrayView3::from_shape((self.count(), self.size.rows, self.size.cols), array.data()).expect("its shape was checked")
+        ArrayView3::from_shape((self.count(), self.size.rows, self.size.cols), array.data())
+            .expect("its shape was checked")
     }
 
     /// `[count, rows, cols]`
@@ -211,8 +217,9 @@ impl Shard {
     }
 
     pub fn example(&self, row: usize) -> Example {
-        let grid = |grids: ArrayView3<u8>| {
-            Grid { size: self.size, cells: grids.index_axis_move(Axis(0), row).to_slice().expect("it is in C order").to_vec() }
+        let grid = |grids: ArrayView3<u8>| Grid {
+            size: self.size,
+            cells: grids.index_axis_move(Axis(0), row).to_slice().expect("it is in C order").to_vec(),
         };
         Example {
             board: grid(self.boards()),

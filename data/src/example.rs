@@ -51,7 +51,11 @@ impl Example {
     pub fn examine(puzzle: &dyn Puzzle, board: Grid) -> Option<Example> {
         let found = Some(puzzle.solve(&board, 2, EXACT_NODES)).filter(|found| found.proved)?;
         Some(Example {
-            difficulty: found.first.as_ref().filter(|_| found.count == 1).map(|solution| puzzle.grade(&board, solution)),
+            difficulty: found
+                .first
+                .as_ref()
+                .filter(|_| found.count == 1)
+                .map(|solution| puzzle.grade(&board, solution)),
             flags: Flags::new(found.count, found.count > 0),
             label: found.first.unwrap_or_else(|| Grid::filled(board.size, NOTHING)),
             fingerprint: puzzle.fingerprint(&board),
@@ -144,7 +148,8 @@ impl<'a> Packed<'a> {
     }
 
     pub fn unpack(self) -> Example {
-        let [board, label] = [self.board(), self.label()].map(|cells| Grid { size: self.size(), cells: cells.to_vec() });
+        let [board, label] =
+            [self.board(), self.label()].map(|cells| Grid { size: self.size(), cells: cells.to_vec() });
         let difficulty = difficulty(self.grade(), self.effort());
         Example { board, label, difficulty, flags: Flags(self.flags()), fingerprint: self.fingerprint() }
     }

@@ -102,7 +102,8 @@ impl Export<'_> {
         let shards = self.dataset.entries(Some(split)).map(|(number, _)| self.dataset.named_examples(number));
         let rows = shards.map_while(|rows| rows.map_err(|error| *fault = Err(error)).ok()).flatten();
         rows.flat_map(move |(source, example)| {
-            let disguises: Vec<_> = (1..self.copies(split)).map(|copy| self.disguise(&source, &example, copy)).collect();
+            let disguises: Vec<_> =
+                (1..self.copies(split)).map(|copy| self.disguise(&source, &example, copy)).collect();
             [(source, example)].into_iter().chain(disguises)
         })
     }
@@ -121,7 +122,8 @@ impl Export<'_> {
             table.write_record(&["quizzes", "solutions", "id", "rating"][..columns]).at(path)?;
             for split in self.splits() {
                 self.for_each(split, |source, example| {
-                    let solution = if example.flags.label_is_solution() { write_codes(&example.label) } else { String::new() };
+                    let solution =
+                        if example.flags.label_is_solution() { write_codes(&example.label) } else { String::new() };
                     let [id, rating] = [&source.id, source.rating.as_deref().unwrap_or_default()].map(spreadsheet_text);
                     table.write_record(&[write_codes(&example.board), solution, id, rating][..columns]).at(path)
                 })?;
@@ -150,7 +152,9 @@ impl Export<'_> {
     fn write_trm(&self, folder: &Path) -> Result<()> {
         let _lock = Lock::folder(folder, &["train", "val", "test"])?;
         let sizes = self.dataset.sizes();
-        let padded = sizes.iter().fold(sizes[0], |all, size| Size { rows: all.rows.max(size.rows), cols: all.cols.max(size.cols) });
+        let padded = sizes
+            .iter()
+            .fold(sizes[0], |all, size| Size { rows: all.rows.max(size.rows), cols: all.cols.max(size.cols) });
         let mut largest = self.dataset.puzzle.label_codes(padded) - 1;
         for shard in self.dataset.shards(None) {
             largest = largest.max(shard?.boards().iter().copied().max().unwrap_or(0).into());
@@ -167,7 +171,8 @@ impl Export<'_> {
 
     fn write_trm_split(&self, folder: &Path, split: Split, padded: Size, largest: usize) -> Result<()> {
         let (groups, copies) = (self.dataset.count(Some(split)), self.copies(split));
-        let count = i32::try_from(groups * copies).map_err(|_| "this layout holds at most 2^31 boards a split".to_string())?;
+        let count =
+            i32::try_from(groups * copies).map_err(|_| "this layout holds at most 2^31 boards a split".to_string())?;
         let array = |name: &str, fill: &dyn Fn(&mut dyn Write, &mut Result<()>) -> io::Result<()>| {
             let path = folder.join(format!("all__{name}.npy"));
             files::write_with(&path, Existing::Refuse, |out| {
@@ -178,12 +183,18 @@ impl Export<'_> {
         };
         // Padding and the cells of a missing label are 0, which those trainers ignore.
         let pad = |grid: Grid| {
-            let inside = move |(row, col)| (row < grid.size.rows && col < grid.size.cols).then(|| grid.cells[row * grid.size.cols + col]);
+            let inside = move |(row, col)| {
+                (row < grid.size.rows && col < grid.size.cols).then(|| grid.cells[row * grid.size.cols + col])
+            };
             padded.places().map(inside).map(|code| code.map_or(0, |code: u8| code.wrapping_add(1)))
         };
         let (length, shape) = (count as u64, [count as u64, padded.cells() as u64]);
-        array("inputs", &|out, fault| npy::write(out, &shape, self.rows(split, fault).flat_map(|row| pad(row.1.board))))?;
-        array("labels", &|out, fault| npy::write(out, &shape, self.rows(split, fault).flat_map(|row| pad(row.1.label))))?;
+        array("inputs", &|out, fault| {
+            npy::write(out, &shape, self.rows(split, fault).flat_map(|row| pad(row.1.board)))
+        })?;
+        array("labels", &|out, fault| {
+            npy::write(out, &shape, self.rows(split, fault).flat_map(|row| pad(row.1.label)))
+        })?;
         array("puzzle_identifiers", &|out, _| npy::write(out, &[length], (0..count).map(|_| 0i32)))?;
         array("puzzle_indices", &|out, _| npy::write(out, &[length + 1], 0..=count))?;
         array("group_indices", &|out, _| npy::write(out, &[groups + 1], (0..=count).step_by(copies as usize)))?;

@@ -64,7 +64,9 @@ impl Lock {
             for entry in fs::read_dir(folder).at(folder)? {
                 let name = entry.at(folder)?.file_name().to_string_lossy().into_owned();
                 if name != LOCK && name != "lost+found" && !name.ends_with(PARTIAL) {
-                    let cause = format!("it already holds '{name}', which this command did not make: choose a new or empty folder");
+                    let cause = format!(
+                        "it already holds '{name}', which this command did not make: choose a new or empty folder"
+                    );
                     return Err(Error::file(folder, cause));
                 }
             }
@@ -88,7 +90,8 @@ impl Drop for Lock {
 
 /// Writes a file under a temporary name, syncs it and renames it, so that it is whole or absent.
 pub fn write_with(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let name = path.file_name().filter(|_| !path.is_dir()).ok_or("this is a folder, where a file is wanted").at(path)?;
+    let name =
+        path.file_name().filter(|_| !path.is_dir()).ok_or("this is a folder, where a file is wanted").at(path)?;
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     fs::create_dir_all(folder).at(folder)?;
     let partial = Lock::take(folder.join(format!(".{}{PARTIAL}", name.to_string_lossy())), path)?;
@@ -116,7 +119,7 @@ pub fn write_with(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Wr
     File::open(folder).and_then(|folder| folder.sync_all()).at(folder)
 }
 
-fn begins_with_mark(path: &Path, mark: &str) -> io::Result<bool> {
+pub fn begins_with_mark(path: &Path, mark: &str) -> io::Result<bool> {
     let mut start = Vec::new();
     File::open(path)?.take(1024).read_to_end(&mut start)?;
     Ok(String::from_utf8_lossy(&start).contains(mark))
@@ -144,7 +147,10 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T
     }
     let Version { format } = serde_json::from_str(text).at(path)?;
     if !(1..=u64::from(newest)).contains(&format) {
-        return Err(Error::file(path, format!("it is in format {format}, and this gridsmith reads up to {newest}: use a newer one")));
+        return Err(Error::file(
+            path,
+            format!("it is in format {format}, and this gridsmith reads up to {newest}: use a newer one"),
+        ));
     }
     serde_json::from_str(text).at(path)
 }
@@ -165,8 +171,17 @@ pub fn check_space(path: &Path, bytes: u64) -> Result<()> {
     match fs4::available_space(existing) {
         Ok(free) if free < bytes => {
             let [needed, free] = [bytes, free].map(|bytes| bytes as f64 / 1e6);
-            Err(Error::file(path, format!("this needs at least {needed:.1} MB of disk space, and {free:.1} MB are free")))
+            Err(Error::file(
+                path,
+                format!("this needs at least {needed:.1} MB of disk space, and {free:.1} MB are free"),
+            ))
         }
         _ => Ok(()),
     }
+}
+
+/// Removes the temporary files that a killed process left in a folder, which the caller must hold.
+pub fn remove_partials(folder: &Path) -> Result<()> {
+    let paths = fs::read_dir(folder).at(folder)?.flatten().map(|entry| entry.path());
+    paths.filter(|path| path.to_string_lossy().ends_with(PARTIAL)).try_for_each(|path| fs::remove_file(&path).at(&path))
 }

@@ -5,7 +5,7 @@ use crate::example::Packed;
 use crate::select::{Selector, Sink};
 use crate::writer::Writer;
 use crate::{Dataset, Error, Example, Manifest, Part, Progress, Result, Settings, Split, files};
-use gridsmith_puzzles::{Puzzle, Stream, search::EXACT};
+use gridsmith_puzzles::{Puzzle, Stream};
 use std::ops::Range;
 use std::path::Path;
 
@@ -66,7 +66,11 @@ pub(crate) fn build(
     let boards = (settings.count / part.map_or(1, |part| u64::from(part.of))).saturating_sub(selector.kept);
     if let Err(error) = files::check_space(folder, boards.saturating_mul(2 * cells as u64 + 14)) {
         // Finished shards wait for the space to be freed. A folder without any is left free for a smaller request.
-        return if resumed.is_some() || Split::ALL.iter().any(|split| folder.join(split.to_string()).exists()) { Err(error) } else { writer.abandon().and(Err(error)) };
+        return if resumed.is_some() || Split::ALL.iter().any(|split| folder.join(split.to_string()).exists()) {
+            Err(error)
+        } else {
+            writer.abandon().and(Err(error))
+        };
     }
 
     let mut sink = ToFolder { writer, progress };
@@ -88,10 +92,10 @@ impl Sink for Vec<Example> {
     }
 }
 
-/// Makes `settings.count` exactly labelled boards from a stream that no dataset uses, leaving out all the boards of
+/// Makes `settings.count` boards from a stream that no dataset uses, leaving out all the boards of
 /// `excluded`. If they run out, returns those that were found.
 pub fn fresh(puzzle: &'static dyn Puzzle, settings: Settings, excluded: &[Dataset]) -> Result<Vec<Example>> {
-    let settings = Settings { labeler: EXACT.into(), evaluations: None, tuning: Default::default(), ..settings }.resolved(puzzle)?;
+    let settings = settings.resolved(puzzle)?;
     let candidates = Candidates::new(puzzle, &settings, Stream::Fresh)?;
     let mut selector = Selector::new(&candidates, None);
     for dataset in excluded {

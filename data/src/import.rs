@@ -106,7 +106,9 @@ pub fn import(
         }
     }
     match writer {
-        Some(writer) if summary.kept == 0 => writer.abandon().and(Err("no board was left to import".to_string().into())),
+        Some(writer) if summary.kept == 0 => {
+            writer.abandon().and(Err("no board was left to import".to_string().into()))
+        }
         Some(mut writer) => {
             writer.manifest.settings.count = summary.kept;
             writer.finish().map(|()| Summary { outcome: Outcome::Made, ..summary })
@@ -120,7 +122,9 @@ fn identify(input: &Input) -> Result<(Input, (String, String))> {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let mut text = Vec::new();
     match input {
-        Input::Path(path) if path.is_dir() => return Ok((input.clone(), (name(path), Dataset::open(path)?.identity()))),
+        Input::Path(path) if path.is_dir() => {
+            return Ok((input.clone(), (name(path), Dataset::open(path)?.identity())));
+        }
         Input::Path(path) if path.is_file() => return Ok((input.clone(), (name(path), files::sha256_of_file(path)?))),
         Input::Path(pipe) => _ = std::fs::File::open(pipe).and_then(|mut pipe| pipe.read_to_end(&mut text)).at(pipe)?,
         Input::Stdin => _ = std::io::stdin().read_to_end(&mut text).at(Path::new("standard input"))?,
@@ -141,12 +145,17 @@ fn examine(puzzle: &dyn Puzzle, record: &Record, kind: BoardKind) -> Result<Exam
         return Err((Reason::NoSolution, "it has no solution (--boards any keeps such boards)".into()));
     }
     if !example.flags.is_unique() && kind == BoardKind::Unique {
-        return Err((Reason::SeveralSolutions, "it has multiple solutions (--boards solvable keeps such boards)".into()));
+        return Err((
+            Reason::SeveralSolutions,
+            "it has multiple solutions (--boards solvable keeps such boards)".into(),
+        ));
     }
     match record.label.clone() {
         Some(Ok(label)) if puzzle.is_solution(&example.board, &label) => example.label = label,
         Some(Ok(_)) => return Err((Reason::WrongLabel, "the solution that came with it is wrong".into())),
-        Some(Err(cause)) => return Err((Reason::WrongLabel, format!("the solution that came with it is unreadable: {cause}"))),
+        Some(Err(cause)) => {
+            return Err((Reason::WrongLabel, format!("the solution that came with it is unreadable: {cause}")));
+        }
         None => {}
     }
     Ok(example)

@@ -1,8 +1,8 @@
 //! Where boards come from: a file, standard input, a dataset, or the command line itself.
 
 use crate::{Context, Dataset, Error, Result, npy};
+use gridsmith_puzzles::Puzzle;
 use gridsmith_puzzles::text::{Format, Reader, Record, printable};
-use gridsmith_puzzles::{Grid, Puzzle};
 use std::fs::File;
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
@@ -27,7 +27,9 @@ impl Input {
         if path.exists() {
             return Ok(Input::Path(path.into()));
         }
-        let has_word = argument.split(|c: char| !c.is_alphabetic() || c == 'x').any(|word| word.len() >= 3 && word != word.to_uppercase());
+        let has_word = argument
+            .split(|c: char| !c.is_alphabetic() || c == 'x')
+            .any(|word| word.len() >= 3 && word != word.to_uppercase());
         match has_word && !argument.contains([':', '?', '#', '{', '\n']) || argument.is_empty() {
             true => Err(Error::file(path, "there is no such file")),
             false => Ok(Input::Text(argument.into())),
@@ -52,18 +54,16 @@ impl Input {
             Input::Path(path) if npy::is_npy(path) => {
                 let notation = puzzle.facts().notation;
                 // Rows of 81 are boards. A square array is one board, even if its side is 16.
-                let flat = |[rows, cols]: [usize; 2]| notation.one_line_size(cols).filter(|_| rows != cols || cols > puzzle.facts().max_side);
+                let flat = |[rows, cols]: [usize; 2]| {
+                    notation.one_line_size(cols).filter(|_| rows != cols || cols > puzzle.facts().max_side)
+                };
                 let grids = npy::Array::open(path)?.into_grids(flat).at(path)?;
                 let checked = grids.map(|grid| grid.and_then(|board| puzzle.check_board(&board).map(|()| board)));
-                Box::new(checked.zip(1..).map(|(board, line)| record(line, board)))
+                Box::new(checked.zip(1..).map(|(board, line)| Record::new(line, board)))
             }
             Input::Path(path) => Box::new(Reader::new(puzzle, File::open(path).at(path)?, format)),
         })
     }
-}
-
-fn record(line: usize, board: Result<Grid, String>) -> Record {
-    Record { line, board, id: None, label: None, rating: None, warning: None }
 }
 
 fn dataset_records(puzzle: &'static dyn Puzzle, folder: &Path) -> Result<Records> {
@@ -75,9 +75,9 @@ fn dataset_records(puzzle: &'static dyn Puzzle, folder: &Path) -> Result<Records
             Ok(rows) => Box::new(rows.map(|(source, example)| Record {
                 id: Some(source.id),
                 rating: source.rating,
-                ..record(0, Ok(example.board))
+                ..Record::new(0, Ok(example.board))
             })),
-            Err(error) => Box::new([record(0, Err(error.to_string()))].into_iter()),
+            Err(error) => Box::new([Record::new(0, Err(error.to_string()))].into_iter()),
         }
     });
     Ok(Box::new(rows.zip(1..).map(|(record, line)| Record { line, ..record })))

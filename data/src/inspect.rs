@@ -56,9 +56,19 @@ impl Tally {
     fn add(mut self, puzzle: &dyn Puzzle, example: &Example) -> Tally {
         let effort = example.difficulty.map_or(0, |difficulty| difficulty.effort as usize);
         for (name, value) in puzzle.features(&example.board).into_iter().chain([("effort", effort)]) {
-            *self.measures.entry((example.board.size, example.grade(), name)).or_default().entry(value as u64).or_default() += 1;
+            *self
+                .measures
+                .entry((example.board.size, example.grade(), name))
+                .or_default()
+                .entry(value as u64)
+                .or_default() += 1;
         }
-        let flags = [example.flags.has_solution(), example.flags.is_unique(), example.flags.label_is_solution(), example.has_label()];
+        let flags = [
+            example.flags.has_solution(),
+            example.flags.is_unique(),
+            example.flags.label_is_solution(),
+            example.has_label(),
+        ];
         self.flags.iter_mut().zip(flags).for_each(|(count, flag)| *count += u64::from(flag));
         self
     }
@@ -88,7 +98,12 @@ fn spread(histogram: &Histogram) -> Spread {
 }
 
 pub fn inspect(dataset: &Dataset) -> Result<Summary> {
-    let of_shard = |number| Ok(dataset.shard(number)?.examples().fold(Tally::default(), |tally, example| tally.add(dataset.puzzle, &example)));
+    let of_shard = |number| {
+        Ok(dataset
+            .shard(number)?
+            .examples()
+            .fold(Tally::default(), |tally, example| tally.add(dataset.puzzle, &example)))
+    };
     let shards = dataset.manifest.shards.len();
     let tallies = (0..shards).into_par_iter().map(of_shard);
     let tally: Result<Tally> = tallies.try_reduce(Tally::default, |one, other| Ok(one.join(other)));

@@ -42,9 +42,9 @@ pub use example::{Example, Flags, Source};
 pub use generate::{Outcome, fresh, generate};
 pub use input::Input;
 pub use manifest::{FORMAT, GENERATOR, Manifest};
-pub use merge::merge;
+pub use merge::Parts;
 pub use rows::{Permutation, Rows};
-pub use settings::{Part, Settings, Shares, Split, differences};
+pub use settings::{Imported, Part, Settings, Shares, Split, differences};
 
 /// Told how many boards are done so far.
 pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);

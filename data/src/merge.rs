@@ -10,18 +10,33 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-/// Chooses from the parts' candidates as `generate` would, and generates whatever they fall short by.
-pub fn merge(folders: &[PathBuf], out: &Path, progress: Progress) -> Result<Outcome> {
-    let parts = open_parts(folders)?;
-    let (puzzle, settings) = (parts[0].puzzle, parts[0].manifest.settings.clone());
-    let settings = settings.resolved(puzzle).at(&parts[0].folder)?;
-    let covered = Part { number: 1, of: 1 }.candidates(&settings).end;
-    let candidates = Candidates::new(puzzle, &settings, Stream::Dataset)?;
-    let mut replay = Replay { parts: &parts, candidates: &candidates, mapped: HashMap::new() };
-    build(puzzle, &candidates, None, out, progress, |range, needed| {
-        let border = covered.clamp(range.start, range.end);
-        Ok([replay.batch(range.start..border)?, candidates.batch(border..range.end, needed)].concat())
-    })
+/// All the parts of one dataset, in order.
+pub struct Parts(Vec<Dataset>);
+
+impl Parts {
+    /// Names a part that is missing, doubled, damaged or mismatched.
+    pub fn open(folders: &[PathBuf]) -> Result<Parts> {
+        open_parts(folders).map(Parts)
+    }
+
+    /// The boards that the whole dataset has.
+    pub fn count(&self) -> u64 {
+        self.0[0].manifest.settings.count
+    }
+
+    /// Chooses from the parts' candidates as `generate` would, and generates whatever they fall short by.
+    pub fn merge(&self, out: &Path, progress: Progress) -> Result<Outcome> {
+        let parts = &self.0;
+        let (puzzle, settings) = (parts[0].puzzle, parts[0].manifest.settings.clone());
+        let settings = settings.resolved(puzzle).at(&parts[0].folder)?;
+        let covered = Part { number: 1, of: 1 }.candidates(&settings).end;
+        let candidates = Candidates::new(puzzle, &settings, Stream::Dataset)?;
+        let mut replay = Replay { parts, candidates: &candidates, mapped: HashMap::new() };
+        build(puzzle, &candidates, None, out, progress, |range, needed| {
+            let border = covered.clamp(range.start, range.end);
+            Ok([replay.batch(range.start..border)?, candidates.batch(border..range.end, needed)].concat())
+        })
+    }
 }
 
 fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
@@ -29,24 +44,36 @@ fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
     for folder in folders {
         if !folder.join(PART).exists() {
             let unfinished = folder.join(UNFINISHED).exists();
-            let cause = if unfinished { "this part is unfinished: run its command again" } else { "this is not a part: it has no part.json" };
+            let cause = if unfinished {
+                "this part is unfinished: run its command again"
+            } else {
+                "this is not a part: it has no part.json"
+            };
             return Err(Error::file(folder, cause));
         }
         let dataset = Dataset::read(folder, PART)?;
         let part = dataset.manifest.part.ok_or("its part.json does not say which part it is").at(folder)?;
         if dataset.manifest.generator != GENERATOR {
             let version = dataset.manifest.generator;
-            return Err(Error::file(folder, format!("it was made by generator version {version}, and this is version {GENERATOR}")));
+            return Err(Error::file(
+                folder,
+                format!("it was made by generator version {version}, and this is version {GENERATOR}"),
+            ));
         }
         if let Some((&number, first)) = parts.first_key_value() {
-            let differences = Manifest { part: Some(Part { number, ..part }), ..dataset.manifest.clone() }.differences(&first.manifest);
+            let differences = Manifest { part: Some(Part { number, ..part }), ..dataset.manifest.clone() }
+                .differences(&first.manifest);
             if !differences.is_empty() {
-                let cause = format!("part {part} does not match {}: {}", first.folder.display(), differences.join("; "));
+                let cause =
+                    format!("part {part} does not match {}: {}", first.folder.display(), differences.join("; "));
                 return Err(Error::file(folder, cause));
             }
         }
         if let Some(other) = parts.insert(part.number, dataset) {
-            return Err(Error::file(folder, format!("part {part} is given twice: it is also in {}", other.folder.display())));
+            return Err(Error::file(
+                folder,
+                format!("part {part} is given twice: it is also in {}", other.folder.display()),
+            ));
         }
     }
     let total = parts.values().next().and_then(|first| first.manifest.part).ok_or("no part was given".to_string())?.of;
@@ -78,7 +105,10 @@ impl Replay<'_> {
                     let shard = before.remove(&(at, number)).map_or_else(|| part.shard(number), Ok)?;
                     let indices = shard.candidates();
                     let place = |border| indices.partition_point(|&index| u64::from_le_bytes(index) < border);
-                    rows.extend((place(range.start)..place(range.end)).map(|row| (u64::from_le_bytes(indices[row]), (at, number), row)));
+                    rows.extend(
+                        (place(range.start)..place(range.end))
+                            .map(|row| (u64::from_le_bytes(indices[row]), (at, number), row)),
+                    );
                     self.mapped.insert((at, number), shard);
                 }
             }
@@ -89,7 +119,10 @@ impl Replay<'_> {
             let (shard, wanted) = (&self.mapped[&key], self.candidates.grades[self.candidates.turn(index)]);
             let example = shard.example(row);
             if wanted.is_some() && example.grade() != wanted {
-                return Err(Error::file(&shard.path, format!("row {row} does not have the grade that its settings ask for")));
+                return Err(Error::file(
+                    &shard.path,
+                    format!("row {row} does not have the grade that its settings ask for"),
+                ));
             }
             example.pack(index, &mut packed);
         }

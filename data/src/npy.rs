@@ -18,7 +18,11 @@ pub fn is_npy(path: &Path) -> bool {
     path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == MAGIC
 }
 
-pub(crate) fn write<T: AutoSerialize>(out: impl Write, shape: &[u64], values: impl IntoIterator<Item = T>) -> io::Result<()> {
+pub(crate) fn write<T: AutoSerialize>(
+    out: impl Write,
+    shape: &[u64],
+    values: impl IntoIterator<Item = T>,
+) -> io::Result<()> {
     let mut writer = npyz::WriteOptions::new().default_dtype().shape(shape).writer(out).begin_nd()?;
     writer.extend(values)?;
     writer.finish()
@@ -42,11 +46,16 @@ impl Array {
         // bytes stay fixed unless another program edits the file, which no memory map can rule out.
         let map = unsafe { Mmap::map(&File::open(path).at(path)?) }.at(path)?;
         let (start, header) = read_header(&map).at(path)?;
-        let DType::Plain(kind) = header.dtype() else { return Err(Error::file(path, "this is not an array of numbers")) };
+        let DType::Plain(kind) = header.dtype() else {
+            return Err(Error::file(path, "this is not an array of numbers"));
+        };
         let shape = header.shape().to_vec();
         let wanted = shape.iter().try_fold(kind.size_field(), |bytes, &length| bytes.checked_mul(length));
         if wanted != Some((map.len() - start) as u64) {
-            let cause = format!("it is truncated or altered: {} bytes of data do not fit the shape {shape:?}", map.len() - start);
+            let cause = format!(
+                "it is truncated or altered: {} bytes of data do not fit the shape {shape:?}",
+                map.len() - start
+            );
             return Err(Error::file(path, cause));
         }
         Ok(Array { map, start, shape, order: header.order(), kind })
@@ -65,7 +74,12 @@ impl Array {
         let unsigned = self.kind.type_char() == TypeChar::Uint && self.kind.endianness() != Endianness::Big;
         match unsigned && self.kind.size_field() == bytes && self.shape == shape && self.order == Order::C {
             true => Ok(()),
-            false => Err(format!("it holds {} {:?}, but the manifest calls for uint{} {shape:?}", self.kind, self.shape, 8 * bytes)),
+            false => Err(format!(
+                "it holds {} {:?}, but the manifest calls for uint{} {shape:?}",
+                self.kind,
+                self.shape,
+                8 * bytes
+            )),
         }
     }
 
@@ -87,7 +101,10 @@ impl Array {
 
     /// The array as grids: `[count, rows, cols]` or one `[rows, cols]`. If `flat` gives a size for the length of a
     /// row, `[count, cells]` too.
-    pub fn into_grids(self, flat: impl Fn([usize; 2]) -> Option<Size>) -> Result<impl ExactSizeIterator<Item = Result<Grid, String>>, String> {
+    pub fn into_grids(
+        self,
+        flat: impl Fn([usize; 2]) -> Option<Size>,
+    ) -> Result<impl ExactSizeIterator<Item = Result<Grid, String>>, String> {
         let readable = match self.kind.type_char() {
             TypeChar::Bool | TypeChar::Int | TypeChar::Uint => (1..=8).contains(&self.kind.size_field()),
             TypeChar::Float => [4, 8].contains(&self.kind.size_field()),
@@ -126,7 +143,8 @@ fn read_header(file: &[u8]) -> Result<(usize, NpyHeader), String> {
         [2 | 3, _, a, b, c, d, ..] => 12 + u32::from_le_bytes([*a, *b, *c, *d]) as usize,
         _ => return Err("it is truncated, or not a .npy file".into()),
     };
-    let header = file.get(..start).filter(|_| start <= MAX_HEADER_BYTES).ok_or("its header is truncated or too long")?;
+    let header =
+        file.get(..start).filter(|_| start <= MAX_HEADER_BYTES).ok_or("its header is truncated or too long")?;
     let text = String::from_utf8_lossy(&header[10..]);
     // npyz multiplies the shape out without a check for overflow.
     let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());

@@ -34,7 +34,8 @@ fn command(puzzle: &str, settings: &Settings) -> String {
 }
 
 pub(crate) fn text(puzzle: &dyn Puzzle, manifest: &Manifest) -> String {
-    let count = |split| manifest.shards.iter().filter(|shard| shard.split == split).map(|shard| shard.count).sum::<u64>();
+    let count =
+        |split| manifest.shards.iter().filter(|shard| shard.split == split).map(|shard| shard.count).sum::<u64>();
     let [train, val, test] = Split::ALL.map(count);
     let (title, total) = (puzzle.facts().title, train + val + test);
     let first = manifest.shards.first().map_or(Split::Train, |shard| shard.split);

@@ -103,7 +103,8 @@ impl<'a> Rows<'a> {
         let mut found = HashSet::new();
         for &(start, number) in &self.starts {
             let rows = (start..).zip(self.dataset.fingerprints(number)?);
-            let wanted = rows.filter(|&(row, print)| fingerprints.contains(&print) && self.order.place_of(row) < self.count);
+            let wanted =
+                rows.filter(|&(row, print)| fingerprints.contains(&print) && self.order.place_of(row) < self.count);
             found.extend(wanted.map(|(_, fingerprint)| fingerprint));
         }
         Ok(found)

@@ -63,7 +63,8 @@ impl<'a> Selector<'a> {
         let quotas = (0..grades).map(|turn| Quota { left: share_of(turn), ..Quota::default() }).collect();
         // A candidate costs more on a larger board, and far more when it is a search for a hard one.
         let cells = candidates.sizes[0].cells() as u64;
-        let searched = candidates.grades.iter().any(|&grade| grade > Some(Grade::Easy)) || settings.style.clues.is_some_and(|clues| clues != gridsmith_puzzles::Clues::Minimal);
+        let searched = candidates.grades.iter().any(|&grade| grade > Some(Grade::Easy))
+            || settings.style.clues.is_some_and(|clues| clues != gridsmith_puzzles::Clues::Minimal);
         let (failures, repeats) = if searched { ((20_000 / cells).min(400), 3_000) } else { (100_000 / cells, 30_000) };
         let share = settings.only.map_or(1.0, |split| settings.split.share(split));
         let limits = ((failures.max(24) as f64 / share) as u64, (repeats as f64 * share.max(0.1)) as u64);
@@ -104,7 +105,8 @@ impl<'a> Selector<'a> {
             let wanted = (self.left() as f64 * needed.len() as f64 * per_board) as u64;
             let next_length = length.min(wanted.saturating_sub(range.end - range.start));
             let (next, started) = (range.end..end.min(range.end + next_length), Instant::now());
-            let (chosen, made) = rayon::join(|| self.choose(range.clone(), &batch, sink), || make(next.clone(), &needed));
+            let (chosen, made) =
+                rayon::join(|| self.choose(range.clone(), &batch, sink), || make(next.clone(), &needed));
             chosen?;
             if started.elapsed() < BATCH_TIME / 2 && next_length == length {
                 length = (2 * length).min(length.max(BATCH_BYTES / largest));
@@ -145,7 +147,11 @@ impl<'a> Selector<'a> {
         let split = settings.only.map_or(String::new(), |split| format!(" in the {split} split"));
         let (kept, count) = (self.kept, settings.count);
         let style = &settings.style;
-        let flags = [("--walls", style.walls.is_some()), ("--clues", style.clues.is_some()), ("--difficulty", !grade.is_empty())];
+        let flags = [
+            ("--walls", style.walls.is_some()),
+            ("--clues", style.clues.is_some()),
+            ("--difficulty", !grade.is_empty()),
+        ];
         let relax: Vec<&str> = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0).chain(["--size"]).collect();
         let relax = relax.join(" or ");
         Error::Exhausted(if *repeats == self.limits.1 {

@@ -85,7 +85,9 @@ impl Settings {
         }
         self.tuning.check_used(&[&self.solver(puzzle)?])?;
         match self.only {
-            Some(split) if self.split.share(split) == 0.0 => Err(format!("--split {} gives {split} no boards", self.split)),
+            Some(split) if self.split.share(split) == 0.0 => {
+                Err(format!("--split {} gives {split} no boards", self.split))
+            }
             _ => Ok(self),
         }
     }
@@ -113,7 +115,8 @@ pub fn differences<T: Serialize>(there: &T, here: &T) -> Vec<String> {
                 [there, here].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys()).collect();
             keys.into_iter().for_each(|key| compare(key, &there[key], &here[key], found));
         } else if there != here {
-            let [there, here] = [there, here].map(|value| if value.is_null() { "unset".into() } else { value.to_string() });
+            let [there, here] =
+                [there, here].map(|value| if value.is_null() { "unset".into() } else { value.to_string() });
             found.push(format!("{} is {there} there and {here} here", name.replace('_', "-")));
         }
     }
@@ -210,7 +213,9 @@ impl FromStr for Part {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Part, String> {
-        let part = text.split_once('/').and_then(|(number, of)| Some(Part { number: number.parse().ok()?, of: of.parse().ok()? }));
+        let part = text
+            .split_once('/')
+            .and_then(|(number, of)| Some(Part { number: number.parse().ok()?, of: of.parse().ok()? }));
         let part = part.filter(|part| (1..=part.of).contains(&part.number) && part.of <= 1_000_000);
         part.ok_or("give I/N with I from 1 to N, such as 1/8".into())
     }

@@ -18,8 +18,17 @@ pub fn verify(dataset: &Dataset, progress: Progress, fault: &mut dyn FnMut(Strin
     for (number, entry) in dataset.entries(None) {
         match dataset.shard(number) {
             Ok(shard) => {
-                let check = |row| check_row(dataset, &shard, row).err().map(|cause| format!("{}: row {row}: {cause}", shard.path.display()));
-                (0..shard.count()).into_par_iter().filter_map(check).collect::<Vec<_>>().into_iter().for_each(&mut *fault);
+                let check = |row| {
+                    check_row(dataset, &shard, row)
+                        .err()
+                        .map(|cause| format!("{}: row {row}: {cause}", shard.path.display()))
+                };
+                (0..shard.count())
+                    .into_par_iter()
+                    .filter_map(check)
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(&mut *fault);
                 readable.push(number);
             }
             Err(error) => fault(error.to_string()),
@@ -28,7 +37,11 @@ pub fn verify(dataset: &Dataset, progress: Progress, fault: &mut dyn FnMut(Strin
         progress(done);
     }
     if done != dataset.manifest.settings.count {
-        fault(format!("{}: the manifest lists {done} boards, but its count is {}", dataset.folder.display(), dataset.manifest.settings.count));
+        fault(format!(
+            "{}: the manifest lists {done} boards, but its count is {}",
+            dataset.folder.display(),
+            dataset.manifest.settings.count
+        ));
     }
     if let Err(error) = find_repeats(dataset, &readable, fault) {
         fault(error.to_string());
@@ -68,7 +81,9 @@ fn find_repeats(dataset: &Dataset, shards: &[usize], fault: &mut dyn FnMut(Strin
     }
     let mut first_seen = HashMap::new();
     for &number in shards.iter().filter(|_| !repeated.is_empty()) {
-        for (row, print) in dataset.fingerprints(number)?.into_iter().enumerate().filter(|(_, print)| repeated.contains(print)) {
+        for (row, print) in
+            dataset.fingerprints(number)?.into_iter().enumerate().filter(|(_, print)| repeated.contains(print))
+        {
             if let Some(first) = first_seen.insert(print, place(dataset, number, row)) {
                 fault(format!("{}: it repeats {first}", place(dataset, number, row)));
             }
@@ -85,8 +100,16 @@ fn place(dataset: &Dataset, number: usize, row: usize) -> String {
 type Visit<'a> = &'a mut dyn FnMut(u64, &dyn Fn() -> String);
 
 /// Visits the boards of a dataset or a file, and returns their number.
-fn for_each_board(puzzle: &'static dyn Puzzle, input: &Input, format: Format, visit: Visit, fault: &mut dyn FnMut(String)) -> Result<u64> {
-    if let Input::Path(folder) = input && folder.is_dir() {
+fn for_each_board(
+    puzzle: &'static dyn Puzzle,
+    input: &Input,
+    format: Format,
+    visit: Visit,
+    fault: &mut dyn FnMut(String),
+) -> Result<u64> {
+    if let Input::Path(folder) = input
+        && folder.is_dir()
+    {
         let dataset = Dataset::open(folder)?;
         dataset.expect_puzzle(puzzle)?;
         dataset.check(None)?;
@@ -117,18 +140,54 @@ pub struct Overlap {
 }
 
 /// Finds the boards that two datasets or files share, in disguise too. `fault` hears of each invalid record.
-pub fn overlap(puzzle: &'static dyn Puzzle, [first, second]: [&Input; 2], format: Format, fault: &mut dyn FnMut(String)) -> Result<Overlap> {
+pub fn overlap(
+    puzzle: &'static dyn Puzzle,
+    [first, second]: [&Input; 2],
+    format: Format,
+    fault: &mut dyn FnMut(String),
+) -> Result<Overlap> {
     // Only the fingerprints of the first are held. Its places are looked up afterwards, for the few that are shared.
     let (mut prints, mut shared, mut places) = (Vec::new(), Vec::new(), HashMap::new());
     let in_first = for_each_board(puzzle, first, format, &mut |print, _| prints.push(print), fault)?;
     prints.par_sort_unstable();
-    let mut note = |print, place: &dyn Fn() -> String| shared.extend(prints.binary_search(&print).ok().map(|_| (print, place())));
+    let mut note =
+        |print, place: &dyn Fn() -> String| shared.extend(prints.binary_search(&print).ok().map(|_| (print, place())));
     let in_second = for_each_board(puzzle, second, format, &mut note, fault)?;
     if !shared.is_empty() {
         let wanted: Fingerprints = shared.iter().map(|&(print, _)| print).collect();
-        let mut note = |print, place: &dyn Fn() -> String| _ = wanted.contains(&print).then(|| places.entry(print).or_insert_with(place));
+        let mut note = |print, place: &dyn Fn() -> String| {
+            _ = wanted.contains(&print).then(|| places.entry(print).or_insert_with(place))
+        };
         for_each_board(puzzle, first, format, &mut note, &mut drop)?;
     }
     let pair = |(print, place)| [places.get(&print).cloned().unwrap_or_else(|| first.name()), place];
     Ok(Overlap { boards: [in_first, in_second], shared: shared.into_iter().map(pair).collect() })
+}
+
+/// The puzzle of a dataset among the inputs, or else the one whose boards the files' first records are.
+pub fn guess_puzzle(inputs: [&Input; 2], format: Format) -> Result<&'static dyn Puzzle> {
+    const RECORDS: usize = 20;
+    let paths = inputs.into_iter().filter_map(|input| if let Input::Path(path) = input { Some(path) } else { None });
+    if let Some(folder) = paths.clone().find(|path| path.is_dir()) {
+        return Ok(Dataset::open(folder)?.puzzle);
+    }
+    // Many grids read as more than one puzzle, but hardly any has exactly one solution as two.
+    let mut scores = Vec::new();
+    for &puzzle in gridsmith_puzzles::PUZZLES {
+        let mut score = (0, 0);
+        // A pipe can be read only once.
+        let can_reread =
+            |input: &&Input| matches!(input, Input::Text(_)) || matches!(input, Input::Path(path) if path.is_file());
+        for records in inputs.into_iter().filter(can_reread).filter_map(|input| input.records(puzzle, format).ok()) {
+            for board in records.take(RECORDS).filter_map(|record| record.board.ok()) {
+                score = (score.0 + usize::from(puzzle.solve(&board, 2, 10_000).is_unique()), score.1 + 1);
+            }
+        }
+        scores.push((score, puzzle));
+    }
+    scores.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
+    match scores[..] {
+        [(best, puzzle), (second, _), ..] if best.0 > second.0 || (best.1 > 0 && second.1 == 0) => Ok(puzzle),
+        _ => Err("the files do not show which puzzle they hold: name it with --puzzle".to_string().into()),
+    }
 }

@@ -48,7 +48,15 @@ impl Writer {
         }
         files::write_json(&folder.join(UNFINISHED), Existing::Replace, &manifest)?;
         let (waiting, next_save) = (BTreeMap::new(), Instant::now() + SAVE_EVERY);
-        Ok(Some(Writer { folder: folder.into(), puzzle, manifest, waiting, shards_in_split: [0; 3], next_save, _lock: lock }))
+        Ok(Some(Writer {
+            folder: folder.into(),
+            puzzle,
+            manifest,
+            waiting,
+            shards_in_split: [0; 3],
+            next_save,
+            _lock: lock,
+        }))
     }
 
     /// Takes up the saved progress, tells `kept` of each board in it, and returns the next candidate.
@@ -64,7 +72,10 @@ impl Writer {
         }
         for (number, entry) in done.entries(None) {
             let shard = done.shard(number)?;
-            done.fingerprints(number)?.into_iter().enumerate().for_each(|(row, print)| kept(print, shard.grade_code(row)));
+            done.fingerprints(number)?
+                .into_iter()
+                .enumerate()
+                .for_each(|(row, print)| kept(print, shard.grade_code(row)));
             self.shards_in_split[entry.split as usize] += 1;
         }
         self.manifest.shards = done.manifest.shards;
@@ -129,7 +140,8 @@ impl Writer {
             contents.push(("sources", waiting.sources.clone()));
         }
 
-        let mut entry = ShardEntry { split, count: shape[0], rows: size.rows, cols: size.cols, candidates, files: BTreeMap::new() };
+        let mut entry =
+            ShardEntry { split, count: shape[0], rows: size.rows, cols: size.cols, candidates, files: BTreeMap::new() };
         for (name, bytes) in contents {
             let extension = if name == "sources" { "jsonl" } else { "npy" };
             let path = format!("{split}/{:05}.{name}.{extension}", self.shards_in_split[split as usize]);
@@ -179,7 +191,10 @@ fn is_finished(folder: &Path, wanted: &Manifest) -> Result<bool> {
 fn check_same(folder: &Path, there: &Manifest, here: &Manifest) -> Result<()> {
     match there.differences(here) {
         differences if differences.is_empty() => Ok(()),
-        differences => Err(Error::file(folder, format!("it was begun with other settings: {}. Choose another --out", differences.join("; ")))),
+        differences => Err(Error::file(
+            folder,
+            format!("it was begun with other settings: {}. Choose another --out", differences.join("; ")),
+        )),
     }
 }
 

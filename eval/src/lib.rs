@@ -1,0 +1,50 @@
+//! Scores, statistics and reports for anything that answers logic puzzles: a network, a solver or a file.
+//!
+//! ```
+//! use gridsmith_data::{Settings, fresh};
+//! use gridsmith_eval::{Score, answer_all};
+//! use gridsmith_puzzles::{by_name, search::Solver};
+//!
+//! let puzzle = by_name("sudoku")?;
+//! let examples = fresh(puzzle, Settings::new(20), &[])?;
+//! let boards: Vec<_> = examples.iter().map(|example| example.board.clone()).collect();
+//! let answers = answer_all(&Solver::exact(puzzle), &boards).answers;
+//!
+//! let score = Score::of(puzzle, &examples, &answers, &answers);
+//! assert_eq!((score.boards, score.solved.network), (20, 1.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod compare;
+pub mod draw;
+mod exam;
+pub mod outside;
+pub mod plot;
+pub mod report;
+pub mod run;
+mod score;
+pub mod statistics;
+mod verdict;
+
+pub use exam::{Evaluation, Exam, Subject};
+pub use gridsmith_data::{Error, Result};
+pub use score::{Answered, Modes, Score, Slice, answer_all};
+pub use verdict::{Finding, Verdict};
+
+/// A share as a percentage. One that is not quite 0 or 100 is never rounded to either.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        small if small > 0.0 && small < 0.01 => "<0.01%".into(),
+        large if large > 99.99 && large < 100.0 => ">99.99%".into(),
+        other => format!("{other:.2}%"),
+    }
+}
+
+/// A time in the unit that suits it.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..1e-3 => format!("{:.1} µs", seconds * 1e6),
+        ..1.0 => format!("{:.1} ms", seconds * 1e3),
+        _ => format!("{seconds:.1} s"),
+    }
+}

@@ -58,7 +58,13 @@ pub(crate) type Plan = Vec<(String, Vec<usize>, Init)>;
 
 impl Architecture {
     /// `sizes` are those of the training boards.
-    pub fn new(kind: Kind, puzzle: &dyn Puzzle, sizes: &[Size], width: Option<usize>, depth: Option<usize>) -> Result<Self> {
+    pub fn new(
+        kind: Kind,
+        puzzle: &dyn Puzzle,
+        sizes: &[Size],
+        width: Option<usize>,
+        depth: Option<usize>,
+    ) -> Result<Self> {
         let (default_width, default_depth) = match kind {
             Kind::Fnn => (1024, 2),
             Kind::Looped => (32, 8),
@@ -67,7 +73,12 @@ impl Architecture {
         let size = match (kind, sizes) {
             (Kind::Looped, _) => None,
             (_, &[size]) => Some(size),
-            _ => return Err(Error(format!("{kind} takes one board size, and this dataset has {}: use looped, or one --size", sizes.len()))),
+            _ => {
+                return Err(Error(format!(
+                    "{kind} takes one board size, and this dataset has {}: use looped, or one --size",
+                    sizes.len()
+                )));
+            }
         };
         let classes = size.map_or(2, |size| puzzle.label_codes(size));
         // Where labels have fewer codes than boards do, as in Hitori, a board's numbers run up to its side.
@@ -84,13 +95,17 @@ impl Architecture {
         let cause = match self.size {
             _ if !(1..=MAX_DEPTH).contains(&self.depth) => format!("the depth must lie between 1 and {MAX_DEPTH}"),
             None if self.kind != Kind::Looped => format!("{} needs a board size", self.kind),
-            _ if self.kind == Kind::Looped && (!self.width.is_multiple_of(16) || !(16..=1024).contains(&self.width)) => {
+            _ if self.kind == Kind::Looped
+                && (!self.width.is_multiple_of(16) || !(16..=1024).contains(&self.width)) =>
+            {
                 "the width of looped must be a multiple of 16, up to 1024".into()
             }
             Some(size) if puzzle.check_size(size).is_err() || self.classes != puzzle.label_codes(size) => {
                 format!("no {} network has {size} boards and {} classes", puzzle.facts().title, self.classes)
             }
-            _ if !(1..=1 << 20).contains(&self.width) || self.scale == 0 => "the width must lie between 1 and 1048576".into(),
+            _ if !(1..=1 << 20).contains(&self.width) || self.scale == 0 => {
+                "the width must lie between 1 and 1048576".into()
+            }
             _ if self.parameters() as f64 > MAX_PARAMETERS => {
                 format!("this {} would have {} parameters, past the limit of a billion", self.kind, self.parameters())
             }
@@ -119,7 +134,8 @@ impl Architecture {
         let outputs = if self.predicts_classes() { cells * self.classes } else { cells };
         match self.kind {
             Kind::Fnn => {
-                (0..self.depth).for_each(|at| layer(&format!("hidden.{at}"), &[width, if at == 0 { cells } else { width }], true));
+                (0..self.depth)
+                    .for_each(|at| layer(&format!("hidden.{at}"), &[width, if at == 0 { cells } else { width }], true));
                 layer("out", &[outputs, width], true);
             }
             Kind::Looped => {
@@ -128,7 +144,9 @@ impl Architecture {
                 layer("from_groups", &[2 * width, width], false);
                 layer("update", &[width, 2 * width], true);
                 layer("read", &[1, width], true);
-                let table = |name: &str, shape: &[usize], centre, reach| (name.to_string(), shape.to_vec(), Init { centre, reach });
+                let table = |name: &str, shape: &[usize], centre, reach| {
+                    (name.to_string(), shape.to_vec(), Init { centre, reach })
+                };
                 plan.push(table("variable_kind.weight", &[Graph::VARIABLE_KINDS, 2 * width], 0.0, 1.0));
                 plan.push(table("group_scale.weight", &[Graph::GROUP_KINDS, width], 0.0, 0.35));
                 plan.push(table("group_shift.weight", &[Graph::GROUP_KINDS, width], 0.15, 0.25));
@@ -137,7 +155,9 @@ impl Architecture {
             _ => {
                 // 8, 16, 32 and 64 channels, and 64 in any further layer.
                 let channels = |layers: usize| if layers == 0 { 1 } else { 4 << layers.min(4) };
-                (0..self.depth).for_each(|at| layer(&format!("convs.{at}"), &[channels(at + 1), channels(at), KERNEL, KERNEL], true));
+                (0..self.depth).for_each(|at| {
+                    layer(&format!("convs.{at}"), &[channels(at + 1), channels(at), KERNEL, KERNEL], true)
+                });
                 layer("dense", &[width, channels(self.depth) * cells], true);
                 layer("out", &[outputs, width], true);
             }

@@ -12,9 +12,11 @@ pub fn choose(name: &str) -> Result<Device> {
         "cpu" => return Ok(Device::Cpu),
         "mps" => Device::Mps,
         "cuda" => Device::Cuda(0),
-        _ => Device::Cuda(name.strip_prefix("cuda:").and_then(|number| number.parse().ok()).ok_or_else(|| {
-            Error(format!("there is no device '{name}': use auto, cpu, cuda, cuda:N or mps"))
-        })?),
+        _ => Device::Cuda(
+            name.strip_prefix("cuda:")
+                .and_then(|number| number.parse().ok())
+                .ok_or_else(|| Error(format!("there is no device '{name}': use auto, cpu, cuda, cuda:N or mps")))?,
+        ),
     };
     let remedy = match wanted {
         _ if available().contains(&wanted) => return Ok(wanted),
@@ -47,4 +49,9 @@ pub fn name(device: Device) -> String {
         Device::Cuda(number) => format!("cuda:{number}"),
         other => format!("{other:?}").to_lowercase(),
     }
+}
+
+/// Sets the threads over which libtorch spreads one operation.
+pub fn set_threads(threads: usize) {
+    tch::set_num_threads(threads as i32);
 }

@@ -25,7 +25,8 @@ impl Model {
         let (architecture, Size { rows, cols }) = (&self.architecture, self.size());
         let (layers, _) = self.weights.tensors.as_chunks::<2>();
         let dense = |x: &Tensor, [weight, bias]: &[Tensor; 2]| x.linear(weight, Some(bias));
-        let drop = |x: Tensor, share| if training && architecture.kind != Kind::Cnn { x.dropout(share, true) } else { x };
+        let drop =
+            |x: Tensor, share| if training && architecture.kind != Kind::Cnn { x.dropout(share, true) } else { x };
 
         let mut x = self.codes(boards).to_kind(Type::Float) / architecture.scale as f64 - 0.5;
         if architecture.kind == Kind::Fnn {
@@ -33,12 +34,19 @@ impl Model {
         } else {
             x = x.view([-1, 1, rows as i64, cols as i64]);
             for (at, [weight, bias]) in layers[..architecture.depth].iter().enumerate() {
-                x = drop(x.conv2d(weight, Some(bias), 1, KERNEL as i64 / 2, 1, 1).relu_(), CONVOLUTION_DROPOUT[at.min(3)]);
+                x = drop(
+                    x.conv2d(weight, Some(bias), 1, KERNEL as i64 / 2, 1, 1).relu_(),
+                    CONVOLUTION_DROPOUT[at.min(3)],
+                );
             }
             x = drop(dense(&x.flatten(1, -1), &layers[architecture.depth]).relu_(), DENSE_DROPOUT);
         }
         let outputs = dense(&x, &layers[layers.len() - 1]);
-        if architecture.predicts_classes() { outputs.view([boards.len() as i64, -1, architecture.classes as i64]) } else { outputs }
+        if architecture.predicts_classes() {
+            outputs.view([boards.len() as i64, -1, architecture.classes as i64])
+        } else {
+            outputs
+        }
     }
 
     /// The mean over all cells of the cross-entropy, or of the Huber loss.

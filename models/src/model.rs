@@ -36,7 +36,12 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn untrained(puzzle: &'static dyn Puzzle, architecture: Architecture, seed: u64, device: Device) -> Result<Model> {
+    pub fn untrained(
+        puzzle: &'static dyn Puzzle,
+        architecture: Architecture,
+        seed: u64,
+        device: Device,
+    ) -> Result<Model> {
         architecture.check(puzzle)?;
         Ok(Model { puzzle, weights: Weights::random(&architecture, seed, device), architecture, device })
     }

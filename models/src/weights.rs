@@ -58,7 +58,8 @@ impl Weights {
 
     /// Overwrites each tensor with the one of its name in a safetensors file, which must hold no others.
     pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        let file = SafeTensors::deserialize(bytes).map_err(|error| Error(format!("it is damaged, or not safetensors ({error})")))?;
+        let file = SafeTensors::deserialize(bytes)
+            .map_err(|error| Error(format!("it is damaged, or not safetensors ({error})")))?;
         if let Some(name) = file.names().into_iter().find(|name| !self.names.iter().any(|ours| ours == name)) {
             return Err(Error(format!("it holds a tensor {name:?}, which this model does not have")));
         }
@@ -66,7 +67,11 @@ impl Weights {
             let view = file.tensor(name).map_err(|_| Error(format!("it has no tensor {name}")))?;
             let shape: Vec<usize> = target.size().into_iter().map(|length| length as usize).collect();
             if view.dtype() != Dtype::F32 || view.shape() != shape {
-                return Err(Error(format!("{name} is {:?} {:?}, where F32 {shape:?} is wanted", view.dtype(), view.shape())));
+                return Err(Error(format!(
+                    "{name} is {:?} {:?}, where F32 {shape:?} is wanted",
+                    view.dtype(),
+                    view.shape()
+                )));
             }
             let values: Vec<f32> = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
             if !values.iter().all(|value| value.is_finite()) {

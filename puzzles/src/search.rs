@@ -135,7 +135,12 @@ impl Solver {
         Solver { puzzle, method: None, tuning: Tuning::default(), budget: EXACT_NODES, seed: 0 }
     }
 
-    pub fn new(puzzle: &'static dyn Puzzle, name: &str, tuning: &Tuning, budget: Option<u64>) -> Result<Solver, String> {
+    pub fn new(
+        puzzle: &'static dyn Puzzle,
+        name: &str,
+        tuning: &Tuning,
+        budget: Option<u64>,
+    ) -> Result<Solver, String> {
         tuning.check_ranges()?;
         let method = puzzle.facts().methods.iter().find(|method| method.name == name);
         if method.is_none() && name != EXACT {

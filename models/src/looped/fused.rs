@@ -110,7 +110,8 @@ impl Network {
         assign(&mut traces[0].state, &thought.state, padded * self.width / 16);
         let count = traces.len();
         for done in 0..loops {
-            let [before, trace] = traces.get_disjoint_mut([done % count, (done + 1) % count]).expect("there are two traces");
+            let [before, trace] =
+                traces.get_disjoint_mut([done % count, (done + 1) % count]).expect("there are two traces");
             dispatch!(self.level, simd => forward(simd, self, thought, &before.state, trace));
         }
         let (last, variables) = (&traces[loops % count], thought.kinds.len());
@@ -176,7 +177,8 @@ fn transposed_product<S: Simd>(simd: S, out: &mut [Line], a: &[Line], b: &[Line]
 
 #[simd]
 fn forward<S: Simd>(simd: S, network: &Network, thought: &Thought, before: &[Line], trace: &mut Trace) {
-    let [_, send_bias, _, _, _, update_bias, read, read_bias, variable_kind, group_scale, group_shift, keep] = &network.weights;
+    let [_, send_bias, _, _, _, update_bias, read, read_bias, variable_kind, group_scale, group_shift, keep] =
+        &network.weights;
     let [send, from_state, from_groups, update] = &network.transposed;
     let Trace { sent, totals, heard, hidden, state, factors, beliefs } = trace;
     let (width, lines) = (network.width, network.width / 16);
@@ -192,7 +194,8 @@ fn forward<S: Simd>(simd: S, network: &Network, thought: &Thought, before: &[Lin
     totals.resize(thought.graph.groups.len() * lines, Line::zeroed());
     for ((kind, members), totals) in thought.graph.iter_groups().zip(totals.chunks_exact_mut(lines)) {
         for (line, kept) in totals.iter_mut().enumerate() {
-            let (scale, shift) = (group_scale[kind * lines + line].get(simd), group_shift[kind * lines + line].get(simd));
+            let (scale, shift) =
+                (group_scale[kind * lines + line].get(simd), group_shift[kind * lines + line].get(simd));
             let mut total = zero;
             for &member in members {
                 total += sent[member as usize * lines + line].get(simd);
@@ -251,7 +254,20 @@ fn backward<S: Simd>(
     gradient: &mut Tensors,
 ) {
     let [send, _, from_state, from_groups, update, _, read, _, _, group_scale, group_shift, keep] = &network.weights;
-    let [d_send, d_send_bias, d_from_state, d_from_groups, d_update, d_update_bias, d_read, d_read_bias, d_kind, d_scale, d_shift, d_keep] = gradient;
+    let [
+        d_send,
+        d_send_bias,
+        d_from_state,
+        d_from_groups,
+        d_update,
+        d_update_bias,
+        d_read,
+        d_read_bias,
+        d_kind,
+        d_scale,
+        d_shift,
+        d_keep,
+    ] = gradient;
     let (before, trace) = (&pair[0].state, &pair[1]);
     let (width, lines) = (network.width, network.width / 16);
     let zero = f32x16::splat(simd, 0.0);
@@ -352,7 +368,12 @@ mod tests {
             let model = Model::untrained(puzzle, architecture, 1, Device::Cpu).unwrap();
             model.weights.tensors.iter().for_each(|tensor| drop(tensor.set_requires_grad(true)));
             let boards = [4, 9, 6].map(|side| {
-                let made = puzzle.generate(&BoardSettings::default(), Size::square(side), None, &mut seeded(0, Stream::Sample, 1));
+                let made = puzzle.generate(
+                    &BoardSettings::default(),
+                    Size::square(side),
+                    None,
+                    &mut seeded(0, Stream::Sample, 1),
+                );
                 let made = made.unwrap();
                 (Thought::new(puzzle.graph(&made.board), width), puzzle.encode(&made.board, &made.unique.unwrap().0))
             });
@@ -360,9 +381,15 @@ mod tests {
                 let mut boards = boards.clone();
                 engine.advance(&mut [&mut boards[0].0], 3);
                 let graded = boards.iter_mut().zip([true, true, false]);
-                let mut lessons: Vec<Lesson> = graded.map(|((thought, truth), graded)| (thought, graded.then_some(&truth[..]))).collect();
+                let mut lessons: Vec<Lesson> =
+                    graded.map(|((thought, truth), graded)| (thought, graded.then_some(&truth[..]))).collect();
                 let (loss, mut results) = engine.learn(&mut lessons, 4);
-                results.extend(boards.iter().flat_map(|(thought, _)| [&thought.state, &thought.beliefs]).map(|values| Tensor::from_slice(values)));
+                results.extend(
+                    boards
+                        .iter()
+                        .flat_map(|(thought, _)| [&thought.state, &thought.beliefs])
+                        .map(|values| Tensor::from_slice(values)),
+                );
                 results.push(Tensor::from(loss));
                 results
             };

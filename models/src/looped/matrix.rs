@@ -32,7 +32,14 @@ pub(super) fn add_transposed_product<S: Simd>(simd: S, out: &mut [f32], a: &[f32
 }
 
 #[inline(always)]
-fn product_tiles<S: Simd, const R: usize, const V: usize>(simd: S, n: usize, out: &mut [f32], a: &[f32], b: &[f32], floor: f32) {
+fn product_tiles<S: Simd, const R: usize, const V: usize>(
+    simd: S,
+    n: usize,
+    out: &mut [f32],
+    a: &[f32],
+    b: &[f32],
+    floor: f32,
+) {
     let k = b.len() / n;
     for (out, a) in out.chunks_exact_mut(R * n).zip(a.chunks_exact(R * k)) {
         let rows: [&[f32]; R] = std::array::from_fn(|row| &a[row * k..][..k]);

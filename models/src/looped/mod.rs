@@ -43,7 +43,12 @@ pub struct Thought {
 impl Thought {
     pub fn new(graph: Graph, width: usize) -> Thought {
         let variables = graph.variables.len();
-        Thought { kinds: graph.variables.clone(), state: vec![0.0; variables * width], beliefs: vec![0.0; variables], graph }
+        Thought {
+            kinds: graph.variables.clone(),
+            state: vec![0.0; variables * width],
+            beliefs: vec![0.0; variables],
+            graph,
+        }
     }
 
     /// The variables that the network has to decide.
@@ -96,7 +101,11 @@ pub enum Engine {
 impl Engine {
     /// The faster path for the model's device.
     pub fn new(model: &Model) -> Engine {
-        if model.device == Device::Cpu { Engine::Fused(Box::new(fused::Network::new(model))) } else { Engine::tensors(model) }
+        if model.device == Device::Cpu {
+            Engine::Fused(Box::new(fused::Network::new(model)))
+        } else {
+            Engine::tensors(model)
+        }
     }
 
     /// The tch path, on any device.

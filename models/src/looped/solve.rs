@@ -12,7 +12,13 @@ use rand::Rng as _;
 
 /// The loops between two looks at the beliefs.
 const ROUND: u64 = 4;
-fn knob(name: &str, default: f64) -> f64 { static K: std::sync::LazyLock<std::collections::HashMap<String,f64>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k,v)| Some((k, v.parse().ok()?))).collect()); K.get(name).copied().unwrap_or(default) }
+/// Beliefs that move less than this in a round have come to rest.
+const AT_REST: f32 = 1e-4;
+fn knob(name: &str, default: f64) -> f64 {
+    static K: std::sync::LazyLock<std::collections::HashMap<String, f64>> =
+        std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect());
+    K.get(name).copied().unwrap_or(default)
+}
 
 pub struct Solver {
     puzzle: &'static dyn Puzzle,
@@ -25,6 +31,7 @@ struct Attempt<'a> {
     board: &'a Grid,
     thought: Thought,
     answer: Grid,
+    last_beliefs: Vec<f32>,
     work: Work,
     /// Rounds in a row in which the network was sure, and kept its answer.
     steady: u64,
@@ -47,6 +54,7 @@ impl Solver {
             board,
             thought: Thought::new(self.puzzle.graph(board), self.engine.width()),
             answer: Grid::filled(board.size, u8::MAX),
+            last_beliefs: Vec::new(),
             work: Work::default(),
             steady: 0,
             progress: (usize::MAX, 0),
@@ -59,7 +67,10 @@ impl Solver {
         let mut done = 0;
         while !running.is_empty() && done < self.procedure.loops {
             let loops = ROUND.min(self.procedure.loops - done);
-            self.engine.advance(&mut running.iter_mut().map(|attempt| &mut attempt.thought).collect::<Vec<_>>(), loops as usize);
+            self.engine.advance(
+                &mut running.iter_mut().map(|attempt| &mut attempt.thought).collect::<Vec<_>>(),
+                loops as usize,
+            );
             done += loops;
             running.retain_mut(|attempt| !self.is_finished(attempt, done));
         }
@@ -83,7 +94,10 @@ impl Solver {
         let unsure = attempt.thought.unsure().count();
         attempt.steady = if changed || unsure > 0 { 0 } else { attempt.steady + 1 };
         if self.procedure.mode == Mode::Network {
-            return attempt.steady == knob("STEADY", 4.0) as u64;
+            let before = std::mem::replace(&mut attempt.last_beliefs, attempt.thought.beliefs.clone());
+            let at_rest =
+                !changed && before.iter().zip(&attempt.last_beliefs).all(|(old, new)| (old - new).abs() < AT_REST);
+            return at_rest || attempt.steady == knob("STEADY", 4.0) as u64;
         }
         if changed && self.puzzle.is_solution(attempt.board, &attempt.answer) {
             return true;
@@ -102,7 +116,9 @@ impl Attempt<'_> {
             self.guesses.clear();
             (self.progress, self.restart_at) = ((usize::MAX, 0), loops + knob("RESTART", 256.0) as u64);
             self.work.rollbacks += 1;
-            if self.steady == 4 { self.progress = (0, 0); }
+            if self.steady == 4 {
+                self.progress = (0, 0);
+            }
         } else if self.progress.1 >= knob("STALL", 2.0) as u64 && loops >= knob("FIRST", 32.0) as u64 {
             for _ in 0..1 + unsure / knob("PER", 200.0) as usize {
                 let lifetime = ROUND * self.rng.random_range(2..=knob("LIFE", 8.0) as u64);

@@ -35,9 +35,11 @@ impl<'a> Batch<'a> {
             kinds.extend(thought.kinds.iter().copied().map(i64::from));
             state.extend_from_slice(&thought.state);
         }
-        let [edge_variables, edge_groups, edge_kinds, kinds] =
-            [edge_variables, edge_groups, edge_kinds, kinds].map(|indices| Tensor::from_slice(&indices).to(model.device));
-        let [.., variable_kind, group_scale, group_shift, _] = &model.weights.tensors[..] else { unreachable!("see the plan") };
+        let [edge_variables, edge_groups, edge_kinds, kinds] = [edge_variables, edge_groups, edge_kinds, kinds]
+            .map(|indices| Tensor::from_slice(&indices).to(model.device));
+        let [.., variable_kind, group_scale, group_shift, _] = &model.weights.tensors[..] else {
+            unreachable!("see the plan")
+        };
         Batch {
             model,
             groups,
@@ -52,13 +54,15 @@ impl<'a> Batch<'a> {
 
     /// One loop. Returns the beliefs, `[variables]`.
     fn step(&mut self) -> Tensor {
-        let [send, send_bias, from_state, from_groups, update, update_bias, read, read_bias, .., keep] = &self.model.weights.tensors[..]
+        let [send, send_bias, from_state, from_groups, update, update_bias, read, read_bias, .., keep] =
+            &self.model.weights.tensors[..]
         else {
             unreachable!("see the plan")
         };
         let (h, no_bias) = (&self.state, None::<&Tensor>);
         let sent = h.linear(send, Some(send_bias)).relu().index_select(0, &self.edge_variables);
-        let totals = h.new_zeros([self.groups, h.size()[1]], (Kind::Float, h.device())).index_add(0, &self.edge_groups, &sent);
+        let totals =
+            h.new_zeros([self.groups, h.size()[1]], (Kind::Float, h.device())).index_add(0, &self.edge_groups, &sent);
         let others = totals.index_select(0, &self.edge_groups) - sent;
         let heard = h.zeros_like().index_add(0, &self.edge_variables, &self.shift.addcmul(&self.scale, &others).relu());
         let hidden = (h.linear(from_state, no_bias) + heard.linear(from_groups, no_bias) + &self.kinds).relu();

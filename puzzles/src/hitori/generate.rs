@@ -75,7 +75,11 @@ struct Draft {
 
 impl Draft {
     fn new(size: Size) -> Draft {
-        Draft { board: Grid::filled(size, NO_NUMBER), white: vec![false; size.cells()], used: vec![0; size.rows + size.cols] }
+        Draft {
+            board: Grid::filled(size, NO_NUMBER),
+            white: vec![false; size.cells()],
+            used: vec![0; size.rows + size.cols],
+        }
     }
 
     fn lines(&self, cell: usize) -> [usize; 2] {
@@ -111,7 +115,8 @@ impl Draft {
         let Size { rows, cols } = self.board.size;
         let (mut path, mut at, mut wanted) = (Vec::new(), cell, number);
         loop {
-            let (first, stride, length) = if direction == 0 { (at - at % cols, 1, cols) } else { (at % cols, cols, rows) };
+            let (first, stride, length) =
+                if direction == 0 { (at - at % cols, 1, cols) } else { (at % cols, cols, rows) };
             let mut line = (0..length).map(|step| first + step * stride);
             let Some(next) = line.find(|&next| self.white[next] && self.board.cells[next] == wanted) else { break };
             path.push(next);

@@ -16,7 +16,10 @@ pub(super) fn graph(board: &Grid) -> Graph {
     rules::for_each_twin_group(board, |twins| graph.add_group(TWINS, twins.iter().copied()));
     for (kind, steps) in [(SIDE_BY_SIDE, [(0, 1), (1, 0)]), (CORNER_TO_CORNER, [(1, -1), (1, 1)])] {
         for cell in 0..size.cells() {
-            steps.iter().filter_map(|&step| size.step(cell, step)).for_each(|other| graph.add_group(kind, [cell, other]));
+            steps
+                .iter()
+                .filter_map(|&step| size.step(cell, step))
+                .for_each(|other| graph.add_group(kind, [cell, other]));
         }
     }
     graph

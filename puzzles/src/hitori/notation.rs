@@ -14,10 +14,11 @@ impl Notation for Hitori {
     }
 
     fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
-        let board = read_each(size, tokens, "a Hitori cell: a number up to 255, or . or - for none", |token| match token {
-            "." | "-" | "" => Some(NO_NUMBER),
-            _ => token.parse().ok(),
-        });
+        let board =
+            read_each(size, tokens, "a Hitori cell: a number up to 255, or . or - for none", |token| match token {
+                "." | "-" | "" => Some(NO_NUMBER),
+                _ => token.parse().ok(),
+            });
         board.map(Reading::from)
     }
 
@@ -26,11 +27,16 @@ impl Notation for Hitori {
         while let Some(c) = chars.next() {
             cells.push(match (c, c.to_digit(36)) {
                 ('.', _) => NO_NUMBER,
-                ('-', _) => match two_digits(&mut chars, 36) {
-                    Ok(number @ 36..) => number,
-                    _ => return Err("'-' must begin a number from 36 to 255. Before February 2021 puzz.link wrote 16 to 35 \
-                                     so, and such a URL cannot be read safely".into()),
-                },
+                ('-', _) => {
+                    match two_digits(&mut chars, 36) {
+                        Ok(number @ 36..) => number,
+                        _ => return Err(
+                            "'-' must begin a number from 36 to 255. Before February 2021 puzz.link wrote 16 to 35 \
+                                     so, and such a URL cannot be read safely"
+                                .into(),
+                        ),
+                    }
+                }
                 ('0', _) => return Err("the number 0 cannot be told from a cell with no number".into()),
                 ('1'..='9' | 'a'..='z', Some(number)) => number as u8,
                 _ => return Err(unexpected(c)),
@@ -56,7 +62,10 @@ impl Notation for Hitori {
         }
         let number = |c: char| {
             let number = c.to_digit(36).map(|value| value as usize + if c.is_ascii_uppercase() { 26 } else { 0 });
-            number.filter(|number| (1..=rows.max(cols)).contains(number)).map(|number| number as u8).ok_or_else(|| unexpected(c))
+            number
+                .filter(|number| (1..=rows.max(cols)).contains(number))
+                .map(|number| number as u8)
+                .ok_or_else(|| unexpected(c))
         };
         covering(Size { rows, cols }, description.chars().map(number).collect::<Result<_, _>>()?).map(Reading::from)
     }

@@ -5,7 +5,12 @@ use crate::search::{Method, Tuning};
 use crate::{Answer, Grid, Rng, Work};
 
 pub(super) static METHODS: [Method; 3] = [
-    Method { name: "brute-force", evaluations: 1_000_000, parameters: &[], run: |b, t, n, r| search(b, t, n, r, |_| true) },
+    Method {
+        name: "brute-force",
+        evaluations: 1_000_000,
+        parameters: &[],
+        run: |b, t, n, r| search(b, t, n, r, |_| true),
+    },
     Method { name: "backtrack", evaluations: 1_000_000, parameters: &[], run: |b, t, n, r| search(b, t, n, r, prune) },
     Method { name: "infer", evaluations: 1_000_000, parameters: &[], run: |b, t, n, r| search(b, t, n, r, infer) },
 ];
@@ -117,7 +122,9 @@ fn beside_pair(shading: &Shading, found: &mut Vec<(usize, bool)>) {
 fn last_way_out(shading: &Shading, found: &mut Vec<(usize, bool)>) {
     let size = shading.board.size;
     // On the tiniest boards a lone cell can be the whole white region, and then it needs no way out.
-    for cell in (0..size.cells()).filter(|&cell| size.cells() > 3 && size.sides(cell).any(|side| shading.is_shaded(side))) {
+    for cell in
+        (0..size.cells()).filter(|&cell| size.cells() > 3 && size.sides(cell).any(|side| shading.is_shaded(side)))
+    {
         let mut ways = size.sides(cell).filter(|&side| !shading.is_shaded(side));
         if let (Some(way), None) = (ways.next(), ways.next()) {
             found.extend([(cell, false), (way, false)]);
@@ -144,7 +151,11 @@ mod tests {
             for (rule, uses) in RULES.iter().zip(&mut uses) {
                 let mut found = Vec::new();
                 rule(&shading, &mut found);
-                assert!(found.iter().all(|&(cell, shaded)| solution.cells[cell] == u8::from(shaded)), "{:?}", made.board);
+                assert!(
+                    found.iter().all(|&(cell, shaded)| solution.cells[cell] == u8::from(shaded)),
+                    "{:?}",
+                    made.board
+                );
                 *uses += found.len();
             }
         }

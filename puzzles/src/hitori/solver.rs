@@ -30,10 +30,15 @@ impl<const W: usize> Layout<W> {
         let lines: Vec<Bits<W>> = size.lines().map(Iterator::collect).collect();
         // The lines on either side of each line.
         let beside = |at: usize, first: usize, end: usize| {
-            [at.wrapping_sub(1), at + 1].into_iter().filter(|at| (first..end).contains(at)).fold(Bits::EMPTY, |set, at| set | lines[at])
+            [at.wrapping_sub(1), at + 1]
+                .into_iter()
+                .filter(|at| (first..end).contains(at))
+                .fold(Bits::EMPTY, |set, at| set | lines[at])
         };
-        let near: Vec<Bits<W>> =
-            (0..rows).map(|at| beside(at, 0, rows)).chain((rows..rows + cols).map(|at| beside(at, rows, rows + cols))).collect();
+        let near: Vec<Bits<W>> = (0..rows)
+            .map(|at| beside(at, 0, rows))
+            .chain((rows..rows + cols).map(|at| beside(at, rows, rows + cols)))
+            .collect();
         let for_each_cell = |set: &dyn Fn(usize, usize) -> Bits<W>| {
             let mut sets = Vec::with_capacity(size.cells());
             size.places().for_each(|(row, col)| sets.push(set(row, rows + col)));
@@ -158,7 +163,8 @@ impl<const W: usize> Position for Partial<'_, W> {
     }
 
     fn branch(&self) -> usize {
-        let worth = |&cell: &usize| (self.twins[cell] & self.open).len() * (1 + (self.layout.sides[cell] & self.open).len());
+        let worth =
+            |&cell: &usize| (self.twins[cell] & self.open).len() * (1 + (self.layout.sides[cell] & self.open).len());
         self.open.iter().take(64).max_by_key(worth).expect("an unsolved position has an open cell")
     }
 }

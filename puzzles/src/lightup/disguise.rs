@@ -7,7 +7,8 @@ use rand::seq::IndexedRandom;
 
 /// Hashes the walls under each view, and mixes the least hash again so that the result is uniform.
 pub(super) fn fingerprint(board: &Grid) -> u64 {
-    let mut hashes = View::ALL.map(|view| view.size(board.size)).map(|size| combine(size.rows as u64, size.cols as u64));
+    let mut hashes =
+        View::ALL.map(|view| view.size(board.size)).map(|size| combine(size.rows as u64, size.cols as u64));
     for (place, &code) in board.size.places().zip(&board.cells).filter(|(_, code)| **code != WHITE) {
         for (hash, view) in hashes.iter_mut().zip(View::ALL) {
             *hash = hash.wrapping_add(mix(8 * view.cell(board.size, place) as u64 + u64::from(code)));

@@ -172,7 +172,9 @@ impl Maker<'_> {
     fn move_walls<const W: usize>(&mut self, draft: &Draft<W>, area: Bits<W>, moves: usize) -> Draft<W> {
         let (size, mut white) = (draft.layout.size, draft.layout.white);
         for _ in 0..moves {
-            let [Some(from), Some(to)] = [draft.walls - white, area & white].map(|cells| self.pick(cells)) else { break };
+            let [Some(from), Some(to)] = [draft.walls - white, area & white].map(|cells| self.pick(cells)) else {
+                break;
+            };
             let [from, to] = [from, to].map(|cell| self.symmetry.orbit(size, cell));
             if from.clone().count() == to.clone().count() {
                 from.for_each(|cell| white.insert(cell));
@@ -207,7 +209,13 @@ impl Maker<'_> {
 
     /// Those of `order` that stay when each in turn is dropped if it can be. `position` has the clues outside it.
     /// Halving the list lets all the tests of one half share the deductions from the other.
-    fn needed<const W: usize>(&self, draft: &Draft<W>, cap: Option<Grade>, mut position: Partial<W>, order: &[usize]) -> Option<Bits<W>> {
+    fn needed<const W: usize>(
+        &self,
+        draft: &Draft<W>,
+        cap: Option<Grade>,
+        mut position: Partial<W>,
+        order: &[usize],
+    ) -> Option<Bits<W>> {
         // Without a cap, deduction only spares the search some work, which small boards do not repay.
         let grade = cap.unwrap_or(if W <= 4 { Grade::Easy } else { Grade::Medium });
         if draft.deduce(&mut position, grade) {

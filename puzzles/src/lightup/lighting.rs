@@ -33,7 +33,8 @@ impl<'a> Lighting<'a> {
             segments.push(segment.to_vec());
         });
         let clues_beside = |cell| board.size.sides(cell).filter(|&side| board.cells[side] < WALL).collect();
-        let surplus: Vec<i32> = board.cells.iter().map(|&code| if code < WALL { -i32::from(code) } else { 0 }).collect();
+        let surplus: Vec<i32> =
+            board.cells.iter().map(|&code| if code < WALL { -i32::from(code) } else { 0 }).collect();
         let white = board.cells_where(|code| code == WHITE).count() as i32;
         Lighting {
             board,
@@ -90,7 +91,10 @@ impl<'a> Lighting<'a> {
 /// The paper's fitness of an answer's bulbs: the percentage of white cells that they light, less 3 for each conflict.
 pub(super) fn fitness(board: &Grid, answer: &Grid) -> f64 {
     let mut lighting = Lighting::new(board);
-    board.cells_where(|code| code == WHITE).filter(|&cell| answer.cells[cell] == BULB).for_each(|cell| lighting.toggle(cell));
+    board
+        .cells_where(|code| code == WHITE)
+        .filter(|&cell| answer.cells[cell] == BULB)
+        .for_each(|cell| lighting.toggle(cell));
     lighting.fitness()
 }
 

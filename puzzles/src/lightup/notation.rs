@@ -16,11 +16,12 @@ impl Notation for LightUp {
     fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
         // A grid of nothing but digits is in cell codes. Elsewhere a 5 or a 6 betrays another puzzle.
         let in_codes = tokens.iter().all(|token| token.parse::<u8>().is_ok());
-        let board = read_each(size, tokens, "a Light Up cell: . or - white, # or x wall, or 0 to 4", |token| match token {
-            "." | "-" | "" => Some(WHITE),
-            "#" | "x" | "X" => Some(WALL),
-            _ => token.parse().ok().filter(|&code| code < WALL || (in_codes && code <= WHITE)),
-        })?;
+        let board =
+            read_each(size, tokens, "a Light Up cell: . or - white, # or x wall, or 0 to 4", |token| match token {
+                "." | "-" | "" => Some(WHITE),
+                "#" | "x" | "X" => Some(WALL),
+                _ => token.parse().ok().filter(|&code| code < WALL || (in_codes && code <= WHITE)),
+            })?;
         if in_codes && size.rows > 1 && 4 * board.cells_where(|code| code == WHITE).count() <= size.cells() {
             return Err((0, "a grid of digits with so few white cells (6) looks like another puzzle's".into()));
         }
@@ -104,7 +105,11 @@ impl Notation for LightUp {
         for &(cell, code) in walls {
             let wall = u8::try_from(code).ok().filter(|&code| code <= WALL);
             board.cells[cell] = wall.ok_or_else(|| {
-                format!("the wall at column {}, row {} has the code {code}, not 0 to 5", cell % size.cols + 1, cell / size.cols + 1)
+                format!(
+                    "the wall at column {}, row {} has the code {code}, not 0 to 5",
+                    cell % size.cols + 1,
+                    cell / size.cols + 1
+                )
             })?;
         }
         Ok(board)

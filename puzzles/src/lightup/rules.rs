@@ -3,7 +3,8 @@
 use super::{BULB, LIT, WALL, WHITE};
 use crate::{Grid, Violation};
 
-pub(super) const KINDS: [&str; 5] = ["unlit_cell", "bulbs_see_each_other", "wrong_clue", "changed_wall", "lit_without_bulb"];
+pub(super) const KINDS: [&str; 5] =
+    ["unlit_cell", "bulbs_see_each_other", "wrong_clue", "changed_wall", "lit_without_bulb"];
 const UNLIT: usize = 0;
 const BULBS_SEE_EACH_OTHER: usize = 1;
 const WRONG_CLUE: usize = 2;

@@ -48,7 +48,8 @@ impl<'a> Walk<'a> {
         }
         clues.shuffle(rng);
         for clue in clues {
-            let mut sides: Vec<usize> = board.size.sides(clue).filter(|&cell| is_free[cell] && !lighting.is_bulb[cell]).collect();
+            let mut sides: Vec<usize> =
+                board.size.sides(clue).filter(|&cell| is_free[cell] && !lighting.is_bulb[cell]).collect();
             sides.shuffle(rng);
             sides.into_iter().take((-lighting.surplus[clue]).max(0) as usize).for_each(|cell| lighting.toggle(cell));
         }
@@ -138,7 +139,8 @@ fn paper<const ACTIONS: usize, const FORCED: bool, const ANNEAL: bool>(
                 if (removes && bulbs.is_empty()) || (adds && empty.is_empty()) || walk.work.evaluations == budget {
                     continue;
                 }
-                let step = [(removes, bulbs), (adds, empty)].map(|(wanted, cells)| wanted.then(|| cells.choose(rng).copied())?);
+                let step = [(removes, bulbs), (adds, empty)]
+                    .map(|(wanted, cells)| wanted.then(|| cells.choose(rng).copied())?);
                 let fitness = walk.score(step, |lighting| lighting.fitness());
                 if best.is_none_or(|(best, _)| fitness > best) {
                     best = Some((fitness, step));

@@ -64,7 +64,12 @@ pub(super) fn complete_settings(settings: &mut BoardSettings, size: Size) -> Res
     }
 }
 
-pub(super) fn generate(settings: &BoardSettings, size: Size, wanted: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
+pub(super) fn generate(
+    settings: &BoardSettings,
+    size: Size,
+    wanted: Option<Grade>,
+    rng: &mut Rng,
+) -> Option<Generated> {
     let clues = match clue_counts(settings, size) {
         Some(counts) => Some(*counts.choose(rng)?),
         None => None,
@@ -181,7 +186,13 @@ impl Maker<'_> {
         self.thin_within(self.cap(), givens, solution, favoured)
     }
 
-    fn thin_within(&mut self, cap: Option<Grade>, mut givens: Grid, solution: Grid, favoured: &[usize]) -> Option<Board> {
+    fn thin_within(
+        &mut self,
+        cap: Option<Grade>,
+        mut givens: Grid,
+        solution: Grid,
+        favoured: &[usize],
+    ) -> Option<Board> {
         let mut leaders = self.shuffled_leaders();
         leaders.retain(|&cell| givens.cells[cell] != BLANK);
         leaders.sort_by_key(|cell| favoured.contains(cell));
@@ -218,7 +229,13 @@ impl Maker<'_> {
 
     /// Whether a board that has just lost the clues in `removed` is still unique and not too hard.
     /// `None` if a minimal board was asked for, and the search could not tell.
-    fn still_fits(&self, cap: Option<Grade>, givens: &Grid, solution: &Grid, removed: impl Iterator<Item = usize>) -> Option<bool> {
+    fn still_fits(
+        &self,
+        cap: Option<Grade>,
+        givens: &Grid,
+        solution: &Grid,
+        removed: impl Iterator<Item = usize>,
+    ) -> Option<bool> {
         if let Some(cap) = cap {
             return Some(logic::deduce(&mut Partial::new(givens)?, &solver::truth(solution), cap));
         }

@@ -103,9 +103,17 @@ fn whole_rows<S: Simd>(lanes: u32x16<S>) -> u32x16<S> {
 #[inline(always)]
 fn tally<S: Simd>([a, b, c]: [u32x16<S>; 3]) -> [u32x16<S>; 3] {
     let counts = [a | b | c, (a & b) | (c & (a | b)), a & b & c];
-    let far = [counts[0].rotate_elements_left::<8>(), counts[1].rotate_elements_left::<8>(), counts[2].rotate_elements_left::<8>()];
+    let far = [
+        counts[0].rotate_elements_left::<8>(),
+        counts[1].rotate_elements_left::<8>(),
+        counts[2].rotate_elements_left::<8>(),
+    ];
     let counts = add(counts, far);
-    let near = [counts[0].rotate_elements_left::<4>(), counts[1].rotate_elements_left::<4>(), counts[2].rotate_elements_left::<4>()];
+    let near = [
+        counts[0].rotate_elements_left::<4>(),
+        counts[1].rotate_elements_left::<4>(),
+        counts[2].rotate_elements_left::<4>(),
+    ];
     add(counts, near)
 }
 

@@ -6,7 +6,11 @@ use crate::{Grid, Puzzle, Size, View};
 
 /// puzz.link does not store the shape of the boxes, and gets it wrong for these sides.
 fn check_url_side(side: usize) -> Result<(), String> {
-    if side == 8 || side == 12 { Err(format!("puzz.link has no {side}x{side} Sudoku with ordinary boxes")) } else { Ok(()) }
+    if side == 8 || side == 12 {
+        Err(format!("puzz.link has no {side}x{side} Sudoku with ordinary boxes"))
+    } else {
+        Ok(())
+    }
 }
 
 impl Notation for Sudoku {
@@ -29,7 +33,9 @@ impl Notation for Sudoku {
     fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
         let side = size.cols;
         // Above 9x9 the digits may be letters, in one of three alphabets, which the board as a whole tells apart.
-        let has = |test: fn(&u8) -> bool| side > 9 && tokens.iter().any(|token| token.len() == 1 && test(&token.as_bytes()[0]));
+        let has = |test: fn(&u8) -> bool| {
+            side > 9 && tokens.iter().any(|token| token.len() == 1 && test(&token.as_bytes()[0]))
+        };
         let lettered = has(|c| c.is_ascii_alphabetic() && !b"xX".contains(c));
         let letters_only = lettered && !has(|c| (b'1'..=b'9').contains(c));
         let top = char::from_digit(side as u32, 36).unwrap_or('z');
@@ -58,7 +64,8 @@ impl Notation for Sudoku {
             match (c, c.to_digit(36)) {
                 ('1'..='9' | 'a'..='f', Some(digit)) => cells.push(digit as u8),
                 ('g'..='z', Some(value)) => cells.extend(std::iter::repeat_n(BLANK, value as usize - 15)),
-                ('-', _) => cells.push(Some(two_digits(&mut chars, 16)?).filter(|&digit| digit != BLANK).ok_or("0 is not a digit")?),
+                ('-', _) => cells
+                    .push(Some(two_digits(&mut chars, 16)?).filter(|&digit| digit != BLANK).ok_or("0 is not a digit")?),
                 ('.' | '0', _) => return Err(format!("'{c}' is a given with no usable digit, and not a blank")),
                 _ => return Err(unexpected(c)),
             }
@@ -104,7 +111,10 @@ impl Notation for Sudoku {
         }
         let board = covering(size, cells)?;
         Ok(match high > wide {
-            true => Reading { board: board.viewed(View::TRANSPOSE), warning: Some("its boxes are taller than wide, so it was transposed") },
+            true => Reading {
+                board: board.viewed(View::TRANSPOSE),
+                warning: Some("its boxes are taller than wide, so it was transposed"),
+            },
             false => board.into(),
         })
     }

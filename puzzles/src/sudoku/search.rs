@@ -1,8 +1,8 @@
 //! The backtracking baselines. One evaluation is one move.
 
+use super::BLANK;
 use super::evolution::{anneal, genetic, genetic_cells};
 use super::rules::{Shape, Used, digit_bit};
-use super::BLANK;
 use crate::random::bits_of;
 use crate::search::{Method, Tuning};
 use crate::{Answer, Grid, Rng, Work};
@@ -132,7 +132,12 @@ mod tests {
     fn singles_and_twins_never_strike_out_the_solution() {
         let mut struck_by_twins = 0;
         for index in 0..200 {
-            let made = Sudoku.generate(&BoardSettings::default(), Size::square(9), None, &mut seeded(0, Stream::Sample, index));
+            let made = Sudoku.generate(
+                &BoardSettings::default(),
+                Size::square(9),
+                None,
+                &mut seeded(0, Stream::Sample, index),
+            );
             let board = made.unwrap().board;
             let solution = Sudoku.solve(&board, 1, u64::MAX).first.unwrap();
             let mut marks = Marks::new(&board).unwrap();

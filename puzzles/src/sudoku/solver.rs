@@ -113,7 +113,8 @@ impl Explained for Partial {
         for (cells, used) in shape.houses.iter().zip(self.used.digits) {
             for digit in bits_of((shape.all_digits() & !used).into()) {
                 // Gathered as a mask, since the processor could not predict a test of each cell.
-                let places = cells.iter().rev().fold(0, |places, &cell| places << 1 | self.candidates[cell] >> digit & 1);
+                let places =
+                    cells.iter().rev().fold(0, |places, &cell| places << 1 | self.candidates[cell] >> digit & 1);
                 rules.exactly_one(bits_of(places.into()).map(|at| cells[at] * side + digit));
             }
         }

@@ -44,10 +44,14 @@ pub(super) fn split_rows<'a>(rows: &[&'a str], barred: bool) -> Vec<Vec<&'a str>
     };
     let mut rows: Vec<Vec<&str>> = rows.iter().map(words).collect();
     // A separator at the end of every row adds no column.
-    while rows.iter().all(|row| row.len() > 1 && row.last() == Some(&"")) && !(barred && rows[0].len() == rows.len()) && !rows.is_empty() {
+    while rows.iter().all(|row| row.len() > 1 && row.last() == Some(&""))
+        && !(barred && rows[0].len() == rows.len())
+        && !rows.is_empty()
+    {
         rows.iter_mut().for_each(|row| row.truncate(row.len() - 1));
     }
-    let grouped = |row: &Vec<&str>| row.len() == 1 || (barred && row.len() <= 5 && row.iter().all(|word| word.len() > 1));
+    let grouped =
+        |row: &Vec<&str>| row.len() == 1 || (barred && row.len() <= 5 && row.iter().all(|word| word.len() > 1));
     if rows.iter().all(grouped) {
         return rows.iter().map(|row| row.iter().flat_map(|word| characters(word)).collect()).collect();
     }
@@ -58,7 +62,10 @@ pub(super) fn split_rows<'a>(rows: &[&'a str], barred: bool) -> Vec<Vec<&'a str>
 pub(super) fn read_rows(puzzle: &dyn Puzzle, rows: &[Vec<&str>]) -> Result<Reading, (usize, String)> {
     let size = Size { rows: rows.len(), cols: rows.first().map_or(0, Vec::len) };
     if let Some(row) = rows.iter().position(|row| row.len() != size.cols) {
-        return Err((row, format!("this row has {} cells, but the board's first row has {}", rows[row].len(), size.cols)));
+        return Err((
+            row,
+            format!("this row has {} cells, but the board's first row has {}", rows[row].len(), size.cols),
+        ));
     }
     puzzle.check_size(size).map_err(|cause| (0, cause))?;
     puzzle.facts().notation.read_cells(size, &rows.concat()).map_err(|(at, cause)| (at / size.cols, cause))
@@ -114,7 +121,8 @@ impl Block<'_> {
             if self.is_comment(line.trimmed()) || self.is_decoration(line.trimmed()) {
                 continue;
             }
-            let too_many = rows.len() > self.puzzle.facts().max_side || rows.iter().any(|row| row.trimmed().len() > 4096);
+            let too_many =
+                rows.len() > self.puzzle.facts().max_side || rows.iter().any(|row| row.trimmed().len() > 4096);
             if too_many { dropped += 1 } else { rows.push(line) }
         }
         dropped
@@ -144,7 +152,8 @@ impl Block<'_> {
         // Where the height is known, blank lines may part equal bands of the board.
         let band = rows.len();
         let mut uneven = false;
-        while height.is_some_and(|height| rows.len() < height.min(self.puzzle.facts().max_side) && height.is_multiple_of(band))
+        while height
+            .is_some_and(|height| rows.len() < height.min(self.puzzle.facts().max_side) && height.is_multiple_of(band))
             && self.width_after_gap(lines) == Some(width)
         {
             while lines.next_if(str::is_empty).is_some() {}
@@ -172,10 +181,13 @@ impl Block<'_> {
         let found = Size { rows: rows.len() + dropped, cols: tokens.first().map_or(0, Vec::len) };
         let reading = match stated {
             Err(cause) => Err((start, cause)),
-            Ok(Some(size)) if size != found => Err((start, format!("the board is said to be {size}, but it is {found}"))),
+            Ok(Some(size)) if size != found => {
+                Err((start, format!("the board is said to be {size}, but it is {found}")))
+            }
             _ if dropped > 0 => Err((start, self.puzzle.check_size(found).err().unwrap_or("a row is too long".into()))),
             _ if uneven => Err((start, "blank lines part this board's rows unevenly: is a row missing?".into())),
-            _ => read_rows(self.puzzle, &tokens).map_err(|(row, cause)| (rows.get(row).map_or(start, |row| row.number), cause)),
+            _ => read_rows(self.puzzle, &tokens)
+                .map_err(|(row, cause)| (rows.get(row).map_or(start, |row| row.number), cause)),
         };
         let line = reading.as_ref().map_or_else(|(line, _)| *line, |_| start);
         Record::from_reading(line, reading.map_err(|(_, cause)| cause))
@@ -186,9 +198,13 @@ impl Block<'_> {
         let words = lines[0].trimmed().split(SEPARATORS).filter(|word| !word.is_empty());
         let numbers: Vec<usize> = words.map(str::parse).collect::<Result<_, _>>().unwrap_or_default();
         let (&[rows, cols], false) = (&numbers[..], self.format == Format::Grid) else { return Ok(None) };
-        let two_wide = lines.get(1).is_some_and(|next| next.trimmed().contains(SEPARATORS) && self.tokens(next.trimmed()).len() == 2);
+        let two_wide = lines
+            .get(1)
+            .is_some_and(|next| next.trimmed().contains(SEPARATORS) && self.tokens(next.trimmed()).len() == 2);
         match (two_wide && self.format == Format::Auto, cols == 2 && rows + 1 == lines.len()) {
-            (true, true) => Err("the first line may be a row or the board's size: use --format grid or --format sized-grid".into()),
+            (true, true) => {
+                Err("the first line may be a row or the board's size: use --format grid or --format sized-grid".into())
+            }
             (true, false) => Ok(None),
             (false, _) => self.puzzle.check_size(Size { rows, cols }).map(|()| Some(Size { rows, cols })),
         }

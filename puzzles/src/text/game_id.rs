@@ -21,7 +21,8 @@ pub(super) fn read(puzzle: &dyn Puzzle, text: &str) -> Result<Reading, String> {
     let id = percent_decode_str(id).decode_utf8_lossy();
     let Some((params, description)) = id.split_once(':') else {
         return Err(match id.contains('#') {
-            true => "this is a random seed, which only its own generator can expand: use the game ID, which has a ':'".into(),
+            true => "this is a random seed, which only its own generator can expand: use the game ID, which has a ':'"
+                .into(),
             false => format!("{} is not a game ID", excerpt(&id)),
         });
     };

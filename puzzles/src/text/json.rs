@@ -7,7 +7,10 @@ use serde_json::Value;
 pub fn parse_json(text: &str) -> Result<Value, String> {
     serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column ", " at column ");
-        format!("this is not valid JSON: {}", cause.replace("recursion limit exceeded", "it nests past the limit of 127 levels"))
+        format!(
+            "this is not valid JSON: {}",
+            cause.replace("recursion limit exceeded", "it nests past the limit of 127 levels")
+        )
     })
 }
 
@@ -27,12 +30,15 @@ pub(super) fn read(puzzle: &dyn Puzzle, first: &Line, lines: &mut Lines) -> Vec<
     // Only a bracket on a line of its own opens an indented value, so a cut-off line cannot swallow the next board.
     if text == "{" || text == "[" {
         let mut depth = 1;
-        while depth > 0 && let Some(line) = lines.next() {
+        while depth > 0
+            && let Some(line) = lines.next()
+        {
             depth += nesting(line.trimmed());
             text.extend(["\n", line.trimmed()]);
             if text.len() > MAX_LINE_BYTES {
                 lines.for_each(drop);
-                let cause = format!("this JSON value is past the limit of {MAX_LINE_BYTES} bytes: put one board on each line");
+                let cause =
+                    format!("this JSON value is past the limit of {MAX_LINE_BYTES} bytes: put one board on each line");
                 return vec![Record::new(first.number, Err(cause))];
             }
         }
@@ -65,6 +71,7 @@ fn record(puzzle: &dyn Puzzle, line: usize, value: &Value) -> Record {
         Some(board) => Record::new(line, grid_from_json(board)),
         None => Record::new(line, Err("the object has no \"board\"".into())),
     };
-    record.label = field("solution").map(|label| label.as_str().map_or_else(|| grid_from_json(label), one_line::read_codes));
-    Record { id: text("id"), rating: text("rating"), ..record }
+    record.label =
+        field("solution").map(|label| label.as_str().map_or_else(|| grid_from_json(label), one_line::read_codes));
+    Record { id: text("id"), id_is_number: field("id").is_some_and(Value::is_number), rating: text("rating"), ..record }
 }

@@ -59,9 +59,12 @@ impl<'a> Lines<'a> {
         self.number += 1;
         let text = match bytes {
             Err(error) => Err(error.to_string()),
-            Ok(bytes) if bytes.len() > MAX_LINE_BYTES => Err(format!("the line is past the limit of {MAX_LINE_BYTES} bytes")),
+            Ok(bytes) if bytes.len() > MAX_LINE_BYTES => {
+                Err(format!("the line is past the limit of {MAX_LINE_BYTES} bytes"))
+            }
             Ok(bytes) => {
-                let padding = |c: char| (c.is_whitespace() && c != '\t') || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
+                let padding =
+                    |c: char| (c.is_whitespace() && c != '\t') || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
                 Ok(String::from_utf8_lossy(&bytes).trim_matches(padding).to_string())
             }
         };
@@ -79,7 +82,9 @@ impl<'a> Lines<'a> {
             let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
             let ender = end.map(|end| buffer[end]);
             if ender == Some(0) {
-                return Err(io::Error::other("this is not text: save it as UTF-8, or as UTF-16 with a byte-order mark"));
+                return Err(io::Error::other(
+                    "this is not text: save it as UTF-8, or as UTF-16 with a byte-order mark",
+                ));
             }
             let length = end.unwrap_or(buffer.len());
             if !self.skipping {

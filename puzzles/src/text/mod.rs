@@ -13,7 +13,7 @@ mod url;
 use crate::{Grid, Puzzle, Size};
 pub use json::{grid_from_json, parse_json};
 pub use lines::{Line, Lines, MAX_LINE_BYTES};
-pub use one_line::write_codes;
+pub use one_line::{read_codes, write_codes};
 pub use reader::{Format, Reader};
 pub use url::write_url;
 
@@ -24,6 +24,8 @@ pub struct Record {
     pub line: usize,
     pub board: Result<Grid, String>,
     pub id: Option<String>,
+    /// The id was a JSON number, and should be given back as one.
+    pub id_is_number: bool,
     /// The answer that came with it, unchecked.
     pub label: Option<Result<Grid, String>>,
     pub rating: Option<String>,
@@ -32,8 +34,8 @@ pub struct Record {
 }
 
 impl Record {
-    fn new(line: usize, board: Result<Grid, String>) -> Record {
-        Record { line, board, id: None, label: None, rating: None, warning: None }
+    pub fn new(line: usize, board: Result<Grid, String>) -> Record {
+        Record { line, board, id: None, id_is_number: false, label: None, rating: None, warning: None }
     }
 
     fn from_reading(line: usize, reading: Result<Reading, String>) -> Record {
@@ -104,7 +106,8 @@ pub trait Notation: Sync {
 
 /// A board, or an answer to it, as the rows of a text grid.
 pub fn write_grid(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> Vec<String> {
-    let symbol = |cell: usize| puzzle.facts().notation.look(board.cells[cell], answer.map(|grid| grid.cells[cell])).symbol;
+    let symbol =
+        |cell: usize| puzzle.facts().notation.look(board.cells[cell], answer.map(|grid| grid.cells[cell])).symbol;
     let symbols: Vec<String> = (0..board.cells.len()).map(symbol).collect();
     let width = symbols.iter().map(String::len).max().unwrap_or(1);
     let padded: Vec<String> = symbols.iter().map(|symbol| format!("{symbol:>width$}")).collect();
@@ -155,7 +158,8 @@ pub(crate) fn push_gap(body: &mut String, mut cells: usize) {
 
 /// Reads the two digits that follow a `-` in a URL.
 pub(crate) fn two_digits(chars: &mut std::str::Chars, radix: u32) -> Result<u8, String> {
-    let mut digit = || chars.next().and_then(|c| c.to_digit(radix)).ok_or("two digits must follow '-': is the URL cut short?");
+    let mut digit =
+        || chars.next().and_then(|c| c.to_digit(radix)).ok_or("two digits must follow '-': is the URL cut short?");
     let number = digit()? * radix + digit()?;
     u8::try_from(number).map_err(|_| format!("the number {number} is past the limit of 255"))
 }

@@ -20,7 +20,7 @@ pub fn write_codes(grid: &Grid) -> String {
 }
 
 /// Reads what [`write_codes`] writes.
-pub(super) fn read_codes(text: &str) -> Result<Grid, String> {
+pub fn read_codes(text: &str) -> Result<Grid, String> {
     let rows: Vec<Vec<&str>> = match text.len().isqrt() {
         _ if text.contains('/') => block::split_rows(&text.split_terminator('/').collect::<Vec<_>>(), false),
         side => block::characters(text).chunks(side.max(1)).map(<[&str]>::to_vec).collect(),
@@ -79,7 +79,8 @@ fn is_scientific(field: &str) -> bool {
 /// Adds the answer that stands beside a board.
 pub(super) fn with_label(puzzle: &dyn Puzzle, mut record: Record, field: &str, label: &str) -> Record {
     // A spreadsheet keeps 15 digits of a number, and pads it with zeros.
-    let rounded = |text: &str| text.get(15..).is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|byte| byte == b'0'));
+    let rounded =
+        |text: &str| text.get(15..).is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|byte| byte == b'0'));
     if has_runs(puzzle) && rounded(field) && rounded(label) && !label[..15].contains('0') {
         record.board = Err(SPREADSHEET.into());
     }
@@ -103,20 +104,29 @@ pub(super) fn read_line(puzzle: &dyn Puzzle, number: usize, line: &str) -> Optio
         return reading(field);
     }
 
-    let fields: Vec<&str> = words().flat_map(|word| word.split([',', ':', '|'])).map(unquoted).filter(|field| !field.is_empty()).collect();
+    let fields: Vec<&str> =
+        words().flat_map(|word| word.split([',', ':', '|'])).map(unquoted).filter(|field| !field.is_empty()).collect();
     let notation = puzzle.facts().notation;
     let is_run = |field: &str| notation.one_line_size(field.len()).is_some() && !block::is_word(field);
     let longest = fields.iter().map(|field| field.len()).max()?;
     let run = fields.iter().position(|field| is_run(field) && (field.len() == longest || field.len() >= 81));
     let run = run.or_else(|| fields.first().filter(|field| is_run(field)).map(|_| 0));
     // The description of a game ID may have the length of a run, but then its parameters have letters or a side.
-    let is_id = first.is_some_and(|id| run.is_none() || id.split(':').next().is_some_and(|params| params.contains('x')));
+    let is_id =
+        first.is_some_and(|id| run.is_none() || id.split(':').next().is_some_and(|params| params.contains('x')));
     if is_id {
         return reading(first?);
     }
-    let damaged = || fields.iter().position(|field| is_scientific(field) || (field.len() > 25 && !block::is_word(field)));
+    let damaged =
+        || fields.iter().position(|field| is_scientific(field) || (field.len() > 25 && !block::is_word(field)));
     // A board that lost digits must not pass its solution off as the board.
-    let shortened = |at: usize| (0..at).find(|&before| fields[before].len() >= 13 && fields[before].len() + 24 > fields[at].len() && fields[before].bytes().all(|byte| b"0123456789.".contains(&byte)));
+    let shortened = |at: usize| {
+        (0..at).find(|&before| {
+            fields[before].len() >= 13
+                && fields[before].len() + 24 > fields[at].len()
+                && fields[before].bytes().all(|byte| b"0123456789.".contains(&byte))
+        })
+    };
     let at = match (run, damaged()) {
         _ if !has_runs(puzzle) => None,
         (Some(run), Some(damaged)) if damaged < run && is_scientific(fields[damaged]) => Some(damaged),
@@ -124,7 +134,9 @@ pub(super) fn read_line(puzzle: &dyn Puzzle, number: usize, line: &str) -> Optio
         (None, damaged) => damaged,
     };
     let Some(at) = at else {
-        if fields.len() > 25 && let Some(size) = notation.one_line_size(fields.len()) {
+        if fields.len() > 25
+            && let Some(size) = notation.one_line_size(fields.len())
+        {
             return Some(Record::from_reading(number, notation.read_cells(size, &fields).map_err(|(_, cause)| cause)));
         }
         return line.contains('/').then(|| reading(unquoted(line))).flatten();
@@ -141,7 +153,8 @@ pub(super) fn read_line(puzzle: &dyn Puzzle, number: usize, line: &str) -> Optio
     }
     // After a colon, a number is a count of solutions.
     if !line.contains(':') {
-        record.rating = after.iter().find(|field| field.len() < 12 && field.parse::<f64>().is_ok()).map(|field| field.to_string());
+        record.rating =
+            after.iter().find(|field| field.len() < 12 && field.parse::<f64>().is_ok()).map(|field| field.to_string());
     }
     Some(record)
 }

@@ -57,7 +57,11 @@ impl<'a> Reader<'a> {
 
     fn refuse_title(&mut self) {
         if let Some(line) = self.title.take() {
-            let cause = format!("{} is not a {} board in any known format", excerpt(line.trimmed()), self.block.puzzle.facts().title);
+            let cause = format!(
+                "{} is not a {} board in any known format",
+                excerpt(line.trimmed()),
+                self.block.puzzle.facts().title
+            );
             self.ready.push_back(Record::new(line.number, Err(cause)));
         }
     }
@@ -92,18 +96,25 @@ impl<'a> Reader<'a> {
             Ok(whole) => whole,
             Err(cause) => return self.push_listed(Record::new(number, Err(cause.clone()))),
         };
-        let no_content = text.chars().all(|c| ",; \t\"".contains(c)) && (self.columns.is_some() || self.seen_record || !text.contains([',', ';']));
+        let no_content = text.chars().all(|c| ",; \t\"".contains(c))
+            && (self.columns.is_some() || self.seen_record || !text.contains([',', ';']));
         let section = text.to_lowercase();
         if no_content || section.starts_with("sep=") || section == "[puzzle]" {
-        } else if self.columns.is_none() && self.block.is_comment(text) || text.starts_with("# ") && self.columns.is_some() {
+        } else if self.columns.is_none() && self.block.is_comment(text)
+            || text.starts_with("# ") && self.columns.is_some()
+        {
         } else if section == "[state]" {
             // The player's progress is not the puzzle.
             self.gather(text, |line| !line.starts_with('['));
-        } else if self.allows(&[Format::Csv]) && let Some(columns) = Columns::from_header(whole) {
+        } else if self.allows(&[Format::Csv])
+            && let Some(columns) = Columns::from_header(whole)
+        {
             (self.columns, self.title) = (Some(columns), None);
         } else if let Some(columns) = self.columns {
             self.read_row(columns, number, whole.clone());
-        } else if format == Format::Jsonl || (format == Format::Auto && text.starts_with(['{', '[']) && !block::is_word(text.trim_end_matches(']'))) {
+        } else if format == Format::Jsonl
+            || (format == Format::Auto && text.starts_with(['{', '[']) && !block::is_word(text.trim_end_matches(']')))
+        {
             self.refuse_title();
             self.ready.extend(json::read(puzzle, &line, &mut self.lines));
         } else if self.allows(&[Format::Tatham]) && text.starts_with("SAVEFILE:") {
@@ -159,7 +170,9 @@ impl<'a> Reader<'a> {
     /// A line of 16 characters is a 4x4 board, or a row of a 16x16 one if it and the next 15 need the larger digits.
     fn starts_wide_grid(&mut self, text: &str) -> bool {
         let notation = self.block.puzzle.facts().notation;
-        let Some(small) = notation.one_line_size(text.len()).filter(|_| notation.blocks(text.len()).is_some()) else { return false };
+        let Some(small) = notation.one_line_size(text.len()).filter(|_| notation.blocks(text.len()).is_some()) else {
+            return false;
+        };
         let mut rows = vec![text.to_string()];
         rows.extend((0..text.len() - 1).map_while(|skip| self.lines.peek(skip).map(|line| line.trimmed().to_string())));
         rows.retain(|row| row.len() == text.len() && row.is_ascii());

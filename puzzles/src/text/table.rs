@@ -23,7 +23,8 @@ fn split(line: &str, delimiter: char) -> Vec<String> {
     if !line.contains('"') {
         return line.split(delimiter).filter(|field| delimiter != ' ' || !field.is_empty()).map(trimmed).collect();
     }
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).delimiter(delimiter as u8).from_reader(line.as_bytes());
+    let mut reader =
+        csv::ReaderBuilder::new().has_headers(false).delimiter(delimiter as u8).from_reader(line.as_bytes());
     reader.records().next().and_then(Result::ok).map_or_else(Vec::new, |fields| fields.iter().map(trimmed).collect())
 }
 
@@ -40,11 +41,25 @@ impl Columns {
         }
         [',', ';', '\t', '|', ' '].into_iter().find_map(|delimiter| {
             let names = split(&line.to_lowercase(), delimiter);
-            let find = |wanted: &[&str]| wanted.iter().find_map(|wanted| names.iter().position(|name| name.trim_matches(['"', '\'']) == *wanted));
+            let find = |wanted: &[&str]| {
+                wanted.iter().find_map(|wanted| names.iter().position(|name| name.trim_matches(['"', '\'']) == *wanted))
+            };
             let (board, label) = (find(&BOARD)?, find(&LABEL));
             // Words parted by spaces are more often a title, and a row of data may have "sudoku" in a field.
-            let plausible = label.is_some() || (delimiter != ' ' && names.len() > 1 && names.iter().all(|name| name.len() < 16 || name.contains(char::is_alphabetic) && !name.contains('/')));
-            plausible.then(|| Columns { delimiter, count: names.len(), board, label, id: find(&ID), rating: find(&RATING) })
+            let plausible = label.is_some()
+                || (delimiter != ' '
+                    && names.len() > 1
+                    && names
+                        .iter()
+                        .all(|name| name.len() < 16 || name.contains(char::is_alphabetic) && !name.contains('/')));
+            plausible.then(|| Columns {
+                delimiter,
+                count: names.len(),
+                board,
+                label,
+                id: find(&ID),
+                rating: find(&RATING),
+            })
         })
     }
 
@@ -64,7 +79,11 @@ impl Columns {
             && let (Ok(codes), Some(Ok(label))) = (one_line::read_codes(board), &record.label)
         {
             let fits = label.cells.iter().all(|&code| usize::from(code) < puzzle.label_codes(codes.size));
-            record.board = if fits { Ok(codes) } else { Err("the solution is not in this puzzle's codes: is this another puzzle's file?".into()) };
+            record.board = if fits {
+                Ok(codes)
+            } else {
+                Err("the solution is not in this puzzle's codes: is this another puzzle's file?".into())
+            };
         }
         if fields.iter().skip(self.count).any(|field| !field.is_empty()) && record.board.is_err() {
             record.board = record.board.map_err(|cause| format!("{cause} (the row has more fields than the header)"));

@@ -12,14 +12,20 @@ pub fn write_url(puzzle: &dyn Puzzle, board: &Grid) -> Result<String, String> {
 }
 
 pub(super) fn is_url(text: &str) -> bool {
-    text.contains("://") || text.split_once('?').is_some_and(|(page, data)| !page.is_empty() && data.contains('/') && data.starts_with(char::is_alphabetic))
+    text.contains("://")
+        || text
+            .split_once('?')
+            .is_some_and(|(page, data)| !page.is_empty() && data.contains('/') && data.starts_with(char::is_alphabetic))
 }
 
 pub(super) fn read(puzzle: &dyn Puzzle, url: &str) -> Result<Reading, String> {
     let (_, query) = url.split_once('?').ok_or("the URL has no puzzle in it")?;
     let query = query.split('#').next().unwrap_or(query);
     // Other parameters may stand before the puzzle, and link trackers put theirs after it.
-    let data = query.split('&').find(|part| part.contains('/') || part.contains("%2F")).ok_or("the URL has no puzzle in it")?;
+    let data = query
+        .split('&')
+        .find(|part| part.contains('/') || part.contains("%2F"))
+        .ok_or("the URL has no puzzle in it")?;
     let data = percent_decode_str(data).decode_utf8_lossy();
     if data.starts_with("problem=") {
         return Err("kanpen.net URLs are not read: open it in puzz.link and copy that URL".into());
@@ -34,13 +40,16 @@ pub(super) fn read(puzzle: &dyn Puzzle, url: &str) -> Result<Reading, String> {
             return Err("'v:' marks a variant with rules of its own, which are not supported".into());
         }
     }
-    let mut number = || parts.next().and_then(|part| part.parse().ok()).ok_or("the URL has no readable width and height");
+    let mut number =
+        || parts.next().and_then(|part| part.parse().ok()).ok_or("the URL has no readable width and height");
     let size = Size { cols: number()?, rows: number()? };
     puzzle.check_size(size)?;
     let cells = puzzle.facts().notation.read_url(parts.next().unwrap_or_default(), size.cells())?;
     match (cells.len(), size.cells()) {
         (found, wanted) if found < wanted => Err(format!("the URL is truncated: it covers {found} of {wanted} cells")),
-        (found, wanted) if found > wanted => Err(format!("the URL describes {found} cells, but a {size} board has {wanted}")),
+        (found, wanted) if found > wanted => {
+            Err(format!("the URL describes {found} cells, but a {size} board has {wanted}"))
+        }
         _ if parts.any(|part| !part.is_empty()) => Err("the URL goes on after its board, as a variant's does".into()),
         _ => Ok(Grid { size, cells }.into()),
     }
@@ -64,7 +73,8 @@ pub(super) fn read_file(puzzle: &dyn Puzzle, lines: &[&str]) -> Result<Reading, 
     let (&rows, &cols) = numbers.first().zip(numbers.last()).ok_or("the pzprv3 file has no size")?;
     let size = Size { rows, cols };
     puzzle.check_size(size)?;
-    let grid: Vec<Vec<&str>> = lines.iter().skip(2 + numbers.len()).take(rows).map(|row| row.split_whitespace().collect()).collect();
+    let grid: Vec<Vec<&str>> =
+        lines.iter().skip(2 + numbers.len()).take(rows).map(|row| row.split_whitespace().collect()).collect();
     if grid.len() < rows || grid.iter().any(|row| row.len() != cols) {
         return Err(format!("the pzprv3 file does not hold the {size} cells that it states"));
     }

@@ -1,0 +1,91 @@
+//! Boards as SVG.
+
+use gridsmith_data::Result;
+use gridsmith_data::files::{self, Existing};
+use gridsmith_puzzles::{Grid, Puzzle, Size};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// Tells a picture of ours, which may be drawn anew, from a user's file.
+const MARK: &str = "<!-- made by gridsmith -->";
+/// The side of a cell.
+const CELL: usize = 20;
+const INK: &str = "#22252b";
+
+pub fn write_svg(path: &Path, svg: &str) -> Result<()> {
+    files::write(path, Existing::ReplaceMarked(MARK), svg.replacen('>', &format!(">{MARK}"), 1).as_bytes())
+}
+
+/// Draws a board, or an answer to it with a red frame on each cell where a rule is broken.
+pub fn board_svg(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> String {
+    let (facts, size) = (puzzle.facts(), board.size);
+    let (width, height) = (size.cols * CELL, size.rows * CELL);
+    let corner = |cell: usize| (cell % size.cols * CELL, cell / size.cols * CELL);
+    // Cells of one colour make one path, which keeps a page of many boards small.
+    let (mut lit, mut dark, mut marks) = (String::new(), String::new(), String::new());
+    for (cell, &code) in board.cells.iter().enumerate() {
+        let look = facts.notation.look(code, answer.map(|grid| grid.cells[cell]));
+        let (x, y) = corner(cell);
+        let square = format!("M{x} {y}h{CELL}v{CELL}h-{CELL}z");
+        lit += if look.lit { &square } else { "" };
+        dark += if look.dark { &square } else { "" };
+        if look.bulb {
+            marks += &format!(r##"<circle cx="{}" cy="{}" r="6" fill="#f5a400" stroke="{INK}"/>"##, x + 10, y + 10);
+        }
+        if let Some(number) = look.number {
+            let fill = if look.dark {
+                r##" fill="#fff""##
+            } else if look.filled_in {
+                r##" fill="#0066b8""##
+            } else {
+                ""
+            };
+            marks += &format!(r#"<text x="{}" y="{}"{fill}>{number}</text>"#, x + 10, y + 14);
+        }
+    }
+    let mut broken: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+    for violation in answer.map_or_else(Vec::new, |answer| puzzle.violations(board, answer)) {
+        broken.entry(violation.cell).or_default().push(facts.violations[violation.kind]);
+    }
+    for (cell, kinds) in broken {
+        let ((x, y), kinds) = (corner(cell), kinds.join(", ").replace('_', " "));
+        let style = r##"fill="#e01e37" fill-opacity=".15" stroke="#e01e37" stroke-width="2""##;
+        marks += &format!(
+            r#"<rect x="{}" y="{}" width="18" height="18" {style}><title>{kinds}</title></rect>"#,
+            x + 1,
+            y + 1
+        );
+    }
+    let lines = |step: Size| {
+        let across = (0..=size.rows).step_by(step.rows).map(|row| format!("M0 {}h{width}", row * CELL));
+        across
+            .chain((0..=size.cols).step_by(step.cols).map(|col| format!("M{} 0v{height}", col * CELL)))
+            .collect::<String>()
+    };
+    let (thin, thick) = (lines(Size::square(1)), lines(facts.notation.blocks(size.rows).unwrap_or(size)));
+    format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 {0} {1}" width="{2}" height="{3}" role="img" font-family="sans-serif" font-size="12" text-anchor="middle" fill="{INK}"><path d="M0 0h{width}v{height}H0z" fill="#fff"/><path d="{lit}" fill="#fff3bf"/><path d="{dark}"/><path d="{thin}" stroke="#a4a9b3" stroke-width=".6"/><path d="{thick}" stroke="{INK}" stroke-width="1.6" stroke-linecap="square"/>{marks}</svg>"##,
+        width + 2,
+        height + 2,
+        3 * (width + 2) / 2,
+        3 * (height + 2) / 2,
+    )
+}
+
+/// Sets pictures from [`board_svg`] side by side, four to a row.
+pub fn sheet(pictures: &[(Size, String)]) -> String {
+    let extent = |side: usize| 3 * (side * CELL + 2) / 2 + CELL;
+    let (mut body, mut width, mut y) = (String::new(), 0, 0);
+    for row in pictures.chunks(4) {
+        let mut x = 0;
+        for (size, svg) in row {
+            body += &format!(r#"<g transform="translate({x} {y})">{svg}</g>"#);
+            x += extent(size.cols);
+        }
+        (width, y) = (width.max(x), y + row.iter().map(|(size, _)| extent(size.rows)).max().unwrap_or(0));
+    }
+    let [width, height] = [width, y].map(|length: usize| length.saturating_sub(CELL));
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\">{body}</svg>\n"
+    )
+}

@@ -1,0 +1,97 @@
+//! Scores as tables of text, the same for a terminal and for the page. The first row holds the headings.
+
+use crate::{Evaluation, Score, Slice, duration, percent};
+
+pub type Table = Vec<Vec<String>>;
+
+fn optional(share: Option<f64>) -> String {
+    share.map_or("-".into(), percent)
+}
+
+fn with_interval(share: f64, [low, high]: [f64; 2]) -> String {
+    format!("{} ({:.1}-{:.1})", percent(share), 100.0 * low, 100.0 * high)
+}
+
+/// A column for each set of boards.
+pub fn scores(sets: &[(&str, Score)]) -> Table {
+    let mut table = vec![[""].into_iter().chain(sets.iter().map(|set| set.0)).map(String::from).collect()];
+    let any = |test: fn(&Score) -> bool| sets.iter().any(|set| test(&set.1));
+    let mut row = |shown: bool, name: &str, cell: &dyn Fn(&Score) -> String| {
+        table
+            .extend(shown.then(|| [name.to_string()].into_iter().chain(sets.iter().map(|set| cell(&set.1))).collect()));
+    };
+    let (looped, unsolvable) = (any(|score| !score.by_loops.is_empty()), any(|score| score.no_solution > 0));
+    let mode = if looped { ", network" } else { "" };
+    row(true, "boards", &|score| score.boards.to_string());
+    row(true, &format!("solved{mode} (95% interval)"), &|score| {
+        with_interval(score.solved.network, score.interval.network)
+    });
+    row(looped, "solved, checked (95% interval)", &|score| with_interval(score.solved.checked, score.interval.checked));
+    row(unsolvable, "boards with no solution", &|score| score.no_solution.to_string());
+    row(unsolvable, &format!("solved of the others{mode}"), &|score| percent(score.solved_of_solvable.network));
+    row(true, "same as the exact solver", &|score| percent(score.matches_exact));
+    let odd_labels = any(|score| score.labels_not_solutions > 0 || score.matches_label != score.matches_exact);
+    row(odd_labels, "same as the label", &|score| percent(score.matches_label));
+    row(odd_labels, "labels that are not solutions", &|score| score.labels_not_solutions.to_string());
+    row(any(|score| score.missing_answers > 0), "missing answers", &|score| score.missing_answers.to_string());
+    row(true, "cell accuracy", &|score| optional(score.cell_accuracy));
+    row(true, "  of a constant guess", &|score| optional(score.constant_guess));
+    row(any(|score| score.recall.is_some()), "precision / recall of marks", &|score| {
+        format!("{} / {}", optional(score.precision), optional(score.recall))
+    });
+    for kind in sets.iter().take(1).flat_map(|set| set.1.violations.keys()) {
+        row(true, &format!("{}, a board", kind.replace('_', " ")), &|score| {
+            format!("{:.3}", score.violations[kind] as f64 / score.boards as f64)
+        });
+    }
+    let seen = |score: &Score| score.seen_in_training.map_or("-".into(), |seen| seen.to_string());
+    row(any(|score| score.seen_in_training.is_some()), "seen in training", &seen);
+    let timed = any(|score| score.seconds_per_board.is_some());
+    row(timed, &format!("time a board{mode}"), &|score| duration(score.seconds_per_board.unwrap_or_default().network));
+    row(looped, "time a board, checked", &|score| duration(score.seconds_per_board.unwrap_or_default().checked));
+    row(true, "time a board, exact solver", &|score| duration(score.exact_seconds_per_board));
+    table
+}
+
+/// The boards solved by grade, by size and by loops allowed.
+pub fn breakdowns(score: &Score) -> Vec<Table> {
+    let columns = if score.by_loops.is_empty() { 3 } else { 4 };
+    let table = |(heading, slices): (&str, &Vec<Slice>)| {
+        let headings =
+            [heading, "boards", if columns == 3 { "solved" } else { "network" }, "checked"].map(String::from);
+        let rows = slices.iter().map(|slice| {
+            [slice.name.clone(), slice.boards.to_string(), percent(slice.solved.network), percent(slice.solved.checked)]
+        });
+        [headings].into_iter().chain(rows).map(|row| row[..columns].to_vec()).collect()
+    };
+    let all = [("grade", &score.by_grade), ("size", &score.by_size), ("loops allowed", &score.by_loops)];
+    all.into_iter().filter(|(_, slices)| !slices.is_empty()).map(table).collect()
+}
+
+pub fn control(control: &Slice) -> String {
+    let Slice { name, boards, solved } = control;
+    let (network, checked) = (percent(solved.network), percent(solved.checked));
+    format!(
+        "Control: with untrained weights, the same procedure solves {network} (network) and {checked} (checked) of the first {boards} boards of the set '{name}'."
+    )
+}
+
+/// A row for each run.
+pub fn comparison<'a>(runs: impl IntoIterator<Item = (&'a str, &'a Evaluation)>) -> Table {
+    let headings =
+        ["run", "parameters", "train solved", "fresh solved", "checked", "fresh cells", "constant guess", "verdict"];
+    let row = |(name, evaluation): (&str, &Evaluation)| {
+        let of = |set, share: fn(&Score) -> Option<f64>| optional(evaluation.set(set).and_then(share));
+        vec![
+            name.to_string(),
+            evaluation.parameters.to_string(),
+            of("train", |score| Some(score.solved.network)),
+            of("fresh", |score| Some(score.solved.network)),
+            of("fresh", |score| Some(score.solved.checked)),
+            of("fresh", |score| score.cell_accuracy),
+            of("fresh", |score| score.constant_guess),
+            evaluation.verdict.as_ref().map_or("-", |verdict| verdict.finding.words()).to_string(),
+        ]
+    };
+    [headings.map(String::from).to_vec()].into_iter().chain(runs.into_iter().map(row)).collect()
+}

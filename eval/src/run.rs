@@ -1,0 +1,119 @@
+//! A run's records: `config.json` and `metrics.jsonl`.
+
+use gridsmith_data::{Context, Dataset, Error, Result, Settings, files};
+use gridsmith_puzzles::{Puzzle, Size, by_name};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The version of a run folder's layout, checkpoints included.
+pub const FORMAT: u32 = 1;
+pub const CONFIG: &str = "config.json";
+pub const METRICS: &str = "metrics.jsonl";
+pub const WEIGHTS: &str = "model.safetensors";
+pub const BEST_WEIGHTS: &str = "best.safetensors";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    pub format: u32,
+    pub puzzle: String,
+    pub model: String,
+    pub parameters: usize,
+    /// What `gridsmith-models` needs to rebuild the network.
+    pub architecture: Value,
+    /// The settings of `gridsmith-train`.
+    pub training: Value,
+    pub dataset: Seen,
+    /// What the run that this one started from was trained on, and so on back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inherited: Vec<Seen>,
+}
+
+impl Config {
+    pub fn read(run: &Path) -> Result<Config> {
+        if !run.join(CONFIG).exists() {
+            return Err(Error::file(run, "this is not a run: it has no config.json"));
+        }
+        let config: Config = files::read_versioned(&run.join(CONFIG), FORMAT)?;
+        by_name(&config.puzzle).at(&run.join(CONFIG))?;
+        Ok(config)
+    }
+
+    pub fn puzzle(&self) -> Result<&'static dyn Puzzle> {
+        Ok(by_name(&self.puzzle)?)
+    }
+}
+
+/// The training boards of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Seen {
+    /// Where the dataset was: in full, and as seen from the run, in case both have moved. A built-in model has neither.
+    #[serde(default)]
+    pub path: Option<PathBuf>,
+    #[serde(default)]
+    pub relative_path: Option<PathBuf>,
+    pub identity: String,
+    pub settings: Settings,
+    pub sizes: Vec<Size>,
+    pub limit: Option<u64>,
+    /// The training boards, within that limit.
+    pub boards: u64,
+}
+
+impl Seen {
+    /// `run` must exist.
+    pub fn new(dataset: &Dataset, limit: Option<u64>, run: &Path) -> Result<Seen> {
+        let boards = dataset.count(Some(gridsmith_data::Split::Train));
+        let (identity, settings, sizes) = (dataset.identity(), dataset.manifest.settings.clone(), dataset.sizes());
+        let boards = boards.min(limit.unwrap_or(boards));
+        Seen { path: None, relative_path: None, identity, settings, sizes, limit, boards }.placed(&dataset.folder, run)
+    }
+
+    /// The same boards, recorded as lying in `folder` for the run in `run`.
+    pub fn placed(self, folder: &Path, run: &Path) -> Result<Seen> {
+        let (path, run) = (folder.canonicalize().at(folder)?, run.canonicalize().at(run)?);
+        let shared = path.components().zip(run.components()).take_while(|(a, b)| a == b).count();
+        let up = run.components().skip(shared).map(|_| std::path::Component::ParentDir);
+        Ok(Seen { relative_path: Some(up.chain(path.components().skip(shared)).collect()), path: Some(path), ..self })
+    }
+
+    /// The dataset, if it is still in one of its places or at `hint`, and still holds the same boards.
+    pub fn find(&self, run: &Path, hint: Option<&Path>) -> Option<Dataset> {
+        let places =
+            [self.relative_path.as_ref().map(|path| run.join(path)), self.path.clone(), hint.map(Path::to_path_buf)];
+        let mut datasets = places.into_iter().flatten().filter_map(|place| Dataset::open(&place).ok());
+        datasets.find(|dataset| dataset.identity() == self.identity)
+    }
+}
+
+/// One line of `metrics.jsonl`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Metric {
+    pub step: u64,
+    pub boards_seen: u64,
+    pub seconds: f64,
+    pub learning_rate: f64,
+    pub train: Measured,
+    /// Absent where the dataset has no labelled validation boards.
+    pub val: Option<Measured>,
+}
+
+/// A model's scores on a fixed sample, with dropout off.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measured {
+    pub boards: usize,
+    pub loss: f64,
+    pub solved: f64,
+    pub cell_accuracy: f64,
+}
+
+pub fn read_metrics(run: &Path) -> Result<Vec<Metric>> {
+    let path = run.join(METRICS);
+    let text = if path.exists() { fs::read_to_string(&path).at(&path)? } else { String::new() };
+    // A run that was killed may have left half a line at the end.
+    let lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n')).zip(1..);
+    lines
+        .map(|(line, number)| serde_json::from_str(line).map_err(|error| format!("line {number}: {error}")).at(&path))
+        .collect()
+}

@@ -1,0 +1,38 @@
+use super::{AnyPuzzle, puzzle_parser, status};
+use anyhow::Result;
+use gridsmith::console::{say, say_json, table};
+use gridsmith::study::Options;
+use gridsmith_eval::compare::Study;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Run solvers and models on the same boards over many seeds, and test the differences
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  gridsmith compare lightup board.txt --solvers hill-climb,anneal,builtin\n  \
+    gridsmith compare lightup --size 10 --solvers anneal --sweep temperature=0.5,1,2,4\n  \
+    gridsmith compare sudoku --solvers backtrack,naked-twins --runs 1 --sweep blanks=20,30,40,50 --out runs/blanks")]
+pub struct Compare {
+    #[arg(value_parser = puzzle_parser())]
+    puzzle: AnyPuzzle,
+    /// Write compare.json, runs.csv and SVG plots here
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Compare {
+    pub fn run(self) -> Result<ExitCode> {
+        let _lock = self.out.as_deref().map(Study::claim).transpose()?;
+        let (study, invalid) = self.options.run(self.puzzle)?;
+        self.out.iter().try_for_each(|folder| study.write(folder))?;
+        if self.json {
+            say_json(&study)?;
+        } else {
+            say(study.tables().iter().map(|rows| table(rows)).collect::<Vec<_>>().join("\n\n"))?;
+        }
+        Ok(status(invalid))
+    }
+}

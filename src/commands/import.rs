@@ -1,0 +1,37 @@
+use super::{AnyPuzzle, puzzle_parser, status};
+use anyhow::Result;
+use gridsmith::console::{note, say};
+use gridsmith_data::import::{Options, Reason, import};
+use gridsmith_data::{Input, Outcome};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Make a dataset from files of puzzles: solve, grade, check labels and drop repeats
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  gridsmith import sudoku sudoku.csv --out runs/kaggle\n  gridsmith import lightup urls.txt --as test --out runs/published"
+)]
+pub struct Import {
+    #[arg(value_parser = puzzle_parser())]
+    puzzle: AnyPuzzle,
+    /// Text files in any known format, .npy arrays of cell codes, or -
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<String>,
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Import {
+    pub fn run(self) -> Result<ExitCode> {
+        let inputs = self.files.iter().map(|file| Input::from_argument(file)).collect::<Result<Vec<_>, _>>()?;
+        let summary = import(self.puzzle, &inputs, &self.options, &self.out, &mut note)?;
+        let verb = if summary.outcome == Outcome::AlreadyDone { "already holds" } else { "now holds" };
+        say(format!("{} {verb} {} boards", self.out.display(), summary.kept))?;
+        summary.left_out.iter().try_for_each(|(reason, count)| say(format!("Left out, {}: {count}", reason.name())))?;
+        Ok(status(
+            summary.left_out.keys().filter(|reason| matches!(reason, Reason::Invalid | Reason::WrongLabel)).count(),
+        ))
+    }
+}

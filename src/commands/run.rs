@@ -1,0 +1,50 @@
+use super::DeviceFlag;
+use anyhow::Result;
+use gridsmith::Recipe;
+use gridsmith::console::{note, say, table};
+use gridsmith_eval::report::tables;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Do a recipe: generate, train, evaluate and report
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  gridsmith run\n  gridsmith run sudoku --minutes 10\n  gridsmith run my-recipe.toml --out runs/mine"
+)]
+pub struct Run {
+    /// A TOML file, or lightup, sudoku, hitori, lightup-best, sudoku-best, hitori-best, overfitting, paper or baselines
+    #[arg(default_value = "lightup")]
+    recipe: String,
+    /// [default: runs/RECIPE]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The training time of all its models together
+    #[arg(long, value_name = "M")]
+    minutes: Option<f64>,
+    #[command(flatten)]
+    device: DeviceFlag,
+}
+
+impl Run {
+    pub fn run(self) -> Result<ExitCode> {
+        let recipe = Recipe::load(&self.recipe)?;
+        let out =
+            self.out.unwrap_or_else(|| Path::new("runs").join(Path::new(&self.recipe).file_stem().unwrap_or_default()));
+        let results = gridsmith::run(&recipe, &out, self.minutes, &self.device.device)?;
+        note(format!("Wrote {}", out.join("report.html").display()));
+        for (name, figures) in &results.studies {
+            say(format!("\n{name}"))?;
+            figures.tables.iter().try_for_each(|rows| say(table(rows) + "\n"))?;
+        }
+        for run in &results.runs {
+            run.evaluation.verdict.iter().try_for_each(|verdict| say(format!("\n{}: {}", run.name, verdict.text)))?;
+        }
+        if !results.runs.is_empty() {
+            say(format!(
+                "\n{}",
+                table(&tables::comparison(results.runs.iter().map(|run| (&*run.name, &run.evaluation))))
+            ))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

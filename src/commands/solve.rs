@@ -1,0 +1,208 @@
+use super::{AnyPuzzle, DeviceFlag, puzzle_parser, status};
+use anyhow::{Result, bail, ensure};
+use gridsmith::console::{beside, note, say};
+use gridsmith::networks;
+use gridsmith_data::Input;
+use gridsmith_eval::{answer_all, draw};
+use gridsmith_puzzles::search::{EXACT, Solver, Tuning};
+use gridsmith_puzzles::text::{Format, Record, printable};
+use gridsmith_puzzles::{Answer, Answerer, Grid, Status, Work};
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::Value;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Boards are read in batches that grow to this many cells, so the first answers come at once and memory stays flat.
+const BATCH_CELLS: usize = 1 << 19;
+const MOST_PICTURES: usize = 100;
+
+/// Solve boards with the exact solver, a search baseline or a network
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  gridsmith solve lightup 'https://puzz.link/p?akari/4/3/gci.bg'\n  \
+    gridsmith solve sudoku puzzles.txt --model builtin --json\n  gridsmith solve hitori 221/212/232 --solver infer --svg board.svg")]
+pub struct Solve {
+    #[arg(value_parser = puzzle_parser())]
+    puzzle: AnyPuzzle,
+    /// Files, -, or puzzles themselves: a line, a URL, a game ID, or rows parted by / [default: -]
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<String>,
+    /// exact, or a baseline. An unknown name lists them
+    #[arg(long, default_value = EXACT, conflicts_with = "model")]
+    solver: String,
+    /// A run's folder, or builtin
+    #[arg(long, value_name = "RUN")]
+    model: Option<String>,
+    /// network: one run that nothing checks. checked: guess and retry until the rule check passes
+    #[arg(long, default_value = "checked", value_parser = ["network", "checked"], requires = "model")]
+    mode: String,
+    /// A solver's budget for a board; for exact, in search nodes [default: the solver's own; 1000000 for exact]
+    #[arg(long, value_name = "N", conflicts_with = "model")]
+    evaluations: Option<u64>,
+    /// A looped model's budget for a board [default: 4096]
+    #[arg(long, value_name = "N", requires = "model", value_parser = clap::value_parser!(u64).range(1..))]
+    loops: Option<u64>,
+    #[arg(long, default_value_t = 0, value_name = "K")]
+    seed: u64,
+    /// The format of the inputs
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Print a line of JSON for each board
+    #[arg(long)]
+    json: bool,
+    /// Also draw the answers, up to 100 of them
+    #[arg(long, value_name = "FILE.svg")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    tuning: Tuning,
+    #[command(flatten)]
+    device: DeviceFlag,
+}
+
+#[derive(Serialize)]
+struct Line {
+    id: Value,
+    board: Option<Grid>,
+    status: Status,
+    solution: Option<Grid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attempt: Option<Grid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    line: usize,
+    #[serde(flatten)]
+    work: Option<Work>,
+}
+
+impl Solve {
+    pub fn run(self) -> Result<ExitCode> {
+        let mut inputs = self.inputs.iter().map(|input| Input::from_argument(input)).collect::<Result<Vec<_>, _>>()?;
+        if inputs.is_empty() {
+            ensure!(!std::io::stdin().is_terminal(), "name a file or a puzzle to solve, or - to type one");
+            inputs.push(Input::Stdin);
+        }
+        let answerer = self.answerer()?;
+        let (mut failures, mut pictures) = (0, Vec::new());
+        for input in &inputs {
+            let (mut records, mut wanted) = (input.records(self.puzzle, self.format)?, 1);
+            while let Some(batch) = take_cells(&mut records, &mut wanted) {
+                let lines = self.answer(&*answerer, input, batch);
+                failures += lines.iter().filter(|line| !line.status.has_solution()).count();
+                say(lines.par_iter().map(|line| self.text(line)).collect::<Result<Vec<_>>>()?.join("\n"))?;
+                let drawn =
+                    lines.iter().filter(|_| self.svg.is_some()).filter_map(|line| Some((line.board.as_ref()?, line)));
+                for (board, line) in drawn.take(MOST_PICTURES - pictures.len()) {
+                    pictures.push((
+                        board.size,
+                        draw::board_svg(self.puzzle, board, line.solution.as_ref().or(line.attempt.as_ref())),
+                    ));
+                }
+            }
+            if wanted == 1 {
+                ensure!(inputs.len() > 1, "{}: it holds no board", input.name());
+                note(format!("{}: it holds no board", input.name()));
+                failures += 1;
+            }
+        }
+        if let Some(path) = self.svg.as_ref().filter(|_| !pictures.is_empty()) {
+            draw::write_svg(path, &draw::sheet(&pictures))?;
+        }
+        Ok(status(failures))
+    }
+
+    fn answerer(&self) -> Result<Box<dyn Answerer>> {
+        let solver = match Solver::new(self.puzzle, &self.solver, &self.tuning, self.evaluations) {
+            Ok(solver) => solver.seeded(self.seed),
+            Err(cause) => bail!(cause),
+        };
+        self.tuning.check_used(&[&solver]).map_err(anyhow::Error::msg)?;
+        match &self.model {
+            Some(run) => {
+                Ok(networks::answerers(self.puzzle, run, &self.mode, self.loops, &self.device.device)?(self.seed))
+            }
+            None => Ok(Box::new(solver)),
+        }
+    }
+
+    fn answer(&self, answerer: &dyn Answerer, input: &Input, mut records: Vec<Record>) -> Vec<Line> {
+        for record in &mut records {
+            if let Ok(board) = &record.board
+                && let Err(cause) = answerer.check(board)
+            {
+                record.board = Err(cause);
+            }
+            let causes = record.warning.iter().chain(record.board.as_ref().err().filter(|_| self.json));
+            causes.for_each(|cause| note(format!("{}: line {}: {cause}", input.name(), record.line)));
+        }
+        let boards: Vec<Grid> = records.iter().filter_map(|record| record.board.clone().ok()).collect();
+        let mut answers = answer_all(answerer, &boards).answers.into_iter();
+        let line = |record: Record| {
+            let number = record.id.as_ref().filter(|_| record.id_is_number).and_then(|id| id.parse().ok());
+            let id = number.map_or(record.id.into(), Value::Number);
+            let invalid = Line {
+                id,
+                board: None,
+                status: Status::Invalid,
+                solution: None,
+                attempt: None,
+                error: None,
+                line: record.line,
+                work: None,
+            };
+            let board = match record.board {
+                Ok(board) => board,
+                Err(cause) => {
+                    return Line { error: Some(format!("{}: line {}: {cause}", input.name(), record.line)), ..invalid };
+                }
+            };
+            let answer: Answer = answers.next().expect("each board has an answer");
+            let status = answer.status(self.puzzle, &board);
+            let (solution, attempt) = if status.has_solution() { (answer.grid, None) } else { (None, answer.grid) };
+            Line { board: Some(board), status, solution, attempt, work: Some(answer.work), ..invalid }
+        };
+        records.into_iter().map(line).collect()
+    }
+
+    fn text(&self, line: &Line) -> Result<String> {
+        if self.json {
+            return Ok(serde_json::to_string(line)?);
+        }
+        let name = match &line.id {
+            Value::Null => format!("line {}", line.line),
+            id => printable(&id.as_str().map_or_else(|| id.to_string(), String::from)),
+        };
+        let Some(board) = &line.board else {
+            return Ok(format!("invalid: {}\n", line.error.as_deref().unwrap_or_default()));
+        };
+        let work = line.work.unwrap_or_default();
+        let detail = match line.status {
+            Status::None => " (it has no solution)".into(),
+            Status::Multiple => " (one of its solutions is shown)".into(),
+            Status::Unique => String::new(),
+            _ if self.model.is_some() => format!(" ({} loops)", work.evaluations),
+            _ => format!(" ({} evaluations, {} moves, {} rollbacks)", work.evaluations, work.moves, work.rollbacks),
+        };
+        Ok(format!(
+            "{name}: {}{detail}\n{}\n",
+            line.status.name(),
+            beside(self.puzzle, board, line.solution.as_ref().or(line.attempt.as_ref()))
+        ))
+    }
+}
+
+/// The next records, until they have `wanted` cells. The batch after is wanted twice as large.
+fn take_cells(records: &mut dyn Iterator<Item = Record>, wanted: &mut usize) -> Option<Vec<Record>> {
+    let (mut batch, mut cells) = (Vec::new(), 0);
+    while cells < *wanted
+        && let Some(record) = records.next()
+    {
+        // A record weighs something even where its board is tiny or missing.
+        cells +=
+            64 + record.board.as_ref().map_or(0, |board| board.cells.len()) + record.id.as_ref().map_or(0, String::len);
+        batch.push(record);
+    }
+    batch.first()?;
+    *wanted = (2 * cells).min(BATCH_CELLS);
+    Some(batch)
+}

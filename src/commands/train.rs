@@ -1,0 +1,33 @@
+use super::DeviceFlag;
+use anyhow::Result;
+use gridsmith::{console, networks};
+use gridsmith_train::Options;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Train a network. The same command continues a stopped run, and a larger budget extends a finished one
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  gridsmith train runs/data --model looped --minutes 2 --out runs/looped\n  \
+    gridsmith train runs/data --model cnn-dropout --epochs 10 --limit 8000 --out runs/cnn")]
+pub struct Train {
+    /// A dataset
+    dir: PathBuf,
+    #[arg(long, value_name = "RUN")]
+    out: PathBuf,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    device: DeviceFlag,
+}
+
+impl Train {
+    pub fn run(self) -> Result<ExitCode> {
+        console::say(networks::train(
+            &self.dir,
+            &self.options,
+            &self.out,
+            networks::take_device(&self.device.device)?,
+        )?)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,68 @@
+use super::{AnyPuzzle, puzzle_parser, status};
+use anyhow::Result;
+use gridsmith::console::{self, note, say};
+use gridsmith_data::verify::{guess_puzzle, overlap, verify};
+use gridsmith_data::{Dataset, Input};
+use gridsmith_puzzles::text::{Format, printable};
+use std::process::ExitCode;
+
+/// Faults beyond these are only counted.
+const LISTED: usize = 100;
+
+/// Check a dataset's checksums, labels, uniqueness and splits, or find the boards that two sets share
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  gridsmith verify runs/data\n  gridsmith verify runs/data benchmark.csv\n  gridsmith verify train.txt test.txt --puzzle sudoku"
+)]
+pub struct Verify {
+    /// A dataset, or with OTHER a file too
+    dir: String,
+    /// A dataset or a file. Boards that both hold, even in disguise, count as faults
+    other: Option<String>,
+    /// The puzzle of two files [default: the one that they read as]
+    #[arg(long, value_parser = puzzle_parser(), requires = "other")]
+    puzzle: Option<AnyPuzzle>,
+    /// The files' format
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Verify {
+    pub fn run(self) -> Result<ExitCode> {
+        let mut faults = Vec::new();
+        let mut count = 0;
+        let mut fault = |cause: String| {
+            count += 1;
+            faults.extend((count <= LISTED).then_some(cause));
+        };
+        let Some(other) = self.other else {
+            let dataset = Dataset::open(self.dir.as_ref())?;
+            let (boards, bar) = (dataset.count(None), console::bar("Verifying", dataset.count(None)));
+            verify(&dataset, &|done| bar.set_position(done), &mut fault);
+            drop(bar);
+            faults.iter().try_for_each(|cause| say(printable(cause)))?;
+            say(match count {
+                0 => format!(
+                    "{boards} boards verified: checksums, labels and flags are right, and none repeats within or between the splits"
+                ),
+                _ => format!("{count} faults found"),
+            })?;
+            return Ok(status(count));
+        };
+        let inputs = [&Input::from_argument(&self.dir)?, &Input::from_argument(&other)?];
+        let puzzle = self.puzzle.map_or_else(|| guess_puzzle(inputs, self.format), Ok)?;
+        let found = overlap(puzzle, inputs, self.format, &mut fault)?;
+        faults.iter().for_each(|cause| note(format!("warning: {cause}")));
+        found
+            .shared
+            .iter()
+            .try_for_each(|[first, second]| say(printable(&format!("{second} is the same puzzle as {first}"))))?;
+        let ([first, second], [in_first, in_second]) = (inputs.map(Input::name), found.boards);
+        say(format!(
+            "{} boards in common: {first} has {in_first} {} boards, and {second} has {in_second}",
+            found.shared.len(),
+            puzzle.facts().title
+        ))?;
+        Ok(status(count + found.shared.len()))
+    }
+}

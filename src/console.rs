@@ -1,0 +1,62 @@
+//! What the user sees. Results go to standard output; progress and warnings go to standard error.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Prints a result. Unlike `println!`, it reports a closed pipe or a full disk as an error.
+pub fn say(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{text}")
+}
+
+pub fn say_json(value: &impl serde::Serialize) -> io::Result<()> {
+    say(serde_json::to_string_pretty(value)?)
+}
+
+/// Prints progress or a warning, in which a user's text cannot steer the terminal.
+pub fn note(text: impl Display) {
+    // There is nowhere left to report a failure to.
+    let _ = writeln!(io::stderr(), "{}", gridsmith_puzzles::text::printable(&text.to_string()));
+}
+
+/// A progress bar, drawn only on a terminal, that goes when it is dropped.
+pub fn bar(label: &'static str, length: u64) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{prefix} {bar:30} {percent}%, {eta} left {msg}").expect("the template is valid");
+    ProgressBar::new(length).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear)
+}
+
+/// Rows of cells in columns: the first to the left, the others to the right.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let rows: Vec<Vec<String>> =
+        rows.iter().map(|row| row.iter().map(|cell| gridsmith_puzzles::text::printable(cell)).collect()).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).enumerate();
+        cells
+            .map(
+                |(column, (cell, &width))| {
+                    if column == 0 { format!("{cell:width$}") } else { format!("  {cell:>width$}") }
+                },
+            )
+            .collect::<String>()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// A board, and beside it an answer if there is one.
+pub fn beside(
+    puzzle: &dyn gridsmith_puzzles::Puzzle,
+    board: &gridsmith_puzzles::Grid,
+    answer: Option<&gridsmith_puzzles::Grid>,
+) -> String {
+    use gridsmith_puzzles::text::write_grid;
+    let mut rows = write_grid(puzzle, board, None);
+    for (row, more) in
+        rows.iter_mut().zip(answer.map_or_else(Vec::new, |answer| write_grid(puzzle, board, Some(answer))))
+    {
+        *row += &format!("    {more}");
+    }
+    rows.join("\n")
+}

@@ -1,0 +1,199 @@
+//! Recipes: TOML files whose tables hold the flags of `generate`, `train`, `eval` and `compare`.
+
+use crate::study;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::{Args, Command};
+use gridsmith_data::Settings;
+use gridsmith_eval::Exam;
+use gridsmith_puzzles::{Puzzle, by_name};
+use serde::Deserialize;
+use std::path::Path;
+use toml::{Table, Value};
+
+macro_rules! built_in {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../recipes/", $name, ".toml")))),*] };
+}
+
+const BUILT_IN: &[(&str, &str)] = built_in!(
+    "lightup",
+    "sudoku",
+    "hitori",
+    "lightup-best",
+    "sudoku-best",
+    "hitori-best",
+    "overfitting",
+    "paper",
+    "baselines"
+);
+
+/// The folder of the dataset that `[generate]` describes.
+const DATA: &str = "data";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    puzzle: String,
+    generate: Option<Table>,
+    #[serde(default)]
+    datasets: Table,
+    #[serde(default)]
+    train: Vec<Table>,
+    #[serde(default)]
+    eval: Table,
+    #[serde(default)]
+    compare: Table,
+}
+
+pub struct Recipe {
+    pub(crate) text: String,
+    pub(crate) puzzle: &'static dyn Puzzle,
+    /// Each dataset's folder and settings.
+    pub(crate) datasets: Vec<(String, Settings)>,
+    pub trainings: Vec<Training>,
+    pub exam: Exam,
+    pub(crate) studies: Vec<(String, &'static dyn Puzzle, study::Options)>,
+}
+
+pub struct Training {
+    /// The folders of the run and of its dataset.
+    pub name: String,
+    pub data: String,
+    pub flags: Table,
+}
+
+impl Recipe {
+    /// A built-in recipe of that name, or else a TOML file.
+    pub fn load(name: &str) -> Result<Recipe> {
+        let text = match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
+            Some((_, text)) => text.to_string(),
+            None if Path::new(name).is_file() => {
+                let lines =
+                    gridsmith_puzzles::text::Lines::new(std::fs::File::open(name).with_context(|| name.to_string())?);
+                let lines =
+                    lines.map(|line| line.text.map_err(|cause| anyhow!("{name}: line {}: {cause}", line.number)));
+                lines.collect::<Result<Vec<_>>>()?.join("\n")
+            }
+            None => {
+                let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
+                bail!("{name}: there is no such file or recipe. The built-in ones are {}", names.join(", "))
+            }
+        };
+        Recipe::parse(&text).with_context(|| name.to_string())
+    }
+
+    pub fn parse(text: &str) -> Result<Recipe> {
+        let file: File = toml::from_str(text).map_err(|error| {
+            let line = 1 + error
+                .span()
+                .and_then(|span| text.get(..span.start))
+                .map_or(0, |before| before.matches('\n').count());
+            anyhow!("line {line}: {}", error.message())
+        })?;
+        let puzzle = by_name(&file.puzzle).map_err(anyhow::Error::msg)?;
+
+        let mut datasets = Vec::new();
+        let further = named_tables(file.datasets)?.into_iter().map(|(name, table)| (format!("{DATA}-{name}"), table));
+        for (name, table) in file.generate.map(|table| (DATA.to_string(), table)).into_iter().chain(further) {
+            let settings = parse_flags::<Settings>(&table)
+                .and_then(|settings| settings.resolved(puzzle).map_err(anyhow::Error::msg));
+            datasets.push((name.clone(), settings.with_context(|| format!("the dataset '{name}'"))?));
+        }
+        let mut trainings: Vec<Training> = Vec::new();
+        for mut flags in file.train {
+            let model = flags.get("model").map(text_of).context("each [[train]] needs a model")?;
+            let name = folder_name(flags.remove("name").map_or(model, |name| text_of(&name)))?;
+            let data = flags.remove("data").map_or(DATA.into(), |data| format!("{DATA}-{}", text_of(&data)));
+            ensure!(
+                datasets.iter().any(|dataset| dataset.0 == data),
+                "the run '{name}' trains on '{data}', which the recipe does not generate"
+            );
+            let taken =
+                trainings.iter().any(|other| other.name == name) || datasets.iter().any(|dataset| dataset.0 == name);
+            ensure!(
+                !taken && name != "compare",
+                "the folder '{name}' would be used twice: give each [[train]] a name of its own"
+            );
+            trainings.push(Training { name, data, flags });
+        }
+        let mut studies = Vec::new();
+        for (name, mut table) in named_tables(file.compare)? {
+            let own = table
+                .remove("puzzle")
+                .map_or(Ok(puzzle), |other| by_name(&text_of(&other)))
+                .map_err(anyhow::Error::msg)?;
+            let options: study::Options = parse_flags(&table).with_context(|| format!("[compare.{name}]"))?;
+            studies.push((name, own, study::Options { request: arguments(&table).join(" "), ..options }));
+        }
+        ensure!(
+            !datasets.is_empty() || !studies.is_empty(),
+            "the recipe has no [generate] and no [compare.NAME], so there is nothing to do"
+        );
+        Ok(Recipe {
+            text: text.into(),
+            puzzle,
+            datasets,
+            trainings,
+            exam: parse_flags(&file.eval).context("[eval]")?,
+            studies,
+        })
+    }
+}
+
+fn folder_name(name: String) -> Result<String> {
+    let plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    if plain { Ok(name) } else { bail!("'{name}' names a folder, so it may hold only letters, digits, - and _") }
+}
+
+fn named_tables(tables: Table) -> Result<Vec<(String, Table)>> {
+    let named = |(name, value): (String, Value)| match value {
+        Value::Table(table) => Ok((folder_name(name)?, table)),
+        _ => bail!("'{name}' must be a table of flags"),
+    };
+    tables.into_iter().map(named).collect()
+}
+
+fn text_of(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(text_of).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}
+
+fn arguments(table: &Table) -> Vec<String> {
+    let argument = |(key, value): (&String, &Value)| {
+        let flag = format!("--{}", key.replace('_', "-"));
+        match value {
+            Value::Boolean(given) => given.then_some(flag),
+            other => Some(format!("{flag}={}", text_of(other))),
+        }
+    };
+    table.iter().filter_map(argument).collect()
+}
+
+/// Reads a table as the command line would read the same flags, so that the two can never disagree.
+pub(crate) fn parse_flags<T: Args>(table: &Table) -> Result<T> {
+    let command = T::augment_args(Command::new("recipe").no_binary_name(true).disable_help_flag(true));
+    command.try_get_matches_from(arguments(table)).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
+        let text = error.to_string();
+        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        anyhow!("{}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_recipe_parses() {
+        for (name, _) in BUILT_IN {
+            let recipe = Recipe::load(name).unwrap();
+            assert_eq!(
+                crate::networks::plan(&recipe, None, "cpu").is_ok(),
+                cfg!(feature = "networks") || recipe.trainings.is_empty(),
+                "{name}"
+            );
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The flags of `compare`, turned into contenders and boards.
+
+use crate::{console, networks};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Args;
+use gridsmith_data::{Input, Settings, fresh};
+use gridsmith_eval::compare::{Comparison, Contender, Point, Study};
+use gridsmith_puzzles::search::{Solver, Tuning};
+use gridsmith_puzzles::text::Format;
+use gridsmith_puzzles::{BoardSettings, Clues, Grid, Puzzle, Span};
+
+#[derive(Args, Clone, Debug)]
+pub struct Options {
+    /// Files of boards, -, or puzzles themselves. Without any, boards are generated
+    #[arg(value_name = "INPUT")]
+    pub inputs: Vec<String>,
+    /// Solvers, runs' folders, or builtin. Put network: before a model for that mode
+    #[arg(long, required = true, value_name = "A,B,...", value_delimiter = ',')]
+    pub solvers: Vec<String>,
+    /// Seeds for each board
+    #[arg(long, default_value_t = 30, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub runs: u32,
+    /// The budget of one run of a baseline. The exact solver keeps its own
+    #[arg(long, default_value_t = 100_000, value_name = "N")]
+    pub evaluations: u64,
+    /// The budget of one run of a looped model [default: 4096]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub loops: Option<u64>,
+    /// The first seed, which also makes the generated boards
+    #[arg(long, default_value_t = 0, value_name = "K", value_parser = clap::value_parser!(u64).range(..1 << 63))]
+    pub seed: u64,
+    /// Compare at each value of a solver's parameter, evaluations, size, blanks, walls or difficulty
+    #[arg(long, value_name = "NAME=A,B,...")]
+    pub sweep: Option<String>,
+    /// Boards to generate [default: 10]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    pub count: Option<u64>,
+    /// The format of the inputs
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub style: BoardSettings,
+    #[command(flatten)]
+    pub tuning: Tuning,
+    /// In a recipe: these flags as text, by which a finished study is known again.
+    #[arg(skip)]
+    pub request: String,
+}
+
+impl Options {
+    /// Runs the study. Also returns the number of invalid records in the inputs.
+    pub fn run(&self, puzzle: &'static dyn Puzzle) -> Result<(Study, usize)> {
+        let (given, invalid) = self.read_boards(puzzle)?;
+        let Some(sweep) = &self.sweep else { return Ok((Study::Single(self.compare(puzzle, &given)?), invalid)) };
+        let (name, values) =
+            sweep.split_once('=').context("--sweep takes NAME=A,B,..., such as temperature=0.5,1,2")?;
+        let at = |value: &str| self.with(puzzle, name, value.trim()).with_context(|| format!("--sweep {name}={value}"));
+        let settings =
+            values.split(',').map(|value| Ok((value.trim().to_string(), at(value)?))).collect::<Result<Vec<_>>>()?;
+        let point =
+            |(value, options): (String, Options)| Ok(Point { value, comparison: options.compare(puzzle, &given)? });
+        Ok((
+            Study::Sweep { sweep: name.into(), points: settings.into_iter().map(point).collect::<Result<_>>()? },
+            invalid,
+        ))
+    }
+
+    fn with(&self, puzzle: &dyn Puzzle, name: &str, value: &str) -> Result<Options> {
+        let mut options = self.clone();
+        let style = &mut options.style;
+        match name {
+            "evaluations" => options.evaluations = value.parse()?,
+            "size" => style.size = Some(value.parse().map_err(anyhow::Error::msg)?),
+            "walls" => style.walls = Some(value.parse().map_err(anyhow::Error::msg)?),
+            "difficulty" => style.difficulty = Some(value.parse().map_err(anyhow::Error::msg)?),
+            "blanks" => {
+                let [size] = style.sizes(puzzle).map_err(anyhow::Error::msg)?[..] else {
+                    bail!("blanks needs one --size")
+                };
+                let clues = size.cells().checked_sub(value.parse()?).context("the board has fewer cells than that")?;
+                style.clues = Some(Clues::Count(Span { low: clues, high: clues }));
+            }
+            _ => options.tuning = self.tuning.with(name, value).map_err(anyhow::Error::msg)?,
+        }
+        Ok(options)
+    }
+
+    fn read_boards(&self, puzzle: &'static dyn Puzzle) -> Result<(Vec<Grid>, usize)> {
+        let (mut boards, mut invalid) = (Vec::new(), 0);
+        for argument in &self.inputs {
+            let input = Input::from_argument(argument)?;
+            for record in input.records(puzzle, self.format)? {
+                let causes = record.warning.iter().chain(record.board.as_ref().err());
+                causes.for_each(|cause| {
+                    console::note(format!("warning: {}: line {}: {cause}", input.name(), record.line))
+                });
+                invalid += usize::from(record.board.is_err());
+                boards.extend(record.board);
+            }
+        }
+        ensure!(self.inputs.is_empty() || !boards.is_empty(), "the input holds no {} board", puzzle.facts().title);
+        Ok((boards, invalid))
+    }
+
+    fn compare(&self, puzzle: &'static dyn Puzzle, given: &[Grid]) -> Result<Comparison> {
+        let contenders = self.contenders(puzzle)?;
+        let mut boards = given.to_vec();
+        if given.is_empty() {
+            let settings =
+                Settings { seed: self.seed, style: self.style.clone(), ..Settings::new(self.count.unwrap_or(10)) };
+            boards.extend(fresh(puzzle, settings.clone(), &[])?.into_iter().map(|example| example.board));
+            ensure!(
+                boards.len() as u64 == settings.count,
+                "only {} of {} boards could be generated with these settings",
+                boards.len(),
+                settings.count
+            );
+        } else {
+            let generates = self.count.is_some() || self.style != BoardSettings::default();
+            ensure!(!generates, "settings and sweeps of generated boards do not apply to boards from an INPUT");
+        }
+        for contender in &contenders {
+            let answerer = (contender.with_seed)(0);
+            boards
+                .iter()
+                .try_for_each(|board| answerer.check(board))
+                .map_err(|cause| anyhow!("{}: {cause}", contender.name))?;
+        }
+        let bar = console::bar("Comparing", (contenders.len() * boards.len()) as u64 * u64::from(self.runs));
+        let seeds = self.seed..self.seed + u64::from(self.runs);
+        Ok(Comparison::run(puzzle, &contenders, &boards, seeds, &|done| bar.set_position(done)))
+    }
+
+    fn contenders(&self, puzzle: &'static dyn Puzzle) -> Result<Vec<Contender>> {
+        let (mut contenders, mut solvers) = (Vec::<Contender>::new(), Vec::new());
+        for name in &self.solvers {
+            ensure!(contenders.iter().all(|other| other.name != *name), "--solvers names {name} twice");
+            let model = name.trim_start_matches("network:").trim_start_matches("checked:");
+            let is_model = !Solver::names(puzzle).contains(&&**name)
+                && (model.starts_with("builtin") || std::path::Path::new(model).is_dir());
+            let with_seed = if is_model {
+                let mode = if name.starts_with("network:") { "network" } else { "checked" };
+                networks::answerers(puzzle, model, mode, self.loops, "cpu")?
+            } else {
+                let budget = (name != gridsmith_puzzles::search::EXACT).then_some(self.evaluations);
+                let solver = Solver::new(puzzle, name, &self.tuning, budget).map_err(anyhow::Error::msg)?;
+                solvers.push(solver.clone());
+                Box::new(move |seed| Box::new(solver.clone().seeded(seed)) as _)
+            };
+            contenders.push(Contender { name: name.clone(), with_seed });
+        }
+        self.tuning.check_used(&solvers.iter().collect::<Vec<_>>()).map_err(anyhow::Error::msg)?;
+        Ok(contenders)
+    }
+}

@@ -1,0 +1,85 @@
+//! Optimisers on plain tensors, since tch does not expose the state of its own. Each follows PyTorch's defaults.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+use tch::Tensor;
+
+const BETAS: (f64, f64) = (0.9, 0.999);
+const EPSILON: f64 = 1e-8;
+const WEIGHT_DECAY: f64 = 0.01;
+const MUON_MOMENTUM: f64 = 0.95;
+const MUON_WEIGHT_DECAY: f64 = 0.1;
+/// Muon is for the matrices between hidden layers, not for tables and read-outs.
+const MUON_MIN_SIDE: i64 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Sgd,
+    Adam,
+    Adamw,
+    /// Orthogonalised momentum for matrices, scaled to suit AdamW's rates, and AdamW for the rest
+    Muon,
+}
+
+pub struct Optimiser {
+    method: Method,
+    /// For each parameter, the running means of its gradient and of that squared. SGD has none.
+    pub moments: Vec<[Tensor; 2]>,
+}
+
+impl Optimiser {
+    pub fn new(method: Method, parameters: &[Tensor]) -> Optimiser {
+        let with_state = parameters.iter().filter(|_| method != Method::Sgd);
+        Optimiser { method, moments: with_state.map(|tensor| [tensor.zeros_like(), tensor.zeros_like()]).collect() }
+    }
+
+    /// Takes step number `step`, counted from 1. The gradients serve as scratch space, which spares allocations.
+    pub fn step(&mut self, parameters: &mut [Tensor], gradients: Vec<Tensor>, rate: f64, step: u64) {
+        let _no_grad = tch::no_grad_guard();
+        for (at, (parameter, mut gradient)) in parameters.iter_mut().zip(gradients).enumerate() {
+            let Some([mean, square]) = self.moments.get_mut(at) else {
+                gradient *= rate;
+                *parameter -= gradient;
+                continue;
+            };
+            let shape = parameter.size();
+            if self.method == Method::Muon && shape.len() == 2 && shape[0].min(shape[1]) >= MUON_MIN_SIDE {
+                _ = mean.lerp_(&gradient, 1.0 - MUON_MOMENTUM);
+                let update = orthogonalised(gradient.lerp_(mean, MUON_MOMENTUM));
+                *parameter *= 1.0 - rate * MUON_WEIGHT_DECAY;
+                *parameter -= update * (rate * 0.2 * (shape[0].max(shape[1]) as f64).sqrt());
+                continue;
+            }
+            if self.method != Method::Adam {
+                *parameter *= 1.0 - rate * WEIGHT_DECAY;
+            }
+            let [bias_of_mean, bias_of_square] = [BETAS.0, BETAS.1].map(|beta| 1.0 - beta.powf(step as f64));
+            _ = mean.lerp_(&gradient, 1.0 - BETAS.0);
+            _ = square.lerp_(&gradient.square_(), 1.0 - BETAS.1);
+            let mut divisor = square.sqrt_out(&gradient);
+            divisor += EPSILON * bias_of_square.sqrt();
+            divisor *= -bias_of_mean / (rate * bias_of_square.sqrt());
+            _ = parameter.addcdiv_(mean, &divisor);
+        }
+    }
+}
+
+/// Five Newton-Schulz steps, which bring all the singular values of a matrix near 1.
+fn orthogonalised(matrix: Tensor) -> Tensor {
+    let tall = matrix.size()[0] > matrix.size()[1];
+    let mut x = if tall { matrix.tr() } else { matrix };
+    x /= x.norm().clamp_min(1e-7);
+    for _ in 0..5 {
+        let gram = x.mm(&x.tr());
+        x = x.shallow_clone() * 3.4445 + (gram.mm(&gram) * 2.0315 - gram * 4.775).mm(&x);
+    }
+    if tall { x.tr() } else { x }
+}
+
+/// Scales the gradients down together, if need be, to a length of 1.
+pub(crate) fn clip(gradients: &mut [Tensor]) {
+    let norms: Vec<Tensor> = gradients.iter().map(Tensor::norm).collect();
+    let length = Tensor::stack(&norms, 0).norm().clamp_min(1.0);
+    gradients.iter_mut().for_each(|gradient| *gradient /= &length);
+}

@@ -1,0 +1,212 @@
+//! The training loop.
+
+use crate::checkpoint::{State, Training};
+use crate::feed::{Deck, Feed};
+use crate::folder::{Setup, set_up};
+use crate::learner::Learner;
+use crate::options::Plan;
+use crate::{Budget, Optimiser, Options, log, validate};
+use gridsmith_data::files::{self, Existing, Lock};
+use gridsmith_data::{Dataset, Error, Example, Result, Split};
+use gridsmith_eval::run::{BEST_WEIGHTS, CONFIG, Metric, WEIGHTS};
+use gridsmith_models::{Device, Kind};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Finished,
+    StoppedEarly,
+    AlreadyDone,
+    /// The stop flag was raised. The run is saved, and the same call continues it.
+    Interrupted,
+}
+
+pub enum Event<'a> {
+    Started {
+        parameters: usize,
+        boards: u64,
+        step: u64,
+    },
+    /// After each step: the share of the budget that is used, and the batch's loss.
+    Stepped {
+        progress: f64,
+        loss: f64,
+    },
+    Measured(&'a Metric),
+    Warning(String),
+}
+
+/// Trains a model into the folder `run`, or continues the run that is there, on rayon's threads.
+pub fn train(
+    dataset: &Dataset,
+    options: &Options,
+    run: &Path,
+    device: Device,
+    stop: &AtomicBool,
+    tell: &dyn Fn(Event),
+) -> Result<Ending> {
+    if dataset.count(Some(Split::Train)) == 0 {
+        return Err(Error::file(&dataset.folder, "it has no training boards"));
+    }
+    [Split::Train, Split::Val].into_iter().try_for_each(|split| dataset.check(Some(split)))?;
+    let _lock = Lock::folder(run, &[CONFIG])?;
+    // A looped model gives each thread whole boards, and its few tensor operations are too small to share.
+    tch::set_num_threads(if options.model == Kind::Looped { 1 } else { rayon::current_num_threads() as i32 });
+
+    let Setup { config, plan, begun, model } = set_up(dataset, options, run, device)?;
+    let samples = [
+        validate::sample(&model, dataset, Split::Train, options.limit)?,
+        validate::sample(&model, dataset, Split::Val, None)?,
+    ];
+    if plan.patience.is_some() && samples[1].is_empty() {
+        return Err(Error::file(&dataset.folder, "--patience needs labelled validation boards, and it has none"));
+    }
+    let optimiser = Optimiser::new(plan.optimiser, &model.weights.tensors);
+    model.weights.tensors.iter().for_each(|tensor| _ = tensor.set_requires_grad(true));
+    let training = Training { model, optimiser, learner: Learner::default(), state: State::default() };
+    let mut trainer = Trainer { training, plan, run, boards: config.dataset.boards, samples, tell };
+
+    let mut deck = Deck::new(dataset, options.limit, &trainer.plan);
+    let restored = trainer.training.restore(run, &mut deck, &|warning| tell(Event::Warning(warning)))?;
+    let budget = trainer.plan.budget;
+    if !restored && run.join(WEIGHTS).exists() {
+        return Err(Error::file(
+            run,
+            "it holds a model but no whole checkpoint, so it cannot go on: train --from it into another --out",
+        ));
+    }
+    if let Some(Plan { budget: earlier, .. }) = begun.filter(|begun| begun.budget != budget) {
+        let same_unit = std::mem::discriminant(&earlier) == std::mem::discriminant(&budget);
+        if trainer.progress() >= 1.0 || (same_unit && budget.progress(1, 1.0, 1.0) > earlier.progress(1, 1.0, 1.0)) {
+            return Err(Error::file(
+                run,
+                format!(
+                    "it was begun with the budget {earlier}, and {budget} is not a larger one. Choose another --out"
+                ),
+            ));
+        }
+    }
+    if trainer.training.state.finished.take() == Some(budget) {
+        return trainer.write_weights(WEIGHTS).map(|()| Ending::AlreadyDone);
+    }
+    files::write_json(&run.join(CONFIG), Existing::Replace, &config)?;
+    log::rewrite(run, &trainer.training.state.metrics, trainer.training.state.seconds)?;
+    if !restored {
+        trainer.training.save(run)?;
+    }
+    tell(Event::Started { parameters: config.parameters, boards: trainer.boards, step: trainer.training.state.step });
+
+    let outcome = std::thread::scope(|scope| {
+        let mut feed = Feed::start(scope, deck, trainer.training.state.next_draw);
+        trainer.train(&mut feed, stop, options.checkpoint_every)
+    })?;
+    let Some(ending) = outcome else {
+        let step = trainer.training.state.step;
+        trainer.training.restore(run, &mut Deck::new(dataset, options.limit, &trainer.plan), &drop)?;
+        trainer.write_weights(WEIGHTS)?;
+        return Err(Error::file(
+            run,
+            format!(
+                "the loss or the weights stopped being finite at step {step}, most likely because the learning rate of {} is too \
+             high. The last good weights, of step {}, are kept",
+                trainer.plan.learning_rate, trainer.training.state.step
+            ),
+        ));
+    };
+    trainer.write_weights(WEIGHTS).map(|()| ending)
+}
+
+struct Trainer<'a> {
+    training: Training,
+    plan: Plan,
+    run: &'a Path,
+    /// The boards in an epoch.
+    boards: u64,
+    /// Of the training and the validation boards.
+    samples: [Vec<Example>; 2],
+    tell: &'a dyn Fn(Event),
+}
+
+impl Trainer<'_> {
+    fn progress(&self) -> f64 {
+        let State { step, next_draw, seconds, .. } = self.training.state;
+        self.plan.budget.progress(step, next_draw as f64 / self.boards as f64, seconds)
+    }
+
+    /// Trains to an ending and saves it. `None` if a number stops being finite.
+    fn train(&mut self, feed: &mut Feed, stop: &AtomicBool, checkpoint_every: f64) -> Result<Option<Ending>> {
+        let (started, earlier_seconds, budget) = (Instant::now(), self.training.state.seconds, self.plan.budget);
+        let last_draw = if let Budget::Epochs(epochs) = budget { epochs * self.boards } else { u64::MAX };
+        let (mut next_checkpoint, mut validating) = (checkpoint_every, 0.0);
+        loop {
+            let before = self.progress();
+            let Training { model, optimiser, learner, state } = &mut self.training;
+            let rate = self.plan.learning_rate(state.step, before);
+            let (loss, gradients) = learner.step(model, &self.plan, feed, state.step, last_draw)?;
+            state.step += 1;
+            if !loss.is_finite() {
+                return Ok(None);
+            }
+            optimiser.step(&mut model.weights.tensors, gradients, rate, state.step);
+            let now = started.elapsed().as_secs_f64();
+            (state.next_draw, state.seconds) = (feed.next_draw, earlier_seconds + now);
+            let progress = self.progress();
+            (self.tell)(Event::Stepped { progress, loss });
+
+            let mut ending = (progress >= 1.0).then_some(Ending::Finished);
+            let [was, is] = [before, progress].map(|share| (share * budget.validations() + 1e-9).floor());
+            // Under a budget of time, validation may not crowd out the training.
+            let affordable = !matches!(budget, Budget::Minutes(_)) || validating < 0.1 * now;
+            if ending.is_some() || (is > was && affordable) {
+                let Some(stale) = self.validate(rate)? else { return Ok(None) };
+                validating += started.elapsed().as_secs_f64() - now;
+                ending =
+                    ending.or(self.plan.patience.filter(|&patience| stale >= patience).map(|_| Ending::StoppedEarly));
+            }
+            self.training.state.finished = ending.map(|_| budget);
+            ending = ending.or(stop.load(Ordering::Relaxed).then_some(Ending::Interrupted));
+            if ending.is_some() || now >= next_checkpoint {
+                if !self.training.save(self.run)? {
+                    return Ok(None);
+                }
+                next_checkpoint = started.elapsed().as_secs_f64() + checkpoint_every;
+            }
+            if ending.is_some() {
+                return Ok(ending);
+            }
+        }
+    }
+
+    /// Records the scores, and keeps the best weights. Returns the validations since the best, if the loss is finite.
+    fn validate(&mut self, learning_rate: f64) -> Result<Option<u64>> {
+        let Training { model, state, .. } = &mut self.training;
+        let [train, val] = self.samples.each_ref().map(|examples| validate::measure(model, examples));
+        let train = train.ok_or("too few training boards have a label".to_string())?;
+        if !(train.loss + val.map_or(0.0, |val| val.loss)).is_finite() {
+            return Ok(None);
+        }
+        let metric = Metric {
+            step: state.step,
+            boards_seen: state.next_draw,
+            seconds: state.seconds,
+            learning_rate,
+            train,
+            val,
+        };
+        log::append(self.run, &metric)?;
+        (self.tell)(Event::Measured(&metric));
+        state.metrics.push(metric);
+        let losses = state.metrics.iter().rev().map(|metric| metric.val.unwrap_or(metric.train).loss);
+        let stale = losses.zip(0..).max_by(|a, b| b.0.total_cmp(&a.0)).map_or(0, |(_, since)| since);
+        if stale == 0 {
+            self.write_weights(BEST_WEIGHTS)?;
+        }
+        Ok(Some(stale))
+    }
+
+    fn write_weights(&self, name: &str) -> Result<()> {
+        files::write(&self.run.join(name), Existing::Replace, &self.training.model.weights.to_safetensors())
+    }
+}
