@@ -173,7 +173,8 @@ impl Export<'_> {
         let (groups, copies) = (self.dataset.count(Some(split)), self.copies(split));
         let count =
             i32::try_from(groups * copies).map_err(|_| "this layout holds at most 2^31 boards a split".to_string())?;
-        let array = |name: &str, fill: &dyn Fn(&mut dyn Write, &mut Result<()>) -> io::Result<()>| {
+        type Fill<'a> = &'a dyn Fn(&mut dyn Write, &mut Result<()>) -> io::Result<()>;
+        let array = |name: &str, fill: Fill| {
             let path = folder.join(format!("all__{name}.npy"));
             files::write_with(&path, Existing::Refuse, |out| {
                 let mut fault = Ok(());

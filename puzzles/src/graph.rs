@@ -21,7 +21,7 @@ impl Graph {
     /// No puzzle has more kinds of variable than this.
     pub const VARIABLE_KINDS: usize = 4;
     /// No puzzle has more kinds of group than this.
-    pub const GROUP_KINDS: usize = 8;
+    pub const GROUP_KINDS: usize = 12;
 
     /// Adds a group, unless it has no members.
     pub fn add_group(&mut self, kind: u8, members: impl IntoIterator<Item = usize>) {

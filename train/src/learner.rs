@@ -11,9 +11,10 @@ use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 use tch::Tensor;
 
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
+/// The share of steps in which an unsolved board is shown a guess.
+const GUESS_SHARE: f64 = 0.1;
+/// The share of solved boards that stay for another step, so that the network learns to hold on to a solution.
+const HOLD_SHARE: f64 = 0.1;
 
 /// What a checkpoint keeps of a seat, besides its state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,10 +49,9 @@ impl Seat {
     fn stays(&mut self, most_steps: u64, rng: &mut Rng) -> bool {
         self.place.age += 1;
         let right = self.thought.open().all(|variable| (self.thought.beliefs[variable] > 0.0) == self.truth[variable]);
-        let guesses = !right && self.place.age >= 2 && rng.random_bool(knob("GUESS", 0.1));
+        let guesses = !right && self.place.age >= 2 && rng.random_bool(GUESS_SHARE);
         self.place.guess = guesses.then(|| self.thought.draw_guess(rng)).flatten();
-        // A solved board sometimes stays, so that the network learns to hold on to a solution.
-        self.place.age < most_steps && (!right || rng.random_bool(knob("HOLD", 0.1)))
+        self.place.age < most_steps && (!right || rng.random_bool(HOLD_SHARE))
     }
 }
 

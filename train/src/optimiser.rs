@@ -1,4 +1,5 @@
-//! Optimisers on plain tensors, since tch does not expose the state of its own. Each follows PyTorch's defaults.
+//! Optimisers on plain tensors, since tch does not expose the state of its own. Each follows PyTorch's defaults,
+//! but Muon takes AdamW's weight decay and scale of step.
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,6 @@ const BETAS: (f64, f64) = (0.9, 0.999);
 const EPSILON: f64 = 1e-8;
 const WEIGHT_DECAY: f64 = 0.01;
 const MUON_MOMENTUM: f64 = 0.95;
-const MUON_WEIGHT_DECAY: f64 = 0.1;
 /// Muon is for the matrices between hidden layers, not for tables and read-outs.
 const MUON_MIN_SIDE: i64 = 16;
 
@@ -43,16 +43,15 @@ impl Optimiser {
                 *parameter -= gradient;
                 continue;
             };
+            if self.method != Method::Adam {
+                *parameter *= 1.0 - rate * WEIGHT_DECAY;
+            }
             let shape = parameter.size();
             if self.method == Method::Muon && shape.len() == 2 && shape[0].min(shape[1]) >= MUON_MIN_SIDE {
                 _ = mean.lerp_(&gradient, 1.0 - MUON_MOMENTUM);
                 let update = orthogonalised(gradient.lerp_(mean, MUON_MOMENTUM));
-                *parameter *= 1.0 - rate * MUON_WEIGHT_DECAY;
                 *parameter -= update * (rate * 0.2 * (shape[0].max(shape[1]) as f64).sqrt());
                 continue;
-            }
-            if self.method != Method::Adam {
-                *parameter *= 1.0 - rate * WEIGHT_DECAY;
             }
             let [bias_of_mean, bias_of_square] = [BETAS.0, BETAS.1].map(|beta| 1.0 - beta.powf(step as f64));
             _ = mean.lerp_(&gradient, 1.0 - BETAS.0);

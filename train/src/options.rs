@@ -24,7 +24,7 @@ pub struct Options {
     /// Train on this many boards. A smaller subset is part of every larger one
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub limit: Option<u64>,
-    /// [default: 0.001, but 0.004 for looped]
+    /// [default: 0.001, but 0.003 for looped]
     #[arg(long, visible_alias = "lr", value_name = "RATE", value_parser = positive)]
     pub learning_rate: Option<f64>,
     /// [default: constant, but decay for looped]
@@ -112,7 +112,7 @@ impl Options {
         Ok(Plan {
             budget: self.budget(),
             seed: self.seed,
-            learning_rate: self.learning_rate.unwrap_or(if looped { 0.004 } else { 0.001 }),
+            learning_rate: self.learning_rate.unwrap_or(if looped { 0.003 } else { 0.001 }),
             schedule: self.schedule.unwrap_or(if looped { Schedule::Decay } else { Schedule::Constant }),
             batch_size: self
                 .batch_size
@@ -151,8 +151,10 @@ impl Budget {
     }
 
     /// The number of validations in a run. Where it can, each falls at the end of an epoch.
-    pub(crate) fn validations(self) -> f64 {
+    pub(crate) fn validations(self, model: Kind) -> f64 {
         match self {
+            // One validation of a looped model costs as much as a hundred steps.
+            Budget::Steps(steps) if model == Kind::Looped => (steps / 500).clamp(2, 20) as f64,
             Budget::Epochs(epochs @ ..=100) => (epochs * (10 / epochs).max(1)) as f64,
             _ => 20.0,
         }

@@ -156,7 +156,8 @@ impl Trainer<'_> {
             (self.tell)(Event::Stepped { progress, loss });
 
             let mut ending = (progress >= 1.0).then_some(Ending::Finished);
-            let [was, is] = [before, progress].map(|share| (share * budget.validations() + 1e-9).floor());
+            let validations = budget.validations(self.training.model.architecture.kind);
+            let [was, is] = [before, progress].map(|share| (share * validations + 1e-9).floor());
             // Under a budget of time, validation may not crowd out the training.
             let affordable = !matches!(budget, Budget::Minutes(_)) || validating < 0.1 * now;
             if ending.is_some() || (is > was && affordable) {

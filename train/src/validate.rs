@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 const MOST_BOARDS: u64 = 1000;
 /// A looped model's sample is cut to about this many variables, and gets this many loops, to keep it quick.
-const LOOPED_VARIABLES: usize = 50_000;
+const LOOPED_VARIABLES: usize = 30_000;
 const LOOPS: u64 = 64;
 
 /// A sample of a split's labelled boards.

@@ -42,11 +42,15 @@ fn product_tiles<S: Simd, const R: usize, const V: usize>(
 ) {
     let k = b.len() / n;
     for (out, a) in out.chunks_exact_mut(R * n).zip(a.chunks_exact(R * k)) {
-        let rows: [&[f32]; R] = std::array::from_fn(|row| &a[row * k..][..k]);
+        // Sixteen numbers at a time, so that the innermost loop needs no bounds checks.
+        let (lines, _) = a.as_chunks::<16>();
         for col in (0..n).step_by(V * S::f32s::LEN) {
             let mut tile = Tile::<S, R, V>::zero(simd);
-            for (at, b) in (0..k).zip(b.chunks_exact(n)) {
-                tile.add(simd, std::array::from_fn(|row| rows[row][at]), &b[col..]);
+            for (line, b) in b.chunks_exact(16 * n).enumerate() {
+                let rows: [&[f32; 16]; R] = std::array::from_fn(|row| &lines[row * (k / 16) + line]);
+                for (at, b) in (0..16).zip(b.chunks_exact(n)) {
+                    tile.add(simd, std::array::from_fn(|row| rows[row][at]), &b[col..]);
+                }
             }
             tile.add_to(simd, &mut out[col..], n, floor);
         }

@@ -49,7 +49,7 @@ impl Notation for Hitori {
         let digit = |value: u8| char::from_digit(value.into(), 36).unwrap_or_default();
         let token = |&number: &u8| match number {
             NO_NUMBER => ".".to_string(),
-            ..36 => digit(number).to_string(),
+            1..36 => digit(number).to_string(),
             _ => format!("-{}{}", digit(number / 36), digit(number % 36)),
         };
         Ok(board.cells.iter().map(token).collect())

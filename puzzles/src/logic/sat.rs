@@ -3,14 +3,16 @@
 use super::{Constraints, Links, Solutions, constraints::Bound};
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
 
-/// Stops the solver after so many conflicts.
+/// Stops the solver after so many conflicts. One that teaches a long clause costs more, in time and in memory.
 struct Budget {
     left: u64,
 }
 
 impl Callbacks for Budget {
-    fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
-        self.left = self.left.saturating_sub(u64::from(kind == ClauseKind::Learnt));
+    fn on_new_clause(&mut self, clause: &[Lit], kind: ClauseKind) {
+        if kind == ClauseKind::Learnt {
+            self.left = self.left.saturating_sub(1 + clause.len() as u64 / 16);
+        }
     }
 
     fn stop(&self) -> bool {
@@ -21,7 +23,10 @@ impl Callbacks for Budget {
 /// Counts solutions up to `limit`. A solution gives a value to each of the constraints' variables.
 pub(super) fn count(constraints: &Constraints, limit: usize, budget: u64) -> Solutions<Vec<bool>> {
     let mut solver = Solver::new(SolverOpts::default(), Budget { left: budget });
-    let yes: Vec<Lit> = constraints.variables.iter().map(|_| Lit::new(solver.new_var_default(), true)).collect();
+    // The solver tries its own variables as false first. On a wide-open board, a run of "no" guesses leaves too few
+    // places for what must go somewhere, which takes it very long to see. So "yes" goes first, unless that cuts links.
+    let no_first = constraints.links.is_some();
+    let yes: Vec<Lit> = constraints.variables.iter().map(|_| Lit::new(solver.new_var_default(), no_first)).collect();
     for (bound, literals) in constraints.rules() {
         let mut literals: Vec<Lit> = literals.iter().map(|&at| yes[at as usize / 2] ^ (at % 2 == 1)).collect();
         match bound {
@@ -64,7 +69,8 @@ fn at_most(solver: &mut Solver<Budget>, most: usize, literals: &[Lit]) {
     if most == 1 && literals.len() > 12 {
         // Pairs would grow with the square of the length. A new variable stands for "one of the first few".
         let (few, rest) = literals.split_at(5);
-        let any = Lit::new(solver.new_var_default(), true);
+        // It follows from the others, and is never guessed.
+        let any = Lit::new(solver.new_var(lbool::UNDEF, false), true);
         at_most(solver, 1, &[few, &[!any]].concat());
         at_most(solver, 1, &[rest, &[any]].concat());
     } else {

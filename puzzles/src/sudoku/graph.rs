@@ -1,5 +1,6 @@
 //! Sudoku for the looped network: a variable for each given, and for every digit in each blank, even a digit that a
-//! given rules out. Each lies in its cell's group and in its digit's row, column and box.
+//! given rules out. Each lies in its cell's group and in its digit's row, column and box, and is grouped again
+//! with those that share both a line and a box with it.
 
 use super::{BLANK, rules::Shape};
 use crate::{Graph, Grid};
@@ -8,6 +9,7 @@ use std::ops::Range;
 const CELL: u8 = 0;
 const LINE: u8 = 1;
 const BOX: u8 = 2;
+const LINE_IN_BOX: u8 = 3;
 
 /// The variables of each cell.
 fn variables(board: &Grid) -> impl Iterator<Item = Range<usize>> {
@@ -26,15 +28,23 @@ pub(super) fn graph(board: &Grid) -> Graph {
         graph.variables.resize(of_cell.end, if code == BLANK { Graph::OPEN } else { Graph::GIVEN });
         graph.add_group(CELL, of_cell.clone());
     }
-    for (house, cells) in shape.houses.iter().enumerate() {
+    let mut add_groups = |kind, cells: &[usize]| {
         for digit in 0..shape.side {
             let members = cells.iter().filter_map(|&cell| match board.cells[cell] {
                 BLANK => Some(variables[cell].start + digit),
                 given => (usize::from(given) == digit + 1).then_some(variables[cell].start),
             });
-            graph.add_group(if house < 2 * shape.side { LINE } else { BOX }, members);
+            if kind != LINE_IN_BOX || members.clone().count() > 1 {
+                graph.add_group(kind, members);
+            }
         }
+    };
+    for line in &shape.houses[..2 * shape.side] {
+        add_groups(LINE, line);
+        let same_box = |&a: &usize, &b: &usize| shape.houses_of[a][2] == shape.houses_of[b][2];
+        line.chunk_by(same_box).for_each(|cells| add_groups(LINE_IN_BOX, cells));
     }
+    shape.boxes().iter().for_each(|cells| add_groups(BOX, cells));
     graph
 }
 

@@ -99,11 +99,11 @@ impl<'a> Reader<'a> {
         let no_content = text.chars().all(|c| ",; \t\"".contains(c))
             && (self.columns.is_some() || self.seen_record || !text.contains([',', ';']));
         let section = text.to_lowercase();
-        if no_content || section.starts_with("sep=") || section == "[puzzle]" {
-        } else if self.columns.is_none() && self.block.is_comment(text)
-            || text.starts_with("# ") && self.columns.is_some()
-        {
-        } else if section == "[state]" {
+        let is_comment = if self.columns.is_some() { text.starts_with("# ") } else { self.block.is_comment(text) };
+        if no_content || is_comment || section.starts_with("sep=") || section == "[puzzle]" {
+            return;
+        }
+        if section == "[state]" {
             // The player's progress is not the puzzle.
             self.gather(text, |line| !line.starts_with('['));
         } else if self.allows(&[Format::Csv])

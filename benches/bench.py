@@ -1,0 +1,128 @@
+"""Prints the tables of docs/benchmarks.md. Run it with `make bench`, on a machine that is doing nothing else."""
+
+import shutil
+import statistics
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, run
+from training import training
+
+SUDOKU_PEER = ROOT / "benches/sudoku-peer/target/release/sudoku-peer"
+PROVE = ROOT / "target/release/examples/prove"
+GRADES = ["easy", "medium", "hard", "expert"]
+
+
+def versus(work: str, ours: float, theirs: float) -> list[str]:
+    return [work, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.2f}x"]
+
+
+def peers() -> Table:
+    yield ["Work", "Ours, per CPU-second", "Peer", "Ratio"]
+    easy = "--difficulty easy --walls"
+    for settings, count, peer, arguments, peer_count in [
+        (f"lightup --size 7 {easy} 20%", 1_000_000, "sgt-lightup", "--generate {} 7x7b20s0d0", 6000),
+        (f"lightup --size 14 {easy} 28%", 80_000, "sgt-lightup", "--generate {} 14x14b20s0d0", 500),
+        ("hitori --size 8", 600_000, "sgt-singles", "--generate {} 8x8dk", 2500),
+        ("sudoku --size 9", 100_000, str(SUDOKU_PEER), "generate {}", 30_000),
+    ]:
+        ours = count / generate(settings, count, threads=1).cpu_seconds
+        yield versus(f"`generate {settings}`", ours, peer_count / run(peer, arguments.format(peer_count)).cpu_seconds)
+    for name, file in sudoku_lists().items():
+        ours, theirs = run(PROVE, f"sudoku {file} 40"), run(SUDOKU_PEER, f"prove {file} 40")
+        yield versus(f"Prove the {name} Sudoku unique", float(ours.output), float(theirs.output))
+
+
+def sudoku_lists() -> dict[str, str]:
+    """Files with a Sudoku on each line: the published lists where they are at hand, or else our own boards."""
+    files = {}
+    for name, grade in ("17clue", "easy"), ("top1465", "hard"), ("hardest", "expert"):
+        if PUBLISHED.exists():
+            rows = published(f"sudoku-{name}")
+        else:
+            generate(f"sudoku --difficulty {grade}", 300)
+            name, rows = f"generated {grade}", exported("data")
+        files[name] = f"{grade}.txt"
+        lines = ("".join(str(digit) for row in entry["board"] for digit in row) + "\n" for entry in rows)
+        (WORK / files[name]).write_text("".join(lines))
+    return files
+
+
+def published(name: str) -> list[dict[str, Any]]:
+    if not (WORK / name).exists():
+        run(GRIDSMITH, f"import {name.split('-')[0]} {PUBLISHED / name}.jsonl --out {name}")
+    return exported(name)
+
+
+def threads() -> Table:
+    yield ["Work", "Two threads, per second", "One thread", "Ratio"]
+    for puzzle, count in ("lightup", 1_000_000), ("sudoku", 150_000), ("hitori", 1_500_000):
+        yield versus(f"`generate {puzzle}`", *(count / generate(puzzle, count, threads).seconds for threads in (2, 1)))
+
+
+def grades() -> Table:
+    yield ["Boards per CPU-second", *GRADES]
+    for puzzle, counts in [
+        ("lightup", [300_000, 60_000, 3000, 30]),
+        ("sudoku", [20_000, 10_000, 2000, 80]),
+        ("hitori", [200_000, 60_000, 10_000, 3000]),
+    ]:
+        rates = [
+            count / generate(f"{puzzle} --difficulty {grade}", count, threads=1).cpu_seconds
+            for grade, count in zip(GRADES, counts, strict=True)
+        ]
+        yield [f"`{puzzle}`", *(f"{rate:,.0f}" for rate in rates)]
+
+
+def difficulty() -> Table:
+    def summary(name: str, rows: list[dict[str, Any]]) -> list[str]:
+        shares = [f"{sum(row['grade'] == grade for row in rows) / len(rows):.0%}" for grade in GRADES]
+        deciles = statistics.quantiles([row["effort"] for row in rows], n=10, method="inclusive")
+        return [name, str(len(rows)), *shares, " / ".join(f"{deciles[at]:.0f}" for at in (0, 4, 8))]
+
+    yield ["Boards", "Count", *GRADES, "Effort: 10th / 50th / 90th percentile"]
+    for names, settings in [
+        (["lightup"], "lightup --size 25 --difficulty expert"),
+        (["hitori"], "hitori --size 17 --difficulty expert"),
+        (["sudoku-17clue", "sudoku-top1465", "sudoku-hardest"], "sudoku --difficulty expert"),
+    ]:
+        yield from (summary(f"Published {name}", published(name)) for name in names if PUBLISHED.exists())
+        generate(settings, 40)
+        yield summary(f"`generate {settings}`", exported("data"))
+
+
+def scale() -> Table:
+    yield ["Boards", "Command", "Seconds", "CPU-seconds", "Peak MB beyond start-up"]
+    start_up = run(GRIDSMITH, "--version").megabytes
+    for count in 10**6, 10**7, 10**8:
+        shutil.rmtree(WORK / "run", ignore_errors=True)
+        usages = {"generate": generate("lightup", count)}
+        for command in [
+            "inspect data",
+            "verify data",
+            "export data --format url --out urls.txt",
+            "train data --model looped --steps 1000 --out run",
+            "eval run --fresh 1000 --loops 64",
+        ]:
+            usages[command.split()[0]] = run(GRIDSMITH, command)
+        (WORK / "urls.txt").unlink()
+        for name, used in usages.items():
+            figures = used.seconds, used.cpu_seconds, used.megabytes - start_up
+            yield [f"{count:,}", f"`{name}`", *(f"{figure:,.0f}" for figure in figures)]
+
+
+def main(names: list[str]) -> None:
+    parts: list[Callable[[], Table]] = [peers, threads, grades, difficulty, training, scale]
+    by_name = {part.__name__: part for part in parts}
+    if not set(names) <= set(by_name):
+        raise SystemExit(f"The parts are: {' '.join(by_name)}")
+    # `scale` takes long and needs 16 GB of disk, so it runs only when it is named.
+    for name in names or [name for name in by_name if name != "scale"]:
+        print(f"\n{name}\n")
+        for at, row in enumerate(by_name[name]()):
+            print("| " + " | ".join(row) + " |" + ("\n|" + "---|" * len(row)) * (at == 0), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

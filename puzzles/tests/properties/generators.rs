@@ -1,0 +1,106 @@
+use crate::*;
+use gridsmith_puzzles::search::EXACT_NODES;
+use gridsmith_puzzles::{PUZZLES, Span, Symmetry, View};
+use proptest::prelude::*;
+use std::collections::HashSet;
+
+proptest! {
+    #![proptest_config(config(90))]
+
+    #[test]
+    fn a_generated_board_has_just_its_one_solution(which in 0..3usize, rows in 3..7usize, cols in 3..7usize, seed: u64) {
+        let puzzle = PUZZLES[which];
+        let (board, solution) = unique(puzzle, size_for(puzzle, rows, cols), seed);
+        prop_assert!(puzzle.is_solution(&board, &solution));
+        prop_assert_eq!(puzzle.reference_count(&board, 2), 1);
+    }
+
+    #[test]
+    fn no_clue_is_needless(sudoku: bool, side in 4..10usize, seed: u64) {
+        let (puzzle, clues, no_clue) = if sudoku { (puzzle("sudoku"), 1..=9, 0) } else { (puzzle("lightup"), 0..=4, 5) };
+        let board = unique(puzzle, size_for(puzzle, side, side), seed).0;
+        for cell in board.cells_where(|code| clues.contains(&code)) {
+            let mut thinner = board.clone();
+            thinner.cells[cell] = no_clue;
+            prop_assert_eq!(puzzle.solve(&thinner, 2, EXACT_NODES).count, 2);
+        }
+    }
+
+    #[test]
+    fn walls_and_clues_keep_their_count_and_symmetry(quarter: bool, seed: u64) {
+        let (symmetry, turn) = if quarter { (Symmetry::Quarter, View::ALL[5]) } else { (Symmetry::Half, View::ALL[3]) };
+        let walled = BoardSettings { symmetry, walls: "21".parse().ok(), ..BoardSettings::default() };
+        let clued = BoardSettings { symmetry, clues: "33".parse().ok(), ..BoardSettings::default() };
+        for (puzzle, settings, count) in [(puzzle("lightup"), walled, 21), (puzzle("sudoku"), clued, 33)] {
+            let board = make(puzzle, &settings, Size::square(9), None, seed).board;
+            let fixed = Grid::from_fn(board.size, |cell| u8::from(!puzzle.is_open(board.cells[cell])));
+            prop_assert_eq!(fixed.cells_where(|code| code == 1).count(), count);
+            prop_assert_eq!(fixed.viewed(turn), fixed);
+        }
+    }
+}
+
+#[test]
+fn each_grade_can_be_asked_for_and_effort_rises_with_it() {
+    for &puzzle in PUZZLES {
+        let effort = Grade::ALL.map(|grade| {
+            let settings = BoardSettings { difficulty: Some(Span { low: grade, high: grade }), ..Default::default() };
+            let effort = |seed| {
+                let made = make(puzzle, &settings, Size::square(9), Some(grade), seed);
+                let (solution, difficulty) = made.unique.unwrap();
+                assert!(puzzle.solve(&made.board, 2, EXACT_NODES).is_unique());
+                assert_eq!((difficulty.grade, puzzle.grade(&made.board, &solution)), (grade, difficulty));
+                difficulty.effort
+            };
+            (0..6).map(effort).sum::<u32>()
+        });
+        assert!(effort.is_sorted(), "{}: {effort:?}", puzzle.facts().name);
+    }
+}
+
+#[test]
+fn large_boards_are_unique_too() {
+    for (name, rows, cols) in [("lightup", 23, 41), ("hitori", 13, 20), ("sudoku", 12, 12), ("sudoku", 16, 16)] {
+        let (board, solution) = unique(puzzle(name), Size { rows, cols }, 0);
+        let found = puzzle(name).solve(&board, 2, EXACT_NODES);
+        assert!(found.is_unique() && found.first == Some(solution), "{name}");
+    }
+}
+
+/// Whether two counts could be those of equally likely events.
+fn alike(a: u32, b: u32) -> bool {
+    f64::from(a.abs_diff(b)) <= 5.0 * f64::from(a + b).sqrt()
+}
+
+#[test]
+fn no_position_or_digit_is_favoured_over_its_mirror_image() {
+    for &puzzle in PUZZLES {
+        let size = Size::square(puzzle.facts().default_side);
+        // By cell and code: on the board, then in the solution.
+        let mut counts = vec![[0u32; 20]; size.cells()];
+        for seed in 0..12_000 {
+            let (board, solution) = unique(puzzle, size, seed);
+            for (cell, counts) in counts.iter_mut().enumerate() {
+                counts[usize::from(board.cells[cell])] += 1;
+                counts[10 + usize::from(solution.cells[cell])] += 1;
+            }
+        }
+        let name = puzzle.facts().name;
+        for (cell, place) in size.places().enumerate() {
+            for other in View::ALL.map(|view| view.cell(size, place)) {
+                let fair = counts[cell].iter().zip(&counts[other]).all(|(&a, &b)| alike(a, b));
+                assert!(fair, "{name}: cells {cell} and {other}: {:?} {:?}", counts[cell], counts[other]);
+            }
+            let digits = if name == "lightup" { &[][..] } else { &counts[cell][1..=size.rows] };
+            assert!(digits.iter().all(|&count| alike(count, digits[0])), "{name}: cell {cell}: {digits:?}");
+        }
+    }
+}
+
+#[test]
+fn sudoku_grids_are_not_shuffles_of_one_pattern() {
+    let sudoku = puzzle("sudoku");
+    let grids: HashSet<u64> =
+        (0..50).map(|seed| sudoku.fingerprint(&unique(sudoku, Size::square(9), seed).1)).collect();
+    assert_eq!(grids.len(), 50);
+}

@@ -1,0 +1,123 @@
+use crate::*;
+use gridsmith_puzzles::search::{EXACT_NODES, Solver, Tuning};
+use gridsmith_puzzles::{PUZZLES, Status};
+use proptest::prelude::*;
+use rand::Rng as _;
+
+/// A unique board with a few cells changed, which may have any number of solutions.
+fn damaged(puzzle: &dyn Puzzle, size: Size, seed: u64) -> Grid {
+    let (mut board, rng) = (unique(puzzle, size, seed).0, &mut rng(seed));
+    for _ in 0..rng.random_range(0..4) {
+        let [from, to] = [(); 2].map(|()| rng.random_range(0..size.cells()));
+        board.cells[to] = board.cells[from];
+    }
+    board
+}
+
+#[test]
+fn the_exact_solver_counts_as_the_reference_solver_does() {
+    for &puzzle in PUZZLES {
+        let mut counts_seen = [0; 4];
+        for seed in 0..600 {
+            let [rows, cols] = [3 + seed % 4, 3 + seed / 4 % 4].map(|side| side as usize);
+            let size = if seed % 20 == 0 && puzzle.facts().default_side == 9 { (9, 9) } else { (rows, cols) };
+            let board = damaged(puzzle, size_for(puzzle, size.0, size.1), seed);
+            let found = puzzle.solve(&board, 3, EXACT_NODES);
+            assert!(found.proved);
+            assert_eq!(found.count, puzzle.reference_count(&board, 3), "{board:?}");
+            assert_eq!(found.first.map(|first| puzzle.is_solution(&board, &first)), (found.count > 0).then_some(true));
+            counts_seen[found.count] += 1;
+        }
+        assert!(counts_seen.iter().all(|&seen| seen > 5), "{counts_seen:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(config(60))]
+
+    #[test]
+    fn any_change_to_the_one_solution_breaks_a_rule(which in 0..3usize, side in 4..10usize, seed: u64) {
+        let puzzle = PUZZLES[which];
+        let (board, solution) = unique(puzzle, size_for(puzzle, side, side + 1), seed);
+        prop_assert!(puzzle.is_solution(&board, &solution));
+        for cell in 0..board.cells.len() {
+            for code in (0..12).chain([255]).filter(|&code| code != solution.cells[cell]) {
+                let mut answer = solution.clone();
+                answer.cells[cell] = code;
+                prop_assert!(!puzzle.is_solution(&board, &answer));
+            }
+        }
+    }
+
+    #[test]
+    fn a_label_survives_being_told_as_variables(which in 0..3usize, side in 4..10usize, seed: u64) {
+        let puzzle = PUZZLES[which];
+        let (board, solution) = unique(puzzle, size_for(puzzle, side, side + 2), seed);
+        let beliefs: Vec<f32> = puzzle.encode(&board, &solution).into_iter().map(|yes| f32::from(yes) - 0.5).collect();
+        prop_assert_eq!(beliefs.len(), puzzle.graph(&board).variables.len());
+        prop_assert_eq!(puzzle.decode(&board, &beliefs), solution);
+    }
+}
+
+#[test]
+fn light_up_violations_are_told_apart() {
+    let (lightup, board) = (puzzle("lightup"), grid(&[[6, 2, 6, 6], [6, 6, 6, 5], [1, 6, 6, 6]]));
+    let kinds = |answer: &[[u8; 4]]| {
+        let mut kinds: Vec<usize> = lightup.violations(&board, &grid(answer)).iter().map(|found| found.kind).collect();
+        kinds.sort_unstable();
+        kinds.dedup();
+        kinds.into_iter().map(|kind| lightup.facts().violations[kind]).collect::<Vec<_>>()
+    };
+    assert!(kinds(&[[7, 2, 7, 8], [8, 8, 8, 5], [1, 7, 8, 8]]).is_empty());
+    assert_eq!(kinds(&[[7, 2, 7, 6], [8, 8, 8, 5], [1, 7, 8, 8]]), ["unlit_cell"]);
+    assert_eq!(kinds(&[[7, 2, 7, 7], [8, 8, 8, 5], [1, 7, 8, 8]]), ["bulbs_see_each_other"]);
+    assert_eq!(kinds(&[[7, 2, 7, 8], [8, 8, 8, 4], [1, 7, 8, 8]]), ["changed_wall"]);
+    assert_eq!(kinds(&[[7, 2, 7, 8], [8, 6, 8, 5], [1, 8, 8, 7]]), ["unlit_cell", "wrong_clue"]);
+    assert_eq!(kinds(&[[7, 2, 7, 8], [8, 8, 8, 5], [1, 8, 8, 7]]), ["wrong_clue", "lit_without_bulb"]);
+}
+
+#[test]
+fn only_connectivity_makes_this_hitori_impossible() {
+    let (hitori, board) = (puzzle("hitori"), grid(&[[2, 3, 3], [2, 2, 3], [1, 1, 3]]));
+    assert_eq!(Solver::exact(hitori).solve(&board).status(hitori, &board), Status::None);
+    let cut_only = |shading: u32| {
+        let found = hitori.violations(&board, &Grid::from_fn(board.size, |cell| (shading >> cell & 1) as u8));
+        found.iter().all(|violation| hitori.facts().violations[violation.kind] == "cut_off_region")
+    };
+    assert!((0..1 << 9).any(cut_only));
+}
+
+#[test]
+fn the_largest_empty_and_contradictory_boards_are_decided() {
+    for (name, empty, clash) in [("lightup", 6, 4), ("sudoku", 0, 1), ("hitori", 0, 1)] {
+        let puzzle = puzzle(name);
+        let mut board = Grid::filled(Size::square(puzzle.facts().max_side), empty);
+        assert_eq!(Solver::exact(puzzle).solve(&board).status(puzzle, &board), Status::Multiple, "{name}");
+        board.cells.iter_mut().rev().take(4).for_each(|code| *code = clash);
+        assert_eq!(Solver::exact(puzzle).solve(&board).status(puzzle, &board), Status::None, "{name}");
+    }
+}
+
+#[test]
+fn an_exact_search_that_runs_out_proves_nothing() {
+    for (name, empty) in [("lightup", 6), ("sudoku", 0), ("hitori", 0)] {
+        assert!(!puzzle(name).solve(&Grid::filled(Size::square(9), empty), 2, 1).proved, "{name}");
+    }
+}
+
+#[test]
+fn every_baseline_is_seeded_keeps_its_budget_and_can_solve() {
+    for &puzzle in PUZZLES {
+        let boards: Vec<Grid> = (0..20).map(|seed| unique(puzzle, Size::square(4), seed).0).collect();
+        let large = unique(puzzle, Size::square(9), 0).0;
+        for name in Solver::names(puzzle) {
+            let solver = |budget| Solver::new(puzzle, name, &Tuning::default(), Some(budget)).unwrap().seeded(3);
+            for budget in [1, 7, 250] {
+                assert!(solver(budget).solve(&large).work.evaluations <= budget, "{name} within {budget}");
+                assert_eq!(solver(budget).solve(&large), solver(budget).solve(&large), "{name}");
+            }
+            let solved = |board: &Grid| solver(100_000).solve(board).status(puzzle, board).has_solution();
+            assert!(boards.iter().any(solved), "{name}");
+        }
+    }
+}

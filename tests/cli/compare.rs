@@ -1,0 +1,30 @@
+use crate::*;
+
+#[test]
+fn one_board_gets_unpaired_tests_and_a_zero_variance_gets_an_answer() {
+    let found = Scratch::new().json("compare lightup 4x3:a2eB1c --solvers anneal,anneal-fast,init --runs 20");
+    assert_eq!((&found["solvers"]["anneal"]["runs"], &found["solvers"]["anneal"]["solved"]), (&20.into(), &20.into()));
+    assert!(found["solvers"]["init"]["solved"].as_u64() < Some(20));
+    let tests = found["tests"].as_array().unwrap();
+    assert!(tests.len() == 6 && tests.iter().all(|test| test["kind"] != "paired" && test["t_test"]["p"].is_number()));
+    assert!(tests[0]["t_test"]["statistic"].is_null() && tests[0]["t_test"]["p"] == 1.0);
+}
+
+#[test]
+fn a_sweep_writes_its_rows_and_plots() {
+    let scratch = Scratch::new();
+    let found = scratch
+        .json("compare sudoku --solvers backtrack,forward-check --runs 2 --count 5 --sweep blanks=20,50 --out study");
+    let moves =
+        |point: usize, solver: &str| found["points"][point]["solvers"][solver]["moves"]["mean"].as_f64().unwrap();
+    assert!(moves(0, "backtrack") < moves(1, "backtrack") && moves(1, "forward-check") < moves(1, "backtrack"));
+    assert_eq!(found["points"][0]["tests"][0]["kind"], "paired");
+    assert_eq!(scratch.read("study/runs.csv").lines().count(), 1 + 2 * 2 * 2 * 5);
+    assert_eq!(scratch.read_json("study/compare.json"), found);
+    assert!(scratch.read("study/seconds.svg").contains("forward-check"));
+}
+
+#[test]
+fn a_parameter_that_no_solver_reads_is_refused() {
+    Scratch::new().refuses("compare hitori --solvers infer --sweep temperature=1,2", &["--temperature"]);
+}

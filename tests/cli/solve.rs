@@ -1,0 +1,70 @@
+use crate::*;
+use serde_json::json;
+
+#[test]
+fn each_board_gets_a_line_with_its_status() {
+    let scratch = Scratch::new();
+    let boards = [
+        json!({"id": "a", "board": [[6, 2, 6, 6], [6, 6, 6, 5], [1, 6, 6, 6]], "solution": "never read"}),
+        json!({"id": 7, "board": [[6, 6]]}),
+        json!({"board": [[6, 9]]}),
+        json!({"board": [[6, 4]]}),
+    ];
+    scratch.write("boards.jsonl", boards.map(|board| format!("{board}\n")).concat());
+    let lines = json_lines(&scratch.run(1, "solve lightup boards.jsonl --json").0);
+    assert_eq!(lines.iter().map(|line| &line["status"]).collect::<Vec<_>>(), ["unique", "multiple", "invalid", "none"]);
+    assert_eq!((&lines[0]["id"], &lines[1]["id"]), (&json!("a"), &json!(7)));
+    assert_eq!(lines[0]["solution"], json!([[7, 2, 7, 8], [8, 8, 8, 5], [1, 7, 8, 8]]));
+    assert!(lines[2]["error"].as_str().unwrap().contains("boards.jsonl: line 3"));
+    assert!(lines[3]["solution"].is_null());
+}
+
+#[test]
+fn a_puzzle_may_be_given_in_place_of_a_file() {
+    let scratch = Scratch::new();
+    assert!(scratch.ok("solve lightup 4x3:a2eB1c").contains(".2..    *2*."));
+    assert_eq!(scratch.json("solve sudoku 1.....2..3.....4")["solution"][0], json!([1, 2, 4, 3]));
+    assert_eq!(scratch.json("solve hitori 221/212/232 --solver infer --svg board.svg")["status"], "solved");
+    assert!(scratch.read("board.svg").contains("<svg"));
+    scratch.refuses("solve sudoku missing.txt", &["missing.txt", "no such file"]);
+    scratch.refuses("solve sudoku - --solver infer", &["naked-twins"]);
+}
+
+#[test]
+fn a_search_that_runs_out_gives_its_attempt_and_no_solution() {
+    let line =
+        &json_lines(&Scratch::new().run(1, "solve lightup 3x3:d4a4b --solver anneal --evaluations 50 --json").0)[0];
+    assert!(line["status"] == "unsolved" && line["solution"].is_null() && line["attempt"].is_array());
+}
+
+#[test]
+fn an_id_cannot_steer_the_terminal() {
+    let scratch = Scratch::new();
+    scratch.write("boards.jsonl", json!({"id": "\u{1b}[2J", "board": [[6]]}).to_string());
+    assert!(scratch.ok("solve lightup boards.jsonl").starts_with("\\u{1b}[2J: unique"));
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let scratch = Scratch::new();
+    scratch.write("many.txt", "1.....2..3.....4\n".repeat(20_000));
+    let mut child =
+        scratch.command("solve sudoku many.txt").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[cfg(feature = "networks")]
+#[test]
+fn the_built_in_models_solve_boards_that_they_never_saw() {
+    let scratch = Scratch::new();
+    for puzzle in ["lightup", "sudoku", "hitori"] {
+        scratch.ok(&format!("generate {puzzle} --count 20 --only test --difficulty easy..medium --out {puzzle}"));
+        let exact = json_lines(&scratch.ok(&format!("solve {puzzle} {puzzle} --json")));
+        let answers = json_lines(&scratch.ok(&format!("solve {puzzle} {puzzle} --model builtin --json")));
+        assert_eq!(answers.len(), 20);
+        assert!(answers.iter().zip(&exact).all(|(answer, exact)| answer["solution"] == exact["solution"]));
+    }
+    scratch.run(1, "solve hitori 233/223/113 --model builtin");
+}

@@ -1,0 +1,73 @@
+"""Checks against a referee and published boards, which are not ours to ship. They run where ../shared holds them."""
+
+import collections
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+SHARED = ROOT.parent / "shared"
+pytestmark = pytest.mark.skipif(not (SHARED / "referee").exists(), reason="there is no ../shared")
+
+
+def referee(*arguments):
+    return subprocess.check_output([sys.executable, SHARED / "referee", *arguments], text=True)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "lightup --count 100000",
+        "lightup --count 60 --size 8..20 --difficulty easy..expert --symmetry half",
+        "lightup --count 300 --boards any --walls 5..15 --labeler anneal",
+        "sudoku --count 3000",
+        "sudoku --count 40 --difficulty easy..expert",
+        "sudoku --count 40 --size 6..16",
+        "sudoku --count 100 --boards solvable --clues 22..40",
+        "hitori --count 3000",
+        "hitori --count 60 --size 6..14 --difficulty easy..expert",
+        "hitori --count 200 --size 4x11 --boards any",
+    ],
+)
+def test_the_referee_passes_a_dataset(gridsmith, settings):
+    gridsmith(f"generate {settings} --out data")
+    referee("dataset", "data")
+
+
+@pytest.mark.parametrize("file", sorted(SHARED.glob("boards/*.jsonl")), ids=lambda file: file.stem)
+def test_every_published_board_is_proved_unique(gridsmith, file):
+    puzzle = file.stem.split("-")[0]
+    answers = gridsmith(f"solve {puzzle} {file} --json")
+    for line, answer in zip(file.read_text().splitlines(), map(json.loads, answers.splitlines()), strict=True):
+        assert answer["status"] == "unique" and json.loads(line).get("solution") in (None, answer["solution"])
+    Path("answers.jsonl").write_text(answers)
+    referee("answers", puzzle, file, "answers.jsonl")
+
+
+@pytest.mark.parametrize(
+    "puzzle, name, statuses",
+    [
+        ("sudoku", "tdoku-tests.txt", dict(unique=18, none=10, multiple=15)),
+        ("sudoku", "d1-4x4.csv", dict(unique=376, multiple=124)),
+        ("sudoku", "euler96.txt", dict(unique=50)),
+        ("sudoku", "top95.txt", dict(unique=95)),
+        ("sudoku", "kaggle.csv", dict(unique=200)),
+        ("sudoku", "sudoku-exchange.txt", dict(unique=1000)),
+        ("sudoku", "tatham-solo.txt", None),
+        ("hitori", "tatham-singles.txt", None),
+        ("lightup", "tatham-lightup.txt", None),
+        *[("lightup", f"paper-0{number}.txt", dict(unique=1)) for number in (1, 2, 3, 5, 8)],
+    ],
+)
+def test_a_published_file_reads(gridsmith, puzzle, name, statuses):
+    file = SHARED / "boards/files" / name
+    statuses = statuses or dict(unique=len(file.read_text().split()))
+    answers = gridsmith(f"solve {puzzle} {file} --json", status=int("none" in statuses))
+    assert collections.Counter(json.loads(line)["status"] for line in answers.splitlines()) == statuses
+
+
+def test_project_eulers_repeat_is_found(gridsmith):
+    assert "49 boards" in gridsmith(f"import sudoku {SHARED}/boards/files/euler96.txt --out data")

@@ -1,0 +1,44 @@
+//! Prints the numbers that `tests/oracles` holds against PyTorch's. Each form reads JSON on standard input.
+//!
+//!     raw_numbers outputs RUN         boards in; each board's outputs out, for looped after 8 loops
+//!     raw_numbers steps METHOD RATE   [shape, start, gradients] in; the tensor after those steps out
+
+use clap::ValueEnum;
+use gridsmith_models::looped::{Engine, Thought};
+use gridsmith_models::{Device, Kind, Weights};
+use gridsmith_puzzles::Grid;
+use gridsmith_train::{Method, Optimiser};
+use serde_json::{from_reader, json};
+use std::{env, error::Error, io::stdin};
+use tch::Tensor;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["outputs", run] => {
+            let model = gridsmith_train::load(run, false, Device::Cpu)?.model;
+            let outputs = |board: Grid| {
+                if model.architecture.kind != Kind::Looped {
+                    return Weights::values(&model.outputs(&[board], false));
+                }
+                let mut thought = Thought::new(model.puzzle.graph(&board), model.architecture.width);
+                Engine::new(&model).advance(&mut [&mut thought], 8);
+                thought.beliefs
+            };
+            let boards: Vec<Grid> = from_reader(stdin())?;
+            println!("{}", json!(boards.into_iter().map(outputs).collect::<Vec<_>>()));
+        }
+        ["steps", method, rate] => {
+            let (shape, start, gradients): (Vec<i64>, Vec<f32>, Vec<Vec<f32>>) = from_reader(stdin())?;
+            let tensor = |values: &[f32]| Tensor::from_slice(values).view(&shape[..]);
+            let mut parameters = [tensor(&start)];
+            let mut optimiser = Optimiser::new(Method::from_str(method, false)?, &parameters);
+            for (gradient, step) in gradients.iter().zip(1..) {
+                optimiser.step(&mut parameters, vec![tensor(gradient)], rate.parse()?, step);
+            }
+            println!("{}", json!(Weights::values(&parameters[0])));
+        }
+        _ => return Err("usage: raw_numbers outputs RUN | steps METHOD RATE".into()),
+    }
+    Ok(())
+}
