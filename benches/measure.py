@@ -29,7 +29,7 @@ class Usage:
 
 def run(program: Path | str, arguments: str) -> Usage:
     command = ["/usr/bin/time", "--format", "%e %U %S %M", str(program), *arguments.split()]
-    done = subprocess.run(command, cwd=WORK, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=WORK, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise SystemExit(f"{program} {arguments} failed:\n{done.stderr}")
     seconds, user, system, kilobytes = map(float, done.stderr.splitlines()[-1].split())

@@ -23,8 +23,8 @@ def fixed_loss(model: Fixed, boards: Tensor, labels: Tensor) -> Callable[[], Ten
 
 def looped_loss(model: Looped, boards: Tensor, labels: Tensor, loops: int) -> Callable[[], Tensor]:
     kinds, edges = sum((graph_of("lightup", board.tolist()) for board in boards), Graph([], [])).tensors()
-    bulbs = (labels[boards == 6] == 7).float().expand(loops, -1)
-    return lambda: F.binary_cross_entropy_with_logits(model(kinds, edges, loops), bulbs)
+    bulbs = (labels[boards == 6] == 7).float().expand(2, -1)
+    return lambda: F.binary_cross_entropy_with_logits(model(kinds, edges, loops)[-2:], bulbs)
 
 
 def pytorch_steps_per_second(batch: int, depth: int) -> float:

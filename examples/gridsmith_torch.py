@@ -98,10 +98,17 @@ def graph_of(puzzle: str, board: list[list[int]]) -> Graph:
 
     if puzzle == "lightup":  # A variable for each white cell.
         white = {cell: at for at, cell in enumerate(cell for cell in code if code[cell] == 6)}
-        runs = [list(run) for line in lines for is_white, run in itertools.groupby(line, white.__contains__) if is_white]
+        runs = [
+            list(run) for line in lines for is_white, run in itertools.groupby(line, white.__contains__) if is_white
+        ]
         sides = {(r, c): [(r - 1, c), (r, c - 1), (r, c + 1), (r + 1, c)] for r, c in code if code[r, c] < 5}
         groups = [(5, run) for run in runs] + [(code[clue], cells) for clue, cells in sides.items()]
-        corners = [(6 + code[r, c], [(r + down, c), (r, c + right), (r + down, c + right)]) for r, c in sides for down in (-1, 1) for right in (-1, 1)]
+        corners = [
+            (6 + code[r, c], [(r + down, c), (r, c + right), (r + down, c + right)])
+            for r, c in sides
+            for down in (-1, 1)
+            for right in (-1, 1)
+        ]
         pairs = [(11, [(r, c), other]) for r, c in white for other in ((r, c + 1), (r + 1, c))]
         groups += [(kind, cells) for kind, cells in corners + pairs if all(cell in white for cell in cells)]
         return Graph([OPEN] * len(white), [(k, [white[c] for c in cells if c in white]) for k, cells in groups])
@@ -129,8 +136,9 @@ def graph_of(puzzle: str, board: list[list[int]]) -> Graph:
 class Looped(nn.Module):
     """`Graph.tensors()` in; [loops, variables] beliefs out, where a positive one means "yes"."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, prune: bool) -> None:
         super().__init__()
+        self.prune = prune
         self.send = nn.Linear(width, width)
         self.from_state = nn.Linear(width, 2 * width, bias=False)
         self.from_groups = nn.Linear(width, 2 * width, bias=False)
@@ -146,19 +154,23 @@ class Looped(nn.Module):
         start, scale, shift = self.variable_kind(kinds), self.group_scale(group_kind), self.group_shift(group_kind)
         h = start.new_zeros(len(kinds), len(self.keep))
         no_totals, beliefs = h.new_zeros(int(group.max()) + 1, len(self.keep)), []
-        for _ in range(loops):
-            sent = self.send(h).relu().index_select(0, variable)
+        dropped = torch.zeros_like(kinds, dtype=torch.bool)
+        for loop in range(1, loops + 1):
+            sent = self.send(h).relu().masked_fill(dropped[:, None], 0).index_select(0, variable)
             others = no_totals.index_add(0, group, sent).index_select(0, group) - sent
             heard = torch.zeros_like(h).index_add(0, variable, shift.addcmul(scale, others).relu())
             hidden = (self.from_state(h) + self.from_groups(heard) + start).relu()
             h = F.rms_norm(self.keep * h + self.update(hidden), [len(self.keep)], eps=1e-6)
-            beliefs.append(self.read(h).squeeze(-1))
-        return torch.stack(beliefs)
+            beliefs.append(self.read(h).squeeze(-1).masked_fill(dropped, torch.finfo().min))
+            if self.prune and loop == 8:
+                dropped = (beliefs[-1] < -8) & (kinds != GIVEN)
+        return torch.stack(beliefs).masked_fill(kinds == GIVEN, torch.finfo().max)
 
 
 def load_model(run: Path) -> Fixed | Looped:
     architecture = json.loads((run / "config.json").read_text())["architecture"]
-    model = Looped(architecture["width"]) if architecture["kind"] == "looped" else Fixed(**architecture)
+    looped = architecture["kind"] == "looped"
+    model = Looped(architecture["width"], architecture.get("prune", False)) if looped else Fixed(**architecture)
     model.load_state_dict(load_file(run / "model.safetensors"))
     return model.eval()
 

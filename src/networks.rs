@@ -10,7 +10,7 @@ use gridsmith_eval::compare::WithSeed;
 use gridsmith_eval::report::Run;
 use gridsmith_eval::run::{Measured, read_metrics};
 use gridsmith_eval::{Evaluation, Exam, Modes, Subject, percent};
-use gridsmith_models::looped::{Engine, Solver};
+use gridsmith_models::looped::{ROUND, Solver};
 use gridsmith_models::{DEFAULT_LOOPS, Device, Kind, Mode, Model, Procedure, device};
 use gridsmith_puzzles::{Answerer, Grid, Puzzle};
 use gridsmith_train::{Budget, Ending, Event, Options, Saved};
@@ -138,6 +138,10 @@ impl Subject for Candidate {
             .map(|mode| self.model.answerer(Procedure { mode, loops, seed: self.seed }))
     }
 
+    fn checks_after(&self, loops: u64) -> bool {
+        loops.is_multiple_of(ROUND)
+    }
+
     fn control(&self) -> Option<Box<dyn Subject>> {
         let Model { puzzle, architecture, device, .. } = &self.model;
         let untrained = (architecture.kind == Kind::Looped)
@@ -158,8 +162,7 @@ pub fn evaluate(run: &str, best: bool, exam: &Exam, device: Device) -> Result<Ru
 /// The loops of whichever of the first few boards takes a looped model longest to solve.
 fn replay(model: &Model, evaluation: &Evaluation) -> Option<(Grid, Vec<Grid>)> {
     let (puzzle, procedure) = (model.puzzle, Procedure { mode: Mode::Network, loops: DEFAULT_LOOPS, seed: 0 });
-    let solver =
-        (model.architecture.kind == Kind::Looped).then(|| Solver::new(puzzle, Engine::new(model), procedure))?;
+    let solver = (model.architecture.kind == Kind::Looped).then(|| Solver::new(model, procedure))?;
     let replays = evaluation.answered.iter().take(20).map(|(example, _)| {
         let mut frames = solver.replay(&example.board, REPLAY_LOOPS);
         let solved_at = frames.iter().position(|frame| puzzle.is_solution(&example.board, frame));

@@ -18,6 +18,8 @@ const DEFAULT_LOOPS: [u64; 6] = [4, 16, 64, 256, 1024, 4096];
 pub trait Subject {
     /// The model in each mode, within `loops` for a board.
     fn answerers(&self, loops: u64) -> Modes<Box<dyn Answerer>>;
+    /// Whether mode `checked` asks the rule check after just this many loops.
+    fn checks_after(&self, loops: u64) -> bool;
     /// The same model with untrained weights, if it is one that loops and retries.
     fn control(&self) -> Option<Box<dyn Subject>>;
 }
@@ -241,8 +243,16 @@ impl Exam {
                 solved(puzzle, examples, &answers)
             };
             let answerers = subject.answerers(limit);
-            let passed =
-                [under(&*answerers.network, &network.answers), under(&*answerers.checked, &answered.checked.answers)];
+            let checked = &answered.checked.answers;
+            // Unless the limit falls where the rule check has already said "try again".
+            let in_time = |(passed, answer): (bool, &Answer)| passed && answer.work.evaluations <= limit;
+            let passed = [
+                under(&*answerers.network, &network.answers),
+                match subject.checks_after(limit) {
+                    true => solved(puzzle, examples, checked).into_iter().zip(checked).map(in_time).collect(),
+                    false => under(&*answerers.checked, checked),
+                },
+            ];
             score.by_loops.push(slice(
                 limit.to_string(),
                 0..boards.len(),

@@ -45,6 +45,9 @@ pub struct Architecture {
     pub classes: usize,
     /// A board's code `c` enters as `c / scale - 0.5`.
     pub scale: usize,
+    /// Whether `looped` drops the variables that it has given up after its first loops.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prune: bool,
 }
 
 /// A tensor starts out uniformly within `reach` of `centre`.
@@ -87,13 +90,14 @@ impl Architecture {
             false => size.rows.max(size.cols),
         });
         let (width, depth) = (width.unwrap_or(default_width), depth.unwrap_or(default_depth));
-        let architecture = Architecture { kind, width, depth, size, classes, scale };
+        let architecture = Architecture { kind, width, depth, size, classes, scale, prune: false };
         architecture.check(puzzle).map(|()| architecture)
     }
 
     pub(crate) fn check(&self, puzzle: &dyn Puzzle) -> Result<()> {
         let cause = match self.size {
             _ if !(1..=MAX_DEPTH).contains(&self.depth) => format!("the depth must lie between 1 and {MAX_DEPTH}"),
+            _ if self.prune && self.kind != Kind::Looped => "--prune applies only to looped".into(),
             None if self.kind != Kind::Looped => format!("{} needs a board size", self.kind),
             _ if self.kind == Kind::Looped
                 && (!self.width.is_multiple_of(16) || !(16..=1024).contains(&self.width)) =>

@@ -1,6 +1,6 @@
 //! A network with its weights, and how it answers boards.
 
-use crate::looped::{Engine, Solver};
+use crate::looped::Solver;
 use crate::{Architecture, Kind, Result, Weights};
 use clap::ValueEnum;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Work};
@@ -55,7 +55,7 @@ impl Model {
 
     pub fn answerer(&self, procedure: Procedure) -> Box<dyn Answerer> {
         match self.architecture.kind {
-            Kind::Looped => Box::new(Solver::new(self.puzzle, Engine::new(self), procedure)),
+            Kind::Looped => Box::new(Solver::new(self, procedure)),
             _ => Box::new(OnePass { architecture: self.architecture.clone(), model: Mutex::new(self.shared()) }),
         }
     }

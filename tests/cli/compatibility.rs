@@ -11,8 +11,13 @@ fn with_fixtures() -> Scratch {
 #[test]
 fn a_format_1_dataset_opens_whole() {
     let scratch = with_fixtures();
-    scratch.ok("verify data");
-    assert_eq!(scratch.ok("export data --format jsonl --out -"), scratch.read("data.jsonl"));
+    for name in ["data", "sudoku", "hitori"] {
+        scratch.ok(&format!("verify {name}"));
+        assert_eq!(
+            scratch.ok(&format!("export {name} --format jsonl --out -")),
+            scratch.read(&format!("{name}.jsonl"))
+        );
+    }
 }
 
 #[cfg(feature = "networks")]

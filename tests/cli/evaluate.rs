@@ -37,6 +37,16 @@ fn a_short_recipe_shows_overfitting_beside_learning() {
     scratch.ok("run mine.toml");
     assert_eq!(scratch.files("runs/mine/looped/checkpoints"), before);
 
+    // A row of the table of loops must be what that limit alone gives.
+    let under = |loops: &str| {
+        scratch.json(&format!("eval runs/mine/looped --fresh 200 --loops {loops}"))["sets"]["fresh"].take()
+    };
+    let table = under("6,8,64");
+    assert_eq!(
+        [&table["by_loops"][0]["solved"], &table["by_loops"][1]["solved"]],
+        [&under("6")["solved"], &under("8")["solved"]]
+    );
+
     // `score` must come to the same figures from the same answers.
     let answers = scratch
         .command("solve lightup runs/mine/data --model runs/mine/looped --mode network --loops 8 --json")

@@ -14,7 +14,9 @@ def gridsmith(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(line, status=0):
-        done = subprocess.run([ROOT / "target/release/gridsmith", *line.split()], capture_output=True, text=True)
+        done = subprocess.run(
+            [ROOT / "target/release/gridsmith", *line.split()], capture_output=True, text=True, check=False
+        )
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
 

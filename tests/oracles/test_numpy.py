@@ -15,7 +15,7 @@ def test_numpy_reads_the_shards_and_the_documented_split_holds(gridsmith):
         return x ^ x >> 31
 
     gridsmith("generate lightup --size 4x9 --count 300 --split 50/20/30 --out data")
-    types = dict(boards="u1", labels="u1", grades="u1", effort="u4", flags="u1", fingerprints="u8")
+    types = {"boards": "u1", "labels": "u1", "grades": "u1", "effort": "u4", "flags": "u1", "fingerprints": "u8"}
     for shard in json.loads(Path("data/manifest.json").read_text())["shards"]:
         arrays = {name: np.load(Path("data", file["path"])) for name, file in shard["files"].items()}
         assert {name: array.dtype for name, array in arrays.items()} == types

@@ -50,21 +50,21 @@ def test_every_published_board_is_proved_unique(gridsmith, file):
 @pytest.mark.parametrize(
     "puzzle, name, statuses",
     [
-        ("sudoku", "tdoku-tests.txt", dict(unique=18, none=10, multiple=15)),
-        ("sudoku", "d1-4x4.csv", dict(unique=376, multiple=124)),
-        ("sudoku", "euler96.txt", dict(unique=50)),
-        ("sudoku", "top95.txt", dict(unique=95)),
-        ("sudoku", "kaggle.csv", dict(unique=200)),
-        ("sudoku", "sudoku-exchange.txt", dict(unique=1000)),
+        ("sudoku", "tdoku-tests.txt", {"unique": 18, "none": 10, "multiple": 15}),
+        ("sudoku", "d1-4x4.csv", {"unique": 376, "multiple": 124}),
+        ("sudoku", "euler96.txt", {"unique": 50}),
+        ("sudoku", "top95.txt", {"unique": 95}),
+        ("sudoku", "kaggle.csv", {"unique": 200}),
+        ("sudoku", "sudoku-exchange.txt", {"unique": 1000}),
         ("sudoku", "tatham-solo.txt", None),
         ("hitori", "tatham-singles.txt", None),
         ("lightup", "tatham-lightup.txt", None),
-        *[("lightup", f"paper-0{number}.txt", dict(unique=1)) for number in (1, 2, 3, 5, 8)],
+        *[("lightup", f"paper-0{number}.txt", {"unique": 1}) for number in (1, 2, 3, 5, 8)],
     ],
 )
 def test_a_published_file_reads(gridsmith, puzzle, name, statuses):
     file = SHARED / "boards/files" / name
-    statuses = statuses or dict(unique=len(file.read_text().split()))
+    statuses = statuses or {"unique": len(file.read_text().split())}
     answers = gridsmith(f"solve {puzzle} {file} --json", status=int("none" in statuses))
     assert collections.Counter(json.loads(line)["status"] for line in answers.splitlines()) == statuses
 

@@ -18,7 +18,7 @@ def assert_same_outputs(run, puzzle, boards):
     model = load_model(run)
     for board, found in zip(boards, ours(["outputs", run], boards), strict=True):
         if hasattr(model, "keep"):
-            expected = model(*graph_of(puzzle, board).tensors(), 8)[-1]
+            expected = model(*graph_of(puzzle, board).tensors(), 12)[-1]
         else:
             expected = model(torch.tensor([board])).flatten()
         torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-4)

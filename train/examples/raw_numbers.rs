@@ -1,11 +1,11 @@
 //! Prints the numbers that `tests/oracles` holds against PyTorch's. Each form reads JSON on standard input.
 //!
-//!     raw_numbers outputs RUN         boards in; each board's outputs out, for looped after 8 loops
+//!     raw_numbers outputs RUN         boards in; each board's outputs out, for looped after 12 loops
 //!     raw_numbers steps METHOD RATE   [shape, start, gradients] in; the tensor after those steps out
 
 use clap::ValueEnum;
-use gridsmith_models::looped::{Engine, Thought};
-use gridsmith_models::{Device, Kind, Weights};
+use gridsmith_models::looped::Solver;
+use gridsmith_models::{Device, Kind, Mode, Procedure, Weights};
 use gridsmith_puzzles::Grid;
 use gridsmith_train::{Method, Optimiser};
 use serde_json::{from_reader, json};
@@ -21,9 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                 if model.architecture.kind != Kind::Looped {
                     return Weights::values(&model.outputs(&[board], false));
                 }
-                let mut thought = Thought::new(model.puzzle.graph(&board), model.architecture.width);
-                Engine::new(&model).advance(&mut [&mut thought], 8);
-                thought.beliefs
+                let solver = Solver::new(&model, Procedure { mode: Mode::Network, loops: 12, seed: 0 });
+                solver.think(&[board])[0].1.board_beliefs()
             };
             let boards: Vec<Grid> = from_reader(stdin())?;
             println!("{}", json!(boards.into_iter().map(outputs).collect::<Vec<_>>()));

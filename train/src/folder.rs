@@ -79,8 +79,9 @@ pub(crate) fn set_up(dataset: &Dataset, options: &Options, run: &Path, device: D
         options.width.or(shape("width")),
         options.depth.or(shape("depth")),
     );
+    let prune = options.prune || template.is_some_and(|config| config.architecture["prune"] == true);
     let mut model = architecture
-        .and_then(|architecture| Model::untrained(puzzle, architecture, plan.seed, device))
+        .and_then(|architecture| Model::untrained(puzzle, Architecture { prune, ..architecture }, plan.seed, device))
         .map_err(|error| error.0)?;
 
     let mut inherited = earlier.as_ref().map_or_else(Vec::new, |config| config.inherited.clone());

@@ -4,15 +4,13 @@ use crate::feed::{Deck, Drawn, Feed};
 use crate::optimiser::clip;
 use crate::options::Plan;
 use gridsmith_data::Result;
-use gridsmith_models::looped::{Engine, Lesson, Thought};
-use gridsmith_models::{Model, Weights};
-use gridsmith_puzzles::{Graph, Grid, Rng, Stream, seeded};
+use gridsmith_models::looped::{Engine, Lesson, PRUNE_AFTER, Thought};
+use gridsmith_models::{Architecture, Model, Weights};
+use gridsmith_puzzles::{Grid, Rng, Stream, seeded};
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 use tch::Tensor;
 
-/// The share of steps in which an unsolved board is shown a guess.
-const GUESS_SHARE: f64 = 0.1;
 /// The share of solved boards that stay for another step, so that the network learns to hold on to a solution.
 const HOLD_SHARE: f64 = 0.1;
 
@@ -23,7 +21,8 @@ pub(crate) struct Place {
     /// The steps that the board has been in the batch.
     age: u64,
     guess: Option<usize>,
-    variables: usize,
+    /// The variables that pruning has left.
+    variables: Vec<usize>,
 }
 
 /// One board of a looped model's batch. It stays from step to step with its state, until it is solved or too old.
@@ -36,21 +35,22 @@ struct Seat {
 impl Seat {
     fn new(model: &Model, drawn: &Drawn) -> Seat {
         let thought = Thought::new(model.puzzle.graph(&drawn.board), model.architecture.width);
-        let place = Place { draw: drawn.draw, age: 0, guess: None, variables: thought.kinds.len() };
+        let place = Place { draw: drawn.draw, age: 0, guess: None, variables: thought.origins.clone() };
         Seat { place, truth: model.puzzle.encode(&drawn.board, &drawn.label), thought }
     }
 
-    fn show_guess(&mut self) {
-        self.thought.kinds.copy_from_slice(&self.thought.graph.variables);
-        self.place.guess.into_iter().for_each(|variable| self.thought.kinds[variable] = Graph::GIVEN);
-    }
-
     /// Decides whether the board stays, and whether it is shown one of the network's guesses, as in mode `checked`.
-    fn stays(&mut self, most_steps: u64, rng: &mut Rng) -> bool {
+    fn stays(&mut self, architecture: &Architecture, most_steps: u64, guesses: f64, rng: &mut Rng) -> bool {
         self.place.age += 1;
-        let right = self.thought.open().all(|variable| (self.thought.beliefs[variable] > 0.0) == self.truth[variable]);
-        let guesses = !right && self.place.age >= 2 && rng.random_bool(GUESS_SHARE);
-        self.place.guess = guesses.then(|| self.thought.draw_guess(rng)).flatten();
+        let first_steps = PRUNE_AFTER.div_ceil(architecture.depth as u64);
+        if architecture.prune && self.place.age == first_steps {
+            self.thought.prune();
+            self.place.variables.clone_from(&self.thought.origins);
+        }
+        let Thought { beliefs, origins, .. } = &self.thought;
+        let right = self.thought.open().all(|variable| (beliefs[variable] > 0.0) == self.truth[origins[variable]]);
+        let is_shown_one = !right && self.place.age > first_steps && rng.random_bool(guesses);
+        self.place.guess = is_shown_one.then(|| self.thought.draw_guess(rng)).flatten();
         self.place.age < most_steps && (!right || rng.random_bool(HOLD_SHARE))
     }
 }
@@ -72,7 +72,7 @@ impl Learner {
         last_draw: u64,
     ) -> Result<(f64, Vec<Tensor>)> {
         let rng = &mut seeded(plan.seed, Stream::Step, step);
-        let Some(most_steps) = plan.stay else {
+        let Some((most_steps, guesses)) = plan.stay.zip(plan.guesses) else {
             let (mut boards, mut labels): (Vec<Grid>, Vec<Grid>) = Default::default();
             while boards.len() < plan.batch_size && (boards.is_empty() || feed.next_draw < last_draw) {
                 let Drawn { board, label, .. } = feed.deal()?;
@@ -89,15 +89,16 @@ impl Learner {
         while self.seats.len() < plan.batch_size {
             self.seats.push(Seat::new(model, &feed.deal()?));
         }
-        self.seats.iter_mut().for_each(Seat::show_guess);
+        self.seats.iter_mut().for_each(|seat| seat.thought.show(seat.place.guess));
         // Under a wrong guess there is no right answer to learn. The lesson comes a step later: how to recover.
         let lessons = self.seats.iter_mut().map(|Seat { place, truth, thought }| {
-            (thought, place.guess.is_none_or(|variable| truth[variable]).then_some(&truth[..]))
+            let graded = place.guess.is_none_or(|variable| truth[thought.origins[variable]]);
+            (thought, graded.then_some(&truth[..]))
         });
         let (loss, mut gradients) =
             Engine::new(model).learn(&mut lessons.collect::<Vec<Lesson>>(), model.architecture.depth);
         clip(&mut gradients);
-        self.seats.retain_mut(|seat| seat.stays(most_steps, rng));
+        self.seats.retain_mut(|seat| seat.stays(&model.architecture, most_steps, guesses, rng));
         Ok((loss, gradients))
     }
 
@@ -109,7 +110,7 @@ impl Learner {
 
     /// A tensor of the shape that [`Learner::save`] gave with these places.
     pub fn room_for(model: &Model, places: &[Place]) -> Tensor {
-        let length = places.iter().map(|place| place.variables * model.architecture.width).sum();
+        let length = places.iter().map(|place| place.variables.len() * model.architecture.width).sum();
         Tensor::from_slice(&vec![0f32; length])
     }
 
@@ -118,6 +119,7 @@ impl Learner {
         for place in places {
             let drawn = deck.get(place.draw)?.ok_or("the checkpoint names a board with no label".to_string())?;
             let mut seat = Seat { place, ..Seat::new(model, &drawn) };
+            seat.thought.keep(&seat.place.variables);
             seat.thought.state.iter_mut().zip(&mut states).for_each(|(old, saved)| *old = saved);
             seats.push(seat);
         }

@@ -45,9 +45,15 @@ pub struct Options {
     /// Show each board in a random disguise: turned, mirrored or renumbered
     #[arg(long)]
     pub augment: bool,
-    /// For looped: the most steps that an unsolved board stays in the batch [default: 8]
+    /// For looped: the most steps that an unsolved board stays in the batch [default: 6]
     #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
     pub stay: Option<u64>,
+    /// For looped: the share of steps in which an unsolved board is shown one of the network's guesses [default: 0.03]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub guesses: Option<f64>,
+    /// For looped: after 8 loops, drop the variables that it has given up. This halves the work on Sudoku
+    #[arg(long)]
+    pub prune: bool,
     /// Stop early, after this many validations without a lower validation loss
     #[arg(long, visible_alias = "early-stop", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub patience: Option<u64>,
@@ -61,6 +67,10 @@ pub struct Options {
 
 fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| *number > 0.0 && number.is_finite()).ok_or("a number above 0 is wanted")
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("a number from 0 to 1 is wanted")
 }
 
 impl Options {
@@ -83,6 +93,8 @@ impl Options {
             depth: None,
             augment: false,
             stay: None,
+            guesses: None,
+            prune: false,
             patience: None,
             from: None,
             checkpoint_every: Options::CHECKPOINT_SECONDS,
@@ -98,8 +110,8 @@ impl Options {
     /// `begun` is the plan of the run that is being continued, which keeps its batch size on any device.
     pub(crate) fn plan(&self, device: Device, begun: Option<&Plan>) -> Result<Plan, String> {
         let looped = self.model == Kind::Looped;
-        if self.stay.is_some() && !looped {
-            return Err("--stay applies only to looped".into());
+        if (self.stay.is_some() || self.guesses.is_some()) && !looped {
+            return Err("--stay and --guesses apply only to looped".into());
         }
         // The paper's repository trains at 0.001 in batches of 10, which would leave a GPU idle.
         let batch_size = if device != Device::Cpu {
@@ -125,7 +137,8 @@ impl Options {
                 _ => Method::Adam,
             }),
             augment: self.augment,
-            stay: looped.then_some(self.stay.unwrap_or(8)),
+            stay: looped.then_some(self.stay.unwrap_or(6)),
+            guesses: looped.then_some(self.guesses.unwrap_or(0.03)),
             patience: self.patience,
             from: self.from.clone(),
         })
@@ -190,6 +203,7 @@ pub(crate) struct Plan {
     pub optimiser: Method,
     pub augment: bool,
     pub stay: Option<u64>,
+    pub guesses: Option<f64>,
     pub patience: Option<u64>,
     pub from: Option<String>,
 }

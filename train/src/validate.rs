@@ -3,7 +3,7 @@
 use gridsmith_data::{Dataset, Example, Result, Rows, Split};
 use gridsmith_eval::Score;
 use gridsmith_eval::run::Measured;
-use gridsmith_models::looped::{Engine, Solver};
+use gridsmith_models::looped::Solver;
 use gridsmith_models::{Kind, Mode, Model, Procedure};
 use gridsmith_puzzles::{Answerer, Grid};
 use rayon::prelude::*;
@@ -35,8 +35,7 @@ pub(crate) fn measure(model: &Model, examples: &[Example]) -> Option<Measured> {
         examples.iter().map(|example| (example.board.clone(), example.label.clone())).unzip();
     let (mut answers, mut loss, mut count) = (Vec::new(), 0.0, 0);
     if model.architecture.kind == Kind::Looped {
-        let solver =
-            Solver::new(model.puzzle, Engine::new(model), Procedure { mode: Mode::Network, loops: LOOPS, seed: 0 });
+        let solver = Solver::new(model, Procedure { mode: Mode::Network, loops: LOOPS, seed: 0 });
         let thoughts: Vec<_> =
             boards.par_chunks(solver.batch_size()).flat_map_iter(|boards| solver.think(boards)).collect();
         for ((answer, thought), example) in thoughts.into_iter().zip(examples) {

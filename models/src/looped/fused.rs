@@ -1,7 +1,8 @@
 //! The looped network and its gradient, written out for the CPU's vector units. `tensors` is the portable path.
 
 use super::matrix::{ROWS, add_product, add_transposed_product};
-use super::{EPSILON, Lesson, Thought, sigmoid};
+use super::thought::sigmoid;
+use super::{EPSILON, GRADED_LOOPS, Lesson, Thought};
 use crate::{Model, Weights};
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
@@ -55,7 +56,7 @@ fn lines_of(tensor: &Tensor) -> Lines {
 type Tensors = [Lines; 12];
 
 pub struct Network {
-    pub(super) width: usize,
+    width: usize,
     level: Level,
     weights: Tensors,
     shapes: Vec<Vec<i64>>,
@@ -139,9 +140,11 @@ impl Network {
                 self.run(thought, loops, traces);
                 let Some(truth) = truth else { return };
                 zeroed(&mut slopes.state, traces[0].state.len());
-                for pair in traces.windows(2).rev() {
+                for (later_loops, pair) in traces.windows(2).rev().enumerate() {
                     let mut errors = vec![0.0; pair[1].beliefs.len()];
-                    thought.open().for_each(|at| errors[at] = weight * error(pair[1].beliefs[at], truth[at]));
+                    for at in thought.open().filter(|_| later_loops < GRADED_LOOPS) {
+                        errors[at] = weight * error(pair[1].beliefs[at], truth[thought.origins[at]]);
+                    }
                     dispatch!(self.level, simd => backward(simd, self, thought, pair, &errors, slopes, &mut gradient));
                 }
             });

@@ -1,28 +1,41 @@
 //! The two ways to answer a board with the looped network. Neither sees a solver, a propagator or a label.
 //!
-//! - `network` runs until the network is sure of every variable and has stopped changing its mind.
+//! - `network` runs until the network has stopped changing its answer, or has long stopped getting surer.
 //! - `checked` asks the rule check after each round, which says only "done" or "try again". When the network stalls,
 //!   it is shown a guess drawn from its own beliefs, for a while. Now and then it starts afresh.
 
-use super::{Engine, Thought};
-use crate::{Mode, Procedure};
+use super::{Engine, PRUNE_AFTER, Thought};
+use crate::{Mode, Model, Procedure};
 use gridsmith_puzzles::search::board_rng;
-use gridsmith_puzzles::{Answer, Answerer, Graph, Grid, Puzzle, Rng, Work};
+use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Work};
 use rand::Rng as _;
+use std::ops::RangeInclusive;
 
 /// The loops between two looks at the beliefs.
-const ROUND: u64 = 4;
-/// Beliefs that move less than this in a round have come to rest.
-const AT_REST: f32 = 1e-4;
-fn knob(name: &str, default: f64) -> f64 {
-    static K: std::sync::LazyLock<std::collections::HashMap<String, f64>> =
-        std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect());
-    K.get(name).copied().unwrap_or(default)
-}
+pub const ROUND: u64 = 4;
+
+// Mode `network` stops at the first of these.
+/// Rounds with the same answer, if the network is sure of every variable, and if it is not.
+const STEADY_IF_SURE: u64 = 4;
+const STEADY_IF_UNSURE: u64 = 32;
+/// Rounds without progress, which is a new low in the number of unsure variables.
+const GIVE_UP: u64 = 128;
+
+// Mode `checked` guesses after so many rounds without progress, but leaves a fresh start alone for some loops.
+const STALLED: u64 = 2;
+const FIRST_GUESS: u64 = 32;
+/// A large board is stuck in many places at once, so it gets a further guess for so many unsure variables.
+const UNSURE_PER_GUESS: usize = 200;
+/// The rounds for which a guess is shown. It must go again, or the network could never take a wrong one back.
+const GUESS_LIFE: RangeInclusive<u64> = 2..=8;
+/// The loops between two fresh starts.
+const RESTART: u64 = 256;
 
 pub struct Solver {
     puzzle: &'static dyn Puzzle,
     engine: Engine,
+    width: usize,
+    prunes: bool,
     procedure: Procedure,
 }
 
@@ -31,105 +44,111 @@ struct Attempt<'a> {
     board: &'a Grid,
     thought: Thought,
     answer: Grid,
-    last_beliefs: Vec<f32>,
     work: Work,
-    /// Rounds in a row in which the network was sure, and kept its answer.
+    /// Loops since the last fresh start.
+    age: u64,
+    /// Rounds in a row in which the answer has stayed the same.
     steady: u64,
     /// The fewest unsure variables since the last guess, and the rounds since that was reached.
     progress: (usize, u64),
-    /// Each guess, and the loop at which it is withdrawn.
+    /// Each guess, and the age at which it is withdrawn.
     guesses: Vec<(usize, u64)>,
-    restart_at: u64,
     rng: Rng,
 }
 
 impl Solver {
-    pub fn new(puzzle: &'static dyn Puzzle, engine: Engine, procedure: Procedure) -> Solver {
-        Solver { puzzle, engine, procedure }
+    pub fn new(model: &Model, procedure: Procedure) -> Solver {
+        let (width, prunes) = (model.architecture.width, model.architecture.prune);
+        Solver { puzzle: model.puzzle, engine: Engine::new(model), width, prunes, procedure }
+    }
+
+    fn start<'a>(&self, board: &'a Grid) -> Attempt<'a> {
+        Attempt {
+            board,
+            thought: Thought::new(self.puzzle.graph(board), self.width),
+            answer: Grid::filled(board.size, u8::MAX),
+            work: Work::default(),
+            age: 0,
+            steady: 0,
+            progress: (usize::MAX, 0),
+            guesses: Vec::new(),
+            rng: board_rng(self.procedure.seed, board),
+        }
+    }
+
+    /// Runs the boards for more loops, and reads their answers.
+    fn advance(&self, attempts: &mut [&mut Attempt], loops: u64) {
+        let mut thoughts: Vec<&mut Thought> = attempts.iter_mut().map(|attempt| &mut attempt.thought).collect();
+        self.engine.advance(&mut thoughts, loops as usize);
+        for attempt in attempts {
+            attempt.work.evaluations += loops;
+            attempt.age += loops;
+            let answer = self.puzzle.decode(attempt.board, &attempt.thought.board_beliefs());
+            attempt.steady = if answer == attempt.answer { attempt.steady + 1 } else { 0 };
+            attempt.answer = answer;
+            if self.prunes && attempt.age == PRUNE_AFTER {
+                attempt.thought.prune();
+            }
+        }
     }
 
     /// Answers the boards, and returns the network's last thought on each too.
     pub fn think(&self, boards: &[Grid]) -> Vec<(Answer, Thought)> {
-        let start = |board| Attempt {
-            board,
-            thought: Thought::new(self.puzzle.graph(board), self.engine.width()),
-            answer: Grid::filled(board.size, u8::MAX),
-            last_beliefs: Vec::new(),
-            work: Work::default(),
-            steady: 0,
-            progress: (usize::MAX, 0),
-            guesses: Vec::new(),
-            restart_at: knob("RESTART", 256.0) as u64,
-            rng: board_rng(self.procedure.seed, board),
-        };
-        let mut attempts: Vec<Attempt> = boards.iter().map(start).collect();
+        let mut attempts: Vec<Attempt> = boards.iter().map(|board| self.start(board)).collect();
         let mut running: Vec<&mut Attempt> = attempts.iter_mut().collect();
-        let mut done = 0;
-        while !running.is_empty() && done < self.procedure.loops {
-            let loops = ROUND.min(self.procedure.loops - done);
-            self.engine.advance(
-                &mut running.iter_mut().map(|attempt| &mut attempt.thought).collect::<Vec<_>>(),
-                loops as usize,
-            );
-            done += loops;
-            running.retain_mut(|attempt| !self.is_finished(attempt, done));
+        let mut left = self.procedure.loops;
+        while !running.is_empty() && left > 0 {
+            self.advance(&mut running, ROUND.min(left));
+            left -= ROUND.min(left);
+            running.retain_mut(|attempt| !self.is_finished(attempt));
         }
         attempts.into_iter().map(|attempt| (Answer::attempt(attempt.answer, attempt.work), attempt.thought)).collect()
     }
 
     /// The network's answer after each of its first loops, with no guesses.
     pub fn replay(&self, board: &Grid, loops: usize) -> Vec<Grid> {
-        let mut thought = Thought::new(self.puzzle.graph(board), self.engine.width());
+        let mut attempt = self.start(board);
         let frame = |_| {
-            self.engine.advance(&mut [&mut thought], 1);
-            self.puzzle.decode(board, &thought.beliefs)
+            self.advance(&mut [&mut attempt], 1);
+            attempt.answer.clone()
         };
         (0..loops).map(frame).collect()
     }
 
-    fn is_finished(&self, attempt: &mut Attempt, loops: u64) -> bool {
-        attempt.work.evaluations = loops;
-        let answer = self.puzzle.decode(attempt.board, &attempt.thought.beliefs);
-        let changed = answer != std::mem::replace(&mut attempt.answer, answer.clone());
+    fn is_finished(&self, attempt: &mut Attempt) -> bool {
         let unsure = attempt.thought.unsure().count();
-        attempt.steady = if changed || unsure > 0 { 0 } else { attempt.steady + 1 };
+        let (fewest, since) = attempt.progress;
+        attempt.progress = if unsure < fewest { (unsure, 0) } else { (fewest, since + 1) };
         if self.procedure.mode == Mode::Network {
-            let before = std::mem::replace(&mut attempt.last_beliefs, attempt.thought.beliefs.clone());
-            let at_rest =
-                !changed && before.iter().zip(&attempt.last_beliefs).all(|(old, new)| (old - new).abs() < AT_REST);
-            return at_rest || attempt.steady == knob("STEADY", 4.0) as u64;
+            let steady = if unsure == 0 { STEADY_IF_SURE } else { STEADY_IF_UNSURE };
+            return attempt.steady >= steady || attempt.progress.1 >= GIVE_UP;
         }
-        if changed && self.puzzle.is_solution(attempt.board, &attempt.answer) {
+        if attempt.steady == 0 && self.puzzle.is_solution(attempt.board, &attempt.answer) {
             return true;
         }
-        attempt.try_again(loops, unsure);
+        if attempt.age >= RESTART {
+            let work = Work { rollbacks: attempt.work.rollbacks + 1, ..attempt.work };
+            *attempt =
+                Attempt { work, answer: attempt.answer.clone(), rng: attempt.rng.clone(), ..self.start(attempt.board) };
+        } else {
+            attempt.guess_if_stalled(unsure);
+        }
         false
     }
 }
 
 impl Attempt<'_> {
-    fn try_again(&mut self, loops: u64, unsure: usize) {
-        let thought = &mut self.thought;
-        self.progress = if unsure < self.progress.0 { (unsure, 0) } else { (self.progress.0, self.progress.1 + 1) };
-        if loops >= self.restart_at || self.steady == 4 {
-            thought.state.fill(0.0);
-            self.guesses.clear();
-            (self.progress, self.restart_at) = ((usize::MAX, 0), loops + knob("RESTART", 256.0) as u64);
-            self.work.rollbacks += 1;
-            if self.steady == 4 {
-                self.progress = (0, 0);
-            }
-        } else if self.progress.1 >= knob("STALL", 2.0) as u64 && loops >= knob("FIRST", 32.0) as u64 {
-            for _ in 0..1 + unsure / knob("PER", 200.0) as usize {
-                let lifetime = ROUND * self.rng.random_range(2..=knob("LIFE", 8.0) as u64);
-                self.guesses.extend(thought.draw_guess(&mut self.rng).map(|variable| (variable, loops + lifetime)));
+    fn guess_if_stalled(&mut self, unsure: usize) {
+        if self.progress.1 >= STALLED && self.age >= FIRST_GUESS {
+            for _ in 0..1 + unsure / UNSURE_PER_GUESS {
+                let until = self.age + ROUND * self.rng.random_range(GUESS_LIFE);
+                self.guesses.extend(self.thought.draw_guess(&mut self.rng).map(|variable| (variable, until)));
                 self.work.moves += 1;
             }
             self.progress = (unsure, 0);
         }
-        self.guesses.retain(|&(_, until)| until > loops);
-        thought.kinds.copy_from_slice(&thought.graph.variables);
-        self.guesses.iter().for_each(|&(variable, _)| thought.kinds[variable] = Graph::GIVEN);
+        self.guesses.retain(|&(_, until)| until > self.age);
+        self.thought.show(self.guesses.iter().map(|&(variable, _)| variable));
     }
 }
 

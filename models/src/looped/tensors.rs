@@ -1,6 +1,6 @@
 //! The looped network on tch. A batch is one graph: its boards side by side.
 
-use super::{EPSILON, Lesson, Thought};
+use super::{EPSILON, GRADED_LOOPS, Lesson, Thought};
 use crate::{Model, Weights};
 use gridsmith_puzzles::Graph;
 use tch::{Kind, Reduction, Tensor};
@@ -94,7 +94,7 @@ pub(super) fn advance(model: &Model, thoughts: &mut [&mut Thought], loops: usize
 pub(super) fn learn(model: &Model, lessons: &mut [Lesson], loops: usize, weight: f32) -> Vec<Tensor> {
     let (mut targets, mut weights) = (Vec::new(), Vec::new());
     for (thought, truth) in lessons.iter() {
-        for (variable, &kind) in thought.kinds.iter().enumerate() {
+        for (&variable, &kind) in thought.origins.iter().zip(&thought.kinds) {
             targets.push(f32::from(truth.is_some_and(|truth| truth[variable])));
             weights.push(weight * f32::from(truth.is_some() && kind != Graph::GIVEN));
         }
@@ -103,7 +103,7 @@ pub(super) fn learn(model: &Model, lessons: &mut [Lesson], loops: usize, weight:
     let mut thoughts: Vec<&mut Thought> = lessons.iter_mut().map(|lesson| &mut *lesson.0).collect();
     let mut batch = Batch::new(model, &thoughts);
     let beliefs: Vec<Tensor> = (0..loops).map(|_| batch.step()).collect();
-    let all = Tensor::stack(&beliefs, 0);
+    let all = Tensor::stack(&beliefs[loops.saturating_sub(GRADED_LOOPS)..], 0);
     let loss = all.binary_cross_entropy_with_logits(&targets.expand_as(&all), Some(&weights), None, Reduction::Sum);
     let gradients = Tensor::run_backward(&[loss], &model.weights.tensors, false, false);
     batch.finish(&beliefs[loops - 1], &mut thoughts);

@@ -220,3 +220,20 @@ pub(super) fn solve<const W: usize>(board: &Grid, limit: usize, nodes: u64) -> S
 pub(super) fn grade<const W: usize>(board: &Grid, solution: &Grid) -> Difficulty {
     with_start::<W, _>(board, |start| logic::grade(start, &|cell| solution.cells[cell] == SHADED))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{BoardSettings, Puzzle, Stream, hitori::Hitori, seeded};
+
+    #[test]
+    fn clause_learning_counts_as_plain_search_does() {
+        let counts = (0..300).filter_map(|index| {
+            let rng = &mut seeded(0, Stream::Sample, index);
+            let mut board = Hitori.generate(&BoardSettings::default(), Size::square(8), None, rng)?.board;
+            board.cells.swap(9, index as usize % 64);
+            with_start::<1, _>(&board, |start| logic::agrees_with_search(start))
+        });
+        assert!(counts.filter(|&count| count < 20).count() > 30);
+    }
+}

@@ -49,7 +49,7 @@ pub(super) fn generate<const W: usize>(
 ) -> Option<Generated> {
     let count = *wall_counts(settings, size).choose(rng)?;
     let white = scatter_walls::<W>(size, count, settings.symmetry, rng);
-    let draft = Draft::new(Layout::new(size, white), Bits::EMPTY, rng);
+    let draft = Draft::new(Layout::new(size, white), Bits::EMPTY, hugs_walls(wanted, 0), rng);
     if settings.boards != BoardKind::Unique {
         let board = Grid::from_fn(size, |cell| match settings.boards {
             _ if white.has(cell) => WHITE,
@@ -62,7 +62,10 @@ pub(super) fn generate<const W: usize>(
 
     let mut maker = Maker { symmetry: settings.symmetry, wanted, rng };
     let draft = maker.repair(draft)?;
-    let mut board = maker.thin(draft, Bits::EMPTY)?;
+    // Low numbers say least, so a board that keeps them first needs more thought. Half the boards do, for variety.
+    let keeps_low = wanted > Some(Grade::Easy) && maker.rng.random();
+    let low = draft.walls.only_if(keeps_low).iter().filter(|&wall| draft.numbers[wall] <= 1).collect();
+    let mut board = maker.thin(draft, low)?;
     if let Some(wanted) = wanted {
         let enough = |board: &Board<W>| board.difficulty.grade == wanted;
         board = logic::climb(board, settings.climb, |board| board.difficulty, enough, |board| maker.change(board))?;
@@ -73,6 +76,13 @@ pub(super) fn generate<const W: usize>(
         false => WALL + u8::from(draft.layout.white.has(cell)) * (WHITE - WALL),
     });
     Some(Generated { unique: Some((solution(&board, &draft.bulbs), difficulty)), board })
+}
+
+/// Whether bulbs go beside walls first. A bulb that touches no wall is in no clue, and so is the usual cause of a
+/// second solution. But people's boards have many such bulbs, and a network that never meets them fails there. So a
+/// search for a grade above easy takes this short cut only once a repair has failed often.
+fn hugs_walls(wanted: Option<Grade>, failures: u32) -> bool {
+    wanted <= Some(Grade::Easy) || failures > PATIENCE / 4
 }
 
 /// The white cells that `count` random walls leave.
@@ -100,13 +110,12 @@ struct Draft<const W: usize> {
 
 impl<const W: usize> Draft<W> {
     /// Keeps those of the `old` bulbs that still fit, and lights the rest of the board at random.
-    fn new(layout: Layout<W>, old: Bits<W>, rng: &mut Rng) -> Self {
+    fn new(layout: Layout<W>, old: Bits<W>, hugs_walls: bool, rng: &mut Rng) -> Self {
         let walls = (0..layout.size.cells()).collect::<Bits<W>>() - layout.white;
         let (mut bulbs, mut unlit) = (Bits::EMPTY, layout.white);
         let mut order = Vec::with_capacity(layout.size.cells());
-        // A bulb that touches no wall is in no clue, and so is the usual cause of a second solution.
         let beside_walls = walls.iter().fold(Bits::EMPTY, |cells, wall| cells | layout.reach[wall]);
-        for places in [old, beside_walls, layout.white] {
+        for places in [old, beside_walls.only_if(hugs_walls), layout.white] {
             order.clear();
             order.extend((places & unlit).iter());
             order.shuffle(rng);
@@ -154,10 +163,11 @@ impl Maker<'_> {
         };
         let (mut open, mut failures) = (undecided(&draft), 0);
         while !open.is_empty() {
+            let hugs_walls = hugs_walls(self.wanted, failures);
             let next = match failures {
                 PATIENCE => return None,
-                0 => Draft::new(draft.layout.clone(), draft.bulbs - open, self.rng),
-                _ => self.move_walls(&draft, open, 1 + open.len() / (16 * failures as usize)),
+                0 => Draft::new(draft.layout.clone(), draft.bulbs - open, hugs_walls, self.rng),
+                _ => self.move_walls(&draft, open, 1 + open.len() / (16 * failures as usize), hugs_walls),
             };
             let next_open = undecided(&next);
             failures = if next_open.len() < open.len() { 0 } else { failures + 1 };
@@ -169,7 +179,13 @@ impl Maker<'_> {
     }
 
     /// Moves random walls into `area`, and places its bulbs anew.
-    fn move_walls<const W: usize>(&mut self, draft: &Draft<W>, area: Bits<W>, moves: usize) -> Draft<W> {
+    fn move_walls<const W: usize>(
+        &mut self,
+        draft: &Draft<W>,
+        area: Bits<W>,
+        moves: usize,
+        hugs_walls: bool,
+    ) -> Draft<W> {
         let (size, mut white) = (draft.layout.size, draft.layout.white);
         for _ in 0..moves {
             let [Some(from), Some(to)] = [draft.walls - white, area & white].map(|cells| self.pick(cells)) else {
@@ -181,7 +197,7 @@ impl Maker<'_> {
                 to.for_each(|cell| white.remove(cell));
             }
         }
-        Draft::new(Layout::new(size, white), draft.bulbs - area, self.rng)
+        Draft::new(Layout::new(size, white), draft.bulbs - area, hugs_walls, self.rng)
     }
 
     fn pick<const W: usize>(&mut self, cells: Bits<W>) -> Option<usize> {
@@ -248,7 +264,7 @@ impl Maker<'_> {
         if self.rng.random() {
             let centre = self.pick(draft.layout.white)?;
             let moves = self.rng.random_range(0..=1);
-            let moved = self.move_walls(&draft, draft.layout.reach[centre], moves);
+            let moved = self.move_walls(&draft, draft.layout.reach[centre], moves, hugs_walls(self.wanted, 0));
             draft = self.repair(moved)?;
         }
         let mut favoured = board.clues;

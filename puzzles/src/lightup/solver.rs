@@ -185,3 +185,21 @@ pub(super) fn solve<const W: usize>(board: &Grid, limit: usize, nodes: u64) -> S
 pub(super) fn grade<const W: usize>(board: &Grid, solution: &Grid) -> Difficulty {
     with_start::<W, _>(board, |start| logic::grade(start, &|cell| solution.cells[cell] == BULB))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{BoardSettings, Puzzle, Stream, lightup::LightUp, seeded};
+
+    #[test]
+    fn clause_learning_counts_as_plain_search_does() {
+        let counts = (0..300).filter_map(|index| {
+            let rng = &mut seeded(0, Stream::Sample, index);
+            let mut board = LightUp.generate(&BoardSettings::default(), Size { rows: 4, cols: 16 }, None, rng)?.board;
+            let clue = board.cells_where(|code| code < WALL).next()?;
+            board.cells[clue] = (index % 7) as u8;
+            with_start::<1, _>(&board, |start| logic::agrees_with_search(start))
+        });
+        assert!(counts.filter(|&count| count < 20).count() > 30);
+    }
+}

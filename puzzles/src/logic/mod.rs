@@ -15,6 +15,8 @@ pub(crate) use climb::climb;
 pub(crate) use constraints::{Constraints, Links, Literal};
 pub use grade::{Difficulty, Grade};
 pub(crate) use grade::{Lengths, deduce, grade};
+#[cfg(test)]
+pub(crate) use sat::tests::agrees_with_search;
 pub use search::Solutions;
 pub(crate) use search::{GENERATOR_NODES, count, search};
 

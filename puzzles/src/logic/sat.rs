@@ -125,3 +125,17 @@ fn fences(links: &Links, values: &[bool]) -> Vec<Vec<usize>> {
     }
     fences
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use crate::logic::{Explained, search};
+
+    /// Small boards never reach clause learning by themselves, so each puzzle's tests bring some here.
+    /// Returns the count, or `None` if the direct rules left nothing to count.
+    pub(crate) fn agrees_with_search<P: Explained>(mut position: P) -> Option<usize> {
+        position.settle().filter(|_| !position.is_solved())?;
+        let count = search(position.clone(), 20, u64::MAX, P::branch).count;
+        assert_eq!(super::count(&position.remaining(), 20, u64::MAX).count, count);
+        Some(count)
+    }
+}

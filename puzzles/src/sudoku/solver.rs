@@ -167,4 +167,18 @@ mod tests {
         }
         assert!(counts[0] > 0 && counts[1] > 0 && counts[3] > 0, "{counts:?}");
     }
+
+    #[test]
+    fn clause_learning_counts_as_plain_search_does() {
+        let counts = (0..300).filter_map(|index| {
+            let rng = &mut seeded(0, Stream::Sample, index);
+            // A house of 16 is long enough for the encoding with further variables.
+            let size = Size::square(if index % 10 == 0 { 16 } else { 9 });
+            let mut board = Sudoku.generate(&BoardSettings::default(), size, None, rng)?.board;
+            let clue = board.cells_where(|code| code != 0).next()?;
+            board.cells[clue] = (index % 3) as u8;
+            logic::agrees_with_search(Partial::new(&board)?)
+        });
+        assert!(counts.filter(|&count| count < 20).count() > 30);
+    }
 }

@@ -3,6 +3,8 @@
 use super::{Format, Line, Lines, Reading, Record};
 use crate::{Puzzle, Size};
 
+/// Markdown's, around boards that were copied from a page or a chat.
+pub(super) const FENCE: &str = "```";
 const SEPARATORS: [char; 4] = [' ', '\t', ',', ';'];
 
 pub(super) fn characters(text: &str) -> Vec<&str> {
@@ -44,9 +46,8 @@ pub(super) fn split_rows<'a>(rows: &[&'a str], barred: bool) -> Vec<Vec<&'a str>
     };
     let mut rows: Vec<Vec<&str>> = rows.iter().map(words).collect();
     // A separator at the end of every row adds no column.
-    while rows.iter().all(|row| row.len() > 1 && row.last() == Some(&""))
-        && !(barred && rows[0].len() == rows.len())
-        && !rows.is_empty()
+    while rows.first().is_some_and(|first| !barred || first.len() != rows.len())
+        && rows.iter().all(|row| row.len() > 1 && row.last() == Some(&""))
     {
         rows.iter_mut().for_each(|row| row.truncate(row.len() - 1));
     }
@@ -110,7 +111,7 @@ impl Block<'_> {
     }
 
     fn continues(&self, line: &str) -> bool {
-        let other_format = line.starts_with(['{', '[']) || line.contains([':', '/']);
+        let other_format = line.starts_with(['{', '[']) || line.starts_with(FENCE) || line.contains([':', '/']);
         !line.is_empty() && !other_format && (!is_prose(line) || self.is_row(line))
     }
 

@@ -146,7 +146,7 @@ pub(super) fn read_line(puzzle: &dyn Puzzle, number: usize, line: &str) -> Optio
     record.id = at.checked_sub(1).map(|_| fields[0].to_string());
     let after = &fields[at + 1..];
     if let Some(label) = after.iter().find(|label| label.len() == fields[at].len() && !block::is_word(label)) {
-        if label.contains('.') {
+        if label.contains('.') && record.board.is_ok() {
             record.board = Err("the line holds two boards: put each on a line of its own".into());
         }
         record = with_label(puzzle, record, fields[at], label);

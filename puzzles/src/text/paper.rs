@@ -9,7 +9,7 @@ fn numbers(line: &str) -> Vec<usize> {
 }
 
 fn is_filler(line: &str) -> bool {
-    line.is_empty() || line.starts_with('#')
+    line.is_empty() || line.starts_with('#') || line.starts_with(super::block::FENCE)
 }
 
 /// How many numbers each of the next two lines has, and the first of them.

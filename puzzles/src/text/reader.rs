@@ -1,6 +1,6 @@
 //! The streaming reader, which tells the formats apart line by line.
 
-use super::block::{self, Block};
+use super::block::{self, Block, FENCE};
 use super::table::{self, Columns};
 use super::{Line, Lines, Record, excerpt, game_id, json, one_line, paper, url};
 use crate::Puzzle;
@@ -96,11 +96,12 @@ impl<'a> Reader<'a> {
             Ok(whole) => whole,
             Err(cause) => return self.push_listed(Record::new(number, Err(cause.clone()))),
         };
-        let no_content = text.chars().all(|c| ",; \t\"".contains(c))
-            && (self.columns.is_some() || self.seen_record || !text.contains([',', ';']));
+        // A line of commas is a spreadsheet's empty row, unless it may be the first row of the first board.
+        let no_content = has_no_field(text)
+            && (self.columns.is_some() || self.seen_record || !text.contains([',', ';']) || self.header_follows());
         let section = text.to_lowercase();
         let is_comment = if self.columns.is_some() { text.starts_with("# ") } else { self.block.is_comment(text) };
-        if no_content || is_comment || section.starts_with("sep=") || section == "[puzzle]" {
+        if no_content || is_comment || text.starts_with(FENCE) || section.starts_with("sep=") || section == "[puzzle]" {
             return;
         }
         if section == "[state]" {
@@ -141,6 +142,11 @@ impl<'a> Reader<'a> {
         } else {
             self.push_listed(one_line::read_field(puzzle, number, text.split([',', ';', '\t']).next().unwrap_or(text)));
         }
+    }
+
+    fn header_follows(&mut self) -> bool {
+        let texts = (0..8).map_while(|skip| self.lines.peek(skip).map(|line| line.trimmed().to_string()));
+        texts.filter(|text| !has_no_field(text)).any(|text| Columns::from_header(&text).is_some())
     }
 
     fn read_row(&mut self, columns: Columns, number: usize, mut row: String) {
@@ -187,6 +193,10 @@ impl<'a> Reader<'a> {
         let next_is_board = one_line::read_line(puzzle, 0, &next).is_some_and(|record| record.board.is_ok());
         self.block.format != Format::Auto || !next_is_board || self.starts_wide_grid(text)
     }
+}
+
+fn has_no_field(text: &str) -> bool {
+    text.chars().all(|c| ",; \t\"".contains(c))
 }
 
 fn as_strs(texts: &[String]) -> Vec<&str> {

@@ -73,6 +73,7 @@ fn resaved(text: &str) -> Vec<Vec<u8>> {
         text.replace('\n', "  \n"),
         text.trim_end().to_string(),
         format!("\n\n{text}\n\n"),
+        format!("```text\n{text}```\n"),
         format!("# saved on Monday\n{text}"),
     ];
     texts.into_iter().map(String::into_bytes).chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]).collect()
@@ -149,6 +150,7 @@ fn sudoku_files_with_their_decorations() {
         bands.join("\n-----------\n"),
         bands.join("\n\n"),
         format!("{line} a remark"),
+        format!("My puzzles,\n,\nquizzes,solutions\n{line},{solved}\n,"),
         format!("0000183b305c {line}  1.2"),
         format!("My puzzles\n\"Solution\";\"PUZZLE\";\"notes\"\n\"{solved}\";\"{line}\";\"a; b\""),
         format!("source\tquestion\tanswer\trating\nweb\t{line}\t{solved}\t3"),

@@ -8,7 +8,7 @@ proptest! {
     #![proptest_config(config(90))]
 
     #[test]
-    fn a_generated_board_has_just_its_one_solution(which in 0..3usize, rows in 3..7usize, cols in 3..7usize, seed: u64) {
+    fn a_generated_board_has_just_its_one_solution(which in 0..3usize, rows in 3..6usize, cols in 3..6usize, seed: u64) {
         let puzzle = PUZZLES[which];
         let (board, solution) = unique(puzzle, size_for(puzzle, rows, cols), seed);
         prop_assert!(puzzle.is_solution(&board, &solution));

@@ -42,3 +42,10 @@ fn a_sudoku_that_lost_its_leading_zeros_does_not_become_its_solution() {
     let records = read(puzzle("sudoku"), row);
     assert!(records[0].board.as_ref().unwrap_err().contains("spreadsheet"));
 }
+
+#[test]
+fn a_size_with_no_rows_under_it_is_refused() {
+    for puzzle in gridsmith_puzzles::PUZZLES {
+        assert!(read(*puzzle, "4 4\n")[0].board.is_err());
+    }
+}

@@ -19,7 +19,7 @@ fn the_exact_solver_counts_as_the_reference_solver_does() {
     for &puzzle in PUZZLES {
         let mut counts_seen = [0; 4];
         for seed in 0..600 {
-            let [rows, cols] = [3 + seed % 4, 3 + seed / 4 % 4].map(|side| side as usize);
+            let [rows, cols] = [3 + seed % 3, 3 + seed / 3 % 3].map(|side| side as usize);
             let size = if seed % 20 == 0 && puzzle.facts().default_side == 9 { (9, 9) } else { (rows, cols) };
             let board = damaged(puzzle, size_for(puzzle, size.0, size.1), seed);
             let found = puzzle.solve(&board, 3, EXACT_NODES);

@@ -1,0 +1,133 @@
+//! A board as the looped network works on it.
+
+use gridsmith_puzzles::{Graph, Rng};
+use rand::Rng as _;
+
+/// A belief this far from 0 counts as settled: a probability of 95%.
+const SURE: f32 = 3.0;
+/// A network that prunes does so once, after this many loops,
+pub const PRUNE_AFTER: u64 = 8;
+/// and drops each variable whose belief is below this: one chance in 3,000.
+const HOPELESS: f32 = -8.0;
+
+#[derive(Clone, Debug)]
+pub struct Thought {
+    pub graph: Graph,
+    /// The kinds that the network is shown: the graph's, but that a guessed variable is shown as a given.
+    pub kinds: Vec<u8>,
+    /// `[variables, width]`
+    pub state: Vec<f32>,
+    pub beliefs: Vec<f32>,
+    /// The number that each variable has in the board's own graph. After pruning, some are missing.
+    pub origins: Vec<usize>,
+    board_variables: usize,
+}
+
+impl Thought {
+    pub fn new(graph: Graph, width: usize) -> Thought {
+        let variables = graph.variables.len();
+        Thought {
+            kinds: graph.variables.clone(),
+            state: vec![0.0; variables * width],
+            beliefs: vec![0.0; variables],
+            origins: (0..variables).collect(),
+            board_variables: variables,
+            graph,
+        }
+    }
+
+    /// The variables that the network has to decide.
+    pub fn open(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.kinds.len()).filter(|&variable| self.kinds[variable] != Graph::GIVEN)
+    }
+
+    /// The open variables that it has not made up its mind about.
+    pub fn unsure(&self) -> impl Iterator<Item = usize> + Clone {
+        self.open().filter(|&variable| self.beliefs[variable].abs() < SURE)
+    }
+
+    /// A belief for each variable of the board's own graph. What is given or guessed is "yes".
+    pub fn board_beliefs(&self) -> Vec<f32> {
+        let mut beliefs = vec![f32::MIN; self.board_variables];
+        self.origins.iter().for_each(|&origin| beliefs[origin] = f32::MAX);
+        self.open().for_each(|at| beliefs[self.origins[at]] = self.beliefs[at]);
+        beliefs
+    }
+
+    /// Draws a variable to try as "yes" from the network's own beliefs: one that it is unsure of, and leans to.
+    pub fn draw_guess(&self, rng: &mut Rng) -> Option<usize> {
+        let weight = |variable: usize| {
+            let yes = f64::from(sigmoid(self.beliefs[variable])).clamp(1e-9, 1.0 - 1e-9);
+            yes * yes * (1.0 - yes)
+        };
+        let mut left = rng.random::<f64>() * self.open().map(weight).sum::<f64>();
+        self.open().find(|&variable| {
+            left -= weight(variable);
+            left < 0.0
+        })
+    }
+
+    /// Shows the network these guesses, and no others.
+    pub fn show(&mut self, guesses: impl IntoIterator<Item = usize>) {
+        self.kinds.copy_from_slice(&self.graph.variables);
+        guesses.into_iter().for_each(|variable| self.kinds[variable] = Graph::GIVEN);
+    }
+
+    /// The summed cross-entropy of the open variables' beliefs. `truth` is for the board's own graph.
+    pub fn loss(&self, truth: &[bool]) -> f64 {
+        self.open().map(|at| f64::from(cross_entropy(self.beliefs[at], truth[self.origins[at]]))).sum()
+    }
+
+    /// Stops spending time on the variables that the network itself has given up. No rule has a say in this.
+    pub fn prune(&mut self) {
+        let lives = |&at: &usize| self.kinds[at] == Graph::GIVEN || self.beliefs[at] >= HOPELESS;
+        self.keep(&(0..self.kinds.len()).filter(lives).collect::<Vec<_>>());
+    }
+
+    /// Drops all but these variables, which must be in rising order.
+    pub fn keep(&mut self, kept: &[usize]) {
+        fn pick<T: Copy>(values: &[T], kept: &[usize]) -> Vec<T> {
+            kept.iter().map(|&at| values[at]).collect()
+        }
+        let width = self.state.len() / self.kinds.len().max(1);
+        let mut places = vec![None; self.kinds.len()];
+        kept.iter().enumerate().for_each(|(place, &at)| places[at] = Some(place));
+        let mut graph = Graph { variables: pick(&self.graph.variables, kept), ..Graph::default() };
+        for (kind, members) in self.graph.iter_groups() {
+            graph.add_group(kind as u8, members.iter().filter_map(|&member| places[member as usize]));
+        }
+        *self = Thought {
+            graph,
+            kinds: pick(&self.kinds, kept),
+            state: kept.iter().flat_map(|&at| &self.state[at * width..][..width]).copied().collect(),
+            beliefs: pick(&self.beliefs, kept),
+            origins: pick(&self.origins, kept),
+            board_variables: self.board_variables,
+        };
+    }
+}
+
+pub(super) fn sigmoid(logit: f32) -> f32 {
+    1.0 / (1.0 + (-logit).exp())
+}
+
+fn cross_entropy(logit: f32, truth: bool) -> f32 {
+    let against = if truth { -logit } else { logit };
+    against.max(0.0) + (-against.abs()).exp().ln_1p()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_answer_holds_the_guesses_and_nothing_that_was_pruned() {
+        let mut graph = Graph { variables: vec![Graph::OPEN; 4], ..Graph::default() };
+        graph.add_group(0, [0, 1, 3]);
+        let mut thought = Thought { beliefs: vec![-1.0, -20.0, -1.0, 1.0], ..Thought::new(graph, 16) };
+        thought.prune();
+        thought.show([1]);
+        assert_eq!(thought.graph.members, [0, 2]);
+        assert_eq!(thought.board_beliefs(), [-1.0, f32::MIN, f32::MAX, 1.0]);
+    }
+}
