@@ -3,7 +3,7 @@
 import shutil
 import statistics
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, run
@@ -11,10 +11,13 @@ from training import training
 
 SUDOKU_PEER = ROOT / "benches/sudoku-peer/target/release/sudoku-peer"
 PROVE = ROOT / "target/release/examples/prove"
+TURNS = range(3)
 GRADES = ["easy", "medium", "hard", "expert"]
 
 
-def versus(work: str, ours: float, theirs: float) -> list[str]:
+def versus(work: str, rates: Iterable[tuple[float, float]]) -> list[str]:
+    """The two sides are timed in turn, a few times over, and each is given its median."""
+    ours, theirs = map(statistics.median, zip(*rates, strict=True))
     return [work, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.2f}x"]
 
 
@@ -22,16 +25,16 @@ def peers() -> Table:
     yield ["Work", "Ours, per CPU-second", "Peer", "Ratio"]
     easy = "--difficulty easy --walls"
     for settings, count, peer, arguments, peer_count in [
-        (f"lightup --size 7 {easy} 20%", 1_000_000, "sgt-lightup", "--generate {} 7x7b20s0d0", 6000),
-        (f"lightup --size 14 {easy} 28%", 80_000, "sgt-lightup", "--generate {} 14x14b20s0d0", 500),
-        ("hitori --size 8", 600_000, "sgt-singles", "--generate {} 8x8dk", 2500),
-        ("sudoku --size 9", 100_000, str(SUDOKU_PEER), "generate {}", 30_000),
+        (f"lightup --size 7 {easy} 20%", 400_000, "sgt-lightup", "--generate {} 7x7b20s0d0", 2500),
+        (f"lightup --size 14 {easy} 28%", 30_000, "sgt-lightup", "--generate {} 14x14b20s0d0", 200),
+        ("hitori --size 8", 250_000, "sgt-singles", "--generate {} 8x8dk", 1000),
+        ("sudoku --size 9", 80_000, str(SUDOKU_PEER), "generate {}", 15_000),
     ]:
-        ours = count / generate(settings, count, threads=1).cpu_seconds
-        yield versus(f"`generate {settings}`", ours, peer_count / run(peer, arguments.format(peer_count)).cpu_seconds)
+        usages = [(generate(settings, count, threads=1), run(peer, arguments.format(peer_count))) for _ in TURNS]
+        yield versus(f"`generate {settings}`", ((count / a.cpu_seconds, peer_count / b.cpu_seconds) for a, b in usages))
     for name, file in sudoku_lists().items():
-        ours, theirs = run(PROVE, f"sudoku {file} 40"), run(SUDOKU_PEER, f"prove {file} 40")
-        yield versus(f"Prove the {name} Sudoku unique", float(ours.output), float(theirs.output))
+        usages = [(run(PROVE, f"sudoku {file} 15"), run(SUDOKU_PEER, f"prove {file} 15")) for _ in TURNS]
+        yield versus(f"Prove the {name} Sudoku unique", ((float(a.output), float(b.output)) for a, b in usages))
 
 
 def sudoku_lists() -> dict[str, str]:
@@ -57,8 +60,9 @@ def published(name: str) -> list[dict[str, Any]]:
 
 def threads() -> Table:
     yield ["Work", "Two threads, per second", "One thread", "Ratio"]
-    for puzzle, count in ("lightup", 1_000_000), ("sudoku", 150_000), ("hitori", 1_500_000):
-        yield versus(f"`generate {puzzle}`", *(count / generate(puzzle, count, threads).seconds for threads in (2, 1)))
+    for puzzle, count in ("lightup", 450_000), ("sudoku", 110_000), ("hitori", 900_000):
+        usages = [(generate(puzzle, count, threads=2), generate(puzzle, count, threads=1)) for _ in TURNS]
+        yield versus(f"`generate {puzzle}`", ((count / a.seconds, count / b.seconds) for a, b in usages))
 
 
 def grades() -> Table:
@@ -88,16 +92,16 @@ def difficulty() -> Table:
         (["sudoku-17clue", "sudoku-top1465", "sudoku-hardest"], "sudoku --difficulty expert"),
     ]:
         yield from (summary(f"Published {name}", published(name)) for name in names if PUBLISHED.exists())
-        generate(settings, 40)
+        generate(settings, 30)
         yield summary(f"`generate {settings}`", exported("data"))
 
 
 def scale() -> Table:
-    yield ["Boards", "Command", "Seconds", "CPU-seconds", "Peak MB beyond start-up"]
+    yield ["Boards", "Command", "CPU-seconds", "Peak MB beyond start-up"]
     start_up = run(GRIDSMITH, "--version").megabytes
     for count in 10**6, 10**7, 10**8:
         shutil.rmtree(WORK / "run", ignore_errors=True)
-        usages = {"generate": generate("lightup", count)}
+        usages = {"generate": generate("lightup --difficulty easy --walls 20%", count)}
         for command in [
             "inspect data",
             "verify data",
@@ -108,7 +112,7 @@ def scale() -> Table:
             usages[command.split()[0]] = run(GRIDSMITH, command)
         (WORK / "urls.txt").unlink()
         for name, used in usages.items():
-            figures = used.seconds, used.cpu_seconds, used.megabytes - start_up
+            figures = used.cpu_seconds, used.megabytes - start_up
             yield [f"{count:,}", f"`{name}`", *(f"{figure:,.0f}" for figure in figures)]
 
 

@@ -136,7 +136,15 @@ fn every_command_has_an_example_and_completions() {
     let scratch = Scratch::new();
     let completions = scratch.ok("completions bash");
     for name in "run generate merge inspect verify import export solve score compare doctor completions".split(' ') {
-        assert!(scratch.ok(&format!("{name} --help")).split_once("Example").unwrap().1.contains(&format!("gridsmith {name}")), "{name}");
+        assert!(
+            scratch
+                .ok(&format!("{name} --help"))
+                .split_once("Example")
+                .unwrap()
+                .1
+                .contains(&format!("gridsmith {name}")),
+            "{name}"
+        );
         assert!(completions.contains(name));
     }
 }

@@ -231,7 +231,7 @@ mod tests {
         let counts = (0..300).filter_map(|index| {
             let rng = &mut seeded(0, Stream::Sample, index);
             let mut board = Hitori.generate(&BoardSettings::default(), Size::square(8), None, rng)?.board;
-            board.cells.swap(9, index as usize % 64);
+            board.cells[index as usize % 64] = NO_NUMBER;
             with_start::<1, _>(&board, |start| logic::agrees_with_search(start))
         });
         assert!(counts.filter(|&count| count < 20).count() > 30);

@@ -51,10 +51,7 @@ fn follow<S: Simd>(simd: S, rules: &Constraints, wrong: &[usize], always: u32, m
                     Bound::AtMost(2) => at_most::<S, 3>(simd, literals, now, next),
                     Bound::AtMost(_) => at_most::<S, 4>(simd, literals, now, next),
                     Bound::AtLeastOne => at_least_one(simd, literals, now, next),
-                    Bound::ExactlyOne => {
-                        at_most::<S, 2>(simd, literals, now, next);
-                        at_least_one(simd, literals, now, next);
-                    }
+                    Bound::ExactlyOne => exactly_one(simd, literals, now.as_chunks().0, next.as_chunks_mut().0),
                 }
             }
             let (mut broken, mut changed) = (nothing, nothing);
@@ -114,6 +111,25 @@ fn at_least_one<S: Simd>(simd: S, literals: &[Literal], now: &[u64x4<S>], next: 
     }
     for &literal in literals {
         next[literal as usize] |= !(two_possible | (one_possible & now[literal as usize ^ 1]));
+    }
+}
+
+/// The two rules above in one pass, since a Sudoku has no other kind. The literals must be plain variables, and each
+/// has its "yes" and its "no" side by side.
+#[inline(always)]
+fn exactly_one<S: Simd>(simd: S, literals: &[Literal], now: &[[u64x4<S>; 2]], next: &mut [[u64x4<S>; 2]]) {
+    let [mut one_holds, mut two_hold, mut one_possible, mut two_possible] = [u64x4::splat(simd, 0); 4];
+    for &literal in literals {
+        let [yes, no] = now[literal as usize / 2];
+        two_hold |= one_holds & yes;
+        one_holds |= yes;
+        two_possible |= one_possible & !no;
+        one_possible |= !no;
+    }
+    for &literal in literals {
+        let ([yes, no], next) = (now[literal as usize / 2], &mut next[literal as usize / 2]);
+        next[0] |= !(two_possible | (one_possible & no));
+        next[1] |= two_hold | (one_holds & !yes);
     }
 }
 

@@ -3,6 +3,7 @@
 use super::nine::Nine;
 use super::rules::{Shape, Used, digit_bit};
 use super::solver::{self, Digits, Partial};
+use super::swaps::Swaps;
 use super::{BLANK, FACTS, disguise};
 use crate::logic::{self, GENERATOR_NODES, Position};
 use crate::random::random_bit;
@@ -196,7 +197,7 @@ impl Maker<'_> {
         let mut leaders = self.shuffled_leaders();
         leaders.retain(|&cell| givens.cells[cell] != BLANK);
         leaders.sort_by_key(|cell| favoured.contains(cell));
-        let mut used = Used::new(&givens)?;
+        let (mut used, swaps) = (Used::new(&givens)?, Swaps::new(&solution));
         let mut left = givens.cells_where(|code| code != BLANK).count();
         for leader in leaders {
             let orbit = self.symmetry.orbit(self.size, leader);
@@ -212,7 +213,8 @@ impl Maker<'_> {
             };
             toggle(&mut givens, &mut used);
             let obvious = orbit.clone().all(|cell| is_single(&givens, &used, cell, digit_bit(solution.cells[cell])));
-            if obvious || self.still_fits(cap, &givens, &solution, orbit.clone())? {
+            let swappable = || orbit.clone().any(|cell| swaps.can_change(&givens, cell, used.legal(cell)));
+            if obvious || (!swappable() && self.still_fits(cap, &givens, &solution, orbit.clone())?) {
                 left -= length;
             } else {
                 toggle(&mut givens, &mut used);

@@ -10,6 +10,7 @@ mod reference;
 mod rules;
 mod search;
 mod solver;
+mod swaps;
 
 use crate::{BoardSettings, Difficulty, Facts, Generated, Grade, Graph, Grid, Puzzle, Rng, Size, Solutions, Violation};
 pub use rules::box_size;

@@ -11,7 +11,7 @@ use super::solver::Digits;
 use crate::logic::Position;
 use crate::random::bits_of;
 use crate::{Grid, Size};
-use fearless_simd::{Level, dispatch, prelude::*, u8x16, u8x64, u32x16};
+use fearless_simd::{Level, dispatch, prelude::*, u8x16, u8x32, u8x64, u32x16};
 use fearless_simd_macros::simd;
 
 const BAND: u32 = 0o777_777_777;
@@ -35,7 +35,6 @@ const PEERS: [u128; 81] = {
 };
 
 #[derive(Clone, Copy)]
-#[repr(align(64))]
 pub(super) struct Nine {
     places: [[u32; 16]; 3],
     /// The cells with more than one candidate when the position last settled: cell `i` is bit `i`.
@@ -44,23 +43,25 @@ pub(super) struct Nine {
 
 impl Nine {
     pub fn new(board: &Grid) -> Nine {
-        // The cells of each band that hold each code.
-        let mut given = [[0; 3]; 16];
-        for (band, codes) in board.cells.chunks_exact(27).enumerate().take(3) {
-            codes.iter().enumerate().for_each(|(bit, &code)| given[usize::from(code) % 16][band] |= 1 << bit);
-        }
-        let mut nine = Nine { places: [[0; 16]; 3], open: 0 };
-        for digit in 0..9 {
-            for (band, places) in given[digit + 1].into_iter().enumerate() {
-                *nine.lane(digit, band) = given[0][band] | places;
-            }
-        }
-        nine
+        dispatch!(Level::new(), simd => start(simd, &board.cells))
     }
+}
 
-    fn lane(&mut self, digit: usize, band: usize) -> &mut u32 {
-        &mut self.places[digit / 3][digit % 3 * 4 + band]
+/// A digit may go in each blank, and where it is given.
+#[simd]
+fn start<S: Simd>(simd: S, cells: &[u8]) -> Nine {
+    let mut padded = [0; 2 * 27 + 32];
+    padded[..81].copy_from_slice(cells);
+    let mut nine = Nine { places: [[0; 16]; 3], open: 0 };
+    for band in 0..3 {
+        let codes = u8x32::from_slice(simd, &padded[27 * band..][..32]);
+        let blanks = codes.simd_eq(0).to_bitmask();
+        for digit in 0..9 {
+            let given = codes.simd_eq(digit as u8 + 1).to_bitmask();
+            nine.places[digit / 3][digit % 3 * 4 + band] = (blanks | given) as u32 & BAND;
+        }
     }
+    nine
 }
 
 /// Each lane takes the value of the next band of its digit.
