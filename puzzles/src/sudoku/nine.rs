@@ -13,6 +13,7 @@ use crate::random::bits_of;
 use crate::{Grid, Size};
 use fearless_simd::{Level, dispatch, prelude::*, u8x16, u8x32, u8x64, u32x16};
 use fearless_simd_macros::simd;
+use std::cmp::Reverse;
 
 const BAND: u32 = 0o777_777_777;
 /// The first cell of each row.
@@ -44,6 +45,10 @@ pub(super) struct Nine {
 impl Nine {
     pub fn new(board: &Grid) -> Nine {
         dispatch!(Level::new(), simd => start(simd, &board.cells))
+    }
+
+    pub fn careful_branch(&self) -> usize {
+        dispatch!(Level::new(), simd => careful_branch(simd, self))
     }
 }
 
@@ -183,6 +188,17 @@ fn branch<S: Simd>(simd: S, nine: &Nine) -> usize {
         best = best.max((worth as usize) << 8 | cell);
     }
     let cell = best & 0xff;
+    9 * cell + nine.candidates(cell).trailing_zeros() as usize
+}
+
+/// As `branch`, but it takes more care where no cell has just two candidates, as at the top of a hard search.
+#[simd]
+fn careful_branch<S: Simd>(simd: S, nine: &Nine) -> usize {
+    if nine.open & !cells(tally(load(simd, nine))[2]) != 0 {
+        return branch(simd, nine);
+    }
+    let worth = |&cell: &usize| (Reverse(nine.candidates(cell).count_ones()), (PEERS[cell] & nine.open).count_ones());
+    let cell = (0..81).filter(|cell| nine.open >> cell & 1 == 1).max_by_key(worth).expect("a cell is open");
     9 * cell + nine.candidates(cell).trailing_zeros() as usize
 }
 

@@ -134,7 +134,7 @@ impl Digits for Partial {
 
 pub(super) fn solve(board: &Grid, limit: usize, nodes: u64) -> Solutions {
     if board.size.rows == 9 {
-        return logic::search(Nine::new(board), limit, nodes, Nine::branch).map(|end| end.solution());
+        return logic::search(Nine::new(board), limit, nodes, Nine::careful_branch).map(|end| end.solution());
     }
     Partial::new(board).map_or(Solutions::NONE, |start| logic::count(start, limit, nodes).map(|end| end.solution()))
 }
