@@ -53,8 +53,9 @@ fn number(value: f64) -> String {
 /// The range of some values, with a margin.
 fn range(values: impl Iterator<Item = f64> + Clone) -> std::ops::Range<f64> {
     let [low, high] = [f64::min, f64::max].map(|pick| values.clone().reduce(pick).unwrap_or(0.0));
-    let margin = if high > low { 0.04 * (high - low) } else { 0.01 };
-    low - margin..high + margin
+    // A flat line, such as 0% solved, lies near the bottom, where no impossible value gets a label.
+    let span = if high > low { high - low } else { 1.0 };
+    low - 0.04 * span..low + 1.04 * span
 }
 
 impl Plot {

@@ -30,6 +30,8 @@ const UNSURE_PER_GUESS: usize = 200;
 const GUESS_LIFE: RangeInclusive<u64> = 2..=8;
 /// The loops between two fresh starts.
 const RESTART: u64 = 256;
+/// Each later start gets a guess this early, or it would jump to the same wrong conclusions as the first.
+const EARLY_GUESS: u64 = 8;
 
 pub struct Solver {
     puzzle: &'static dyn Puzzle,
@@ -139,7 +141,8 @@ impl Solver {
 
 impl Attempt<'_> {
     fn guess_if_stalled(&mut self, unsure: usize) {
-        if self.progress.1 >= STALLED && self.age >= FIRST_GUESS {
+        let is_early = self.work.rollbacks > 0 && self.age == EARLY_GUESS;
+        if is_early || (self.progress.1 >= STALLED && self.age >= FIRST_GUESS) {
             for _ in 0..1 + unsure / UNSURE_PER_GUESS {
                 let until = self.age + ROUND * self.rng.random_range(GUESS_LIFE);
                 self.guesses.extend(self.thought.draw_guess(&mut self.rng).map(|variable| (variable, until)));
