@@ -100,20 +100,18 @@ def scale() -> Table:
     yield ["Boards", "Command", "CPU-seconds", "Peak MB beyond start-up"]
     start_up = run(GRIDSMITH, "--version").megabytes
     for count in 10**6, 10**7, 10**8:
-        shutil.rmtree(WORK / "run", ignore_errors=True)
-        usages = {"generate": generate("lightup --difficulty easy --walls 20%", count)}
+        for folder in "data", "run", "text":
+            shutil.rmtree(WORK / folder, ignore_errors=True)
         for command in [
+            f"generate lightup --difficulty easy --walls 20% --count {count} --out data",
             "inspect data",
-            "verify data",
-            "export data --format url --out urls.txt",
             "train data --model looped --steps 1000 --out run",
             "eval run --fresh 1000 --loops 64",
+            "export data --format url --out text/urls.txt",
+            "verify data",
         ]:
-            usages[command.split()[0]] = run(GRIDSMITH, command)
-        (WORK / "urls.txt").unlink()
-        for name, used in usages.items():
-            figures = used.cpu_seconds, used.megabytes - start_up
-            yield [f"{count:,}", f"`{name}`", *(f"{figure:,.0f}" for figure in figures)]
+            used = run(GRIDSMITH, command)
+            yield [f"{count:,}", command.split()[0], f"{used.cpu_seconds:,.0f}", f"{used.megabytes - start_up:,.0f}"]
 
 
 def main(names: list[str]) -> None:

@@ -69,8 +69,8 @@ class Fixed(nn.Module):
             for at, conv in enumerate(self.convs):
                 x = F.dropout(conv(x).relu(), (0.1, 0.2, 0.25)[min(at, 2)], drops)
             x = F.dropout(self.dense(x.flatten(1)).relu(), 0.3, drops)
-        x = self.out(x)
-        return x.view(len(x), self.cells, -1) if self.has_classes else x
+        outputs: Tensor = self.out(x)
+        return outputs.view(len(x), self.cells, -1) if self.has_classes else outputs
 
 
 @dataclass
