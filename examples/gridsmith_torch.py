@@ -59,9 +59,9 @@ class Fixed(nn.Module):
         self.out = nn.Linear(width, self.cells * classes if self.has_classes else self.cells)
 
     def forward(self, boards: Tensor) -> Tensor:
-        x = boards / self.scale - 0.5
+        x = boards.float()
         if self.kind == "fnn":
-            x = x.flatten(1)
+            x = x.flatten(1) / self.scale - 0.5
             for layer in self.hidden:
                 x = layer(x).relu()
         else:

@@ -63,14 +63,13 @@ pub(crate) fn build(
     let resumed = writer.resume(|fingerprint, grade| _ = selector.count(fingerprint, grade))?;
 
     let cells = candidates.sizes.iter().map(|size| size.cells()).sum::<usize>() / candidates.sizes.len();
-    let boards = (settings.count / part.map_or(1, |part| u64::from(part.of))).saturating_sub(selector.kept);
-    if let Err(error) = files::check_space(folder, boards.saturating_mul(2 * cells as u64 + 14)) {
+    let bytes = (settings.count / part.map_or(1, |part| u64::from(part.of))).saturating_mul(2 * cells as u64 + 14);
+    // Shards that are there already take no more room, even if they have to be made again.
+    let shards = Split::ALL.iter().flat_map(|split| std::fs::read_dir(folder.join(split.to_string()))).flatten();
+    let written: u64 = shards.flatten().flat_map(|file| file.metadata()).map(|file| file.len()).sum();
+    if let Err(error) = files::check_space(folder, bytes.saturating_sub(written)) {
         // Finished shards wait for the space to be freed. A folder without any is left free for a smaller request.
-        return if resumed.is_some() || Split::ALL.iter().any(|split| folder.join(split.to_string()).exists()) {
-            Err(error)
-        } else {
-            writer.abandon().and(Err(error))
-        };
+        return if resumed.is_some() || written > 0 { Err(error) } else { writer.abandon().and(Err(error)) };
     }
 
     let mut sink = ToFolder { writer, progress };

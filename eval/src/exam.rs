@@ -12,6 +12,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 const CONTROL_BOARDS: usize = 20;
+/// A barely trained looped model uses all its loops on every board. So unless a number of fresh boards is asked for, a
+/// few are tried first, and their number is cut to what takes this many loops of one variable.
+const VARIABLE_LOOPS: u64 = 100_000_000;
+const PROBE_BOARDS: usize = 20;
+const FEWEST_BOARDS: usize = 50;
 const DEFAULT_LOOPS: [u64; 6] = [4, 16, 64, 256, 1024, 4096];
 
 /// A model, as far as an exam needs to know it.
@@ -26,7 +31,7 @@ pub trait Subject {
 
 #[derive(Args, Clone, Debug, Default)]
 pub struct Exam {
-    /// Fresh boards to make [default: 10000 up to 8x8, 1000 up to 20x20, 200 above that or for a grade above easy]
+    /// Fresh boards to make [default: 10000 up to 8x8, 1000 up to 20x20, 200 for larger or graded ones; fewer for a looped model that fails many]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=10_000_000))]
     pub fresh: Option<u64>,
     /// The size of the fresh boards [default: the dataset's]
@@ -139,6 +144,15 @@ impl Exam {
         if settings.count > 0 {
             sets.push(("fresh", fresh_boards(puzzle, &settings, &lineage, &found, tell)?));
         }
+        let control = subject.control();
+        if let (None, Some(_), Some((_, fresh))) = (self.fresh, &control, sets.last()) {
+            let count = self.affordable(puzzle, subject, fresh);
+            if count < fresh.len() {
+                tell(format!("This model needs many loops, so only {count} are scored. --fresh asks for more."));
+                let chosen = sets.iter_mut().filter(|set| set.0 == "fresh" || self.sample.is_none());
+                chosen.for_each(|(_, examples)| examples.truncate(count));
+            }
+        }
         sets.extend(others);
         sets.retain(|(_, examples)| !examples.is_empty());
 
@@ -161,7 +175,6 @@ impl Exam {
             invalid_records,
             answered: Vec::new(),
         };
-        let control = subject.control();
         for (name, examples) in &sets {
             tell(format!("Scoring {} boards: {name}", examples.len()));
             let is_seen = |example: &Example| seen.contains(&example.fingerprint);
@@ -212,6 +225,17 @@ impl Exam {
             _ => 200,
         });
         Ok(settings)
+    }
+
+    /// How many boards like these can be scored in about a minute. It counts loops and not time, so it never varies.
+    fn affordable(&self, puzzle: &dyn Puzzle, subject: &dyn Subject, examples: &[Example]) -> usize {
+        let boards: Vec<Grid> = examples.iter().take(PROBE_BOARDS).map(|example| example.board.clone()).collect();
+        let loops = self.loops.iter().max().unwrap_or(&DEFAULT_LOOPS[DEFAULT_LOOPS.len() - 1]);
+        let answers = answer_all(&*subject.answerers(*loops).checked, &boards).answers;
+        let cost =
+            |(board, answer): (&Grid, &Answer)| puzzle.graph(board).variables.len() as u64 * answer.work.evaluations;
+        let total: u64 = boards.iter().zip(&answers).map(cost).sum();
+        ((VARIABLE_LOOPS * boards.len() as u64 / total.max(1)) as usize).max(FEWEST_BOARDS)
     }
 
     /// The score under the largest limit of loops, and the answers in mode `network`.

@@ -43,7 +43,7 @@ pub struct Architecture {
     pub size: Option<Size>,
     /// The number of label codes.
     pub classes: usize,
-    /// A board's code `c` enters as `c / scale - 0.5`.
+    /// `fnn` takes a board's code `c` as `c / scale - 0.5`. The CNNs take the codes as they are.
     pub scale: usize,
     /// Whether `looped` drops the variables that it has given up after its first loops.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -85,9 +85,11 @@ impl Architecture {
         };
         let classes = size.map_or(2, |size| puzzle.label_codes(size));
         // Where labels have fewer codes than boards do, as in Hitori, a board's numbers run up to its side.
-        let scale = size.map_or(1, |size| match usize::from(puzzle.largest_board_code(size)) < classes {
-            true => classes - 1,
-            false => size.rows.max(size.cols),
+        let scale = size.filter(|_| kind == Kind::Fnn).map_or(1, |size| {
+            match usize::from(puzzle.largest_board_code(size)) < classes {
+                true => classes - 1,
+                false => size.rows.max(size.cols),
+            }
         });
         let (width, depth) = (width.unwrap_or(default_width), depth.unwrap_or(default_depth));
         let architecture = Architecture { kind, width, depth, size, classes, scale, prune: false };

@@ -28,8 +28,9 @@ impl Model {
         let drop =
             |x: Tensor, share| if training && architecture.kind != Kind::Cnn { x.dropout(share, true) } else { x };
 
-        let mut x = self.codes(boards).to_kind(Type::Float) / architecture.scale as f64 - 0.5;
+        let mut x = self.codes(boards).to_kind(Type::Float);
         if architecture.kind == Kind::Fnn {
+            x = x / architecture.scale as f64 - 0.5;
             x = layers[..architecture.depth].iter().fold(x, |x, layer| dense(&x, layer).relu_());
         } else {
             x = x.view([-1, 1, rows as i64, cols as i64]);

@@ -87,6 +87,19 @@ fn fresh_boards_that_run_out_are_scored_and_said_so() {
 }
 
 #[test]
+fn a_barely_trained_model_gets_a_shorter_exam() {
+    let scratch = Scratch::new();
+    scratch.ok("generate lightup --count 30 --out data");
+    scratch.ok("train data --model looped --width 16 --steps 1 --out run");
+    let mut child = scratch.command("eval run").stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap())).map(Result::unwrap);
+    let said = notes.find(|note| note.contains("many loops") || note.starts_with("Scoring"));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(said.unwrap().contains("--fresh"));
+}
+
+#[test]
 fn a_runs_name_stays_text_in_the_report() {
     let scratch = Scratch::new();
     scratch.ok("generate hitori --size 4 --count 30 --out data");

@@ -67,6 +67,17 @@ fn a_write_that_fails_loses_nothing() {
 }
 
 #[test]
+fn shards_on_disk_count_towards_the_space_that_is_needed() {
+    let (scratch, shard) = (Scratch::new(), "data/train/00000.boards.npy");
+    scratch.kill_at(&format!("{GENERATE} --out data"), shard);
+    // Ten billion boards need over a terabyte, which a sparse file then seems to hold.
+    let generate = "generate lightup --count 10000000000 --shard-size 500 --out data";
+    scratch.edit_json("data/unfinished.json", |request| request["settings"]["count"] = 10_000_000_000u64.into());
+    fs::File::create(scratch.path(shard)).unwrap().set_len(2 << 40).unwrap();
+    scratch.kill_at(generate, "data/train/00100.boards.npy");
+}
+
+#[test]
 fn a_file_of_the_users_is_never_overwritten() {
     let scratch = Scratch::new();
     scratch.ok("generate hitori --count 20 --out data");

@@ -37,8 +37,10 @@ fn a_run_that_is_stopped_killed_and_damaged_ends_with_the_same_bytes() {
         scratch.ok(&format!("{train} --out whole"));
         let train = format!("{train} --checkpoint-every 0.001 --out run");
         let past = |step: u64| {
-            let name = scratch.path(&format!("run/checkpoints/step-{step:09}.ckpt"));
-            scratch.start_until(&train, || checkpoints(&scratch, "run").last().is_some_and(|newest| *newest > name))
+            // It must be a checkpoint of this very process, which then holds the folder and catches signals.
+            let newest = || checkpoints(&scratch, "run").pop();
+            let passed = newest().max(Some(scratch.path(&format!("run/checkpoints/step-{step:09}.ckpt"))));
+            scratch.start_until(&train, || newest() > passed)
         };
         for (step, name, status) in [(20, "INT", Some(130)), (60, "TERM", Some(130)), (100, "KILL", None)] {
             let mut child = past(step);
