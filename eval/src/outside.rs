@@ -199,7 +199,13 @@ fn read_answers(entries: &[Entry], path: &Path) -> Result<Vec<Given>> {
 }
 
 fn answer_in(value: &Value) -> Given {
-    const FIELDS: [&str; 4] = ["solution", "answer", "prediction", "attempt"];
+    const MODELS_FIELDS: [&str; 7] =
+        ["prediction", "predict", "pred", "output", "response", "completion", "generation"];
+    const FIELDS: [&str; 3] = ["solution", "answer", "attempt"];
+    // Beside a model's own field, even a null one, `solution` and `answer` are the reference.
+    if let Some(answer) = MODELS_FIELDS.iter().find_map(|name| value.get(name)) {
+        return answer_in(answer);
+    }
     match value {
         Value::Null => Ok(None),
         Value::Object(fields)

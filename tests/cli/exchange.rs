@@ -71,3 +71,16 @@ fn score_refuses_answers_that_are_out_of_order() {
     scratch.write("answers.jsonl", rows.lines().rev().collect::<Vec<_>>().join("\n"));
     scratch.refuses("score hitori data --answers answers.jsonl", &["answers.jsonl: line 1", "board order"]);
 }
+
+#[test]
+fn score_never_takes_the_reference_for_a_models_answer() {
+    let scratch = Scratch::new();
+    scratch.ok("generate sudoku --count 4 --out data");
+    let mut rows = json_lines(&scratch.ok("export data --format jsonl --out -"));
+    rows[0]["prediction"] = Value::Null;
+    rows[1]["prediction"] = rows[1]["board"].clone();
+    rows[2]["prediction"] = rows[3]["solution"].clone();
+    rows[3]["prediction"] = rows[3]["solution"].clone();
+    scratch.write("answers.jsonl", rows.iter().map(|row| format!("{row}\n")).collect::<String>());
+    assert_eq!(scratch.json("score sudoku data --answers answers.jsonl")["solved"]["network"], 0.25);
+}
