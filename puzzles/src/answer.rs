@@ -14,6 +14,11 @@ pub trait Answerer: Sync {
         1
     }
 
+    /// Whether it draws no random numbers, so that every seed gives the same answer.
+    fn is_deterministic(&self) -> bool {
+        false
+    }
+
     /// Answers boards that passed [`Answerer::check`]. An answer never depends on the other boards.
     fn answer(&self, boards: &[Grid]) -> Vec<Answer>;
 }

@@ -14,6 +14,7 @@
 
 mod answer;
 mod bits;
+mod compat;
 mod graph;
 mod grid;
 pub mod hitori;

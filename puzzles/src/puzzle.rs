@@ -74,6 +74,11 @@ pub trait Puzzle: Sync {
     /// The answer that these beliefs, one for each variable and positive for "yes", spell. Nothing is repaired.
     fn decode(&self, board: &Grid, beliefs: &[f32]) -> Grid;
 
+    /// The names of those of its baselines that draw no random numbers.
+    fn deterministic_methods(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     fn check_board(&self, board: &Grid) -> Result<(), String> {
         self.check_size(board.size)?;
         let largest = self.largest_board_code(board.size);

@@ -179,6 +179,10 @@ pub fn board_rng(seed: u64, board: &Grid) -> Rng {
 }
 
 impl Answerer for Solver {
+    fn is_deterministic(&self) -> bool {
+        self.method.is_none_or(|method| self.puzzle.deterministic_methods().contains(&method.name))
+    }
+
     fn answer(&self, boards: &[Grid]) -> Vec<Answer> {
         boards.iter().map(|board| self.solve(board)).collect()
     }

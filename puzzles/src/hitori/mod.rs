@@ -55,6 +55,10 @@ impl Puzzle for Hitori {
         vec![("repeated cells", repeated.into_iter().filter(|&repeated| repeated).count())]
     }
 
+    fn deterministic_methods(&self) -> &'static [&'static str] {
+        &["brute-force", "backtrack", "infer"]
+    }
+
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {
         rules::violations(board, answer)
     }

@@ -1,7 +1,7 @@
 //! How Hitori is written down.
 
-use super::{FACTS, Hitori, NO_NUMBER, SHADED};
-use crate::text::{Look, Notation, Reading, covering, read_each, two_digits, unexpected};
+use super::{FACTS, Hitori, NO_NUMBER, SHADED, UNSHADED};
+use crate::text::{Look, Notation, Reading, covering, excerpt, read_each, two_digits, unexpected};
 use crate::{Grid, Size};
 
 impl Notation for Hitori {
@@ -20,6 +20,24 @@ impl Notation for Hitori {
                 _ => token.parse().ok(),
             });
         board.map(Reading::from)
+    }
+
+    fn doubt(&self, board: &Grid) -> Option<&'static str> {
+        let is_sparse = 2 * board.cells_where(|code| code == NO_NUMBER).count() > board.cells.len();
+        is_sparse.then_some("most cells have no number: is this an answer, or another puzzle's board?")
+    }
+
+    /// A number that is not the board's becomes a code that the rule check refuses.
+    fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
+        const CHANGED_NUMBER: u8 = u8::MAX;
+        let code = |(at, (&token, &number)): (usize, (&&str, &u8))| match (token, token.parse::<u8>()) {
+            ("#" | "x" | "X", _) => Ok(SHADED),
+            ("." | "-" | "", _) => Ok(UNSHADED),
+            (_, Ok(written)) => Ok(if written == number { UNSHADED } else { CHANGED_NUMBER }),
+            _ => Err((at, format!("{} is not a cell of a Hitori answer: # shaded, or the number", excerpt(token)))),
+        };
+        let cells = tokens.iter().zip(&board.cells).enumerate().map(code).collect::<Result<_, _>>()?;
+        Ok(Grid { size: board.size, cells })
     }
 
     fn read_url(&self, body: &str, wanted: usize) -> Result<Vec<u8>, String> {

@@ -1,6 +1,6 @@
 //! How Light Up is written down.
 
-use super::{BULB, FACTS, LIT, LightUp, NO_BULB, WALL, WHITE};
+use super::{BULB, FACTS, LIT, LightUp, NO_BULB, WALL, WHITE, rules};
 use crate::text::{Look, Notation, Reading, covering, push_gap, read_each, unexpected};
 use crate::{Grid, Size};
 
@@ -26,6 +26,25 @@ impl Notation for LightUp {
             return Err((0, "a grid of digits with so few white cells (6) looks like another puzzle's".into()));
         }
         Ok(board.into())
+    }
+
+    /// Only the bulbs and the walls are read. The light follows from them.
+    fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
+        let expected = "a cell of a Light Up answer: * bulb, . no bulb, # wall, or 0 to 4";
+        let written = read_each(board.size, tokens, expected, |token| match token {
+            "*" => Some(BULB),
+            "." | "-" | "_" | "" => Some(WHITE),
+            "#" => Some(WALL),
+            "x" | "X" => Some(NO_BULB),
+            _ => token.parse().ok().filter(|&clue| clue < WALL),
+        })?;
+        let lit = rules::with_bulbs(board, |cell| written.cells[cell] == BULB);
+        Ok(Grid::from_fn(board.size, |cell| match (board.cells[cell], written.cells[cell]) {
+            (WHITE, WHITE | NO_BULB) => lit.cells[cell],
+            // On a board, `x` is a plain wall.
+            (WALL, NO_BULB) => WALL,
+            (_, code) => code,
+        }))
     }
 
     fn pzpr_token<'a>(&self, token: &'a str) -> &'a str {

@@ -59,6 +59,10 @@ impl Puzzle for Sudoku {
         vec![("clues", board.cells_where(|code| code != BLANK).count())]
     }
 
+    fn deterministic_methods(&self) -> &'static [&'static str] {
+        &["backtrack", "forward-check", "naked-twins"]
+    }
+
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {
         rules::violations(board, answer)
     }

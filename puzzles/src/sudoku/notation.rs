@@ -13,6 +13,54 @@ fn check_url_side(side: usize) -> Result<(), String> {
     }
 }
 
+/// The blanks that cannot be digits.
+const BLANK_SIGNS: [&str; 6] = [".", "_", "*", "-", "?", ""];
+
+/// How digits are written. Above 9x9 they may be letters, in one of three ways that the grid as a whole tells apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Alphabet {
+    /// Numbers, or 1 to 9 and then A for 10.
+    FromOne,
+    /// 0 to 9 and then A, where 0 is the first digit.
+    FromZero,
+    /// A for 1, and so on.
+    Letters,
+}
+
+impl Alphabet {
+    fn of(side: usize, tokens: &[&str]) -> Alphabet {
+        let has = |test: &dyn Fn(u8) -> bool| tokens.iter().any(|token| token.len() == 1 && test(token.as_bytes()[0]));
+        if side <= 9 || !has(&|c| c.is_ascii_alphabetic() && !b"xX".contains(&c)) {
+            return Alphabet::FromOne;
+        }
+        let is_top = |c: u8| char::from(c).to_digit(36) == Some(side as u32);
+        if !has(&|c| (b'1'..=b'9').contains(&c)) {
+            Alphabet::Letters
+        } else if has(&|c| c == b'0') && !has(&is_top) {
+            Alphabet::FromZero
+        } else {
+            Alphabet::FromOne
+        }
+    }
+
+    fn read(self, size: Size, tokens: &[&str]) -> Result<Grid, (usize, String)> {
+        let side = size.cols;
+        let x_is_digit = self == Alphabet::Letters && side > usize::from(b'x' - b'a');
+        read_each(size, tokens, "a digit or a blank of a Sudoku of this size", |token| {
+            let value = match token.as_bytes() {
+                [] | [b'.' | b'_' | b'*' | b'-' | b'?'] => 0,
+                [b'x' | b'X'] if !x_is_digit => 0,
+                [c] if self == Alphabet::Letters && c.is_ascii_alphabetic() => {
+                    u32::from(c.to_ascii_lowercase() - b'a') + 1
+                }
+                [c] => char::from(*c).to_digit(36)? + u32::from(self == Alphabet::FromZero),
+                _ => token.parse().ok()?,
+            };
+            (value as usize <= side).then_some(value as u8)
+        })
+    }
+}
+
 impl Notation for Sudoku {
     fn genres(&self) -> &'static [&'static str] {
         &["sudoku"]
@@ -31,30 +79,40 @@ impl Notation for Sudoku {
     }
 
     fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
-        let side = size.cols;
-        // Above 9x9 the digits may be letters, in one of three alphabets, which the board as a whole tells apart.
-        let has = |test: fn(&u8) -> bool| {
-            side > 9 && tokens.iter().any(|token| token.len() == 1 && test(&token.as_bytes()[0]))
-        };
-        let lettered = has(|c| c.is_ascii_alphabetic() && !b"xX".contains(c));
-        let letters_only = lettered && !has(|c| (b'1'..=b'9').contains(c));
-        let top = char::from_digit(side as u32, 36).unwrap_or('z');
-        let mut from_zero = lettered && !letters_only && has(|c| *c == b'0');
-        from_zero &= !tokens.iter().any(|token| token.eq_ignore_ascii_case(top.encode_utf8(&mut [0; 4])));
-        if from_zero && size.rows > 1 && !has(|c| b"._*-".contains(c)) {
+        let alphabet = Alphabet::of(size.cols, tokens);
+        let has_blank_sign = || tokens.iter().any(|token| BLANK_SIGNS.contains(token));
+        if alphabet == Alphabet::FromZero && size.rows > 1 && !has_blank_sign() {
             return Err((0, "0 may be a blank or a digit on a board of this size: write blanks as '.'".into()));
         }
-        let board = read_each(size, tokens, "a digit or a blank of a Sudoku of this size", |token| {
-            let value = match token.as_bytes() {
-                [] | [b'.' | b'_' | b'*' | b'-'] => 0,
-                [b'x' | b'X'] if !(letters_only && side == 25) => 0,
-                [c] if letters_only && c.is_ascii_alphabetic() => u32::from(c.to_ascii_lowercase() - b'a') + 1,
-                [c] => char::from(*c).to_digit(36)? + u32::from(from_zero),
-                _ => token.parse().ok()?,
-            };
-            (value as usize <= side).then_some(value as u8)
-        })?;
-        Ok(Reading { board, warning: from_zero.then_some("the digits start at 0, so each was raised by 1") })
+        let board = alphabet.read(size, tokens)?;
+        let lacks_top_digit = || !board.cells.contains(&(size.cols as u8));
+        let warning = match alphabet {
+            Alphabet::FromZero => Some("the digits start at 0, so each was raised by 1"),
+            _ if tokens.contains(&"0") && has_blank_sign() && lacks_top_digit() => {
+                Some("0 was read as a blank, but it has another blank too: if its digits start at 0, raise each by 1")
+            }
+            _ => None,
+        };
+        Ok(Reading { board, warning })
+    }
+
+    fn doubt(&self, board: &Grid) -> Option<&'static str> {
+        let (side, blanks) = (board.size.cols, board.cells_where(|code| code == BLANK).count());
+        if blanks == 0 {
+            return Some("it has no blank: is it a solution, or are its digits shifted?");
+        }
+        let is_full_from_zero = blanks == side && !board.cells.contains(&(side as u8));
+        is_full_from_zero
+            .then_some("its only blanks stand for the top digit: is it a solution whose digits start at 0?")
+    }
+
+    fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
+        Alphabet::of(board.size.cols, tokens).read(board.size, tokens)
+    }
+
+    /// In pzprjs `-` is a given whose digit is unknown, and not a blank.
+    fn pzpr_token<'a>(&self, token: &'a str) -> &'a str {
+        if token == "-" { "an unknown given" } else { token }
     }
 
     fn read_url(&self, body: &str, wanted: usize) -> Result<Vec<u8>, String> {

@@ -4,6 +4,9 @@ use super::{Reading, excerpt};
 use crate::Puzzle;
 use percent_encoding::percent_decode_str;
 
+/// How a save file begins.
+pub(super) const SAVE_FILE: &str = "SAVEFILE:";
+
 /// Whether the text begins as a game ID does, or is a link to one.
 pub(super) fn is_game_id(text: &str) -> bool {
     let params = text.split_once([':', '#', '%']).map_or("", |(params, _)| params);

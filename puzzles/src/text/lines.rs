@@ -1,11 +1,15 @@
 //! Numbered lines of bounded length, from UTF-8 or UTF-16 with any line ends.
 
+use super::MAX_DOCUMENT_BYTES;
+use super::tokens::{Kind, Symbols};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 
-/// The longest line, and the longest JSON value that spans lines.
+/// The longest line, unless it is a whole JSON file.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
+/// The most lines that are looked past for the next one with content.
+const MOST_PASSED_LINES: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Line {
@@ -18,6 +22,11 @@ impl Line {
     /// The text, fully trimmed. That of an unreadable line is a mark that no format takes.
     pub fn trimmed(&self) -> &str {
         self.text.as_deref().map_or("\u{fffd}", str::trim)
+    }
+
+    /// The same, but with the tabs at its ends.
+    pub(super) fn padded(&self) -> &str {
+        self.text.as_deref().unwrap_or("\u{fffd}")
     }
 }
 
@@ -47,6 +56,19 @@ impl<'a> Lines<'a> {
         self.ahead.get(skip)
     }
 
+    /// The place and the kind of the first line, after `skip` others, that holds cells or prose.
+    pub(super) fn next_content(&mut self, skip: usize, symbols: Symbols) -> Option<(usize, Kind)> {
+        let kind_at = |skip| Some((skip, symbols.kind(self.peek(skip)?.padded())));
+        let mut kinds = (skip..skip + MOST_PASSED_LINES).map_while(kind_at);
+        kinds.find(|(_, kind)| matches!(kind, Kind::Cells | Kind::Prose))
+    }
+
+    /// Leaves the rest of the input unread.
+    pub(super) fn abandon(&mut self) {
+        self.ahead.clear();
+        self.ended = true;
+    }
+
     pub(super) fn next_if(&mut self, test: impl FnOnce(&str) -> bool) -> Option<Line> {
         if test(self.peek(0)?.trimmed()) { self.next() } else { None }
     }
@@ -56,11 +78,10 @@ impl<'a> Lines<'a> {
             return None;
         }
         let bytes = self.read_bytes().inspect_err(|_| self.ended = true).transpose()?;
-        self.number += 1;
         let text = match bytes {
             Err(error) => Err(error.to_string()),
-            Ok(bytes) if bytes.len() > MAX_LINE_BYTES => {
-                Err(format!("the line is past the limit of {MAX_LINE_BYTES} bytes"))
+            Ok(bytes) if bytes.len() > self.limit(&bytes) => {
+                Err(format!("the line is past the limit of {} bytes", self.limit(&bytes)))
             }
             Ok(bytes) => {
                 let padding =
@@ -68,7 +89,13 @@ impl<'a> Lines<'a> {
                 Ok(String::from_utf8_lossy(&bytes).trim_matches(padding).to_string())
             }
         };
+        self.number += 1;
         Some(Line { number: self.number, text })
+    }
+
+    /// Programs write a whole list of records on a file's one line.
+    fn limit(&self, line: &[u8]) -> usize {
+        if self.number == 0 && line.starts_with(b"[") { MAX_DOCUMENT_BYTES } else { MAX_LINE_BYTES }
     }
 
     fn read_bytes(&mut self) -> io::Result<Option<Vec<u8>>> {
@@ -96,7 +123,7 @@ impl<'a> Lines<'a> {
             if ender.is_some() && !second_half && !std::mem::take(&mut self.skipping) {
                 return Ok(Some(line));
             }
-            if line.len() > MAX_LINE_BYTES {
+            if line.len() > self.limit(&line) {
                 self.skipping = true;
                 return Ok(Some(line));
             }

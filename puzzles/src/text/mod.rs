@@ -1,21 +1,31 @@
-//! The text formats that people keep puzzles in. [`Reader`] recognises each by its content.
+//! The text formats that people keep puzzles and answers in, read in two layers.
+//!
+//! [`Rows`] decides a file's container (JSON, a table, blocks of text) from its head, and cuts it into rows of values.
+//! Then `value` turns any value into a grid, for boards, labels and answers alike. [`Reader`] joins the two.
 
-mod block;
+mod cells;
+mod codes;
+mod container;
+mod free_text;
 mod game_id;
-mod json;
 mod lines;
-mod one_line;
-mod paper;
 mod reader;
-mod table;
+mod row;
+mod tokens;
 mod url;
+mod value;
 
+#[allow(deprecated)]
+pub use crate::compat::grid_from_json;
 use crate::{Grid, Puzzle, Size};
-pub use json::{grid_from_json, parse_json};
+pub use codes::{read_codes, write_codes};
+pub use container::{MAX_DOCUMENT_BYTES, Rows, parse_json};
 pub use lines::{Line, Lines, MAX_LINE_BYTES};
-pub use one_line::{read_codes, write_codes};
-pub use reader::{Format, Reader};
+pub use reader::{Format, ReadOptions, Reader};
+pub use row::Row;
+pub(crate) use tokens::code_of;
 pub use url::write_url;
+pub use value::{Written, are_flattened, read_answer};
 
 /// One board of a file, or the reason why a part of the file is not one.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,11 +46,6 @@ pub struct Record {
 impl Record {
     pub fn new(line: usize, board: Result<Grid, String>) -> Record {
         Record { line, board, id: None, id_is_number: false, label: None, rating: None, warning: None }
-    }
-
-    fn from_reading(line: usize, reading: Result<Reading, String>) -> Record {
-        let warning = reading.as_ref().ok().and_then(|reading| reading.warning.map(String::from));
-        Record { warning, ..Record::new(line, reading.map(|reading| reading.board)) }
     }
 }
 
@@ -86,6 +91,14 @@ pub trait Notation: Sync {
 
     /// Reads a token for each cell. An error has the place of the token at fault.
     fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)>;
+    /// Why a board that was read without a fault is probably not what its file meant.
+    fn doubt(&self, _board: &Grid) -> Option<&'static str> {
+        None
+    }
+    /// Reads a token for each cell of an answer in the symbols of [`Notation::look`], and gives the label's codes.
+    fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
+        self.read_cells(board.size, tokens).map(|reading| reading.board)
+    }
     /// The usual form of a token in a pzprv3 file.
     fn pzpr_token<'a>(&self, token: &'a str) -> &'a str {
         if token == "-" { "?" } else { token }

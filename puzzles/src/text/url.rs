@@ -4,6 +4,9 @@ use super::{Reading, excerpt};
 use crate::{Grid, PUZZLES, Puzzle, Size};
 use percent_encoding::percent_decode_str;
 
+/// How a file of pzprjs begins.
+pub(super) const PZPR_FILE: &str = "pzprv3";
+
 pub fn write_url(puzzle: &dyn Puzzle, board: &Grid) -> Result<String, String> {
     let notation = puzzle.facts().notation;
     let body = notation.write_url(board)?;
@@ -31,7 +34,7 @@ pub(super) fn read(puzzle: &dyn Puzzle, url: &str) -> Result<Reading, String> {
         return Err("kanpen.net URLs are not read: open it in puzz.link and copy that URL".into());
     }
     let mut parts = data.split('/').peekable();
-    if data.starts_with("pzprv3") {
+    if data.starts_with(PZPR_FILE) {
         return read_file(puzzle, &parts.collect::<Vec<_>>());
     }
     check_genre(puzzle, parts.next().unwrap_or_default())?;

@@ -1,8 +1,10 @@
 //! Seeded property tests that hold for every puzzle, and a few facts about each.
 
+mod answers;
 mod disguises;
 mod formats;
 mod generators;
+mod reading;
 mod refusals;
 mod solvers;
 

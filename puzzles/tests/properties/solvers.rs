@@ -121,3 +121,15 @@ fn every_baseline_is_seeded_keeps_its_budget_and_can_solve() {
         }
     }
 }
+
+#[test]
+fn a_baseline_is_called_deterministic_just_if_it_draws_no_random_number() {
+    for &puzzle in gridsmith_puzzles::PUZZLES {
+        let (board, _) = unique(puzzle, Size::square(9), 0);
+        for method in puzzle.facts().methods {
+            let mut used = rng(0);
+            (method.run)(&board, &Default::default(), 2000, &mut used);
+            assert_eq!(used == rng(0), puzzle.deterministic_methods().contains(&method.name), "{}", method.name);
+        }
+    }
+}

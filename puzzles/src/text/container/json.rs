@@ -1,0 +1,144 @@
+//! JSON Lines, or JSON values that span lines. A list of records is a file of them.
+
+use super::Expected;
+use super::text::Text;
+use crate::text::tokens::{self, Kind};
+use crate::text::value::PROBE_ROWS;
+use crate::text::{Line, Lines, Row};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use std::collections::VecDeque;
+
+/// The longest JSON value that spans lines, or that is a whole file on one line. It is held in memory.
+pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
+
+pub fn parse_json(text: &str) -> Result<Value, String> {
+    serde_json::from_str(text).map_err(|error| {
+        let cause = error.to_string().replace(" at line 1 column ", " at column ");
+        let cause = cause.replace("recursion limit exceeded", "it nests past the limit of 127 levels");
+        format!("this is not valid JSON: {cause}")
+    })
+}
+
+/// Whether a line opens an object or a list. `[Puzzle]` is the name of a section.
+pub(super) fn starts(text: &str) -> bool {
+    let is_section = text.ends_with(']') && !text.contains(['"', ',']) && tokens::is_word(text);
+    text.starts_with('{') || (text.starts_with('[') && !is_section)
+}
+
+/// Reads a line that is one whole value.
+pub(super) fn read_line(line: &Line) -> Row {
+    read(line.number, line.trimmed())
+}
+
+fn read(number: usize, text: &str) -> Row {
+    match parse_json(text) {
+        Ok(value) => Row::new(number, value),
+        // Python and NumPy print lists that are not quite JSON.
+        Err(_) if text.starts_with('[') && nesting(text) == 0 && !text.contains('{') => Row::new(number, text.into()),
+        Err(cause) => Row::faulty(number, cause),
+    }
+}
+
+pub(super) struct Json {
+    /// Whether values may span lines. In JSON Lines they do not, so that a line that is cut off spoils no other.
+    is_indented: bool,
+    /// The rest of a list of records, each with its line.
+    waiting: VecDeque<(usize, String)>,
+    /// Reads the lines that are not JSON.
+    text: Text,
+}
+
+impl Json {
+    /// The first value stands after `skip` lines.
+    pub fn new(expected: &Expected, lines: &mut Lines, skip: usize) -> Json {
+        let mut text_at = |skip| lines.peek(skip).map_or(String::new(), |line| line.trimmed().to_string());
+        let first = text_at(skip);
+        let is_indented = nesting(&first) > 0 && {
+            let second = (skip + 1..skip + PROBE_ROWS).map(text_at).find(|text| !["", "null"].contains(&&**text));
+            let second = second.unwrap_or_default();
+            let opening = |text: &str| text.chars().take_while(|c| "{[".contains(*c)).collect::<String>();
+            opening(&second) != opening(&first) || parse_json(&second).is_err()
+        };
+        Json { is_indented, waiting: VecDeque::new(), text: Text::among_json(expected) }
+    }
+
+    pub fn next(&mut self, expected: &Expected, lines: &mut Lines) -> Option<Row> {
+        loop {
+            if let Some((number, text)) = self.waiting.pop_front() {
+                return Some(read(number, &text));
+            }
+            let is_filler =
+                |line: &str| !starts(line) && matches!(expected.symbols.kind(line), Kind::Blank | Kind::Comment);
+            while lines.next_if(is_filler).is_some() {}
+            let is_value = |line: &str| starts(line) || line.starts_with('"') || line == "null";
+            let Some(first) = lines.next_if(is_value) else { return self.text.next(expected, lines) };
+            let text = match self.gather(&first, lines) {
+                Ok(text) => text,
+                Err(cause) => return Some(Row::faulty(first.number, cause)),
+            };
+            match records(expected, &text) {
+                Some(records) => self.wait_for(records, &text, first.number),
+                None => return Some(read(first.number, &text)),
+            }
+        }
+    }
+
+    /// The text of the value that begins on this line.
+    fn gather(&self, first: &Line, lines: &mut Lines) -> Result<String, String> {
+        let mut text = first.trimmed().to_string();
+        let may_span = self.is_indented || text == "{" || text == "[";
+        let mut depth = if may_span { nesting(&text) } else { 0 };
+        while depth > 0
+            && let Some(line) = lines.next()
+        {
+            let line = line.text?;
+            depth += nesting(&line);
+            text.extend(["\n", &line]);
+            if text.len() > MAX_DOCUMENT_BYTES {
+                lines.abandon();
+                let cause = format!("this JSON value is past the limit of {MAX_DOCUMENT_BYTES} bytes");
+                return Err(cause + ": put one record on each line");
+            }
+        }
+        Ok(text)
+    }
+
+    /// `records` are slices of `text`, which begins on line `number`.
+    fn wait_for(&mut self, records: Vec<&RawValue>, text: &str, mut number: usize) {
+        let mut counted = 0;
+        for record in records {
+            let start = record.get().as_ptr().addr() - text.as_ptr().addr();
+            number += text[counted..start].matches('\n').count();
+            counted = start;
+            self.waiting.push_back((number, record.get().to_string()));
+        }
+    }
+}
+
+/// The items of a list, if each is a record and not a row or a cell of one grid.
+fn records<'a>(expected: &Expected, text: &'a str) -> Option<Vec<&'a RawValue>> {
+    let items: Vec<&RawValue> = serde_json::from_str(text.strip_prefix('[').map(|_| text)?).ok()?;
+    let values = || items.iter().filter_map(|item| parse_json(item.get()).ok()).filter(|value| !value.is_null());
+    let first = values().next()?;
+    let probe = || values().take(PROBE_ROWS).collect();
+    let are_records = match &first {
+        Value::Object(_) => true,
+        Value::Array(row) if row.first().is_some_and(Value::is_array) => true,
+        Value::Array(row) if row.iter().all(|cell| cell.as_str().is_some_and(|text| text.len() > 2)) => true,
+        Value::Array(row) => expected.are_flattened(row.len(), probe),
+        Value::String(text) if text.contains(['/', '\n', ':', '[']) || tokens::is_prose(text) => {
+            !expected.symbols.is_row(text)
+        }
+        Value::String(text) => text.len() > 2 && expected.are_flattened(expected.symbols.split(text).len(), probe),
+        _ => false,
+    };
+    are_records.then_some(items)
+}
+
+/// The brackets that a line opens less those that it closes, outside strings.
+fn nesting(line: &str) -> isize {
+    let unescaped = line.replace("\\\\", "").replace("\\\"", "");
+    let outside = unescaped.split('"').step_by(2).flat_map(str::chars);
+    outside.map(|c| isize::from("{[".contains(c)) - isize::from("}]".contains(c))).sum()
+}

@@ -1,0 +1,140 @@
+//! The reader's first layer. The head of a file decides its container, once, and the container cuts it into rows.
+
+mod block;
+mod json;
+mod listed;
+mod paper;
+mod table;
+mod text;
+
+use super::tokens::{Kind, Symbols};
+use super::{Format, Lines, ReadOptions, Row};
+use crate::{Puzzle, Size};
+use json::Json;
+pub use json::{MAX_DOCUMENT_BYTES, parse_json};
+use std::io::Read;
+use table::Table;
+use text::Text;
+
+/// The most lines of titles and comments above what decides a container.
+const HEAD_LINES: usize = 256;
+
+/// What a file is expected to hold.
+struct Expected {
+    puzzle: &'static dyn Puzzle,
+    symbols: Symbols<'static>,
+    options: ReadOptions,
+    /// In a file of answers, the sizes of their boards.
+    answer_sizes: Option<Vec<Size>>,
+}
+
+impl Expected {
+    /// Whether a run of this many cells is known to be a whole grid.
+    fn is_whole(&self, cells: usize) -> bool {
+        match &self.answer_sizes {
+            Some(sizes) => sizes.iter().any(|size| size.cells() == cells),
+            None => self.puzzle.facts().notation.one_line_size(cells).is_some(),
+        }
+    }
+
+    /// Whether each of these first rows of a file, which have `width` cells, is a whole grid.
+    fn are_flattened(&self, width: usize, rows: impl FnOnce() -> Vec<serde_json::Value>) -> bool {
+        let could_be_row = self.puzzle.check_size(Size::square(width)).is_ok();
+        match &self.answer_sizes {
+            Some(sizes) => self.is_whole(width) && !sizes.iter().any(|size| size.cols == width && size.rows > 1),
+            None if super::value::folded_size(self.puzzle, width).is_none() => false,
+            None if self.options.format == Format::Line || (self.is_whole(width) && !could_be_row) => true,
+            None => super::are_flattened(self.puzzle, &rows()),
+        }
+    }
+}
+
+enum Container {
+    Json(Json),
+    Table(Box<Table>),
+    Paper,
+    /// Boards on a line each, or in blocks of lines.
+    Text(Text),
+    /// A format that is known, and not read.
+    Refused(Option<Row>),
+}
+
+/// The rows of a file of boards or answers.
+pub struct Rows<'a> {
+    expected: Expected,
+    lines: Lines<'a>,
+    /// Decided when the first row is asked for.
+    container: Option<Container>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn of_boards(puzzle: &'static dyn Puzzle, input: impl Read + 'a, options: &ReadOptions) -> Self {
+        let symbols = Symbols::of_boards(puzzle);
+        let expected = Expected { puzzle, symbols, options: options.clone(), answer_sizes: None };
+        Rows { expected, lines: Lines::new(input), container: None }
+    }
+
+    /// `sizes` are those of the boards that were answered.
+    pub fn of_answers(
+        puzzle: &'static dyn Puzzle,
+        input: impl Read + 'a,
+        options: &ReadOptions,
+        sizes: &[Size],
+    ) -> Self {
+        let symbols = Symbols::of_answers(puzzle);
+        let expected = Expected { puzzle, symbols, options: options.clone(), answer_sizes: Some(sizes.to_vec()) };
+        Rows { expected, lines: Lines::new(input), container: None }
+    }
+}
+
+impl Container {
+    /// Looks no further than the first line that is not a title or a comment, unless that line leaves a doubt.
+    fn decide(expected: &Expected, lines: &mut Lines) -> Container {
+        let format = expected.options.format;
+        match format {
+            Format::Paper => return Container::Paper,
+            Format::Jsonl => return Container::Json(Json::new(expected, lines, 0)),
+            Format::Auto | Format::Csv => {}
+            _ => return Container::Text(Text::new(expected, lines)),
+        }
+        for skip in 0..HEAD_LINES {
+            let Some(line) = lines.peek(skip).cloned() else { break };
+            let (text, kind) = (line.trimmed(), expected.symbols.kind(line.padded()));
+            if !matches!(kind, Kind::Cells | Kind::Prose) {
+                continue;
+            }
+            if format == Format::Auto && json::starts(text) {
+                return Container::Json(Json::new(expected, lines, skip));
+            }
+            if text.starts_with("<?xml") || text.to_lowercase().starts_with("<!doctype") {
+                let cause = "this is XML or HTML, which is not read: save the boards as text, CSV or JSON";
+                return Container::Refused(Some(Row::faulty(line.number, cause)));
+            }
+            if let Some(table) = Table::with_header(expected, lines, skip) {
+                return Container::Table(Box::new(table));
+            }
+            if format == Format::Auto && expected.answer_sizes.is_none() && paper::starts(expected, lines, skip) {
+                return Container::Paper;
+            }
+            if kind == Kind::Cells || listed::split(expected, &line).is_some() {
+                break;
+            }
+        }
+        Container::Text(Text::new(expected, lines))
+    }
+}
+
+impl Iterator for Rows<'_> {
+    type Item = Row;
+
+    fn next(&mut self) -> Option<Row> {
+        let Rows { expected, lines, container } = self;
+        match container.get_or_insert_with(|| Container::decide(expected, lines)) {
+            Container::Json(json) => json.next(expected, lines),
+            Container::Table(table) => table.next(expected, lines),
+            Container::Paper => paper::next(expected, lines),
+            Container::Text(text) => text.next(expected, lines),
+            Container::Refused(row) => row.take(),
+        }
+    }
+}

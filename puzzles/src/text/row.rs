@@ -1,0 +1,267 @@
+//! What passes between the reader's layers: a record's values under their names, before any is read as a grid.
+
+use super::value::{self, SPREADSHEET, Written, read_answer};
+use super::{Format, ReadOptions, Record, excerpt, printable, read_codes, tokens};
+use crate::{Grid, Puzzle};
+use serde_json::{Map, Value};
+
+// The names that JSON and CSV know, in any letter case. The first that a row has counts.
+pub(super) const BOARD: [&str; 13] = [
+    "board", "quizzes", "quiz", "puzzle", "puzzles", "question", "sudoku", "problem", "url", "unsolved", "grid",
+    "input", "inputs",
+];
+pub(super) const LABEL: [&str; 5] = ["solution", "solutions", "answer", "label", "solved"];
+pub(super) const ID: [&str; 2] = ["id", "custom_id"];
+/// These name a board in what is written about it, but are too often the same for many to join answers by.
+const NAME: [&str; 2] = ["name", "source"];
+const RATING: [&str; 2] = ["rating", "difficulty"];
+
+/// Words that announce other rules, as a field's name or in the text of one of [`GENRE`].
+const VARIANTS: [&str; 12] = [
+    "cage",
+    "killer",
+    "jigsaw",
+    "region",
+    "diagonal",
+    "thermo",
+    "arrow",
+    "sandwich",
+    "kropki",
+    "knight",
+    "irregular",
+    "variant",
+];
+const GENRE: [&str; 5] = ["type", "kind", "genre", "puzzle_type", "constraints"];
+const NO_VARIANT: [&str; 9] = ["", "0", "false", "no", "none", "classic", "standard", "normal", "[]"];
+/// A spreadsheet keeps this many digits of a number, and pads it with zeros.
+const SPREADSHEET_DIGITS: usize = 15;
+const MOST_KEYS_LISTED: usize = 20;
+
+/// One record of a file of boards or answers.
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    pub(super) line: usize,
+    /// A value that stands in it under no name.
+    pub(super) unnamed: Option<Value>,
+    /// The file's format, if that value is a block of the file's lines.
+    pub(super) block: Option<Format>,
+    pub(super) fields: Map<String, Value>,
+    pub(super) fault: Option<String>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Row {
+    /// A JSON object gives a row its fields. Any other value stands in it unnamed.
+    pub fn new(line: usize, value: Value) -> Row {
+        match value {
+            Value::Object(fields) => Row { line, fields, ..Row::default() },
+            other => Row { line, unnamed: Some(other), ..Row::default() },
+        }
+    }
+
+    /// A part of a file that should be a record, but is not.
+    pub fn faulty(line: usize, cause: impl Into<String>) -> Row {
+        Row { line, fault: Some(cause.into()), ..Row::default() }
+    }
+
+    /// The line on which it starts, counted from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.as_deref()
+    }
+
+    pub fn unnamed(&self) -> Option<&Value> {
+        self.unnamed.as_ref()
+    }
+
+    pub fn fields(&self) -> &Map<String, Value> {
+        &self.fields
+    }
+
+    /// The field of this name in any letter case, or else the one that these keys and indices, joined by dots, lead to.
+    pub fn field(&self, path: &str) -> Option<&Value> {
+        fn named<'a>(fields: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
+            fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+        }
+        if let Some(value) = named(&self.fields, path) {
+            return Some(value);
+        }
+        let (first, rest) = path.split_once('.')?;
+        rest.split('.').try_fold(named(&self.fields, first)?, |value, key| match value {
+            Value::Object(fields) => named(fields, key),
+            Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+            _ => None,
+        })
+    }
+
+    /// Its keys, for a message.
+    pub fn keys(&self) -> String {
+        let keys: Vec<String> = self.fields.keys().take(MOST_KEYS_LISTED).map(|key| excerpt(key)).collect();
+        if keys.is_empty() { "none".into() } else { keys.join(", ") }
+    }
+
+    fn first_of<'a>(&self, names: &[&'a str]) -> Option<(&'a str, &Value)> {
+        names.iter().find_map(|&name| Some((name, self.field(name).filter(|value| !value.is_null())?)))
+    }
+
+    /// The id by which an answer names its board, and the name of its field.
+    pub fn id<'a>(&self, options: &'a ReadOptions) -> Option<(&'a str, &Value)> {
+        options.id_field.as_deref().and_then(|path| self.first_of(&[path])).or_else(|| self.first_of(&ID))
+    }
+
+    /// The fields that may hold the board, best first. A word there, such as the puzzle's name, is passed over.
+    fn board_fields<'a>(&'a self, options: &'a ReadOptions) -> Vec<(&'a str, &'a Value)> {
+        if let Some(path) = &options.board_field {
+            return self.field(path).map(|value| (path.as_str(), value)).into_iter().collect();
+        }
+        if self.fields.is_empty() {
+            return Vec::new();
+        }
+        let mut found: Vec<(&str, &Value)> = BOARD.iter().filter_map(|&name| Some((name, self.field(name)?))).collect();
+        found.sort_by_key(|(_, value)| !looks_like_grid(value));
+        found
+    }
+
+    /// The board that stands beside an answer, if there is one that can be read.
+    pub fn named_board(&self, puzzle: &dyn Puzzle, options: &ReadOptions) -> Option<Grid> {
+        let fields = self.board_fields(options);
+        let value = fields.first().map(|&(_, value)| value).filter(|value| looks_like_grid(value))?;
+        value::read_board(puzzle, value, None).ok().map(|board| board.grid)
+    }
+
+    /// Reads the row as a board with all that came with it.
+    pub fn into_record(mut self, puzzle: &dyn Puzzle, options: &ReadOptions) -> Record {
+        let mut warnings = std::mem::take(&mut self.warnings);
+        let mut record = match self.read_board(puzzle, options, &mut warnings) {
+            Ok(board) => Record::new(self.line, Ok(board)),
+            Err((line, cause)) => Record::new(line, Err(cause)),
+        };
+        if !self.fields.is_empty() {
+            record.label = record.board.as_ref().ok().and_then(|board| self.read_label(puzzle, board));
+            let id = self.id(options).or_else(|| self.first_of(&NAME)).map(|(_, id)| id);
+            record.id = id.map(text_of);
+            record.id_is_number = id.is_some_and(Value::is_number);
+            record.rating = self.first_of(&RATING).map(|(_, rating)| text_of(rating));
+            warnings.extend(self.variant().filter(|_| record.board.is_ok()));
+        }
+        record.warning = (!warnings.is_empty()).then(|| warnings.join("; "));
+        record
+    }
+
+    /// An error has the line at fault.
+    fn read_board(
+        &self,
+        puzzle: &dyn Puzzle,
+        options: &ReadOptions,
+        warnings: &mut Vec<String>,
+    ) -> Result<Grid, (usize, String)> {
+        let here = |cause: String| (self.line, cause);
+        if let Some(cause) = &self.fault {
+            return Err(here(cause.clone()));
+        }
+        let fields = self.board_fields(options);
+        let unnamed = self.unnamed.as_ref().filter(|_| options.board_field.is_none());
+        let value = unnamed.or(fields.first().map(|&(_, value)| value)).ok_or_else(|| here(self.no_board(options)))?;
+        let label = self.first_of(&LABEL).and_then(|(_, label)| label.as_str());
+        let board = match value::read_board(puzzle, value, self.block) {
+            Ok(board) => board,
+            Err(fault) => {
+                let offset = if self.block.is_some() { fault.offset } else { 0 };
+                let advice = match fields.first() {
+                    Some((name, value)) if !looks_like_grid(value) && self.fields.len() > 1 && !value.is_null() => {
+                        format!(". That is the field '{name}': name another of {} with --board-field", self.keys())
+                    }
+                    _ => String::new(),
+                };
+                return exported_board(puzzle, value, label).ok_or((self.line + offset, fault.cause + &advice));
+            }
+        };
+        if let Some(cause) = value.as_str().zip(label).and_then(|texts| misfit(puzzle, &board.grid, texts)) {
+            return Err(here(cause.into()));
+        }
+        warnings.extend(board.warnings);
+        if let [(name, _), (other, value), ..] = fields[..]
+            && value::read_board(puzzle, value, None).is_ok_and(|second| second.grid != board.grid)
+        {
+            warnings.push(format!("'{name}' was read, but '{other}' holds another board: choose with --board-field"));
+        }
+        Ok(board.grid)
+    }
+
+    fn no_board(&self, options: &ReadOptions) -> String {
+        match &options.board_field {
+            Some(path) => format!("it has no field '{}' for --board-field. Its keys: {}", printable(path), self.keys()),
+            None => {
+                format!("no field is known to hold the board: name one with --board-field. Its keys: {}", self.keys())
+            }
+        }
+    }
+
+    fn read_label(&self, puzzle: &dyn Puzzle, board: &Grid) -> Option<Result<Grid, String>> {
+        // Under the other names there may also be a count of solutions, a grade or a flag.
+        let holds_label = |&(name, value): &(&str, &Value)| name == LABEL[0] || looks_like_grid(value);
+        let (_, label) = LABEL.iter().filter_map(|&name| self.first_of(&[name])).find(holds_label)?;
+        Some(read_answer(puzzle, board, label).map(Written::into_grid))
+    }
+
+    /// A warning about a field that announces other rules than the plain ones.
+    fn variant(&self) -> Option<String> {
+        let nested = self.field("metadata").and_then(Value::as_object).into_iter().flatten();
+        let (key, _) = self.fields.iter().chain(nested).find(|(key, value)| {
+            let key = key.to_ascii_lowercase();
+            let announces = |text: &str| VARIANTS.iter().any(|word| text.contains(word));
+            let text = || text_of(value).to_lowercase();
+            let is_set = || !value.is_null() && !NO_VARIANT.contains(&text().as_str());
+            (announces(&key) && is_set()) || (GENRE.contains(&key.as_str()) && announces(&text()))
+        })?;
+        Some(format!("the field {} suggests a variant, but only the plain rules are applied", excerpt(key)))
+    }
+}
+
+/// An id or a rating as text.
+fn text_of(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// Whether a value could be a grid, as opposed to a word, a sentence or a small number.
+fn looks_like_grid(value: &Value) -> bool {
+    /// A grid of 2x2.
+    const SHORTEST: usize = 4;
+    match value {
+        Value::Array(_) => true,
+        Value::String(text) => {
+            let is_encoded = super::url::is_url(text) || super::game_id::is_game_id(text);
+            text.len() >= SHORTEST && (is_encoded || !tokens::is_prose(text))
+        }
+        _ => false,
+    }
+}
+
+/// A board of our own CSV export whose digits alone do not look like this puzzle's, but whose label solves it.
+fn exported_board(puzzle: &dyn Puzzle, value: &Value, label: Option<&str>) -> Option<Grid> {
+    let board = read_codes(value.as_str()?).ok().filter(|board| puzzle.check_board(board).is_ok())?;
+    puzzle.is_solution(&board, &read_codes(label?).ok()?).then_some(board)
+}
+
+/// Why a board cannot be trusted, given its text and that of the label beside it.
+fn misfit(puzzle: &dyn Puzzle, board: &Grid, (text, label): (&str, &str)) -> Option<&'static str> {
+    let is_rounded = |digits: &str| {
+        let rest = digits.get(SPREADSHEET_DIGITS..).unwrap_or_default();
+        !rest.is_empty() && rest.bytes().all(|byte| byte == b'0')
+    };
+    if puzzle.facts().notation.one_line_size(text.len()).is_some() {
+        let lost_digits = is_rounded(text) && is_rounded(label) && !label[..SPREADSHEET_DIGITS].contains('0');
+        return lost_digits.then_some(SPREADSHEET);
+    }
+    // A run of digits could be any puzzle's board. A label that repeats its givens, and is no label of ours, tells.
+    let label = read_codes(label).ok().filter(|label| label.size == board.size && !text.contains('/'))?;
+    let is_foreign = label.cells.iter().any(|&code| usize::from(code) >= puzzle.label_codes(board.size));
+    let fills_blanks = board.cells.contains(&0) && !label.cells.contains(&0);
+    (is_foreign && fills_blanks).then_some("the solution is not in this puzzle's codes: is this another puzzle's file?")
+}
