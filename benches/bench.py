@@ -1,5 +1,6 @@
 """Prints the tables of docs/benchmarks.md. Run it with `make bench`, on a machine that is doing nothing else."""
 
+import json
 import shutil
 import statistics
 import sys
@@ -96,6 +97,19 @@ def difficulty() -> Table:
         yield summary(f"`generate {settings}`", exported("data"))
 
 
+def scoring() -> Table:
+    yield ["Answers", "Seconds", "Peak MB beyond start-up"]
+    start_up = run(GRIDSMITH, "--version").megabytes
+    generate("lightup --difficulty easy --walls 20%", 10**6)
+    run(GRIDSMITH, "export data --format jsonl --out boards.jsonl")
+    with (WORK / "boards.jsonl").open() as boards, (WORK / "answers.jsonl").open("w") as answers:
+        for number, line in enumerate(boards):
+            print(json.dumps({"id": f"own-{number}", "prediction": json.loads(line)["solution"]}), file=answers)
+    for name, source in ("a dataset", "data"), ("JSON Lines", "boards.jsonl"):
+        used = run(GRIDSMITH, f"score lightup {source} --answers answers.jsonl")
+        yield [f"A million, with the boards in {name}", f"{used.seconds:.0f}", f"{used.megabytes - start_up:,.0f}"]
+
+
 def scale() -> Table:
     yield ["Boards", "Command", "CPU-seconds", "Peak MB beyond start-up"]
     start_up = run(GRIDSMITH, "--version").megabytes
@@ -115,7 +129,7 @@ def scale() -> Table:
 
 
 def main(names: list[str]) -> None:
-    parts: list[Callable[[], Table]] = [peers, threads, grades, difficulty, training, scale]
+    parts: list[Callable[[], Table]] = [peers, threads, grades, difficulty, training, scoring, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):
         raise SystemExit(f"The parts are: {' '.join(by_name)}")

@@ -13,11 +13,12 @@
 //!     "#,
 //! )?;
 //! let folder = tempfile::tempdir()?;
-//! gridsmith::run(&recipe, folder.path(), None, "cpu")?;
+//! gridsmith::run_recipe(&recipe, folder.path(), None, "cpu")?;
 //! assert!(folder.path().join("report.html").exists());
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 
+mod compat;
 pub mod console;
 #[cfg_attr(not(feature = "networks"), path = "no_networks.rs")]
 pub mod networks;
@@ -25,11 +26,13 @@ mod recipe;
 pub mod study;
 
 use anyhow::{Result, ensure};
+#[allow(deprecated)]
+pub use compat::{Results, run};
 use console::note;
 use gridsmith_data::files::{self, Existing, Lock};
 use gridsmith_data::{Outcome, Part, Settings};
-use gridsmith_eval::compare::{Figures, Study};
-use gridsmith_eval::report::{self, Run};
+use gridsmith_eval::compare::Figures;
+use gridsmith_eval::report::{self, Assessment};
 use gridsmith_puzzles::Puzzle;
 pub use recipe::Recipe;
 use std::path::Path;
@@ -38,8 +41,9 @@ use std::time::Instant;
 const MARK: &str = "recipe.toml";
 
 /// What a recipe came to.
-pub struct Results {
-    pub runs: Vec<Run>,
+#[non_exhaustive]
+pub struct Findings {
+    pub runs: Vec<Assessment>,
     pub studies: Vec<(String, Figures)>,
 }
 
@@ -59,7 +63,7 @@ pub fn generate(puzzle: &'static dyn Puzzle, settings: Settings, part: Option<Pa
 }
 
 /// Does a recipe's work in `out`, or what is left of it. `minutes` is the training time of all its models together.
-pub fn run(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &str) -> Result<Results> {
+pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &str) -> Result<Findings> {
     ensure!(minutes.is_none_or(|minutes| minutes > 0.0 && minutes.is_finite()), "--minutes must be above 0");
     ensure!(
         minutes.is_none() || !recipe.trainings.is_empty(),
@@ -85,9 +89,7 @@ pub fn run(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &str) -> R
             Some(figures) => figures,
             None => {
                 note(format!("Comparing: {name}"));
-                let _lock = Study::claim(&folder)?;
-                let study = options.run(*puzzle)?.0;
-                study.write(&folder)?;
+                let (study, _) = options.run(*puzzle, Some(&folder))?;
                 let figures = Figures { request: request.clone(), tables: study.tables(), plots: study.plots() };
                 files::write_json(&kept, Existing::Replace, &figures)?;
                 figures
@@ -102,6 +104,6 @@ pub fn run(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &str) -> R
         studies.push((name.clone(), figures));
     }
     let runs = trainings.run(out)?;
-    report::write(&page, &runs, &studies)?;
-    Ok(Results { runs, studies })
+    report::write_page(&page, &runs, &studies)?;
+    Ok(Findings { runs, studies })
 }

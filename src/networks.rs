@@ -1,5 +1,7 @@
 //! Where the commands meet the networks: everything that needs libtorch.
 
+#[allow(deprecated)]
+pub use crate::compat::evaluate;
 use crate::console::{self, note};
 use crate::recipe::{Recipe, parse_flags};
 use anyhow::{Context, Result, ensure};
@@ -7,9 +9,10 @@ use clap::ValueEnum;
 use gridsmith_data::Dataset;
 use gridsmith_data::files::{self, Existing};
 use gridsmith_eval::compare::WithSeed;
-use gridsmith_eval::report::Run;
+use gridsmith_eval::report::Assessment;
 use gridsmith_eval::run::{Measured, read_metrics};
-use gridsmith_eval::{Evaluation, Exam, Modes, Subject, percent};
+use gridsmith_eval::weights::Provenance;
+use gridsmith_eval::{Evaluation, ExamOptions, Modes, Subject, percent};
 use gridsmith_models::looped::{ROUND, Solver};
 use gridsmith_models::{DEFAULT_LOOPS, Device, Kind, Mode, Model, Procedure, device};
 use gridsmith_puzzles::{Answerer, Grid, Puzzle};
@@ -151,12 +154,17 @@ impl Subject for Candidate {
 }
 
 /// Scores a run, and gathers all that a report shows of it.
-pub fn evaluate(run: &str, best: bool, exam: &Exam, device: Device) -> Result<Run> {
+pub fn assess(run: &str, best: bool, options: &ExamOptions, device: Device) -> Result<Assessment> {
     let Saved { folder, config, model } = gridsmith_train::load(run, best, device)?;
-    let candidate = Candidate { model, seed: exam.seed };
-    let evaluation = exam.evaluate(&folder, &config, &candidate, &note)?;
-    let replay = replay(&candidate.model, &evaluation);
-    Ok(Run { name: run.into(), metrics: read_metrics(&folder)?, config, evaluation, replay })
+    let metrics = read_metrics(&folder)?;
+    let weights =
+        if folder.is_dir() { Provenance::of(&folder, &config, &metrics, best)? } else { Provenance::default() };
+    weights.warning.iter().for_each(|warning| note(format!("warning: {run}: {warning}")));
+    let candidate = Candidate { model, seed: options.exam.seed };
+    let evaluation = options.evaluate(&folder, &config, &candidate, &note)?;
+    let mut assessment = Assessment::new(run, config, metrics, evaluation, weights);
+    assessment.replay = replay(&candidate.model, &assessment.evaluation);
+    Ok(assessment)
 }
 
 /// The loops of whichever of the first few boards takes a looped model longest to solve.
@@ -197,14 +205,15 @@ pub(crate) fn plan<'a>(recipe: &'a Recipe, minutes: Option<f64>, device: &str) -
 }
 
 impl Trainings<'_> {
-    pub fn run(&self, out: &Path) -> Result<Vec<Run>> {
+    pub fn run(&self, out: &Path) -> Result<Vec<Assessment>> {
         let mut runs = Vec::new();
         for (training, options) in self.recipe.trainings.iter().zip(&self.options) {
             let folder = out.join(&training.name);
             note(train(&out.join(&training.data), options, &folder, self.device)?);
-            let run = evaluate(&folder.to_string_lossy(), false, &self.recipe.exam, self.device)?;
-            files::write_json(&folder.join("eval.json"), Existing::Replace, &run.evaluation)?;
-            runs.push(Run { name: training.name.clone(), ..run });
+            let mut run = assess(&folder.to_string_lossy(), false, &self.recipe.exam_options(), self.device)?;
+            files::write_json(&folder.join("eval.json"), Existing::Replace, &run)?;
+            run.name.clone_from(&training.name);
+            runs.push(run);
         }
         Ok(runs)
     }

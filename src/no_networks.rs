@@ -3,7 +3,7 @@
 use crate::Recipe;
 use anyhow::{Result, bail};
 use gridsmith_eval::compare::WithSeed;
-use gridsmith_eval::report::Run;
+use gridsmith_eval::report::Assessment;
 use gridsmith_puzzles::Puzzle;
 use std::path::Path;
 
@@ -25,7 +25,7 @@ pub(crate) fn plan(recipe: &Recipe, _: Option<f64>, _: &str) -> Result<Trainings
 }
 
 impl Trainings {
-    pub fn run(&self, _: &Path) -> Result<Vec<Run>> {
+    pub fn run(&self, _: &Path) -> Result<Vec<Assessment>> {
         Ok(Vec::new())
     }
 }

@@ -4,7 +4,7 @@ use crate::study;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, Command};
 use gridsmith_data::Settings;
-use gridsmith_eval::Exam;
+use gridsmith_eval::{Exam, ExamOptions};
 use gridsmith_puzzles::{Puzzle, by_name};
 use serde::Deserialize;
 use std::path::Path;
@@ -51,7 +51,9 @@ pub struct Recipe {
     pub(crate) datasets: Vec<(String, Settings)>,
     pub trainings: Vec<Training>,
     pub exam: Exam,
-    pub(crate) studies: Vec<(String, &'static dyn Puzzle, study::Options)>,
+    /// The flags of `[eval]`, of which `exam` overrides its own.
+    exam_options: ExamOptions,
+    pub(crate) studies: Vec<(String, &'static dyn Puzzle, study::StudyOptions)>,
 }
 
 pub struct Training {
@@ -121,21 +123,29 @@ impl Recipe {
                 .remove("puzzle")
                 .map_or(Ok(puzzle), |other| by_name(&text_of(&other)))
                 .map_err(anyhow::Error::msg)?;
-            let options: study::Options = parse_flags(&table).with_context(|| format!("[compare.{name}]"))?;
-            studies.push((name, own, study::Options { request: arguments(&table).join(" "), ..options }));
+            let options: study::StudyOptions = parse_flags(&table).with_context(|| format!("[compare.{name}]"))?;
+            studies.push((name, own, study::StudyOptions { request: arguments(&table).join(" "), ..options }));
         }
         ensure!(
             !datasets.is_empty() || !studies.is_empty(),
             "the recipe has no [generate] and no [compare.NAME], so there is nothing to do"
         );
+        let exam_options: ExamOptions = parse_flags(&file.eval).context("[eval]")?;
         Ok(Recipe {
             text: text.into(),
             puzzle,
             datasets,
             trainings,
-            exam: parse_flags(&file.eval).context("[eval]")?,
+            exam: exam_options.exam.clone(),
+            exam_options,
             studies,
         })
+    }
+
+    pub fn exam_options(&self) -> ExamOptions {
+        let mut options = self.exam_options.clone();
+        options.exam.clone_from(&self.exam);
+        options
     }
 }
 

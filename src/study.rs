@@ -1,16 +1,21 @@
 //! The flags of `compare`, turned into contenders and boards.
 
+#[allow(deprecated)]
+pub use crate::compat::Options;
 use crate::{console, networks};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use gridsmith_data::{Input, Settings, fresh};
+use gridsmith_data::{InputFile, Settings, files, fresh};
 use gridsmith_eval::compare::{Comparison, Contender, Point, Study};
 use gridsmith_puzzles::search::{Solver, Tuning};
-use gridsmith_puzzles::text::Format;
+use gridsmith_puzzles::text::{Format, ReadOptions};
 use gridsmith_puzzles::{BoardSettings, Clues, Grid, Puzzle, Span};
+use serde_json::{Value, json};
+use std::path::Path;
 
 #[derive(Args, Clone, Debug)]
-pub struct Options {
+#[non_exhaustive]
+pub struct StudyOptions {
     /// Files of boards, -, or puzzles themselves. Without any, boards are generated
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<String>,
@@ -38,6 +43,9 @@ pub struct Options {
     /// The format of the inputs
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// The column, or the keys joined by dots, that holds the board
+    #[arg(long, value_name = "PATH")]
+    pub board_field: Option<String>,
     #[command(flatten)]
     pub style: BoardSettings,
     #[command(flatten)]
@@ -47,25 +55,41 @@ pub struct Options {
     pub request: String,
 }
 
-impl Options {
-    /// Runs the study. Also returns the number of invalid records in the inputs.
-    pub fn run(&self, puzzle: &'static dyn Puzzle) -> Result<(Study, usize)> {
+impl StudyOptions {
+    /// Runs the study, and writes it into `folder` if there is one. Also returns the number of invalid records.
+    pub fn run(&self, puzzle: &'static dyn Puzzle, folder: Option<&Path>) -> Result<(Study, usize)> {
+        let _lock = folder.map(Study::claim).transpose()?;
         let (given, invalid) = self.read_boards(puzzle)?;
-        let Some(sweep) = &self.sweep else { return Ok((Study::Single(self.compare(puzzle, &given)?), invalid)) };
+        let settings = self.settings(puzzle, &given);
+        folder.iter().try_for_each(|folder| Study::check_settings(folder, &settings))?;
+        let study = self.study(puzzle, &given)?;
+        folder.iter().try_for_each(|folder| study.write_with_settings(folder, &settings))?;
+        Ok((study, invalid))
+    }
+
+    /// All that decides the results.
+    fn settings(&self, puzzle: &dyn Puzzle, given: &[Grid]) -> Value {
+        let StudyOptions { solvers, runs, evaluations, loops, seed, sweep, count, style, tuning, .. } = self;
+        let boards = files::sha256(json!(given).to_string().as_bytes());
+        json!({
+            "puzzle": puzzle.facts().name, "solvers": solvers, "runs": runs, "evaluations": evaluations, "loops": loops,
+            "seed": seed, "sweep": sweep, "count": count, "style": style, "tuning": tuning, "input": boards[..12],
+        })
+    }
+
+    fn study(&self, puzzle: &'static dyn Puzzle, given: &[Grid]) -> Result<Study> {
+        let Some(sweep) = &self.sweep else { return Ok(Study::Single(self.compare(puzzle, given)?)) };
         let (name, values) =
             sweep.split_once('=').context("--sweep takes NAME=A,B,..., such as temperature=0.5,1,2")?;
         let at = |value: &str| self.with(puzzle, name, value.trim()).with_context(|| format!("--sweep {name}={value}"));
         let settings =
             values.split(',').map(|value| Ok((value.trim().to_string(), at(value)?))).collect::<Result<Vec<_>>>()?;
         let point =
-            |(value, options): (String, Options)| Ok(Point { value, comparison: options.compare(puzzle, &given)? });
-        Ok((
-            Study::Sweep { sweep: name.into(), points: settings.into_iter().map(point).collect::<Result<_>>()? },
-            invalid,
-        ))
+            |(value, options): (String, StudyOptions)| Ok(Point { value, comparison: options.compare(puzzle, given)? });
+        Ok(Study::Sweep { sweep: name.into(), points: settings.into_iter().map(point).collect::<Result<_>>()? })
     }
 
-    fn with(&self, puzzle: &dyn Puzzle, name: &str, value: &str) -> Result<Options> {
+    fn with(&self, puzzle: &dyn Puzzle, name: &str, value: &str) -> Result<StudyOptions> {
         let mut options = self.clone();
         let style = &mut options.style;
         match name {
@@ -88,8 +112,8 @@ impl Options {
     fn read_boards(&self, puzzle: &'static dyn Puzzle) -> Result<(Vec<Grid>, usize)> {
         let (mut boards, mut invalid) = (Vec::new(), 0);
         for argument in &self.inputs {
-            let input = Input::from_argument(argument)?;
-            for record in input.records(puzzle, self.format)? {
+            let input = InputFile::from_argument(argument, &ReadOptions::new(self.format, self.board_field.clone()))?;
+            for record in input.boards(puzzle)? {
                 let causes = record.warning.iter().chain(record.board.as_ref().err());
                 causes.for_each(|cause| {
                     console::note(format!("warning: {}: line {}: {cause}", input.name(), record.line))
@@ -137,7 +161,7 @@ impl Options {
             ensure!(contenders.iter().all(|other| other.name != *name), "--solvers names {name} twice");
             let model = name.trim_start_matches("network:").trim_start_matches("checked:");
             let is_model = !Solver::names(puzzle).contains(&&**name)
-                && (model.starts_with("builtin") || std::path::Path::new(model).is_dir());
+                && (model.starts_with("builtin") || Path::new(model).is_dir());
             let with_seed = if is_model {
                 let mode = if name.starts_with("network:") { "network" } else { "checked" };
                 networks::answerers(puzzle, model, mode, self.loops, "cpu")?

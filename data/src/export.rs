@@ -10,6 +10,9 @@ use serde_json::json;
 use std::io::{self, Write};
 use std::path::Path;
 
+/// The last file of a TRM export.
+const IDENTIFIERS: &str = "identifiers.json";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     /// JSON Lines
@@ -58,11 +61,8 @@ pub fn export(dataset: &Dataset, options: &Options, path: &Path) -> Result<u64> 
         return Err(Error::file(&dataset.folder, "it has no boards in that split"));
     }
     dataset.check(options.only)?;
-    if path == Path::new("-") && options.format != Format::Trm {
-        return export.write_text(&mut io::BufWriter::new(io::stdout().lock()), path).map(|()| count);
-    }
     // Every format but the URL takes at least a byte for each cell of a board and of its label.
-    if options.format != Format::Url && !path.exists() {
+    if options.format != Format::Url && !path.exists() && !files::is_standard_output(path) {
         files::check_space(path, count.saturating_mul(2 * dataset.sizes()[0].cells() as u64))?;
     }
     match options.format {
@@ -151,6 +151,7 @@ impl Export<'_> {
 
     fn write_trm(&self, folder: &Path) -> Result<()> {
         let _lock = Lock::folder(folder, &["train", "val", "test"])?;
+        self.check_trm_folder(folder)?;
         let sizes = self.dataset.sizes();
         let padded = sizes
             .iter()
@@ -162,11 +163,31 @@ impl Export<'_> {
         if largest == 255 {
             return Err(Error::file(&self.dataset.folder, "the number 255 has no code + 1 in uint8"));
         }
-        for split in self.splits().filter(|&split| self.dataset.count(Some(split)) > 0) {
+        // Splits that are there already come first, so that another export is refused before anything is added to it.
+        let mut splits: Vec<Split> = self.splits().filter(|&split| self.dataset.count(Some(split)) > 0).collect();
+        splits.sort_by_key(|split| !folder.join(split.to_string()).exists());
+        for split in splits {
             self.write_trm_split(&folder.join(split.to_string()), split, padded, largest)?;
         }
         // Last, so that an unfinished folder does not load.
-        files::write_json(&folder.join("identifiers.json"), Existing::Refuse, &["<blank>"])
+        files::write_json(&folder.join(IDENTIFIERS), Existing::Refuse, &["<blank>"])
+    }
+
+    /// Refuses a folder that holds another export, whose splits would mix with ours. One that is this very export, or
+    /// a part of it, is taken up.
+    fn check_trm_folder(&self, folder: &Path) -> Result<()> {
+        let is_finished = folder.join(IDENTIFIERS).exists();
+        for split in Split::ALL {
+            let is_ours = self.splits().any(|ours| ours == split) && self.dataset.count(Some(split)) > 0;
+            let is_there = folder.join(split.to_string()).exists();
+            if is_there != is_ours && (is_there || is_finished) {
+                return Err(Error::file(
+                    folder,
+                    "it holds another export, with other splits: choose a new or empty folder",
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn write_trm_split(&self, folder: &Path, split: Split, padded: Size, largest: usize) -> Result<()> {

@@ -29,9 +29,18 @@ pub fn sha256(bytes: &[u8]) -> String {
 }
 
 pub fn sha256_of_file(path: &Path) -> Result<String> {
+    sha256_of_stream(File::open(path).at(path)?).at(path)
+}
+
+pub(crate) fn sha256_of_stream(mut stream: impl Read) -> io::Result<String> {
     let mut hasher = Sha256::new();
-    io::copy(&mut File::open(path).at(path)?, &mut hasher).at(path)?;
+    io::copy(&mut stream, &mut hasher)?;
     Ok(format!("{:x}", hasher.finalize()))
+}
+
+/// Whether a path is `-`, which stands for standard output wherever one file is written.
+pub fn is_standard_output(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
 /// A file that this process alone holds, and that goes when it is dropped.
@@ -58,6 +67,9 @@ impl Lock {
 
     /// Takes a folder that is new, empty, or ours because it holds one of `marks`.
     pub fn folder(folder: &Path, marks: &[&str]) -> Result<Lock> {
+        if is_standard_output(folder) {
+            return Err(Error::file(folder, "this writes a folder, which cannot go to standard output: name one"));
+        }
         fs::create_dir_all(folder).at(folder)?;
         let lock = Lock::take(folder.join(LOCK), folder)?;
         if !marks.iter().any(|mark| folder.join(mark).exists()) {
@@ -90,6 +102,20 @@ impl Drop for Lock {
 
 /// Writes a file under a temporary name, syncs it and renames it, so that it is whole or absent.
 pub fn write_with(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    write_and_return(path, existing, fill)
+}
+
+/// The same, for a `fill` that has a result of its own.
+pub fn write_and_return<T>(
+    path: &Path,
+    existing: Existing,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    if is_standard_output(path) {
+        let mut out = BufWriter::new(io::stdout().lock());
+        let result = fill(&mut out)?;
+        return out.flush().at(path).map(|()| result);
+    }
     let name =
         path.file_name().filter(|_| !path.is_dir()).ok_or("this is a folder, where a file is wanted").at(path)?;
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
@@ -97,13 +123,13 @@ pub fn write_with(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Wr
     let partial = Lock::take(folder.join(format!(".{}{PARTIAL}", name.to_string_lossy())), path)?;
     partial.file.set_len(0).at(path)?;
     let mut out = BufWriter::with_capacity(1 << 16, &partial.file);
-    fill(&mut out)?;
+    let result = fill(&mut out)?;
     out.flush().at(path)?;
 
     if let Ok(old) = fs::metadata(path) {
         let same_length = old.is_file() && old.len() == partial.file.metadata().at(path)?.len();
         if same_length && sha256_of_file(path)? == sha256_of_file(&partial.path)? {
-            return Ok(());
+            return Ok(result);
         }
         let ours = match existing {
             Existing::Replace => true,
@@ -116,7 +142,8 @@ pub fn write_with(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Wr
     }
     partial.file.sync_all().at(path)?;
     fs::rename(&partial.path, path).at(path)?;
-    File::open(folder).and_then(|folder| folder.sync_all()).at(folder)
+    File::open(folder).and_then(|folder| folder.sync_all()).at(folder)?;
+    Ok(result)
 }
 
 pub fn begins_with_mark(path: &Path, mark: &str) -> io::Result<bool> {

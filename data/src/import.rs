@@ -3,14 +3,18 @@
 use crate::example::Packed;
 use crate::settings::Imported;
 use crate::writer::Writer;
-use crate::{Context, Dataset, Example, Input, Manifest, Outcome, Result, Settings, Shares, Source, Split, files};
+use crate::{
+    Context, Dataset, Error, Example, InputFile, Manifest, Outcome, Result, Settings, Shares, Source, Split, files,
+};
 use clap::Args;
 use gridsmith_puzzles::text::{Format, Record};
 use gridsmith_puzzles::{BoardKind, Puzzle};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
-use std::io::Read;
 use std::path::Path;
+
+#[allow(deprecated)]
+pub use crate::compat::import;
 
 const BATCH: usize = 1024;
 
@@ -58,18 +62,19 @@ pub struct Summary {
 
 /// Solves and grades each board, checks its label, and drops repeats. `tell` hears of each record that is left out
 /// or has a warning. After an interruption the files are read again, and the shards that were finished are kept.
-pub fn import(
+pub fn import_files(
     puzzle: &'static dyn Puzzle,
-    inputs: &[Input],
+    inputs: Vec<InputFile>,
     options: &Options,
     folder: &Path,
     tell: &mut dyn FnMut(String),
 ) -> Result<Summary> {
-    let (held, files): (Vec<Input>, Vec<(String, String)>) = inputs.iter().map(identify).collect::<Result<_>>()?;
+    let inputs = inputs.into_iter().map(InputFile::rereadable).collect::<Result<Vec<_>>>()?;
+    let files = inputs.iter().map(identify).collect::<Result<Vec<_>>>()?;
     let mut settings = Settings { split: options.split, shard_size: options.shard_size, ..Settings::new(0) };
     settings.style.boards = options.boards;
     settings.imported = Some(Imported { files: files.clone(), as_split: options.as_split });
-    let streams = held.iter().map(|input| input.records(puzzle, options.format)).collect::<Result<Vec<_>>>()?;
+    let streams = inputs.iter().map(|input| input.boards(puzzle)).collect::<Result<Vec<_>>>()?;
     // A finished import is read through again all the same, so that it reports what it did the first time.
     let mut writer = Writer::open(folder, puzzle, Manifest::new(puzzle, settings, None))?;
 
@@ -81,7 +86,7 @@ pub fn import(
             for (record, examined) in batch.iter().zip(examined) {
                 let place = |(file, line): (usize, usize)| format!("{}: line {line}", inputs[file].name());
                 let here = (file, record.line);
-                record.warning.iter().for_each(|warning| tell(format!("{}: {warning}", place(here))));
+                record.warning.iter().for_each(|warning| tell(format!("warning: {}: {warning}", place(here))));
                 let is_new = |example: Example| match first_seen.get(&example.fingerprint) {
                     Some(&first) => Err((Reason::Repeat, format!("it repeats {}, perhaps in disguise", place(first)))),
                     None => Ok(example),
@@ -113,25 +118,33 @@ pub fn import(
             writer.manifest.settings.count = summary.kept;
             writer.finish().map(|()| Summary { outcome: Outcome::Made, ..summary })
         }
-        None => Ok(summary),
+        None if holds_just(folder, &first_seen)? => Ok(summary),
+        None => Err(Error::file(
+            folder,
+            "it holds other boards from these files, read in another way: choose another --out",
+        )),
     }
 }
 
-/// An input that can be read again, its name without its folder, and a hash of its contents.
-fn identify(input: &Input) -> Result<(Input, (String, String))> {
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let mut text = Vec::new();
-    match input {
-        Input::Path(path) if path.is_dir() => {
-            return Ok((input.clone(), (name(path), Dataset::open(path)?.identity())));
+/// Whether a dataset's boards are those with these fingerprints.
+fn holds_just<T>(folder: &Path, fingerprints: &HashMap<u64, T>) -> Result<bool> {
+    let dataset = Dataset::open(folder)?;
+    for (number, _) in dataset.entries(None) {
+        if !dataset.fingerprints(number)?.iter().all(|print| fingerprints.contains_key(print)) {
+            return Ok(false);
         }
-        Input::Path(path) if path.is_file() => return Ok((input.clone(), (name(path), files::sha256_of_file(path)?))),
-        Input::Path(pipe) => _ = std::fs::File::open(pipe).and_then(|mut pipe| pipe.read_to_end(&mut text)).at(pipe)?,
-        Input::Stdin => _ = std::io::stdin().read_to_end(&mut text).at(Path::new("standard input"))?,
-        Input::Text(given) => text.clone_from(given),
     }
-    let hash = files::sha256(&text);
-    Ok((Input::Text(text), ("input".into(), hash)))
+    Ok(dataset.count(None) == fingerprints.len() as u64)
+}
+
+/// An input's name without its folder, and a hash of its contents.
+fn identify(input: &InputFile) -> Result<(String, String)> {
+    let name = input.path().map_or("input".into(), |path| path.file_name().unwrap_or_default().to_string_lossy());
+    let hash = match input.folder() {
+        Some(folder) => Dataset::open(folder)?.identity(),
+        None => files::sha256_of_stream(input.bytes()?).at(Path::new(&input.name()))?,
+    };
+    Ok((name.into_owned(), hash))
 }
 
 fn examine(puzzle: &dyn Puzzle, record: &Record, kind: BoardKind) -> Result<Example, (Reason, String)> {

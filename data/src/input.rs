@@ -1,11 +1,24 @@
-//! Where boards come from: a file, standard input, a dataset, or the command line itself.
+//! Where boards and answers come from: a file, standard input, a dataset, or the command line itself.
 
 use crate::{Context, Dataset, Error, Result, npy};
-use gridsmith_puzzles::Puzzle;
-use gridsmith_puzzles::text::{Format, Reader, Record, printable};
+use flate2::read::MultiGzDecoder;
+use gridsmith_puzzles::text::{self, Format, ReadOptions, Reader, Record, Row, Rows, printable};
+use gridsmith_puzzles::{Puzzle, Size};
 use std::fs::File;
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+const GZIP: &[u8] = b"\x1f\x8b";
+/// How the files begin that people may bring and that are not read, and what to do about each.
+const UNREAD: [(&[u8], &str); 6] = [
+    (b"PK\x03\x04", "this is a zip archive, as .npz and .xlsx files are: unzip it, or save it as .npy or CSV"),
+    (b"PAR1", "this is a Parquet file: save it as JSON Lines or CSV"),
+    (b"BZh9", "this is compressed with bzip2: unpack it, or use gzip"),
+    (b"\xfd7zXZ", "this is compressed with xz: unpack it, or use gzip"),
+    (b"\x28\xb5\x2f\xfd", "this is compressed with zstd: unpack it, or use gzip"),
+    (b"\x80\x04\x95", "this is a Python pickle: save it as .npy or JSON Lines"),
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
@@ -15,7 +28,7 @@ pub enum Input {
     Text(Vec<u8>),
 }
 
-type Records = Box<dyn Iterator<Item = Record>>;
+pub(crate) type Records = Box<dyn Iterator<Item = Record>>;
 
 impl Input {
     /// An argument is a file if there is one of that name, `-`, or else a puzzle, unless it looks like a file's name.
@@ -44,26 +57,127 @@ impl Input {
             Input::Text(_) => "the input".into(),
         }
     }
+}
 
-    /// Streams its records. In an array or a dataset, a record's line is its number, counted from 1.
-    pub fn records(&self, puzzle: &'static dyn Puzzle, format: Format) -> Result<Records> {
-        Ok(match self {
-            Input::Stdin => Box::new(Reader::new(puzzle, io::stdin(), format)),
-            Input::Text(text) => Box::new(Reader::new(puzzle, Cursor::new(text.clone()), format)),
-            Input::Path(path) if path.is_dir() => dataset_records(puzzle, path)?,
-            Input::Path(path) if npy::is_npy(path) => {
-                let notation = puzzle.facts().notation;
-                // Rows of 81 are boards. A square array is one board, even if its side is 16.
-                let flat = |[rows, cols]: [usize; 2]| {
-                    notation.one_line_size(cols).filter(|_| rows != cols || cols > puzzle.facts().max_side)
-                };
-                let grids = npy::Array::open(path)?.into_grids(flat).at(path)?;
-                let checked = grids.map(|grid| grid.and_then(|board| puzzle.check_board(&board).map(|()| board)));
-                Box::new(checked.zip(1..).map(|(board, line)| Record::new(line, board)))
-            }
-            Input::Path(path) => Box::new(Reader::new(puzzle, File::open(path).at(path)?, format)),
+/// An input, and how to read it.
+pub struct InputFile {
+    input: Input,
+    options: ReadOptions,
+    /// What a pipe held.
+    copy: Option<NamedTempFile>,
+}
+
+enum Opened {
+    Text(Box<dyn Read>),
+    Array(npy::Numbers),
+}
+
+impl InputFile {
+    pub fn new(input: Input, options: &ReadOptions) -> InputFile {
+        InputFile { input, options: options.clone(), copy: None }
+    }
+
+    /// See [`Input::from_argument`].
+    pub fn from_argument(argument: &str, options: &ReadOptions) -> Result<InputFile> {
+        Ok(InputFile::new(Input::from_argument(argument)?, options))
+    }
+
+    pub fn name(&self) -> String {
+        self.input.name()
+    }
+
+    pub fn options(&self) -> &ReadOptions {
+        &self.options
+    }
+
+    /// The path of the file or the folder that it is. A pipe has none.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.input {
+            Input::Path(path) if path.is_file() || path.is_dir() => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The folder, if it is a dataset's.
+    pub fn folder(&self) -> Option<&Path> {
+        self.path().filter(|path| path.is_dir())
+    }
+
+    /// The same input, fit to be read more than once: a pipe is copied into a temporary file.
+    pub fn rereadable(mut self) -> Result<InputFile> {
+        if self.path().is_none() && !matches!(self.input, Input::Text(_)) && self.copy.is_none() {
+            let mut bytes = self.bytes()?;
+            let mut copy = NamedTempFile::new().at(&std::env::temp_dir())?;
+            io::copy(&mut bytes, &mut copy).at(Path::new(&self.name()))?;
+            self.copy = Some(copy);
+        }
+        Ok(self)
+    }
+
+    pub(crate) fn bytes(&self) -> Result<Box<dyn Read>> {
+        Ok(match (&self.copy, &self.input) {
+            (Some(copy), _) => Box::new(copy.reopen().at(copy.path())?),
+            (None, Input::Path(path)) => Box::new(File::open(path).at(path)?),
+            (None, Input::Stdin) => Box::new(io::stdin()),
+            (None, Input::Text(text)) => Box::new(Cursor::new(text.clone())),
         })
     }
+
+    fn open(&self) -> Result<Opened> {
+        let name = PathBuf::from(self.name());
+        let (mut start, mut bytes) = peek(self.bytes()?).at(&name)?;
+        if start.starts_with(GZIP) {
+            (start, bytes) = peek(Box::new(MultiGzDecoder::new(bytes))).at(&name)?;
+        } else if let Some(path) = self.path().filter(|_| start == npy::MAGIC) {
+            // A plain file shows at once whether it is cut short.
+            npy::Array::open(path)?;
+        }
+        if let Some((_, cause)) = UNREAD.iter().find(|(magic, _)| start.starts_with(magic)) {
+            return Err(Error::file(&name, cause));
+        }
+        Ok(if start == npy::MAGIC { Opened::Array(npy::Numbers::read(bytes).at(&name)?) } else { Opened::Text(bytes) })
+    }
+
+    /// Streams its boards. In an array or a dataset, a record's line is its number, counted from 1.
+    pub fn boards(&self, puzzle: &'static dyn Puzzle) -> Result<Records> {
+        if let Some(folder) = self.folder() {
+            return dataset_records(puzzle, folder);
+        }
+        let options = self.options.clone();
+        let mut numbers = match self.open()? {
+            Opened::Text(bytes) => return Ok(Box::new(Reader::with_options(puzzle, bytes, &options))),
+            Opened::Array(numbers) => numbers,
+        };
+        let is_flat = match options.format {
+            Format::Line => true,
+            Format::Grid => false,
+            _ => text::are_flattened(puzzle, &numbers.first_rows()),
+        };
+        let rows = numbers.into_rows(is_flat).at(Path::new(&self.name()))?;
+        Ok(Box::new(rows.map(move |row| row.into_record(puzzle, &options))))
+    }
+
+    /// Streams its answers to boards of these sizes.
+    pub fn answers(&self, puzzle: &'static dyn Puzzle, sizes: &[Size]) -> Result<Box<dyn Iterator<Item = Row>>> {
+        let name = PathBuf::from(self.name());
+        if self.folder().is_some() {
+            return Err(Error::file(&name, "this is a folder, where a file of answers is wanted"));
+        }
+        Ok(match self.open()? {
+            Opened::Text(bytes) => Box::new(Rows::of_answers(puzzle, bytes, &self.options, sizes)),
+            Opened::Array(numbers) => {
+                let is_one_grid = sizes.iter().any(|size| numbers.shape() == [size.rows, size.cols]);
+                Box::new(numbers.into_rows(!is_one_grid).at(&name)?)
+            }
+        })
+    }
+}
+
+/// The first few bytes of a stream, and the whole stream.
+fn peek(mut stream: Box<dyn Read>) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
+    let mut start = Vec::new();
+    stream.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 
 fn dataset_records(puzzle: &'static dyn Puzzle, folder: &Path) -> Result<Records> {

@@ -17,6 +17,7 @@
 //! ```
 
 mod candidates;
+mod compat;
 mod dataset;
 mod error;
 mod example;
@@ -29,6 +30,7 @@ pub mod inspect;
 mod manifest;
 mod merge;
 pub mod npy;
+pub mod overlap;
 mod readme;
 mod rows;
 mod select;
@@ -40,7 +42,7 @@ pub use dataset::{Dataset, Shard};
 pub use error::{Context, Error, Result};
 pub use example::{Example, Flags, Source};
 pub use generate::{Outcome, fresh, generate};
-pub use input::Input;
+pub use input::{Input, InputFile};
 pub use manifest::{FORMAT, GENERATOR, Manifest};
 pub use merge::Parts;
 pub use rows::{Permutation, Rows};

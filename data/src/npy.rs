@@ -1,14 +1,20 @@
-//! `.npy` files: mapped for reading once their header is checked, and written through npyz.
+//! `.npy` files, through npyz. A shard's are mapped, and a user's are streamed, once their header is checked.
 
 use crate::{Context, Error, Result};
-use gridsmith_puzzles::{Grid, Size};
+use gridsmith_puzzles::text::Row;
 use memmap2::Mmap;
-use npyz::{AutoSerialize, DType, Endianness, NpyHeader, Order, TypeChar, TypeStr, WriterBuilder};
+use ndarray::{ArrayD, ShapeBuilder};
+use npyz::{AutoSerialize, DType, Endianness, NpyFile, NpyHeader, Order, TypeChar, TypeStr, WriterBuilder};
+use serde_json::Value;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
-const MAGIC: &[u8] = b"\x93NUMPY";
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
+/// The magic, the version and the header's length.
+const LONGEST_PREFIX: usize = 12;
+/// Of the largest board of any puzzle.
+const MOST_CELLS: usize = 128 * 128;
 /// npyz allocates whatever length a header claims, and its parser recurses on brackets.
 const MAX_HEADER_BYTES: usize = 1024;
 const MAX_HEADER_BRACKETS: usize = 4;
@@ -45,7 +51,7 @@ impl Array {
         // SAFETY: the map is only read. gridsmith replaces files by renaming and never changes one in place, so the
         // bytes stay fixed unless another program edits the file, which no memory map can rule out.
         let map = unsafe { Mmap::map(&File::open(path).at(path)?) }.at(path)?;
-        let (start, header) = read_header(&map).at(path)?;
+        let (start, header) = read_header(&mut &map[..]).at(path)?;
         let DType::Plain(kind) = header.dtype() else {
             return Err(Error::file(path, "this is not an array of numbers"));
         };
@@ -82,69 +88,25 @@ impl Array {
             )),
         }
     }
-
-    /// Element `at` of the data as a cell code, whatever its type and byte order.
-    fn code(&self, at: usize) -> Result<u8, String> {
-        let width = self.kind.size_field() as usize;
-        let bytes = self.data()[at * width..][..width].iter();
-        let join = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        let bits = if self.kind.endianness() == Endianness::Big { bytes.fold(0, join) } else { bytes.rfold(0, join) };
-        let number = match (self.kind.type_char(), width) {
-            (TypeChar::Float, 4) => f32::from_bits(bits as u32).into(),
-            (TypeChar::Float, _) => f64::from_bits(bits),
-            (TypeChar::Int, _) => ((bits << (64 - 8 * width)) as i64 >> (64 - 8 * width)) as f64,
-            _ => bits as f64,
-        };
-        let is_code = number.fract() == 0.0 && (0.0..=255.0).contains(&number);
-        if is_code { Ok(number as u8) } else { Err(format!("{number} is not a cell code")) }
-    }
-
-    /// The array as grids: `[count, rows, cols]` or one `[rows, cols]`. If `flat` gives a size for the length of a
-    /// row, `[count, cells]` too.
-    pub fn into_grids(
-        self,
-        flat: impl Fn([usize; 2]) -> Option<Size>,
-    ) -> Result<impl ExactSizeIterator<Item = Result<Grid, String>>, String> {
-        let readable = match self.kind.type_char() {
-            TypeChar::Bool | TypeChar::Int | TypeChar::Uint => (1..=8).contains(&self.kind.size_field()),
-            TypeChar::Float => [4, 8].contains(&self.kind.size_field()),
-            _ => false,
-        };
-        if !readable {
-            return Err(format!("it holds {}, where integers are wanted", self.kind));
-        }
-        let fortran = self.order == Order::Fortran;
-        // The steps through the data from one grid, row and column to the next.
-        let (count, size, steps) = match self.shape.iter().map(|&length| length as usize).collect::<Vec<_>>()[..] {
-            [count, rows, cols] if fortran => (count, Size { rows, cols }, [1, count, count * rows]),
-            [count, rows, cols] => (count, Size { rows, cols }, [rows.saturating_mul(cols), cols, 1]),
-            [rows, cols] => match flat([rows, cols]) {
-                Some(size) if fortran => (rows, size, [1, rows * size.cols, rows]),
-                Some(size) => (rows, size, [cols, size.cols, 1]),
-                None => (1, Size { rows, cols }, if fortran { [0, 1, rows] } else { [0, cols, 1] }),
-            },
-            _ => return Err(format!("its shape is {:?}, where [count, rows, columns] is wanted", self.shape)),
-        };
-        let largest = gridsmith_puzzles::PUZZLES.iter().map(|puzzle| puzzle.facts().max_side).max().unwrap_or(0);
-        if ![size.rows, size.cols].iter().all(|side| (1..=largest).contains(side)) {
-            return Err(format!("its grids are {size}, where a side has 1 to {largest} cells"));
-        }
-        Ok((0..count).map(move |grid| {
-            let cells = size.places().map(|(row, col)| self.code(grid * steps[0] + row * steps[1] + col * steps[2]));
-            Ok(Grid { size, cells: cells.collect::<Result<_, _>>()? })
-        }))
-    }
 }
 
-/// The header, and where the data starts.
-fn read_header(file: &[u8]) -> Result<(usize, NpyHeader), String> {
-    let start = match file.strip_prefix(MAGIC).unwrap_or_default() {
+/// The header of a file, and its length.
+fn read_header(file: &mut impl Read) -> Result<(usize, NpyHeader), String> {
+    let mut header = Vec::new();
+    let mut read_up_to = |length: usize, header: &mut Vec<u8>| {
+        let more = length.saturating_sub(header.len()) as u64;
+        file.by_ref().take(more).read_to_end(header).map_err(|error| error.to_string())
+    };
+    read_up_to(LONGEST_PREFIX, &mut header)?;
+    let length = match header.strip_prefix(MAGIC).unwrap_or_default() {
         [1, _, a, b, ..] => 10 + usize::from(u16::from_le_bytes([*a, *b])),
-        [2 | 3, _, a, b, c, d, ..] => 12 + u32::from_le_bytes([*a, *b, *c, *d]) as usize,
+        [2 | 3, _, a, b, c, d] => LONGEST_PREFIX + u32::from_le_bytes([*a, *b, *c, *d]) as usize,
         _ => return Err("it is truncated, or not a .npy file".into()),
     };
-    let header =
-        file.get(..start).filter(|_| start <= MAX_HEADER_BYTES).ok_or("its header is truncated or too long")?;
+    read_up_to(length.min(MAX_HEADER_BYTES), &mut header)?;
+    if header.len() != length {
+        return Err("its header is truncated or too long".into());
+    }
     let text = String::from_utf8_lossy(&header[10..]);
     // npyz multiplies the shape out without a check for overflow.
     let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
@@ -152,5 +114,94 @@ fn read_header(file: &[u8]) -> Result<(usize, NpyHeader), String> {
     if text.matches(['(', '[', '{']).count() > MAX_HEADER_BRACKETS || product > 1e17 {
         return Err("its header does not describe a plain array of a sane size".into());
     }
-    Ok((start, NpyHeader::from_reader(header).map_err(|error| format!("its header is damaged: {error}"))?))
+    let header = NpyHeader::from_reader(&header[..]).map_err(|error| format!("its header is damaged: {error}"))?;
+    Ok((length, header))
+}
+
+type Stream = Box<dyn Iterator<Item = io::Result<f64>>>;
+
+/// The numbers of a user's array, of any type, as a stream in C order.
+pub(crate) struct Numbers {
+    shape: Vec<usize>,
+    stream: Stream,
+}
+
+impl Numbers {
+    pub fn read(bytes: Box<dyn Read>) -> Result<Numbers, String> {
+        let mut bytes = BufReader::new(bytes);
+        let (_, header) = read_header(&mut bytes)?;
+        let shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
+        let is_fortran = header.order() == Order::Fortran;
+        let file = NpyFile::with_header(header, bytes);
+        macro_rules! stream {
+            ($($number:ty),*) => {'found: {
+                $(let file = match file.try_data::<$number>() {
+                    Ok(values) => break 'found Box::new(values.map(|value| Ok(value? as f64))) as Stream,
+                    Err(file) => file,
+                };)*
+                let kind = file.dtype().descr();
+                let values = file.data::<bool>().map_err(|_| format!("it holds {kind}, where integers are wanted"))?;
+                Box::new(values.map(|value| value.map(f64::from)))
+            }};
+        }
+        let mut stream = stream!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64);
+        // A grid of such an array is spread over the whole file, which therefore has to be held.
+        if is_fortran {
+            let values = stream.collect::<io::Result<Vec<f64>>>().map_err(|error| error.to_string())?;
+            let array = ArrayD::from_shape_vec(shape.clone().f(), values).map_err(|error| error.to_string())?;
+            stream = Box::new(array.into_iter().map(Ok));
+        }
+        Ok(Numbers { shape, stream })
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The first few rows of an array of two dimensions, which stay in the stream.
+    pub fn first_rows(&mut self) -> Vec<Value> {
+        const ROWS: usize = 32;
+        let [_, cols @ 1..=MOST_CELLS] = self.shape[..] else { return Vec::new() };
+        let first: Vec<io::Result<f64>> = self.stream.by_ref().take(ROWS * cols).collect();
+        let rows = first.chunks(cols).map(|row| row.iter().flatten().copied().map(json_number).collect()).collect();
+        let rest = std::mem::replace(&mut self.stream, Box::new(std::iter::empty()));
+        self.stream = Box::new(first.into_iter().chain(rest));
+        rows
+    }
+
+    /// A row for each grid of `[count, rows, cols]`. Two dimensions are `[count, cells]` if `is_flat`, or else one grid.
+    pub fn into_rows(mut self, is_flat: bool) -> Result<impl Iterator<Item = Row>, String> {
+        let (count, rows, cols) = match self.shape[..] {
+            [count, rows, cols] | [count, 1, rows, cols] => (count, Some(rows), cols),
+            [count, cells] if is_flat => (count, None, cells),
+            [rows, cols] => (1, Some(rows), cols),
+            [cells] => (1, None, cells),
+            _ => return Err(format!("its shape is {:?}, where [count, rows, columns] is wanted", self.shape)),
+        };
+        let cells = rows.unwrap_or(1) * cols;
+        if !(1..=MOST_CELLS).contains(&cells) {
+            let advice =
+                if self.shape.len() == 2 { ". If each row is a flattened board, use --format line" } else { "" };
+            return Err(format!("its shape is {:?}, and no grid has {cells} cells{advice}", self.shape));
+        }
+        let mut is_broken = false;
+        Ok((1..=count).map_while(move |number| {
+            if is_broken {
+                return None;
+            }
+            let values = self.stream.by_ref().take(cells).collect::<io::Result<Vec<f64>>>();
+            is_broken = values.is_err();
+            let list = |values: &[f64]| values.iter().copied().map(json_number).collect::<Value>();
+            Some(match values {
+                Ok(values) if rows.is_some() => Row::new(number, values.chunks(cols).map(list).collect()),
+                Ok(values) => Row::new(number, list(&values)),
+                Err(error) => Row::faulty(number, format!("the array is cut short or damaged: {error}")),
+            })
+        }))
+    }
+}
+
+/// JSON has no infinity, and its null would be read as an empty cell.
+fn json_number(number: f64) -> Value {
+    if number.is_finite() { number.into() } else { number.to_string().into() }
 }

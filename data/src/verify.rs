@@ -1,12 +1,15 @@
-//! Checking a dataset against the rules, and two sets of boards against each other.
+//! Checking a dataset against the rules.
 
 use crate::select::Fingerprints;
-use crate::{Dataset, Flags, Input, Progress, Result, Shard};
+use crate::{Dataset, Flags, Progress, Result, Shard};
+use gridsmith_puzzles::BoardKind;
 use gridsmith_puzzles::search::{EXACT, EXACT_NODES};
-use gridsmith_puzzles::text::{Format, printable};
-use gridsmith_puzzles::{BoardKind, Puzzle};
 use rayon::prelude::*;
 use std::collections::HashMap;
+
+#[allow(deprecated)]
+pub use crate::compat::{guess_puzzle, overlap};
+pub use crate::overlap::Overlap;
 
 /// Repeats are sought in passes over at most this many fingerprints, which bounds the memory.
 const PASS_FINGERPRINTS: u64 = 1 << 24;
@@ -92,102 +95,6 @@ fn find_repeats(dataset: &Dataset, shards: &[usize], fault: &mut dyn FnMut(Strin
     Ok(())
 }
 
-fn place(dataset: &Dataset, number: usize, row: usize) -> String {
+pub(crate) fn place(dataset: &Dataset, number: usize, row: usize) -> String {
     format!("{}: row {row}", dataset.folder.join(&dataset.manifest.shards[number].files["boards"].path).display())
-}
-
-/// Told a board's fingerprint, and how to say where it is.
-type Visit<'a> = &'a mut dyn FnMut(u64, &dyn Fn() -> String);
-
-/// Visits the boards of a dataset or a file, and returns their number.
-fn for_each_board(
-    puzzle: &'static dyn Puzzle,
-    input: &Input,
-    format: Format,
-    visit: Visit,
-    fault: &mut dyn FnMut(String),
-) -> Result<u64> {
-    if let Input::Path(folder) = input
-        && folder.is_dir()
-    {
-        let dataset = Dataset::open(folder)?;
-        dataset.expect_puzzle(puzzle)?;
-        dataset.check(None)?;
-        for (number, _) in dataset.entries(None) {
-            let prints = dataset.fingerprints(number)?.into_iter().enumerate();
-            prints.for_each(|(row, print)| visit(print, &|| place(&dataset, number, row)));
-        }
-        return Ok(dataset.count(None));
-    }
-    let mut count = 0;
-    for record in input.records(puzzle, format)? {
-        let id = record.id.as_ref().map_or(String::new(), |id| format!(" ({})", printable(id)));
-        let place = || format!("{}: line {}{id}", input.name(), record.line);
-        match &record.board {
-            Ok(board) => visit(puzzle.fingerprint(board), &place),
-            Err(cause) => fault(format!("{}: {cause}", place())),
-        }
-        count += u64::from(record.board.is_ok());
-    }
-    Ok(count)
-}
-
-/// What two sets of boards have in common.
-pub struct Overlap {
-    pub boards: [u64; 2],
-    /// The places of each board of the second set that is in the first too.
-    pub shared: Vec<[String; 2]>,
-}
-
-/// Finds the boards that two datasets or files share, in disguise too. `fault` hears of each invalid record.
-pub fn overlap(
-    puzzle: &'static dyn Puzzle,
-    [first, second]: [&Input; 2],
-    format: Format,
-    fault: &mut dyn FnMut(String),
-) -> Result<Overlap> {
-    // Only the fingerprints of the first are held. Its places are looked up afterwards, for the few that are shared.
-    let (mut prints, mut shared, mut places) = (Vec::new(), Vec::new(), HashMap::new());
-    let in_first = for_each_board(puzzle, first, format, &mut |print, _| prints.push(print), fault)?;
-    prints.par_sort_unstable();
-    let mut note =
-        |print, place: &dyn Fn() -> String| shared.extend(prints.binary_search(&print).ok().map(|_| (print, place())));
-    let in_second = for_each_board(puzzle, second, format, &mut note, fault)?;
-    if !shared.is_empty() {
-        let wanted: Fingerprints = shared.iter().map(|&(print, _)| print).collect();
-        let mut note = |print, place: &dyn Fn() -> String| {
-            _ = wanted.contains(&print).then(|| places.entry(print).or_insert_with(place))
-        };
-        for_each_board(puzzle, first, format, &mut note, &mut drop)?;
-    }
-    let pair = |(print, place)| [places.get(&print).cloned().unwrap_or_else(|| first.name()), place];
-    Ok(Overlap { boards: [in_first, in_second], shared: shared.into_iter().map(pair).collect() })
-}
-
-/// The puzzle of a dataset among the inputs, or else the one whose boards the files' first records are.
-pub fn guess_puzzle(inputs: [&Input; 2], format: Format) -> Result<&'static dyn Puzzle> {
-    const RECORDS: usize = 20;
-    let paths = inputs.into_iter().filter_map(|input| if let Input::Path(path) = input { Some(path) } else { None });
-    if let Some(folder) = paths.clone().find(|path| path.is_dir()) {
-        return Ok(Dataset::open(folder)?.puzzle);
-    }
-    // Many grids read as more than one puzzle, but hardly any has exactly one solution as two.
-    let mut scores = Vec::new();
-    for &puzzle in gridsmith_puzzles::PUZZLES {
-        let mut score = (0, 0);
-        // A pipe can be read only once.
-        let can_reread =
-            |input: &&Input| matches!(input, Input::Text(_)) || matches!(input, Input::Path(path) if path.is_file());
-        for records in inputs.into_iter().filter(can_reread).filter_map(|input| input.records(puzzle, format).ok()) {
-            for board in records.take(RECORDS).filter_map(|record| record.board.ok()) {
-                score = (score.0 + usize::from(puzzle.solve(&board, 2, 10_000).is_unique()), score.1 + 1);
-            }
-        }
-        scores.push((score, puzzle));
-    }
-    scores.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
-    match scores[..] {
-        [(best, puzzle), (second, _), ..] if best.0 > second.0 || (best.1 > 0 && second.1 == 0) => Ok(puzzle),
-        _ => Err("the files do not show which puzzle they hold: name it with --puzzle".to_string().into()),
-    }
 }

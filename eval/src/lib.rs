@@ -16,6 +16,7 @@
 //! ```
 
 pub mod compare;
+mod compat;
 pub mod draw;
 mod exam;
 pub mod outside;
@@ -24,9 +25,11 @@ pub mod report;
 pub mod run;
 mod score;
 pub mod statistics;
+mod tally;
 mod verdict;
+pub mod weights;
 
-pub use exam::{Evaluation, Exam, Subject};
+pub use exam::{Evaluation, Exam, ExamOptions, Subject};
 pub use gridsmith_data::{Error, Result};
 pub use score::{Answered, Modes, Score, Slice, answer_all};
 pub use verdict::{Finding, Verdict};

@@ -1,9 +1,8 @@
 //! The score of a set of answers. "Solved" always means that the rule check passes the whole answer.
 
-use crate::statistics::wilson_interval;
+use crate::tally::{Cells, Tally};
 use gridsmith_data::Example;
-use gridsmith_puzzles::search::Solver;
-use gridsmith_puzzles::{Answer, Answerer, Grade, Grid, Puzzle};
+use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -83,7 +82,7 @@ pub struct Score {
     pub by_loops: Vec<Slice>,
 }
 
-fn share(part: usize, whole: usize) -> Option<f64> {
+pub(crate) fn share(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }
 
@@ -105,86 +104,17 @@ pub(crate) fn slice(name: String, places: impl Iterator<Item = usize> + Clone, s
     }
 }
 
-/// Counts of open cells.
-#[derive(Default)]
-pub(crate) struct Cells {
-    right: usize,
-    /// By their code in the label.
-    by_code: BTreeMap<u8, usize>,
-    marked: usize,
-    rightly_marked: usize,
-}
-
-impl Cells {
-    /// A missing answer has every cell wrong.
-    pub fn add(&mut self, puzzle: &dyn Puzzle, example: &Example, answer: Option<&Grid>) {
-        let mark = puzzle.facts().mark.map(|(code, _)| code);
-        for cell in example.board.cells_where(|code| puzzle.is_open(code)).filter(|_| example.has_label()) {
-            let (wanted, given) = (example.label.cells[cell], answer.map(|grid| grid.cells[cell]));
-            *self.by_code.entry(wanted).or_default() += 1;
-            self.right += usize::from(given == Some(wanted));
-            self.marked += usize::from(given.is_some() && given == mark);
-            self.rightly_marked += usize::from(given == mark && given == Some(wanted));
-        }
-    }
-
-    pub fn accuracy(&self) -> Option<f64> {
-        share(self.right, self.by_code.values().sum())
-    }
-}
-
 impl Score {
     /// Scores one answer in each mode to each example. An answer's grid must have its board's size.
     pub fn of(puzzle: &'static dyn Puzzle, examples: &[Example], network: &[Answer], checked: &[Answer]) -> Score {
-        let boards = examples.len();
+        let mut tally = Tally::new(puzzle);
+        let answers = network.iter().map(|answer| answer.grid.as_ref());
+        tally.add_answers(&examples.iter().zip(answers).collect::<Vec<_>>());
         let passed = Modes { network, checked }.map(|answers| solved(puzzle, examples, answers));
-        let passed = Modes { network: &passed.network[..], checked: &passed.checked[..] };
-        let exact = answer_all(
-            &Solver::exact(puzzle),
-            &examples.iter().map(|example| example.board.clone()).collect::<Vec<_>>(),
-        );
-
-        let kinds = puzzle.facts().violations;
-        let mut violations: BTreeMap<&str, usize> = kinds.iter().map(|&kind| (kind, 0)).collect();
-        let (mut cells, mut matches_label, mut matches_exact) = (Cells::default(), 0, 0);
-        for ((example, answer), exact) in examples.iter().zip(network).zip(&exact.answers) {
-            cells.add(puzzle, example, answer.grid.as_ref());
-            let Some(grid) = &answer.grid else { continue };
-            matches_label += usize::from(example.has_label() && *grid == example.label);
-            matches_exact += usize::from(answer.grid == exact.grid);
-            for violation in puzzle.violations(&example.board, grid) {
-                *violations.entry(kinds[violation.kind]).or_default() += 1;
-            }
+        for (at, example) in examples.iter().enumerate() {
+            tally.add_board(example, Modes { network: passed.network[at].into(), checked: passed.checked[at].into() });
         }
-
-        let count = |test: fn(&Example) -> bool| examples.iter().filter(|example| test(example)).count();
-        let solvable = (0..boards).filter(|&at| examples[at].flags.has_solution());
-        let marks = puzzle.facts().mark.map(|(code, _)| cells.by_code.get(&code).copied().unwrap_or(0));
-        let grade = |example: &Example| {
-            example.grade().map_or((u8::MAX, "ungraded"), |grade: Grade| (grade as u8, grade.name()))
-        };
-        Score {
-            boards,
-            solved: slice(String::new(), 0..boards, passed).solved,
-            interval: passed.map(|passed| wilson_interval(passed.iter().filter(|&&passed| passed).count(), boards)),
-            cell_accuracy: cells.accuracy(),
-            constant_guess: share(cells.by_code.values().copied().max().unwrap_or(0), cells.by_code.values().sum()),
-            precision: share(cells.rightly_marked, cells.marked),
-            recall: marks.and_then(|marks| share(cells.rightly_marked, marks)),
-            matches_label: share(matches_label, boards).unwrap_or(0.0),
-            matches_exact: share(matches_exact, boards).unwrap_or(0.0),
-            violations,
-            missing_answers: network.iter().filter(|answer| answer.grid.is_none()).count(),
-            no_solution: count(|example| !example.flags.has_solution()),
-            solved_of_solvable: slice(String::new(), solvable, passed).solved,
-            labels_not_solutions: count(|example| !example.flags.label_is_solution()),
-            seen_in_training: None,
-            seconds_per_board: None,
-            exact_seconds_per_board: exact.seconds / boards.max(1) as f64,
-            by_grade: slices(examples, passed, |example| (grade(example).0, grade(example).1.into())),
-            by_size: slices(examples, passed, |example| (example.board.size, example.board.size.to_string())),
-            by_loops: Vec::new(),
-        }
+        tally.into_score()
     }
 
     /// Only the share solved and the cell accuracy, which is quicker.
@@ -196,11 +126,4 @@ impl Score {
         }
         (share(solved, examples.len()).unwrap_or(0.0), cells.accuracy().unwrap_or(0.0))
     }
-}
-
-/// `key` gives each board's group: what to sort it by, and its name.
-fn slices<K: Ord>(examples: &[Example], solved: Modes<&[bool]>, key: impl Fn(&Example) -> (K, String)) -> Vec<Slice> {
-    let mut groups: BTreeMap<(K, String), Vec<usize>> = BTreeMap::new();
-    examples.iter().enumerate().for_each(|(at, example)| groups.entry(key(example)).or_default().push(at));
-    groups.into_iter().map(|((_, name), places)| slice(name, places.into_iter(), solved)).collect()
 }

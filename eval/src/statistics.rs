@@ -1,15 +1,28 @@
 //! Intervals and two-sided tests.
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, FisherSnedecor, StudentsT};
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, FisherSnedecor, StudentsT};
+use statrs::function::factorial::ln_binomial;
 
 /// The 95% Wilson interval of a share.
 pub fn wilson_interval(successes: usize, trials: usize) -> [f64; 2] {
+    wilson_interval_of_mean(successes as f64, trials)
+}
+
+/// The same where each trial scores between 0 and 1. Such scores vary less than successes do, so it errs on the wide side.
+pub(crate) fn wilson_interval_of_mean(sum: f64, trials: usize) -> [f64; 2] {
     const Z: f64 = 1.959_963_984_540_054;
-    let (k, n) = (successes as f64, trials as f64);
+    let (k, n) = (sum, trials as f64);
     let centre = (k + Z * Z / 2.0) / (n + Z * Z);
     let reach = Z / (n + Z * Z) * (k * (n - k) / n.max(1.0) + Z * Z / 4.0).sqrt();
-    [if successes == 0 { 0.0 } else { centre - reach }, if successes == trials { 1.0 } else { centre + reach }]
+    [if k == 0.0 { 0.0 } else { centre - reach }, if k == n { 1.0 } else { centre + reach }]
+}
+
+/// The chance that at least one of `k` samples, drawn from these without replacement, is right: the unbiased pass@k.
+pub(crate) fn pass_at(k: usize, samples: usize, right: usize) -> f64 {
+    let wrong = samples - right;
+    let all_wrong = (0..k).map(|drawn| wrong.saturating_sub(drawn) as f64 / (samples - drawn) as f64);
+    1.0 - all_wrong.product::<f64>()
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -97,4 +110,28 @@ pub fn welch_t_test(a: &[f64], b: &[f64]) -> Test {
 pub fn paired_t_test(a: &[f64], b: &[f64]) -> Test {
     let (mean, variance, count) = moments(&a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<_>>());
     Test::t(mean, variance / count, count - 1.0)
+}
+
+/// The exact test of paired values by the signs of their differences. On successes and failures it is McNemar's.
+/// The statistic is the mean difference.
+pub(crate) fn sign_test(a: &[f64], b: &[f64]) -> Test {
+    let differences: Vec<f64> = a.iter().zip(b).map(|(a, b)| a - b).collect();
+    let above = differences.iter().filter(|&&difference| difference > 0.0).count() as u64;
+    let below = differences.iter().filter(|&&difference| difference < 0.0).count() as u64;
+    let tail = Binomial::new(0.5, above + below).map_or(1.0, |signs| signs.cdf(above.min(below)));
+    Test { statistic: Some(Spread::of(&differences).mean), p: (2.0 * tail).min(1.0) }
+}
+
+/// Fisher's exact test of two samples of successes (1) and failures (0). The statistic is the difference in shares.
+pub(crate) fn fisher_test(a: &[f64], b: &[f64]) -> Test {
+    /// Tables that are as likely as the observed one must count, despite rounding.
+    const SLACK: f64 = 1e-7;
+    let [in_a, in_b] = [a, b].map(|sample| sample.iter().sum::<f64>() as u64);
+    let (size_a, size_b, successes) = (a.len() as u64, b.len() as u64, in_a + in_b);
+    let log_chance = |in_a: u64| {
+        ln_binomial(size_a, in_a) + ln_binomial(size_b, successes - in_a) - ln_binomial(size_a + size_b, successes)
+    };
+    let tables = (successes.saturating_sub(size_b)..=successes.min(size_a)).map(log_chance);
+    let p: f64 = tables.filter(|&table| table <= log_chance(in_a) + SLACK).map(f64::exp).sum();
+    Test { statistic: Some(Spread::of(a).mean - Spread::of(b).mean), p: p.min(1.0) }
 }

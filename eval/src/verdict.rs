@@ -21,14 +21,19 @@ pub enum Finding {
     Generalises,
     ConstantGuess,
     Underfits,
-    /// The training boards are not at hand, or the fresh ones are of another kind.
+    /// The training boards are not at hand, the fresh ones are of another kind, or too few of them have a solution.
     Undetermined,
 }
 
 impl Finding {
     pub fn words(self) -> &'static str {
-        ["overfits", "generalises", "does no better than a constant guess", "underfits", "solves few of these boards"]
-            [self as usize]
+        [
+            "overfits",
+            "generalises",
+            "does no better than a constant guess",
+            "underfits",
+            "shows too little for a verdict",
+        ][self as usize]
     }
 }
 
@@ -39,6 +44,9 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// Fewer fresh boards than this prove nothing.
+    pub const FEWEST_BOARDS: usize = 20;
+
     /// `train` must be of the same kind of boards as `fresh`, or a gap between them would mean nothing.
     pub fn of(train: Option<&Score>, fresh: &Score) -> Verdict {
         let cells = |score: &Score| score.cell_accuracy.unwrap_or(0.0);
@@ -48,9 +56,11 @@ impl Verdict {
             cells(train) - cells(fresh) > CELL_GAP
                 || (apart && train.solved.network - fresh.solved.network > SOLVED_GAP)
         };
+        let enough_are_solvable = fresh.boards - fresh.no_solution >= Verdict::FEWEST_BOARDS;
         let finding = match train {
             Some(train) if overfits(train) => Finding::Overfits,
-            _ if solved >= GENERALISES => Finding::Generalises,
+            _ if solved >= GENERALISES && enough_are_solvable => Finding::Generalises,
+            _ if solved >= GENERALISES => Finding::Undetermined,
             _ if cells(fresh) <= constant + ABOVE_CONSTANT => Finding::ConstantGuess,
             Some(_) => Finding::Underfits,
             None => Finding::Undetermined,

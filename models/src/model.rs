@@ -75,6 +75,10 @@ impl Answerer for OnePass {
         }
     }
 
+    fn is_deterministic(&self) -> bool {
+        true
+    }
+
     fn batch_size(&self) -> usize {
         256
     }

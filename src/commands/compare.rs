@@ -1,8 +1,7 @@
 use super::{AnyPuzzle, puzzle_parser, status};
 use anyhow::Result;
 use gridsmith::console::{say, say_json, table};
-use gridsmith::study::Options;
-use gridsmith_eval::compare::Study;
+use gridsmith::study::StudyOptions;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -20,14 +19,12 @@ pub struct Compare {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    options: Options,
+    options: StudyOptions,
 }
 
 impl Compare {
     pub fn run(self) -> Result<ExitCode> {
-        let _lock = self.out.as_deref().map(Study::claim).transpose()?;
-        let (study, invalid) = self.options.run(self.puzzle)?;
-        self.out.iter().try_for_each(|folder| study.write(folder))?;
+        let (study, invalid) = self.options.run(self.puzzle, self.out.as_deref())?;
         if self.json {
             say_json(&study)?;
         } else {

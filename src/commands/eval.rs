@@ -2,7 +2,7 @@ use super::{DeviceFlag, status};
 use anyhow::{Result, ensure};
 use gridsmith::console::{say, say_json, table};
 use gridsmith::networks;
-use gridsmith_eval::Exam;
+use gridsmith_eval::ExamOptions;
 use gridsmith_eval::report::tables;
 use std::process::ExitCode;
 
@@ -16,7 +16,7 @@ pub struct Eval {
     /// A run's folder, or builtin:PUZZLE
     run: String,
     #[command(flatten)]
-    exam: Exam,
+    exam: ExamOptions,
     /// best has the lowest validation loss, and so hides overfitting
     #[arg(long, default_value = "last", value_parser = ["last", "best"])]
     weights: String,
@@ -29,15 +29,17 @@ pub struct Eval {
 impl Eval {
     pub fn run(self) -> Result<ExitCode> {
         let device = networks::take_device(&self.device.device)?;
-        let evaluation = networks::evaluate(&self.run, self.weights == "best", &self.exam, device)?.evaluation;
+        let assessment = networks::assess(&self.run, self.weights == "best", &self.exam, device)?;
+        let evaluation = &assessment.evaluation;
         ensure!(!evaluation.sets.is_empty(), "there are no boards to score");
         if self.json {
-            say_json(&evaluation)?;
+            say_json(&assessment)?;
             return Ok(status(evaluation.invalid_records));
         }
         let model = gridsmith_puzzles::text::printable(&evaluation.model);
+        let step = assessment.weights_step.map_or(String::new(), |step| format!(", the weights of step {step}"));
         say(format!(
-            "{model} on {}, {} parameters\n\n{}",
+            "{model} on {}, {} parameters{step}\n\n{}",
             evaluation.puzzle,
             evaluation.parameters,
             table(&tables::scores(&evaluation.sets))

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use gridsmith::console::note;
-use gridsmith_data::Dataset;
-use gridsmith_data::export::{Options, export};
+use gridsmith_data::export::{Format, Options, export};
+use gridsmith_data::{Dataset, Split};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -21,7 +21,12 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result<ExitCode> {
-        let count = export(&Dataset::open(&self.dir)?, &self.options, &self.out)?;
+        let dataset = Dataset::open(&self.dir)?;
+        let count = export(&dataset, &self.options, &self.out)?;
+        let has_test = dataset.count(Some(Split::Test)) > 0 && self.options.only.is_none_or(|only| only == Split::Test);
+        if self.options.format == Format::Trm && !has_test {
+            note("warning: this export has no test split, which HRM and TRM need to start training");
+        }
         note(format!("Wrote {count} boards to {}", self.out.display()));
         Ok(ExitCode::SUCCESS)
     }

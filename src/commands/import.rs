@@ -1,8 +1,9 @@
-use super::{AnyPuzzle, puzzle_parser, status};
+use super::{AnyPuzzle, BoardField, puzzle_parser, status};
 use anyhow::Result;
 use gridsmith::console::{note, say};
-use gridsmith_data::import::{Options, Reason, import};
-use gridsmith_data::{Input, Outcome};
+use gridsmith_data::import::{Options, Reason, import_files};
+use gridsmith_data::{InputFile, Outcome};
+use gridsmith_puzzles::text::ReadOptions;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -21,12 +22,16 @@ pub struct Import {
     out: PathBuf,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    field: BoardField,
 }
 
 impl Import {
     pub fn run(self) -> Result<ExitCode> {
-        let inputs = self.files.iter().map(|file| Input::from_argument(file)).collect::<Result<Vec<_>, _>>()?;
-        let summary = import(self.puzzle, &inputs, &self.options, &self.out, &mut note)?;
+        let read = ReadOptions::new(self.options.format, self.field.board_field);
+        let inputs =
+            self.files.iter().map(|file| InputFile::from_argument(file, &read)).collect::<Result<Vec<_>, _>>()?;
+        let summary = import_files(self.puzzle, inputs, &self.options, &self.out, &mut note)?;
         let verb = if summary.outcome == Outcome::AlreadyDone { "already holds" } else { "now holds" };
         say(format!("{} {verb} {} boards", self.out.display(), summary.kept))?;
         summary.left_out.iter().try_for_each(|(reason, count)| say(format!("Left out, {}: {count}", reason.name())))?;

@@ -24,13 +24,49 @@ pub mod absent;
 pub use {absent as eval, absent as report, absent as train};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gridsmith::console;
+use gridsmith_data::files::is_standard_output;
+use gridsmith_puzzles::text::{Format, ReadOptions};
 use gridsmith_puzzles::{PUZZLES, Puzzle, by_name};
+use std::path::Path;
 use std::process::ExitCode;
 
 type AnyPuzzle = &'static dyn Puzzle;
 
 fn puzzle_parser() -> impl TypedValueParser<Value = AnyPuzzle> {
     PossibleValuesParser::new(PUZZLES.iter().map(|puzzle| puzzle.facts().name)).try_map(|name| by_name(&name))
+}
+
+/// How to read files of boards.
+#[derive(clap::Args)]
+struct ReadFlags {
+    /// The format of the files of boards
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    field: BoardField,
+}
+
+impl ReadFlags {
+    fn options(&self) -> ReadOptions {
+        ReadOptions::new(self.format, self.field.board_field.clone())
+    }
+}
+
+#[derive(clap::Args)]
+struct BoardField {
+    /// The column, or the keys joined by dots, that holds the board
+    #[arg(long, value_name = "PATH")]
+    board_field: Option<String>,
+}
+
+/// Prints a result, unless standard output is taken by a file that was named `-`.
+fn say_beside(file: Option<&Path>, text: &str) -> std::io::Result<()> {
+    if file.is_some_and(is_standard_output) {
+        text.lines().for_each(console::note);
+        return Ok(());
+    }
+    console::say(text)
 }
 
 #[derive(clap::Args)]

@@ -1,7 +1,7 @@
-use super::{DeviceFlag, status};
+use super::{DeviceFlag, say_beside, status};
 use anyhow::Result;
-use gridsmith::{console, networks};
-use gridsmith_eval::{Exam, report};
+use gridsmith::networks;
+use gridsmith_eval::{ExamOptions, report};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,7 +15,7 @@ pub struct Report {
     #[arg(long, value_name = "FILE.html")]
     out: PathBuf,
     #[command(flatten)]
-    exam: Exam,
+    exam: ExamOptions,
     #[command(flatten)]
     device: DeviceFlag,
 }
@@ -24,13 +24,10 @@ impl Report {
     pub fn run(self) -> Result<ExitCode> {
         report::check_path(&self.out)?;
         let device = networks::take_device(&self.device.device)?;
-        let runs = self
-            .runs
-            .iter()
-            .map(|run| networks::evaluate(run, false, &self.exam, device))
-            .collect::<Result<Vec<_>>>()?;
-        report::write(&self.out, &runs, &[])?;
-        console::say(format!("Wrote {}", self.out.display()))?;
+        let runs =
+            self.runs.iter().map(|run| networks::assess(run, false, &self.exam, device)).collect::<Result<Vec<_>>>()?;
+        report::write_page(&self.out, &runs, &[])?;
+        say_beside(Some(&self.out), &format!("Wrote {}", self.out.display()))?;
         Ok(status(runs.iter().map(|run| run.evaluation.invalid_records).sum()))
     }
 }

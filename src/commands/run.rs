@@ -30,7 +30,7 @@ impl Run {
         let recipe = Recipe::load(&self.recipe)?;
         let out =
             self.out.unwrap_or_else(|| Path::new("runs").join(Path::new(&self.recipe).file_stem().unwrap_or_default()));
-        let results = gridsmith::run(&recipe, &out, self.minutes, &self.device.device)?;
+        let results = gridsmith::run_recipe(&recipe, &out, self.minutes, &self.device.device)?;
         note(format!("Wrote {}", out.join("report.html").display()));
         for (name, figures) in &results.studies {
             say(format!("\n{name}"))?;

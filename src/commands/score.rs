@@ -1,65 +1,100 @@
-use super::{AnyPuzzle, puzzle_parser, status};
+use super::{AnyPuzzle, ReadFlags, puzzle_parser, say_beside, status};
 use anyhow::{Result, ensure};
-use gridsmith::console::{note, say, say_json, table};
+use gridsmith::console::{self, note, table};
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Context, Input, Split};
-use gridsmith_eval::outside::{dataset_boards, mark, read_boards};
+use gridsmith_data::{Context, Input, InputFile, Split};
+use gridsmith_eval::outside::{self, Boards, Coding, Event, Scored};
 use gridsmith_eval::report::tables;
 use gridsmith_puzzles::text::Format;
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Score answers that were made elsewhere, as `eval` would
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gridsmith score sudoku runs/data --only test --answers predictions.npy\n  \
-    gridsmith score hitori boards.jsonl --answers llm.jsonl --rows rows.jsonl")]
+#[command(
+    after_help = "Examples:\n  gridsmith score sudoku runs/data --only test --answers predictions.npy --coding zero-based\n  \
+    gridsmith score hitori boards.jsonl --answers llm.jsonl --rows rows.jsonl"
+)]
 pub struct Score {
     #[arg(value_parser = puzzle_parser())]
     puzzle: AnyPuzzle,
     /// A dataset, or a file of boards
     #[arg(value_name = "DIR|FILE")]
     boards: String,
-    /// .npy or JSON Lines, in board order. A missing answer is a failure
+    /// .npy, JSON, CSV, text or -: in board order, or each with its board's id. A missing answer is a failure
     #[arg(long, value_name = "FILE")]
     answers: PathBuf,
+    /// The column, or the keys joined by dots, that holds the answer [default: prediction, output and the like, or else solution]
+    #[arg(long, value_name = "PATH")]
+    answer_field: Option<String>,
+    /// The same for the id that joins an answer to its board [default: id or custom_id]
+    #[arg(long, value_name = "PATH")]
+    id_field: Option<String>,
+    /// What the numbers of an answer mean
+    #[arg(long, value_enum, default_value_t)]
+    coding: Coding,
     /// The split of the dataset that was answered [default: all, in the order train, val, test]
     #[arg(long, value_enum)]
     only: Option<Split>,
-    /// Also write a line of JSON for each board to this new file
+    /// Also write a line of JSON for each answer to this new file, or to -
     #[arg(long, value_name = "FILE")]
     rows: Option<PathBuf>,
-    /// The format of a file of boards
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    read: ReadFlags,
     #[arg(long)]
     json: bool,
 }
 
 impl Score {
     pub fn run(self) -> Result<ExitCode> {
-        let entries = match Input::from_argument(&self.boards)? {
-            Input::Path(folder) if folder.is_dir() => dataset_boards(self.puzzle, &folder, self.only)?,
-            input => {
-                ensure!(self.only.is_none(), "--only needs a dataset, and {} is not one", input.name());
-                read_boards(self.puzzle, &input, self.format, &|_| Ok(()), &note)?
+        let mut options = self.read.options();
+        options.id_field.clone_from(&self.id_field);
+        let is_piped = self.answers == Path::new("-");
+        ensure!(!is_piped || self.boards != "-", "the boards and the answers cannot both come from standard input");
+        let boards = Boards::open(self.puzzle, InputFile::from_argument(&self.boards, &options)?, self.only)?;
+        options.format = Format::Auto;
+        options.answer_field.clone_from(&self.answer_field);
+        let answers = InputFile::new(if is_piped { Input::Stdin } else { Input::Path(self.answers.clone()) }, &options);
+
+        let scored = match &self.rows {
+            Some(path) => {
+                files::write_and_return(path, Existing::Refuse, |out| self.score(&boards, answers, Some((out, path))))?
+            }
+            None => self.score(&boards, answers, None)?,
+        };
+        let what = scored.answer_field.as_ref().map_or("the answers".into(), |name| format!("the field '{name}'"));
+        note(format!("Scored {what}, joined to the boards by {}, in the coding {}", scored.joined_by, scored.coding));
+        let text = match self.json {
+            true => serde_json::to_string_pretty(&scored)?,
+            false => {
+                let tables = [tables::scored(&scored)].into_iter().chain(tables::breakdowns(&scored.score));
+                tables.map(|rows| table(&rows)).collect::<Vec<_>>().join("\n\n")
             }
         };
-        let marked = mark(self.puzzle, entries, &self.answers, &note)?;
-        if let Some(path) = &self.rows {
-            files::write_with(path, Existing::Refuse, |out| {
-                marked
-                    .rows
-                    .iter()
-                    .try_for_each(|row| writeln!(out, "{}", serde_json::to_string(row).at(path)?).at(path))
-            })?;
-        }
-        if self.json {
-            say_json(&marked.score)?;
-        } else {
-            let breakdowns = tables::breakdowns(&marked.score);
-            say(table(&tables::scores(&[("answers", marked.score)])))?;
-            breakdowns.iter().try_for_each(|rows| say(format!("\n{}", table(rows))))?;
-        }
-        Ok(status(marked.invalid))
+        say_beside(self.rows.as_deref(), &text)?;
+        Ok(status(scored.invalid_records))
+    }
+
+    fn score(
+        &self,
+        boards: &Boards,
+        answers: InputFile,
+        mut rows: Option<(&mut dyn Write, &Path)>,
+    ) -> gridsmith_data::Result<Scored> {
+        let bar = console::bar("Scoring", 1);
+        outside::score(boards, answers, self.coding, &mut |event| {
+            match (event, &mut rows) {
+                (Event::Warning(warning), _) => bar.suspend(|| note(format!("warning: {warning}"))),
+                (Event::Read(records), _) => bar.set_message(format!("({records} records read)")),
+                (Event::Judged(done, all), _) => {
+                    bar.set_length(all);
+                    bar.set_position(done);
+                }
+                (Event::Row(row), Some((out, path))) => writeln!(out, "{}", serde_json::json!(row)).at(path)?,
+                _ => {}
+            }
+            Ok(())
+        })
     }
 }

@@ -1,11 +1,11 @@
-use super::{AnyPuzzle, DeviceFlag, puzzle_parser, status};
+use super::{AnyPuzzle, DeviceFlag, ReadFlags, puzzle_parser, say_beside, status};
 use anyhow::{Result, bail, ensure};
-use gridsmith::console::{beside, note, say};
+use gridsmith::console::{beside, note};
 use gridsmith::networks;
-use gridsmith_data::Input;
+use gridsmith_data::{Input, InputFile};
 use gridsmith_eval::{answer_all, draw};
 use gridsmith_puzzles::search::{EXACT, Solver, Tuning};
-use gridsmith_puzzles::text::{Format, Record, printable};
+use gridsmith_puzzles::text::{Record, printable};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Status, Work};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -45,9 +45,8 @@ pub struct Solve {
     loops: Option<u64>,
     #[arg(long, default_value_t = 0, value_name = "K")]
     seed: u64,
-    /// The format of the inputs
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    read: ReadFlags,
     /// Print a line of JSON for each board
     #[arg(long)]
     json: bool,
@@ -77,19 +76,22 @@ struct Line {
 
 impl Solve {
     pub fn run(self) -> Result<ExitCode> {
-        let mut inputs = self.inputs.iter().map(|input| Input::from_argument(input)).collect::<Result<Vec<_>, _>>()?;
+        let options = self.read.options();
+        let mut inputs =
+            self.inputs.iter().map(|input| InputFile::from_argument(input, &options)).collect::<Result<Vec<_>, _>>()?;
         if inputs.is_empty() {
             ensure!(!std::io::stdin().is_terminal(), "name a file or a puzzle to solve, or - to type one");
-            inputs.push(Input::Stdin);
+            inputs.push(InputFile::new(Input::Stdin, &options));
         }
         let answerer = self.answerer()?;
         let (mut failures, mut pictures) = (0, Vec::new());
         for input in &inputs {
-            let (mut records, mut wanted) = (input.records(self.puzzle, self.format)?, 1);
+            let (mut records, mut wanted) = (input.boards(self.puzzle)?, 1);
             while let Some(batch) = take_cells(&mut records, &mut wanted) {
                 let lines = self.answer(&*answerer, input, batch);
                 failures += lines.iter().filter(|line| !line.status.has_solution()).count();
-                say(lines.par_iter().map(|line| self.text(line)).collect::<Result<Vec<_>>>()?.join("\n"))?;
+                let texts = lines.par_iter().map(|line| self.text(line)).collect::<Result<Vec<_>>>()?;
+                say_beside(self.svg.as_deref(), &texts.join("\n"))?;
                 let drawn =
                     lines.iter().filter(|_| self.svg.is_some()).filter_map(|line| Some((line.board.as_ref()?, line)));
                 for (board, line) in drawn.take(MOST_PICTURES - pictures.len()) {
@@ -125,15 +127,19 @@ impl Solve {
         }
     }
 
-    fn answer(&self, answerer: &dyn Answerer, input: &Input, mut records: Vec<Record>) -> Vec<Line> {
+    fn answer(&self, answerer: &dyn Answerer, input: &InputFile, mut records: Vec<Record>) -> Vec<Line> {
         for record in &mut records {
             if let Ok(board) = &record.board
                 && let Err(cause) = answerer.check(board)
             {
                 record.board = Err(cause);
             }
-            let causes = record.warning.iter().chain(record.board.as_ref().err().filter(|_| self.json));
-            causes.for_each(|cause| note(format!("{}: line {}: {cause}", input.name(), record.line)));
+            if let Some(warning) = &record.warning {
+                note(format!("warning: {}: line {}: {warning}", input.name(), record.line));
+            }
+            if let (Err(cause), true) = (&record.board, self.json) {
+                note(format!("{}: line {}: {cause}", input.name(), record.line));
+            }
         }
         let boards: Vec<Grid> = records.iter().filter_map(|record| record.board.clone().ok()).collect();
         let mut answers = answer_all(answerer, &boards).answers.into_iter();

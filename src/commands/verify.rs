@@ -1,9 +1,10 @@
-use super::{AnyPuzzle, puzzle_parser, status};
+use super::{AnyPuzzle, ReadFlags, puzzle_parser, status};
 use anyhow::Result;
 use gridsmith::console::{self, note, say};
-use gridsmith_data::verify::{guess_puzzle, overlap, verify};
-use gridsmith_data::{Dataset, Input};
-use gridsmith_puzzles::text::{Format, printable};
+use gridsmith_data::overlap::{self, Remark};
+use gridsmith_data::verify::verify;
+use gridsmith_data::{Dataset, InputFile};
+use gridsmith_puzzles::text::printable;
 use std::process::ExitCode;
 
 /// Faults beyond these are only counted.
@@ -22,9 +23,8 @@ pub struct Verify {
     /// The puzzle of two files [default: the one that they read as]
     #[arg(long, value_parser = puzzle_parser(), requires = "other")]
     puzzle: Option<AnyPuzzle>,
-    /// The files' format
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    read: ReadFlags,
 }
 
 impl Verify {
@@ -49,15 +49,24 @@ impl Verify {
             })?;
             return Ok(status(count));
         };
-        let inputs = [&Input::from_argument(&self.dir)?, &Input::from_argument(&other)?];
-        let puzzle = self.puzzle.map_or_else(|| guess_puzzle(inputs, self.format), Ok)?;
-        let found = overlap(puzzle, inputs, self.format, &mut fault)?;
+        let open = |argument: &str| InputFile::from_argument(argument, &self.read.options())?.rereadable();
+        let inputs = [open(&self.dir)?, open(&other)?];
+        let puzzle = self.puzzle.map_or_else(|| overlap::puzzle_of(&inputs), Ok)?;
+        let mut warnings = 0;
+        let found = overlap::find(puzzle, &inputs, &mut |remark| match remark {
+            Remark::Invalid(cause) => fault(cause),
+            Remark::Warning(warning) if warnings < LISTED => {
+                warnings += 1;
+                note(format!("warning: {warning}"));
+            }
+            _ => {}
+        })?;
         faults.iter().for_each(|cause| note(format!("warning: {cause}")));
         found
             .shared
             .iter()
             .try_for_each(|[first, second]| say(printable(&format!("{second} is the same puzzle as {first}"))))?;
-        let ([first, second], [in_first, in_second]) = (inputs.map(Input::name), found.boards);
+        let ([first, second], [in_first, in_second]) = (inputs.each_ref().map(InputFile::name), found.boards);
         say(format!(
             "{} boards in common: {first} has {in_first} {} boards, and {second} has {in_second}",
             found.shared.len(),

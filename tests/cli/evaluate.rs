@@ -83,7 +83,10 @@ fn fresh_boards_that_run_out_are_scored_and_said_so() {
     scratch.ok("generate sudoku --size 4 --count 30 --split 100/0/0 --out data");
     scratch.ok("train data --model cnn --steps 2 --out run");
     let (out, notes) = scratch.run(0, "eval run --fresh 100");
-    assert!(notes.contains("only 6 of 100") && out.contains("not a fault"), "{out}{notes}");
+    assert!(
+        notes.contains("only 6 of 100") && notes.contains("no verdict") && !out.contains("The model"),
+        "{out}{notes}"
+    );
 }
 
 #[test]
@@ -115,4 +118,60 @@ fn a_faulty_recipe_is_refused_before_any_work() {
     scratch.write("bad.toml", "puzzle = \"hitori\"\n[generate]\ncount = 10\n[[train]]\nmodel = \"fnn\"\nepocs = 3\n");
     scratch.refuses("run bad.toml", &["epocs"]);
     assert!(!scratch.path("runs").exists());
+}
+
+#[test]
+fn fresh_boards_have_an_imports_own_sizes() {
+    let scratch = Scratch::new();
+    for size in ["4x7", "5x9"] {
+        scratch.ok(&format!("generate lightup --size {size} --count 20 --out {size}"));
+    }
+    scratch.ok("import lightup 4x7 5x9 --out data");
+    scratch.ok("train data --model looped --steps 2 --out run");
+    let sizes = scratch.json("eval run --fresh 21 --loops 4")["sets"]["fresh"]["by_size"].take();
+    let counts: Vec<String> =
+        sizes.as_array().unwrap().iter().map(|of| format!("{} {}", of["name"], of["boards"])).collect();
+    assert_eq!(counts, [r#""4x7" 11"#, r#""5x9" 10"#]);
+}
+
+#[test]
+fn weights_that_are_not_the_last_steps_or_are_damaged_are_noticed() {
+    let scratch = Scratch::new();
+    scratch.ok("generate hitori --size 4 --count 60 --out data");
+    let (train, eval) = ("train data --model fnn --width 8 --checkpoint-every 0.001 --out run", "eval run --fresh 5");
+    scratch.ok(&format!("{train} --steps 10"));
+    assert_eq!(scratch.json(eval)["warnings"], serde_json::json!([]));
+    let ledger = scratch.read("run/weights.json");
+
+    let mut bytes = fs::read(scratch.path("run/model.safetensors")).unwrap();
+    let last_number = bytes.len() - 4;
+    bytes[last_number] ^= 1;
+    scratch.write("run/model.safetensors", bytes);
+    scratch.refuses(eval, &["model.safetensors", "damaged"]);
+    // Released versions kept no ledger, so their checkpoints are asked.
+    fs::remove_file(scratch.path("run/weights.json")).unwrap();
+    assert!(scratch.run(0, eval).1.contains("damaged or replaced"));
+    scratch.ok(&format!("{train} --steps 10"));
+    assert!(ledger.contains(scratch.read_json("run/weights.json")[0]["sha256"].as_str().unwrap()));
+
+    let mut child = scratch.start_until(&format!("{train} --steps 100000000"), || {
+        !scratch.path("run/checkpoints/step-000000010.ckpt").exists()
+    });
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(scratch.run(0, eval).1.contains("warning: run: the run is unfinished, and its weights are from step 10"));
+    assert_eq!(scratch.json(eval)["weights_step"], 10);
+    assert!(scratch.ok("report run --fresh 5 --out -").contains("its weights are from step 10"));
+}
+
+#[test]
+fn the_report_claims_that_no_board_was_seen_only_if_none_was() {
+    let scratch = Scratch::new();
+    scratch.ok("generate hitori --size 5 --count 60 --split 100/0/0 --out data");
+    scratch.ok("generate hitori --size 5 --count 60 --out same");
+    scratch.ok("train data --model fnn --width 8 --steps 2 --out run");
+    assert!(scratch.ok("report run --fresh 5 --out -").contains("no model has seen"));
+    let (page, notes) = scratch.run(0, "report run --fresh 5 --data same --out -");
+    assert!(notes.contains("of the set 'test' were seen in training"), "{notes}");
+    assert!(page.contains("were seen in training") && !page.contains("no model has seen"));
 }

@@ -1,9 +1,9 @@
-//! `import`, `export` and `score`.
+//! `import`, `export` and `verify A B`.
 
 use crate::*;
 
-const BOARD: &str = "1.....2..3.....4";
-const SOLUTION: &str = "1243342143122134";
+pub const BOARD: &str = "1.....2..3.....4";
+pub const SOLUTION: &str = "1243342143122134";
 
 #[test]
 fn an_export_imports_as_the_same_boards() {
@@ -51,36 +51,52 @@ fn import_says_what_it_left_out_and_keeps_ids_as_text() {
 }
 
 #[test]
-fn score_judges_by_the_rules_and_counts_a_missing_answer_as_a_failure() {
+fn every_command_that_reads_boards_takes_their_field_and_gzip() {
     let scratch = Scratch::new();
-    scratch.write("boards.txt", format!("{BOARD}\n{BOARD}\n1...............\n{BOARD}\n"));
-    scratch.write("answers.jsonl", format!("\"{SOLUTION}\"\n\"1143342143122134\"\n\"1432321423414123\"\n"));
-    let score = scratch.json("score sudoku boards.txt --answers answers.jsonl --rows rows.jsonl");
-    assert_eq!((&score["boards"], &score["missing_answers"]), (&4.into(), &1.into()));
-    assert_eq!((&score["solved"]["network"], &score["matches_label"]), (&0.5.into(), &0.25.into()));
-    assert_eq!(score["violations"]["row_repeat"], 1);
-    let rows = json_lines(&scratch.read("rows.jsonl"));
-    assert_eq!(rows.iter().map(|row| row["solved"] == true).collect::<Vec<_>>(), [true, false, true, false]);
+    scratch.write("set.csv", format!("done,todo\n{SOLUTION},{}\n", BOARD.replace('.', "0")));
+    scratch.write("plain.txt", BOARD);
+    assert!(Command::new("gzip").arg("-k").arg(scratch.path("set.csv")).status().unwrap().success());
+    assert_eq!(scratch.json("solve sudoku set.csv.gz --board-field todo")["status"], "unique");
+    assert_eq!(scratch.json("compare sudoku set.csv --board-field todo --solvers exact")["boards"], 1);
+    scratch.ok("import sudoku set.csv.gz --board-field todo --out data");
+    assert!(scratch.run(1, "verify data set.csv --board-field todo").0.contains("1 boards in common"));
+    assert!(scratch.run(0, "verify plain.txt set.csv").1.contains("no blank"));
+
+    scratch.write("two.csv", format!("a,b\n{BOARD},12....2..3.....4\n"));
+    scratch.ok("import sudoku two.csv --board-field a --out either");
+    scratch.refuses("import sudoku two.csv --board-field b --out either", &["other boards"]);
+    scratch.write("arrays.npz", b"PK\x03\x04\0\0");
+    scratch.refuses("solve sudoku arrays.npz", &["zip"]);
 }
 
 #[test]
-fn score_refuses_answers_that_are_out_of_order() {
+fn a_trm_export_never_mixes_with_another() {
     let scratch = Scratch::new();
-    scratch.ok("generate hitori --count 5 --out data");
-    let rows = scratch.ok("export data --format jsonl --out -");
-    scratch.write("answers.jsonl", rows.lines().rev().collect::<Vec<_>>().join("\n"));
-    scratch.refuses("score hitori data --answers answers.jsonl", &["answers.jsonl: line 1", "board order"]);
+    scratch.ok("generate sudoku --count 40 --out data");
+    scratch.ok("generate sudoku --count 40 --seed 1 --out other");
+    assert!(scratch.run(0, "export data --format trm --only train --out trm").1.contains("no test split"));
+    let before = scratch.files("trm");
+    scratch.refuses("export other --format trm --only test --out trm", &["another export"]);
+    scratch.refuses("export other --format trm --only train --out trm", &["already there"]);
+    scratch.ok("export data --format trm --only train --out trm");
+    assert_eq!(scratch.files("trm"), before);
+    assert!(!scratch.run(0, "export data --format trm --out whole").1.contains("warning"));
 }
 
 #[test]
-fn score_never_takes_the_reference_for_a_models_answer() {
+fn a_dash_is_standard_output_for_a_file_and_refused_for_a_folder() {
     let scratch = Scratch::new();
-    scratch.ok("generate sudoku --count 4 --out data");
-    let mut rows = json_lines(&scratch.ok("export data --format jsonl --out -"));
-    rows[0]["prediction"] = Value::Null;
-    rows[1]["prediction"] = rows[1]["board"].clone();
-    rows[2]["prediction"] = rows[3]["solution"].clone();
-    rows[3]["prediction"] = rows[3]["solution"].clone();
-    scratch.write("answers.jsonl", rows.iter().map(|row| format!("{row}\n")).collect::<String>());
-    assert_eq!(scratch.json("score sudoku data --answers answers.jsonl")["solved"]["network"], 0.25);
+    scratch.ok("generate sudoku --size 4 --count 5 --out data");
+    scratch.ok("export data --format jsonl --out rows.jsonl");
+    assert!(scratch.ok(&format!("solve sudoku {BOARD} --svg -")).starts_with("<svg"));
+    assert_eq!(json_lines(&scratch.ok("score sudoku data --answers rows.jsonl --rows -")).len(), 5);
+    for command in [
+        "export data --format trm",
+        "generate hitori --count 5",
+        "import sudoku rows.jsonl",
+        "compare sudoku --solvers exact",
+    ] {
+        scratch.refuses(&format!("{command} --out -"), &["standard output"]);
+    }
+    assert!(!scratch.path("-").exists());
 }

@@ -7,6 +7,7 @@ mod evaluate;
 mod exchange;
 mod faults;
 mod generate;
+mod score;
 mod solve;
 #[cfg(feature = "networks")]
 mod train;

@@ -71,3 +71,7 @@ def test_a_published_file_reads(gridsmith, puzzle, name, statuses):
 
 def test_project_eulers_repeat_is_found(gridsmith):
     assert "49 boards" in gridsmith(f"import sudoku {SHARED}/boards/files/euler96.txt --out data")
+
+
+def test_the_small_cases_give_their_results():
+    subprocess.run([sys.executable, SHARED / "cases/check", ROOT / "target/release/gridsmith"], check=True)

@@ -33,3 +33,20 @@ def test_the_interval_of_a_score(gridsmith, solved):
     np.save("answers.npy", labels)
     found = json.loads(gridsmith("score hitori data --answers answers.npy --json"))["interval"]["network"]
     assert found == pytest.approx(tuple(stats.binomtest(solved, 40).proportion_ci(method="wilson")))
+
+
+@pytest.mark.parametrize("boards, runs", [(1, 40), (30, 3)])
+def test_the_test_of_boards_solved(gridsmith, boards, runs):
+    flags = f"--count {boards} --runs {runs} --evaluations 1500"
+    gridsmith(f"compare lightup {flags} --solvers hill-climb,hill-climb-forced,anneal,exact --out study")
+    rows = list(csv.DictReader(Path("study/runs.csv").read_text().splitlines()))
+    tests = [t for t in json.loads(Path("study/compare.json").read_text())["tests"] if t["measure"] == "solved"]
+    assert len(tests) == 6 and any(0 < test["t_test"]["p"] < 0.9 for test in tests)
+    for test in tests:
+        a, b = (np.array([row["solved"] == "true" for row in rows if row["solver"] == test[side]]) for side in "ab")
+        if boards == 1:
+            p = stats.fisher_exact([[a.sum(), (~a).sum()], [b.sum(), (~b).sum()]]).pvalue
+        else:
+            signs = np.sign(a.reshape(boards, -1).mean(1) - b.reshape(boards, -1).mean(1))
+            p = stats.binomtest(int((signs > 0).sum()), int((signs != 0).sum())).pvalue if signs.any() else 1
+        assert test["t_test"]["p"] == pytest.approx(p, rel=1e-6)

@@ -9,13 +9,13 @@ use crate::{Budget, Optimiser};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Context, Result};
 use gridsmith_eval::run::Metric;
+use gridsmith_eval::weights::{checkpoint_path, checkpoints, split_checkpoint};
 use gridsmith_models::{Model, Weights};
 use serde::{Deserialize, Serialize};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use tch::Tensor;
 
-const FOLDER: &str = "checkpoints";
 const KEPT: usize = 2;
 
 /// Where a run stands. The random state and the schedule follow from `step`, `next_draw` and `seconds`.
@@ -35,16 +35,6 @@ pub(crate) struct Training {
     pub optimiser: Optimiser,
     pub learner: Learner,
     pub state: State,
-}
-
-/// The checkpoints of a run, newest first.
-pub(crate) fn list(run: &Path) -> Vec<PathBuf> {
-    let step =
-        |path: &Path| path.file_name()?.to_str()?.strip_prefix("step-")?.strip_suffix(".ckpt")?.parse::<u64>().ok();
-    let entries = fs::read_dir(run.join(FOLDER)).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| step(path).is_some()).collect();
-    paths.sort_by_key(|path| std::cmp::Reverse(step(path)));
-    paths
 }
 
 impl Training {
@@ -69,27 +59,26 @@ impl Training {
         if !tensors.are_finite() {
             return Ok(false);
         }
-        let path = run.join(FOLDER).join(format!("step-{:09}.ckpt", self.state.step));
+        let path = checkpoint_path(run, self.state.step);
         let bytes =
             [serde_json::to_vec(&(&self.state, places)).at(&path)?, vec![b'\n'], tensors.to_safetensors()].concat();
         files::write(&path, Existing::Replace, &files::sealed(&bytes))?;
         // Any of a later step is a damaged one that the run has fallen back from.
-        let all = list(run);
+        let all = checkpoints(run);
         let newest = all.iter().position(|other| *other == path).unwrap_or(0);
         let outdated = all.iter().enumerate().filter(|(at, _)| !(newest..newest + KEPT).contains(at));
         outdated.into_iter().try_for_each(|(_, old)| fs::remove_file(old).at(old))?;
-        files::remove_partials(&run.join(FOLDER)).map(|()| true)
+        files::remove_partials(path.parent().unwrap_or(run)).map(|()| true)
     }
 
     /// Takes up the newest checkpoint that is whole. `warn` hears of each that is not. False if there is none.
     pub fn restore(&mut self, run: &Path, deck: &mut Deck, warn: &dyn Fn(String)) -> Result<bool> {
-        for path in list(run) {
+        for path in checkpoints(run) {
             let file = fs::read(&path).at(&path)?;
-            let Some(bytes) = files::unsealed(&file) else {
+            let Some((head, rest)) = split_checkpoint(&file) else {
                 warn(format!("{}: this checkpoint is damaged, so the one before it is used", path.display()));
                 continue;
             };
-            let (head, rest) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1));
             let (state, places): (State, Vec<Place>) = serde_json::from_slice(head).at(&path)?;
             let states = Learner::room_for(&self.model, &places);
             self.tensors(states.shallow_clone()).load(rest).at(&path)?;

@@ -4,6 +4,7 @@ use crate::Options;
 use crate::options::Plan;
 use gridsmith_data::{Context, Dataset, Error, Result, differences};
 use gridsmith_eval::run::{BEST_WEIGHTS, CONFIG, Config, FORMAT, Seen, WEIGHTS};
+use gridsmith_eval::weights::{Provenance, checkpoints};
 use gridsmith_models::{Architecture, Device, Model, builtin};
 use gridsmith_puzzles::by_name;
 use serde_json::json;
@@ -36,6 +37,7 @@ pub fn load(run: &str, best: bool, device: Device) -> Result<Saved> {
         return Err(Error::file(&path, "it is missing: run the train command again to finish the run"));
     }
     model.weights.load(&fs::read(&path).at(&path)?).at(&path)?;
+    Provenance::of(&folder, &config, &[], best)?;
     Ok(Saved { folder, config, model })
 }
 
@@ -59,7 +61,7 @@ pub(crate) fn set_up(dataset: &Dataset, options: &Options, run: &Path, device: D
     let (plan, puzzle) = (options.plan(device, begun.as_ref())?, dataset.puzzle);
 
     // Once a run has checkpoints it no longer needs the run that it started from, which may be gone.
-    let from = options.from.as_deref().filter(|_| crate::checkpoint::list(run).is_empty());
+    let from = options.from.as_deref().filter(|_| checkpoints(run).is_empty());
     let from = from
         .map(|from| {
             load(

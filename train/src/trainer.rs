@@ -9,6 +9,7 @@ use crate::{Budget, Optimiser, Options, log, validate};
 use gridsmith_data::files::{self, Existing, Lock};
 use gridsmith_data::{Dataset, Error, Example, Result, Split};
 use gridsmith_eval::run::{BEST_WEIGHTS, CONFIG, Metric, WEIGHTS};
+use gridsmith_eval::weights;
 use gridsmith_models::{Device, Kind};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -88,9 +89,15 @@ pub fn train(
             ));
         }
     }
-    if trainer.training.state.finished.take() == Some(budget) {
-        return trainer.write_weights(WEIGHTS).map(|()| Ending::AlreadyDone);
+    // Before a run goes on, its weights are put on record, so that a kill leaves it known which step they are from.
+    let is_done = trainer.training.state.finished == Some(budget);
+    if is_done || run.join(WEIGHTS).exists() {
+        trainer.write_weights(WEIGHTS)?;
     }
+    if is_done {
+        return Ok(Ending::AlreadyDone);
+    }
+    trainer.training.state.finished = None;
     files::write_json(&run.join(CONFIG), Existing::Replace, &config)?;
     log::rewrite(run, &trainer.training.state.metrics, trainer.training.state.seconds)?;
     if !restored {
@@ -208,6 +215,8 @@ impl Trainer<'_> {
     }
 
     fn write_weights(&self, name: &str) -> Result<()> {
-        files::write(&self.run.join(name), Existing::Replace, &self.training.model.weights.to_safetensors())
+        let Training { model, state, .. } = &self.training;
+        let finished = state.finished.map(|budget| serde_json::json!(budget));
+        weights::save(self.run, name, &model.weights.to_safetensors(), state.step, finished)
     }
 }

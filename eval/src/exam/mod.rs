@@ -1,23 +1,22 @@
 //! Evaluating a run on its training, validation and fresh boards, and on any others that the user names.
 
-use crate::run::{Config, Seen};
-use crate::score::{slice, solved};
-use crate::{Modes, Score, Slice, Verdict, answer_all, outside};
+mod lineage;
+mod sets;
+mod sitting;
+
+use crate::run::Config;
+use crate::{Modes, Score, Slice, Verdict};
 use clap::Args;
-use gridsmith_data::{Dataset, Example, Input, Result, Rows, Settings, Split, fresh};
+use gridsmith_data::{Example, Result};
 use gridsmith_puzzles::text::Format;
-use gridsmith_puzzles::{Answer, Answerer, Grade, Grid, Puzzle, Sizes, Span};
+use gridsmith_puzzles::{Answer, Answerer, Grade, Sizes, Span};
+use lineage::Lineage;
 use serde::Serialize;
-use std::collections::HashSet;
+use sets::{Set, Sets};
+use sitting::Sitting;
 use std::path::{Path, PathBuf};
 
 const CONTROL_BOARDS: usize = 20;
-/// A barely trained looped model uses all its loops on every board. So unless a number of fresh boards is asked for, a
-/// few are tried first, and their number is cut to what takes this many loops of one variable.
-const VARIABLE_LOOPS: u64 = 100_000_000;
-const PROBE_BOARDS: usize = 20;
-const FEWEST_BOARDS: usize = 50;
-const DEFAULT_LOOPS: [u64; 6] = [4, 16, 64, 256, 1024, 4096];
 
 /// A model, as far as an exam needs to know it.
 pub trait Subject {
@@ -60,10 +59,7 @@ pub struct Exam {
     pub loops: Vec<u64>,
 }
 
-/// The most boards of a test split that are scored.
-const TEST_BOARDS: u64 = 100_000;
-
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Evaluation {
     pub puzzle: String,
     pub model: String,
@@ -94,7 +90,24 @@ impl Evaluation {
     }
 }
 
-impl Exam {
+/// All the flags of an exam.
+#[derive(Args, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ExamOptions {
+    #[command(flatten)]
+    pub exam: Exam,
+    /// The column of --boards, or the keys joined by dots, that holds the board
+    #[arg(long, value_name = "PATH", requires = "boards")]
+    pub board_field: Option<String>,
+}
+
+impl From<Exam> for ExamOptions {
+    fn from(exam: Exam) -> ExamOptions {
+        ExamOptions { exam, ..ExamOptions::default() }
+    }
+}
+
+impl ExamOptions {
     /// `run` is the folder that `config` came from. `tell` hears of progress, and of whatever had to be left out.
     pub fn evaluate(
         &self,
@@ -104,227 +117,62 @@ impl Exam {
         tell: &dyn Fn(String),
     ) -> Result<Evaluation> {
         let puzzle = config.puzzle()?;
-        let lineage: Vec<&Seen> = [&config.dataset].into_iter().chain(&config.inherited).collect();
-        let found: Vec<Option<Dataset>> = lineage.iter().map(|seen| seen.find(run, self.data.as_deref())).collect();
-        let all_found = found.iter().all(Option::is_some);
-        if !all_found {
-            let left_out =
-                if found[0].is_none() { "train, val and seen_in_training are" } else { "seen_in_training is" };
-            tell(format!("The training data is not at hand, so {left_out} left out."));
-        }
-        let settings = self.fresh_settings(puzzle, &config.dataset)?;
-        let takes = subject.answerers(1).network;
-        if settings.count > 0 {
-            settings.style.sizes(puzzle)?.into_iter().try_for_each(|size| takes.check(&Grid::filled(size, 0)))?;
-        }
-
-        let mut sets: Vec<(&str, Vec<Example>)> = Vec::new();
-        if let Some(dataset) = &found[0] {
-            let sample = self.sample.unwrap_or(settings.count.clamp(200, 2000));
-            sets.push(("train", Rows::new(dataset, Split::Train, config.dataset.limit).sample(sample)?));
-            sets.push(("val", Rows::new(dataset, Split::Val, None).sample(sample)?));
-        }
-        let (mut others, mut invalid_records, mut places) = (Vec::new(), 0, Vec::new());
-        if let Some(folder) = &self.data {
-            others.push(("test", test_boards(puzzle, folder, &*takes)?));
-        }
-        if let Some(file) = &self.boards {
-            let read = outside::read_boards(
-                puzzle,
-                &Input::from_argument(file)?,
-                self.format,
-                &|board| takes.check(board),
-                tell,
-            )?;
-            invalid_records = read.iter().filter(|entry| entry.example.is_none()).count();
-            let examples;
-            (places, examples) = read.into_iter().filter_map(|entry| Some((entry.place, entry.example?))).unzip();
-            others.push(("boards", examples));
-        }
-        if settings.count > 0 {
-            sets.push(("fresh", fresh_boards(puzzle, &settings, &lineage, &found, tell)?));
-        }
+        let lineage = Lineage::find(run, config, self.exam.data.as_deref(), tell);
         let control = subject.control();
-        if let (None, Some(_), Some((_, fresh))) = (self.fresh, &control, sets.last()) {
-            let count = self.affordable(puzzle, subject, fresh);
-            if count < fresh.len() {
-                tell(format!("This model needs many loops, so only {count} are scored. --fresh asks for more."));
-                let chosen = sets.iter_mut().filter(|set| set.0 == "fresh" || self.sample.is_none());
-                chosen.for_each(|(_, examples)| examples.truncate(count));
-            }
-        }
-        sets.extend(others);
-        sets.retain(|(_, examples)| !examples.is_empty());
+        let sitting = Sitting::new(puzzle, subject, &self.exam.loops, control.is_some());
+        let sets = Sets::gather(self, &lineage, &sitting, tell)?;
+        let seen = lineage.seen_among(sets.all.iter().flat_map(|set| &set.examples))?;
 
-        let prints: HashSet<u64> = sets.iter().flat_map(|set| &set.1).map(|example| example.fingerprint).collect();
-        let mut seen = HashSet::new();
-        for (trained, dataset) in
-            lineage.iter().zip(&found).filter_map(|(trained, dataset)| Some((trained, dataset.as_ref()?)))
-        {
-            seen.extend(Rows::new(dataset, Split::Train, trained.limit).among(&prints)?);
-        }
-
-        let (puzzle_name, model) = (config.puzzle.clone(), config.model.clone());
         let mut evaluation = Evaluation {
-            puzzle: puzzle_name,
-            model,
+            puzzle: config.puzzle.clone(),
+            model: config.model.clone(),
             parameters: config.parameters,
             sets: Vec::new(),
             control: None,
             verdict: None,
-            invalid_records,
+            invalid_records: sets.invalid_records,
             answered: Vec::new(),
         };
-        for (name, examples) in &sets {
+        for Set { name, examples, places } in &sets.all {
             tell(format!("Scoring {} boards: {name}", examples.len()));
-            let is_seen = |example: &Example| seen.contains(&example.fingerprint);
-            for (place, _) in places.iter().zip(examples).filter(|(_, example)| *name == "boards" && is_seen(example)) {
+            let is_seen = |example: &&Example| seen.contains(&example.fingerprint);
+            for (place, _) in places.iter().zip(examples).filter(|(_, example)| is_seen(example)) {
                 tell(format!("warning: {place}: the model was trained on this board"));
             }
-            let (mut score, answers) = self.score(puzzle, subject, control.is_some(), examples);
-            score.seen_in_training = all_found.then(|| examples.iter().filter(|example| is_seen(example)).count());
+            let seen_count = examples.iter().filter(is_seen).count();
+            if let Some(warning) = seen_warning(name, seen_count, examples.len()) {
+                tell(format!("warning: {warning}"));
+            }
+            let (mut score, answers) = sitting.score(examples);
+            // Without all of the training data, a count of 0 would prove nothing.
+            score.seen_in_training = lineage.is_whole().then_some(seen_count);
             evaluation.sets.push((name, score));
             evaluation.answered = examples.iter().cloned().zip(answers).collect();
         }
-        if let (Some(control), Some((name, examples))) = (control, sets.last()) {
-            let examples = &examples[..examples.len().min(CONTROL_BOARDS)];
-            let solved = self.score(puzzle, &*control, true, examples).0.solved;
-            evaluation.control = Some(Slice { name: name.to_string(), boards: examples.len(), solved });
+        if let (Some(control), Some(set)) = (control, sets.all.last()) {
+            let examples = &set.examples[..set.examples.len().min(CONTROL_BOARDS)];
+            let (score, _) = Sitting::new(puzzle, &*control, &self.exam.loops, true).score(examples);
+            evaluation.control = Some(Slice { name: set.name.into(), boards: examples.len(), solved: score.solved });
         }
-        let same_kind = config.dataset.settings.imported.is_none() && settings.style == config.dataset.settings.style;
-        let train = evaluation.set("train").filter(|_| same_kind);
-        evaluation.verdict = evaluation.set("fresh").map(|fresh| Verdict::of(train, fresh));
+        match evaluation.set("fresh") {
+            Some(fresh) if fresh.boards < Verdict::FEWEST_BOARDS => tell(format!(
+                "There is no verdict: {} fresh boards are too few, and it takes {}.",
+                fresh.boards,
+                Verdict::FEWEST_BOARDS
+            )),
+            Some(fresh) => {
+                let train = evaluation.set("train").filter(|_| sets.fresh_is_like_train);
+                evaluation.verdict = Some(Verdict::of(train, fresh));
+            }
+            None => {}
+        }
         Ok(evaluation)
     }
-
-    /// The dataset's settings with the flags applied. A count of 0 means that none are wanted.
-    fn fresh_settings(&self, puzzle: &'static dyn Puzzle, trained: &Seen) -> Result<Settings> {
-        let mut settings = Settings { seed: self.seed, imported: None, ..trained.settings.clone() };
-        let style = &mut settings.style;
-        // An import has no size setting, so its boards' own sizes stand in.
-        let of_boards = match trained.sizes[..] {
-            [size] => Some(Sizes::One(size)),
-            ref sizes => sizes
-                .first()
-                .zip(sizes.last())
-                .map(|(first, last)| Sizes::Sides(Span { low: first.rows, high: last.rows.max(first.rows) })),
-        };
-        if self.size.is_some() && self.size != style.size {
-            // The default number of clues depends on the size.
-            style.clues.take_if(|clues| *clues == gridsmith_puzzles::Clues::Minimal);
-        }
-        style.size = self.size.or(style.size).or(of_boards);
-        if self.difficulty.is_some() && self.difficulty != style.difficulty {
-            (style.difficulty, style.climb) = (self.difficulty, 0);
-        }
-        *style = style.clone().resolved(puzzle)?;
-        let searched = style.difficulty.is_some_and(|grades| grades.high > Grade::Easy);
-        settings.count = self.fresh.unwrap_or(match style.sizes(puzzle)?.iter().map(|size| size.cells()).max() {
-            Some(..=64) if !searched => 10_000,
-            Some(..=400) if !searched => 1000,
-            _ => 200,
-        });
-        Ok(settings)
-    }
-
-    /// How many boards like these can be scored in about a minute. It counts loops and not time, so it never varies.
-    fn affordable(&self, puzzle: &dyn Puzzle, subject: &dyn Subject, examples: &[Example]) -> usize {
-        let boards: Vec<Grid> = examples.iter().take(PROBE_BOARDS).map(|example| example.board.clone()).collect();
-        let loops = self.loops.iter().max().unwrap_or(&DEFAULT_LOOPS[DEFAULT_LOOPS.len() - 1]);
-        let answers = answer_all(&*subject.answerers(*loops).checked, &boards).answers;
-        let cost =
-            |(board, answer): (&Grid, &Answer)| puzzle.graph(board).variables.len() as u64 * answer.work.evaluations;
-        let total: u64 = boards.iter().zip(&answers).map(cost).sum();
-        ((VARIABLE_LOOPS * boards.len() as u64 / total.max(1)) as usize).max(FEWEST_BOARDS)
-    }
-
-    /// The score under the largest limit of loops, and the answers in mode `network`.
-    fn score(
-        &self,
-        puzzle: &'static dyn Puzzle,
-        subject: &dyn Subject,
-        loops: bool,
-        examples: &[Example],
-    ) -> (Score, Vec<Answer>) {
-        let mut limits = if self.loops.is_empty() { DEFAULT_LOOPS.to_vec() } else { self.loops.clone() };
-        limits.sort_unstable();
-        limits.dedup();
-        let boards: Vec<Grid> = examples.iter().map(|example| example.board.clone()).collect();
-        let answerers = subject.answerers(limits[limits.len() - 1]);
-        let network = answer_all(&*answerers.network, &boards);
-        let checked = loops.then(|| answer_all(&*answerers.checked, &boards));
-        let answered = Modes { network: &network, checked: checked.as_ref().unwrap_or(&network) };
-
-        let mut score = Score::of(puzzle, examples, &network.answers, &answered.checked.answers);
-        score.seconds_per_board = Some(answered.map(|answered| answered.seconds / boards.len() as f64));
-        for &limit in limits.iter().filter(|_| loops) {
-            // A board that finished within the limit would end the same way under it. The others are run again.
-            let under = |answerer: &dyn Answerer, answers: &[Answer]| {
-                let cut: Vec<usize> = (0..boards.len()).filter(|&at| answers[at].work.evaluations > limit).collect();
-                let again = answer_all(answerer, &cut.iter().map(|&at| boards[at].clone()).collect::<Vec<_>>());
-                let mut answers = answers.to_vec();
-                cut.into_iter().zip(again.answers).for_each(|(at, answer)| answers[at] = answer);
-                solved(puzzle, examples, &answers)
-            };
-            let answerers = subject.answerers(limit);
-            let checked = &answered.checked.answers;
-            // Unless the limit falls where the rule check has already said "try again".
-            let in_time = |(passed, answer): (bool, &Answer)| passed && answer.work.evaluations <= limit;
-            let passed = [
-                under(&*answerers.network, &network.answers),
-                match subject.checks_after(limit) {
-                    true => solved(puzzle, examples, checked).into_iter().zip(checked).map(in_time).collect(),
-                    false => under(&*answerers.checked, checked),
-                },
-            ];
-            score.by_loops.push(slice(
-                limit.to_string(),
-                0..boards.len(),
-                Modes { network: &passed[0], checked: &passed[1] },
-            ));
-        }
-        (score, network.answers)
-    }
 }
 
-fn test_boards(puzzle: &dyn Puzzle, folder: &Path, takes: &dyn Answerer) -> Result<Vec<Example>> {
-    use gridsmith_data::Context;
-    let dataset = Dataset::open(folder)?;
-    dataset.expect_puzzle(puzzle)?;
-    let examples = Rows::new(&dataset, Split::Test, None).sample(TEST_BOARDS)?;
-    examples.first().ok_or("it has no test boards").at(folder)?;
-    examples.iter().try_for_each(|example| takes.check(&example.board)).at(folder).map(|()| examples)
-}
-
-/// Boards from the test share, which no training board is in. Where that does not hold, the datasets are excluded.
-fn fresh_boards(
-    puzzle: &'static dyn Puzzle,
-    settings: &Settings,
-    lineage: &[&Seen],
-    found: &[Option<Dataset>],
-    tell: &dyn Fn(String),
-) -> Result<Vec<Example>> {
-    let test_share = settings.split.share(Split::Test);
-    let mut excluded = Vec::new();
-    for (trained, dataset) in lineage.iter().zip(found) {
-        let by_fingerprint = trained.settings.imported.as_ref().is_none_or(|imported| imported.as_split.is_none());
-        if test_share == 0.0 || !by_fingerprint || trained.settings.split.share(Split::Train) + test_share > 1.0 + 1e-9
-        {
-            match dataset {
-                Some(dataset) => excluded.push(Dataset::open(&dataset.folder)?),
-                None => tell("warning: without the training data, fresh boards cannot be kept apart from it".into()),
-            }
-        }
-    }
-    tell(format!("Making {} fresh boards", settings.count));
-    let examples =
-        fresh(puzzle, Settings { only: (test_share > 0.0).then_some(Split::Test), ..settings.clone() }, &excluded)?;
-    if (examples.len() as u64) < settings.count {
-        tell(format!(
-            "warning: fresh boards ran out: only {} of {} were found, and those are scored",
-            examples.len(),
-            settings.count
-        ));
-    }
-    Ok(examples)
+/// What to say about a set of which the model was trained on `seen` boards.
+pub(crate) fn seen_warning(set: &str, seen: usize, boards: usize) -> Option<String> {
+    let warning =
+        format!("{seen} of the {boards} boards of the set '{set}' were seen in training, so its score is no fair test");
+    (seen > 0 && set != "train").then_some(warning)
 }

@@ -2,15 +2,20 @@
 
 pub mod tables;
 
-use crate::Evaluation;
 use crate::compare::Figures;
+#[allow(deprecated)]
+pub use crate::compat::{Run, write};
 use crate::draw::board_svg;
+use crate::exam::seen_warning;
 use crate::plot::{Plot, Series};
 use crate::run::{Config, Measured, Metric};
+use crate::weights::Provenance;
+use crate::{Evaluation, Score};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Context, Example, Result};
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use minijinja::{Environment, Value, context};
+use serde::Serialize;
 use std::path::Path;
 
 /// Tells a page of ours, which may be written anew, from a user's file.
@@ -18,18 +23,53 @@ const MARK: &str = r#"<meta name="generator" content="gridsmith">"#;
 const GALLERY_FAILURES: usize = 4;
 const GALLERY_BOARDS: usize = 6;
 
-pub struct Run {
+/// All that a report shows of a run. As JSON it is what `eval --json` prints.
+#[derive(Serialize)]
+#[non_exhaustive]
+pub struct Assessment {
+    #[serde(skip)]
     pub name: String,
+    #[serde(skip)]
     pub config: Config,
+    #[serde(skip)]
     pub metrics: Vec<Metric>,
+    #[serde(flatten)]
     pub evaluation: Evaluation,
+    /// The training step that the scored weights are from, where that is known.
+    pub weights_step: Option<u64>,
+    /// What a reader of the scores must know.
+    pub warnings: Vec<String>,
     /// For a looped model: a board, and the answer after each loop.
+    #[serde(skip)]
     pub replay: Option<(Grid, Vec<Grid>)>,
+}
+
+impl Assessment {
+    pub fn new(name: &str, config: Config, metrics: Vec<Metric>, evaluation: Evaluation, weights: Provenance) -> Self {
+        let seen = |(set, score): &(&str, Score)| seen_warning(set, score.seen_in_training?, score.boards);
+        let warnings = weights.warning.into_iter().chain(evaluation.sets.iter().filter_map(seen)).collect();
+        Assessment {
+            name: name.into(),
+            config,
+            metrics,
+            evaluation,
+            weights_step: weights.step,
+            warnings,
+            replay: None,
+        }
+    }
+
+    /// Whether it was checked that the model was trained on no board of any set but `train`.
+    fn saw_none(&self) -> bool {
+        self.evaluation.sets.iter().all(|(set, score)| *set == "train" || score.seen_in_training == Some(0))
+    }
 }
 
 /// Refuses a path that holds someone else's file, before any work is done for it.
 pub fn check_path(path: &Path) -> Result<()> {
-    let ours = !path.exists() || (path.is_file() && files::begins_with_mark(path, MARK).at(path)?);
+    let ours = files::is_standard_output(path)
+        || !path.exists()
+        || (path.is_file() && files::begins_with_mark(path, MARK).at(path)?);
     if ours {
         Ok(())
     } else {
@@ -37,13 +77,14 @@ pub fn check_path(path: &Path) -> Result<()> {
     }
 }
 
-pub fn write(path: &Path, runs: &[Run], studies: &[(String, Figures)]) -> Result<()> {
+pub fn write_page(path: &Path, runs: &[Assessment], studies: &[(String, Figures)]) -> Result<()> {
     let svg = |plot: &Plot| Value::from_safe_string(plot.svg());
     let studies = studies.iter().map(|(name, figures)| {
         context! { name, tables => figures.tables, plots => figures.plots.iter().map(|(_, plot)| svg(plot)).collect::<Vec<_>>() }
     });
     let page = context! {
         comparison => tables::comparison(runs.iter().map(|run| (&*run.name, &run.evaluation))),
+        none_was_seen => runs.iter().all(Assessment::saw_none),
         subsets => subset_plots(runs).iter().map(svg).collect::<Vec<_>>(),
         runs => runs.iter().map(section).collect::<Result<Vec<_>>>()?,
         studies => studies.collect::<Vec<_>>(),
@@ -53,7 +94,7 @@ pub fn write(path: &Path, runs: &[Run], studies: &[(String, Figures)]) -> Result
     files::write(path, Existing::ReplaceMarked(MARK), html.as_bytes())
 }
 
-fn section(run: &Run) -> Result<Value> {
+fn section(run: &Assessment) -> Result<Value> {
     let (puzzle, evaluation) = (run.config.puzzle()?, &run.evaluation);
     let picture = |board: &Grid, answer: Option<&Grid>| Value::from_safe_string(board_svg(puzzle, board, answer));
     let curve = |label: &str, value: fn(Measured) -> f64| {
@@ -84,6 +125,8 @@ fn section(run: &Run) -> Result<Value> {
         model => run.config.model,
         puzzle => puzzle.facts().title,
         training_boards => run.config.dataset.boards,
+        weights_step => run.weights_step,
+        warnings => run.warnings,
         verdict => evaluation.verdict.as_ref().map(|verdict| &verdict.text),
         curves => if run.metrics.is_empty() { &[] } else { &curves[..] },
         scores => tables::scores(&evaluation.sets),
@@ -106,16 +149,17 @@ fn gallery<'a>(puzzle: &dyn Puzzle, answered: &'a [(Example, Answer)]) -> Vec<(&
 }
 
 /// Training against fresh scores, for each model that was trained on several nested subsets.
-fn subset_plots(runs: &[Run]) -> Vec<Plot> {
-    let mut sorted: Vec<&Run> = runs.iter().collect();
-    let family = |run: &Run| (run.config.model.clone(), run.config.dataset.identity.clone());
+fn subset_plots(runs: &[Assessment]) -> Vec<Plot> {
+    let mut sorted: Vec<&Assessment> = runs.iter().collect();
+    let family = |run: &Assessment| (run.config.model.clone(), run.config.dataset.identity.clone());
     sorted.sort_by_key(|run| (family(run), run.config.dataset.boards));
     let groups = sorted.chunk_by(|a, b| family(a) == family(b));
     let groups = groups.filter(|group| group[0].config.dataset.boards < group[group.len() - 1].config.dataset.boards);
-    let plots = |group: &[&Run]| {
-        let plot = |label: &str, value: fn(&crate::Score) -> Option<f64>| {
-            let point =
-                |run: &Run, set| Some((run.config.dataset.boards as f64, 100.0 * value(run.evaluation.set(set)?)?));
+    let plots = |group: &[&Assessment]| {
+        let plot = |label: &str, value: fn(&Score) -> Option<f64>| {
+            let point = |run: &Assessment, set| {
+                Some((run.config.dataset.boards as f64, 100.0 * value(run.evaluation.set(set)?)?))
+            };
             let series = ["train", "fresh"].map(|set| {
                 Series::new(
                     &format!("{}, {set}", group[0].config.model),

@@ -1,5 +1,6 @@
 //! Scores as tables of text, the same for a terminal and for the page. The first row holds the headings.
 
+use crate::outside::Scored;
 use crate::{Evaluation, Score, Slice, duration, percent};
 
 pub type Table = Vec<Vec<String>>;
@@ -14,6 +15,31 @@ fn with_interval(share: f64, [low, high]: [f64; 2]) -> String {
 
 /// A column for each set of boards.
 pub fn scores(sets: &[(&str, Score)]) -> Table {
+    columns(sets, "a board", |score| score.boards)
+}
+
+/// The one column of answers that were made elsewhere.
+pub fn scored(scored: &Scored) -> Table {
+    let has_samples = !scored.pass_at.is_empty();
+    let unit = if has_samples { "an answer" } else { "a board" };
+    let mut table = columns(&[("answers", scored.score.clone())], unit, |_| scored.answers);
+    let mut more = Vec::new();
+    if has_samples {
+        more.push(vec!["answers".into(), scored.answers.to_string()]);
+    }
+    let is_round = |k: usize| k.is_power_of_two() || [5, 10, 100, scored.pass_at.len()].contains(&k);
+    let shown = scored.pass_at.iter().filter(|&(&k, _)| is_round(k));
+    more.extend(shown.map(|(k, &share)| vec![format!("pass@{k}"), percent(share)]));
+    if scored.unreadable_answers > 0 {
+        more.push(vec!["unreadable answers".into(), scored.unreadable_answers.to_string()]);
+    }
+    // Below the headings, the boards and the share solved.
+    table.splice(3..3, more);
+    table
+}
+
+/// Violations are shown for one `unit`, of which a score has `units`.
+fn columns(sets: &[(&str, Score)], unit: &str, units: impl Fn(&Score) -> usize) -> Table {
     let mut table = vec![[""].into_iter().chain(sets.iter().map(|set| set.0)).map(String::from).collect()];
     let any = |test: fn(&Score) -> bool| sets.iter().any(|set| test(&set.1));
     let mut row = |shown: bool, name: &str, cell: &dyn Fn(&Score) -> String| {
@@ -40,8 +66,8 @@ pub fn scores(sets: &[(&str, Score)]) -> Table {
         format!("{} / {}", optional(score.precision), optional(score.recall))
     });
     for kind in sets.iter().take(1).flat_map(|set| set.1.violations.keys()) {
-        row(true, &format!("{}, a board", kind.replace('_', " ")), &|score| {
-            format!("{:.3}", score.violations[kind] as f64 / score.boards as f64)
+        row(true, &format!("{}, {unit}", kind.replace('_', " ")), &|score| {
+            format!("{:.3}", score.violations[kind] as f64 / units(score) as f64)
         });
     }
     let seen = |score: &Score| score.seen_in_training.map_or("-".into(), |seen| seen.to_string());

@@ -156,6 +156,10 @@ impl Attempt<'_> {
 }
 
 impl Answerer for Solver {
+    fn is_deterministic(&self) -> bool {
+        self.procedure.mode == Mode::Network
+    }
+
     fn batch_size(&self) -> usize {
         if matches!(self.engine, Engine::Fused(_)) { 1 } else { 512 }
     }

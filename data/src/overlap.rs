@@ -1,0 +1,122 @@
+//! The boards that two datasets or files have in common.
+
+use crate::select::Fingerprints;
+use crate::verify::place;
+use crate::{Dataset, InputFile, Result};
+use gridsmith_puzzles::text::printable;
+use gridsmith_puzzles::{PUZZLES, Puzzle};
+use rayon::prelude::*;
+use std::collections::HashMap;
+
+/// The records of each file that are solved to see whose boards they are, and the budget for each.
+const PROBED_RECORDS: usize = 20;
+const PROBE_NODES: u64 = 10_000;
+
+/// What two sets of boards have in common.
+pub struct Overlap {
+    pub boards: [u64; 2],
+    /// The places of each board of the second set that is in the first too.
+    pub shared: Vec<[String; 2]>,
+}
+
+/// Something about a record that the user should know.
+#[non_exhaustive]
+pub enum Remark {
+    Invalid(String),
+    Warning(String),
+}
+
+/// Finds the boards that two datasets or files share, in disguise too. Both must be rereadable.
+pub fn find(
+    puzzle: &'static dyn Puzzle,
+    [first, second]: &[InputFile; 2],
+    tell: &mut dyn FnMut(Remark),
+) -> Result<Overlap> {
+    // Only the fingerprints of the first are held. Its places are looked up afterwards, for the few that are shared.
+    let mut prints = Vec::new();
+    let in_first = for_each_board(puzzle, first, &mut |print, _| prints.push(print), tell)?;
+    prints.par_sort_unstable();
+
+    let mut shared = Vec::new();
+    let mut keep_if_shared = |print, place: Place| {
+        if prints.binary_search(&print).is_ok() {
+            shared.push((print, place()));
+        }
+    };
+    let in_second = for_each_board(puzzle, second, &mut keep_if_shared, tell)?;
+
+    let wanted: Fingerprints = shared.iter().map(|&(print, _)| print).collect();
+    let mut places = HashMap::new();
+    if !wanted.is_empty() {
+        let mut keep_place = |print, place: Place| {
+            if wanted.contains(&print) {
+                places.entry(print).or_insert_with(place);
+            }
+        };
+        for_each_board(puzzle, first, &mut keep_place, &mut drop)?;
+    }
+    let pair = |(print, place)| [places.get(&print).cloned().unwrap_or_else(|| first.name()), place];
+    Ok(Overlap { boards: [in_first, in_second], shared: shared.into_iter().map(pair).collect() })
+}
+
+/// Says where a board is.
+type Place<'a> = &'a dyn Fn() -> String;
+
+/// Tells `visit` the fingerprint of each board of a dataset or a file, and returns their number.
+fn for_each_board(
+    puzzle: &'static dyn Puzzle,
+    input: &InputFile,
+    visit: &mut dyn FnMut(u64, Place),
+    tell: &mut dyn FnMut(Remark),
+) -> Result<u64> {
+    if let Some(folder) = input.folder() {
+        let dataset = Dataset::open(folder)?;
+        dataset.expect_puzzle(puzzle)?;
+        dataset.check(None)?;
+        for (number, _) in dataset.entries(None) {
+            for (row, print) in dataset.fingerprints(number)?.into_iter().enumerate() {
+                visit(print, &|| place(&dataset, number, row));
+            }
+        }
+        return Ok(dataset.count(None));
+    }
+    let mut count = 0;
+    for record in input.boards(puzzle)? {
+        let id = record.id.as_ref().map_or(String::new(), |id| format!(" ({})", printable(id)));
+        let place = || format!("{}: line {}{id}", input.name(), record.line);
+        if let Some(warning) = &record.warning {
+            tell(Remark::Warning(format!("{}: {warning}", place())));
+        }
+        match &record.board {
+            Ok(board) => visit(puzzle.fingerprint(board), &place),
+            Err(cause) => tell(Remark::Invalid(format!("{}: {cause}", place()))),
+        }
+        count += u64::from(record.board.is_ok());
+    }
+    Ok(count)
+}
+
+/// The puzzle of a dataset among the inputs, or else the one whose boards the files' first records are.
+pub fn puzzle_of(inputs: &[InputFile; 2]) -> Result<&'static dyn Puzzle> {
+    if let Some(folder) = inputs.iter().find_map(InputFile::folder) {
+        return Ok(Dataset::open(folder)?.puzzle);
+    }
+    // Many grids read as more than one puzzle, but hardly any has exactly one solution as two.
+    let mut readings = Vec::new();
+    for &puzzle in PUZZLES {
+        let (mut unique, mut readable) = (0, 0);
+        for input in inputs {
+            for board in input.boards(puzzle)?.take(PROBED_RECORDS).filter_map(|record| record.board.ok()) {
+                unique += usize::from(puzzle.solve(&board, 2, PROBE_NODES).is_unique());
+                readable += 1;
+            }
+        }
+        readings.push((unique, readable, puzzle));
+    }
+    readings.sort_by_key(|&(unique, readable, _)| std::cmp::Reverse((unique, readable)));
+    match readings[..] {
+        [(unique, _, puzzle), (fewer, ..), ..] if unique > fewer => Ok(puzzle),
+        [(_, 1.., puzzle), (_, 0, _), ..] => Ok(puzzle),
+        _ => Err("the files do not show which puzzle they hold: name it with --puzzle".to_string().into()),
+    }
+}

@@ -1,0 +1,159 @@
+//! The sets of boards that an exam scores.
+
+use super::{Exam, ExamOptions, Lineage, Sitting};
+use crate::outside::Boards;
+use crate::run::Seen;
+use gridsmith_data::{Context, Dataset, Example, InputFile, Result, Rows, Settings, Split, fresh};
+use gridsmith_puzzles::text::ReadOptions;
+use gridsmith_puzzles::{Answerer, Grade, Grid, Puzzle, Size, Sizes};
+use std::path::Path;
+
+/// The most boards of a test split that are scored.
+const TEST_BOARDS: u64 = 100_000;
+/// The bounds of the default sample of train and of val.
+const FEWEST_SAMPLED: u64 = 200;
+const MOST_SAMPLED: u64 = 2000;
+
+pub(super) struct Set {
+    pub name: &'static str,
+    pub examples: Vec<Example>,
+    /// For the boards of a user's file, where each stands in it.
+    pub places: Vec<String>,
+}
+
+impl Set {
+    fn new(name: &'static str, examples: Vec<Example>) -> Set {
+        Set { name, examples, places: Vec::new() }
+    }
+}
+
+pub(super) struct Sets {
+    /// None is empty.
+    pub all: Vec<Set>,
+    /// Records of the user's file that are not boards.
+    pub invalid_records: usize,
+    pub fresh_is_like_train: bool,
+}
+
+impl Sets {
+    /// Whatever may be refused is read before the fresh boards are made.
+    pub fn gather(options: &ExamOptions, lineage: &Lineage, sitting: &Sitting, tell: &dyn Fn(String)) -> Result<Sets> {
+        let (exam, puzzle, trained) = (&options.exam, sitting.puzzle, lineage.own());
+        let answerer = sitting.subject.answerers(1).network;
+        let fresh = Fresh::new(exam, puzzle, trained)?;
+        if fresh.count > 0 {
+            fresh.sizes(puzzle)?.into_iter().try_for_each(|size| answerer.check(&Grid::filled(size, 0)))?;
+        }
+
+        let mut all = Vec::new();
+        if let Some(dataset) = lineage.own_dataset() {
+            let sample = exam.sample.unwrap_or(fresh.count.clamp(FEWEST_SAMPLED, MOST_SAMPLED));
+            all.push(Set::new("train", Rows::new(dataset, Split::Train, trained.limit).sample(sample)?));
+            all.push(Set::new("val", Rows::new(dataset, Split::Val, None).sample(sample)?));
+        }
+        let (mut named, mut invalid_records) = (Vec::new(), 0);
+        if let Some(folder) = &exam.data {
+            named.push(Set::new("test", test_boards(puzzle, folder, &*answerer)?));
+        }
+        if let Some(file) = &exam.boards {
+            let input = InputFile::from_argument(file, &ReadOptions::new(exam.format, options.board_field.clone()))?;
+            let entries = Boards::open(puzzle, input, None)?.read(&|board| answerer.check(board), tell)?;
+            invalid_records = entries.iter().filter(|entry| entry.example.is_none()).count();
+            let (places, examples) =
+                entries.into_iter().filter_map(|entry| Some((entry.place, entry.example?))).unzip();
+            named.push(Set { name: "boards", examples, places });
+        }
+        if fresh.count > 0 {
+            let mut examples = fresh.make(puzzle, lineage, tell)?;
+            if let Some(count) = exam.fresh.is_none().then(|| sitting.affordable(&examples)).flatten() {
+                tell(format!("This model needs many loops, so only {count} are scored. --fresh asks for more."));
+                examples.truncate(count);
+                if exam.sample.is_none() {
+                    all.iter_mut().for_each(|set| set.examples.truncate(count));
+                }
+            }
+            all.push(Set::new("fresh", examples));
+        }
+        all.extend(named);
+        all.retain(|set| !set.examples.is_empty());
+        let fresh_is_like_train = trained.settings.imported.is_none() && fresh.parts[0].style == trained.settings.style;
+        Ok(Sets { all, invalid_records, fresh_is_like_train })
+    }
+}
+
+fn test_boards(puzzle: &dyn Puzzle, folder: &Path, answerer: &dyn Answerer) -> Result<Vec<Example>> {
+    let dataset = Dataset::open(folder)?;
+    dataset.expect_puzzle(puzzle)?;
+    let examples = Rows::new(&dataset, Split::Test, None).sample(TEST_BOARDS)?;
+    examples.first().ok_or("it has no test boards").at(folder)?;
+    examples.iter().try_for_each(|example| answerer.check(&example.board)).at(folder)?;
+    Ok(examples)
+}
+
+/// The fresh boards to make: the dataset's kind, with the flags applied.
+struct Fresh {
+    count: u64,
+    /// An import has no setting for its sizes, so each of them is made apart. Any other dataset has one part.
+    parts: Vec<Settings>,
+}
+
+impl Fresh {
+    fn new(exam: &Exam, puzzle: &'static dyn Puzzle, trained: &Seen) -> Result<Fresh> {
+        let mut settings = Settings { seed: exam.seed, imported: None, ..trained.settings.clone() };
+        let style = &mut settings.style;
+        if exam.size.is_some() && exam.size != style.size {
+            // The default number of clues depends on the size.
+            style.clues.take_if(|clues| *clues == gridsmith_puzzles::Clues::Minimal);
+        }
+        if exam.difficulty.is_some() && exam.difficulty != style.difficulty {
+            (style.difficulty, style.climb) = (exam.difficulty, 0);
+        }
+        let is_searched = style.difficulty.is_some_and(|grades| grades.high > Grade::Easy);
+        let sizes = match exam.size.or(style.size) {
+            None if !trained.sizes.is_empty() => trained.sizes.iter().map(|&size| Some(Sizes::One(size))).collect(),
+            sizes => vec![sizes],
+        };
+        let mut fresh = Fresh { count: 0, parts: Vec::new() };
+        for size in sizes {
+            let mut part = settings.clone();
+            part.style.size = size;
+            part.style = part.style.resolved(puzzle)?;
+            fresh.parts.push(part);
+        }
+        fresh.count = exam.fresh.unwrap_or(match fresh.sizes(puzzle)?.into_iter().map(Size::cells).max() {
+            Some(..=64) if !is_searched => 10_000,
+            Some(..=400) if !is_searched => 1000,
+            _ => 200,
+        });
+        Ok(fresh)
+    }
+
+    fn sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>> {
+        let sizes = self.parts.iter().map(|part| part.style.sizes(puzzle)).collect::<Result<Vec<_>, _>>()?;
+        Ok(sizes.concat())
+    }
+
+    /// Boards from the test share, which no training board is in. Where that does not hold, the datasets are excluded.
+    fn make(&self, puzzle: &'static dyn Puzzle, lineage: &Lineage, tell: &dyn Fn(String)) -> Result<Vec<Example>> {
+        let test_share = self.parts[0].split.share(Split::Test);
+        let excluded = lineage.to_exclude(test_share, tell)?;
+        tell(format!("Making {} fresh boards", self.count));
+        let parts = self.parts.len() as u64;
+        let mut numbered = Vec::new();
+        for (part, turn) in self.parts.iter().zip(0..self.count) {
+            let count = (self.count - turn).div_ceil(parts);
+            let settings = Settings { count, only: (test_share > 0.0).then_some(Split::Test), ..part.clone() };
+            numbered.extend(fresh(puzzle, settings, &excluded)?.into_iter().enumerate());
+        }
+        // The sizes take turns, so that the first few boards have them all.
+        numbered.sort_by_key(|&(number, _)| number);
+        if (numbered.len() as u64) < self.count {
+            let found = numbered.len();
+            tell(format!(
+                "warning: fresh boards ran out: only {found} of {} were found, and those are scored",
+                self.count
+            ));
+        }
+        Ok(numbered.into_iter().map(|(_, example)| example).collect())
+    }
+}

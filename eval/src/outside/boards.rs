@@ -1,0 +1,159 @@
+//! Boards that come from a user's file or dataset, solved and graded as they are read.
+
+use super::join::Key;
+use super::{BATCH, Event, Listener};
+use gridsmith_data::{Dataset, Error, Example, InputFile, Result, Split};
+use gridsmith_puzzles::text::Record;
+use gridsmith_puzzles::{Grid, Puzzle, Size};
+use rayon::prelude::*;
+use std::collections::BTreeSet;
+
+/// One record of a user's file.
+#[derive(Clone)]
+pub struct Entry {
+    /// The file and the line.
+    pub place: String,
+    pub id: Option<String>,
+    /// `None` if the record is invalid.
+    pub example: Option<Example>,
+}
+
+/// Refuses a board that the caller cannot take.
+pub(crate) type Check<'a> = &'a (dyn Fn(&Grid) -> Result<(), String> + Sync);
+/// Each entry, with what the user should know about it.
+pub(super) type Entries<'a> = Box<dyn Iterator<Item = Result<(Entry, Vec<String>)>> + 'a>;
+
+pub struct Boards {
+    pub(super) puzzle: &'static dyn Puzzle,
+    origin: Origin,
+}
+
+enum Origin {
+    Dataset(Box<Dataset>, Option<Split>),
+    File(InputFile),
+    Listed(Vec<Entry>),
+}
+
+/// What answers need to know of the boards to find them.
+pub(super) struct Index {
+    pub keys: Vec<Key>,
+    pub sizes: Vec<Size>,
+    /// The size to which `export --format trm` pads them.
+    pub padded: Size,
+}
+
+impl Boards {
+    /// The boards of a file, or of a dataset in the order that `export` writes them.
+    pub fn open(puzzle: &'static dyn Puzzle, input: InputFile, only: Option<Split>) -> Result<Boards> {
+        let Some(folder) = input.folder() else {
+            if only.is_some() {
+                return Err(format!("--only needs a dataset, and {} is not one", input.name()).into());
+            }
+            return Ok(Boards { puzzle, origin: Origin::File(input.rereadable()?) });
+        };
+        let dataset = Dataset::open(folder)?;
+        dataset.expect_puzzle(puzzle)?;
+        if dataset.count(only) == 0 {
+            return Err(Error::file(folder, "it has no boards in that split"));
+        }
+        Ok(Boards { puzzle, origin: Origin::Dataset(Box::new(dataset), only) })
+    }
+
+    pub(crate) fn listed(puzzle: &'static dyn Puzzle, entries: Vec<Entry>) -> Boards {
+        Boards { puzzle, origin: Origin::Listed(entries) }
+    }
+
+    /// Reads them all. `tell` hears why a record is invalid, which `check` may also find it.
+    pub fn read(&self, check: Check, tell: &dyn Fn(String)) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for read in self.entries(check)? {
+            let (entry, warnings) = read?;
+            warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
+            entries.push(entry);
+        }
+        if entries.iter().all(|entry| entry.example.is_none()) {
+            return Err(self.none_usable(None));
+        }
+        Ok(entries)
+    }
+
+    pub(super) fn none_usable(&self, first_fault: Option<String>) -> Error {
+        let name = if let Origin::File(input) = &self.origin { input.name() } else { "the input".into() };
+        let cause = first_fault.map_or(String::new(), |cause| format!(": {cause}"));
+        format!("{name}: it holds no usable {} board{cause}", self.puzzle.facts().title).into()
+    }
+
+    pub(super) fn index(&self, tell: Listener) -> Result<Index> {
+        let (mut keys, mut sizes, mut first_fault) = (Vec::new(), BTreeSet::new(), None);
+        let mut add = |id: Option<&str>, board: Option<&Grid>| {
+            sizes.extend(board.map(|board| board.size));
+            keys.push(Key::of_board(id, board));
+            if keys.len() % BATCH == 0 { tell(Event::Read(keys.len() as u64)) } else { Ok(()) }
+        };
+        if let Origin::File(input) = &self.origin {
+            for record in input.boards(self.puzzle)? {
+                add(record.id.as_deref(), record.board.as_ref().ok())?;
+                first_fault = first_fault.or(record.board.err().map(|cause| format!("line {}: {cause}", record.line)));
+            }
+        } else {
+            for read in self.entries(&|_| Ok(()))? {
+                let (entry, _) = read?;
+                add(entry.id.as_deref(), entry.example.as_ref().map(|example| &example.board))?;
+            }
+        }
+        let sizes: Vec<Size> = sizes.into_iter().collect();
+        let exported = if let Origin::Dataset(dataset, _) = &self.origin { dataset.sizes() } else { sizes.clone() };
+        let covering = |a: Size, b: Size| Size { rows: a.rows.max(b.rows), cols: a.cols.max(b.cols) };
+        let padded = exported.into_iter().reduce(covering).ok_or_else(|| self.none_usable(first_fault))?;
+        Ok(Index { keys, sizes, padded })
+    }
+
+    pub(super) fn entries<'a>(&'a self, check: Check<'a>) -> Result<Entries<'a>> {
+        Ok(match &self.origin {
+            Origin::Listed(entries) => Box::new(entries.iter().map(|entry| Ok((entry.clone(), Vec::new())))),
+            Origin::Dataset(dataset, only) => {
+                let shards = dataset.entries(*only).map(|(number, _)| dataset.named_examples(number));
+                let rows = shards.flat_map(|shard| -> Box<dyn Iterator<Item = _>> {
+                    match shard {
+                        Ok(rows) => Box::new(rows.map(Ok)),
+                        Err(error) => Box::new([Err(error)].into_iter()),
+                    }
+                });
+                Box::new(rows.zip(1..).map(move |(row, line): (_, usize)| {
+                    let (source, example) = row?;
+                    let place = format!("{}: line {line}", dataset.folder.display());
+                    let fault = check(&example.board).err().map(|cause| format!("{place}: {cause}"));
+                    let example = fault.is_none().then_some(example);
+                    Ok((Entry { place, id: Some(source.id), example }, fault.into_iter().collect()))
+                }))
+            }
+            Origin::File(input) => {
+                let (mut records, name, puzzle) = (input.boards(self.puzzle)?, input.name(), self.puzzle);
+                let batches = std::iter::from_fn(move || {
+                    let batch: Vec<Record> = records.by_ref().take(BATCH).collect();
+                    let entries = batch.into_par_iter().map(|record| Ok(examine(puzzle, record, &name, check)));
+                    Some(entries.collect::<Vec<_>>()).filter(|entries| !entries.is_empty())
+                });
+                Box::new(batches.flatten())
+            }
+        })
+    }
+}
+
+fn examine(puzzle: &dyn Puzzle, record: Record, name: &str, check: Check) -> (Entry, Vec<String>) {
+    let example = record.board.and_then(|board| {
+        check(&board)?;
+        let mut example = Example::examine(puzzle, board).ok_or("the exact solver ran out of its budget")?;
+        // Of several solutions, the file's own is the one to compare with.
+        if let Some(Ok(label)) = record.label
+            && puzzle.is_solution(&example.board, &label)
+        {
+            example.label = label;
+        }
+        Ok(example)
+    });
+    let place = format!("{name}: line {}", record.line);
+    let causes = record.warning.iter().chain(example.as_ref().err());
+    let warnings = causes.map(|cause| format!("{place}: {cause}")).collect();
+    (Entry { place, id: record.id, example: example.ok() }, warnings)
+}

@@ -1,0 +1,130 @@
+//! Which field of a file's rows holds the answer. It is decided for the whole file, so that a row without a model's
+//! answer never falls back on the reference beside it.
+
+use gridsmith_puzzles::text::{ReadOptions, Row, printable};
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+/// The names of what a model gave.
+const MODELS: [&str; 7] = ["prediction", "predict", "pred", "output", "response", "completion", "generation"];
+/// Without any of those, these hold the answer. With one, they are the reference.
+const SOLUTIONS: [&str; 2] = ["solution", "answer"];
+/// Where `solve` puts a failed try, beside a null `solution`.
+const ATTEMPT: &str = "attempt";
+
+#[derive(Default)]
+pub(super) struct AnswerField {
+    /// From `--answer-field`.
+    named: Option<String>,
+    /// The names that rows were seen to have, and the number of rows with fields that have any.
+    found: BTreeSet<String>,
+    rows_with_models: usize,
+    rows_with_fields: usize,
+    /// Refusals that stand unless the file turns out to have a model's field.
+    unless_models: Option<String>,
+    first_keys: Option<(usize, String)>,
+    has_unnamed: bool,
+}
+
+fn present<'a>(row: &Row, names: &[&'a str]) -> Vec<&'a str> {
+    names.iter().copied().filter(|name| row.field(name).is_some()).collect()
+}
+
+fn ask(line: usize, cause: &str, keys: &str) -> String {
+    format!("line {line}: {cause}. Its keys: {keys}. Name the one to score with --answer-field")
+}
+
+impl AnswerField {
+    pub fn new(options: &ReadOptions) -> AnswerField {
+        AnswerField { named: options.answer_field.clone(), ..AnswerField::default() }
+    }
+
+    /// Takes note of a row, in the first pass.
+    pub fn note(&mut self, row: &Row) -> Result<(), String> {
+        self.has_unnamed |= row.unnamed().is_some_and(|value| !value.is_null());
+        if row.fields().is_empty() || row.unnamed().is_some() {
+            return Ok(());
+        }
+        self.rows_with_fields += 1;
+        self.first_keys.get_or_insert_with(|| (row.line(), row.keys()));
+        let models = match &self.named {
+            Some(path) => present(row, &[path]),
+            None => present(row, &MODELS),
+        };
+        if let [first, second, ..] = models[..] {
+            return Err(ask(row.line(), &format!("'{first}' and '{second}' may each be the answer"), &row.keys()));
+        }
+        self.rows_with_models += models.len();
+        let solutions = present(row, &SOLUTIONS);
+        if solutions.len() > 1 && self.unless_models.is_none() {
+            self.unless_models = Some(ask(row.line(), "'solution' and 'answer' may each be the answer", &row.keys()));
+        }
+        for name in models.into_iter().chain(solutions).chain(present(row, &[ATTEMPT])) {
+            if !self.found.contains(name) {
+                self.found.insert(name.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a file whose answers cannot be told, once all its rows are noted. Returns any warnings.
+    pub fn settle(&self) -> Result<Vec<String>, String> {
+        if self.rows_with_models > 0 {
+            let without = self.rows_with_fields - self.rows_with_models;
+            let name = self.name().unwrap_or_default();
+            let warning = format!("{without} rows have no '{}', and count as missing answers", printable(&name));
+            return Ok((without > 0).then_some(warning).into_iter().collect());
+        }
+        match (&self.named, &self.first_keys) {
+            (Some(path), Some((line, keys))) => Err(ask(*line, &format!("no row has '{}'", printable(path)), keys)),
+            (Some(path), None) => Err(format!("its answers have no fields, so none is '{}'", printable(path))),
+            (None, Some((line, keys))) if self.found.is_empty() && !self.has_unnamed => {
+                Err(ask(*line, "no field is known to hold the answer", keys))
+            }
+            (None, _) => self.unless_models.clone().map_or(Ok(Vec::new()), Err),
+        }
+    }
+
+    fn names(&self) -> Vec<&str> {
+        match &self.named {
+            Some(path) => vec![path],
+            None if self.rows_with_models > 0 => MODELS.to_vec(),
+            None => [&SOLUTIONS[..], &[ATTEMPT]].concat(),
+        }
+    }
+
+    /// What is scored, for the user.
+    pub fn name(&self) -> Option<String> {
+        let mut names = self.names();
+        names.retain(|&name| self.found.contains(name));
+        if names.len() > 1 {
+            names.retain(|&name| name != ATTEMPT);
+        }
+        (!names.is_empty()).then(|| names.join(" or "))
+    }
+
+    /// Whether what is scored has a name that references have too.
+    pub fn may_be_reference(&self) -> bool {
+        self.rows_with_models == 0 && !self.found.is_empty()
+    }
+
+    /// The other fields of a row that a model's answer could stand in.
+    pub fn unknown_fields<'a>(&self, row: &'a Row) -> impl Iterator<Item = (&'a String, &'a Value)> {
+        let is_known = |key: &str| self.names().iter().any(|name| name.eq_ignore_ascii_case(key));
+        row.fields().iter().filter(move |(key, _)| !is_known(key))
+    }
+
+    /// A row's answer. `None` if it is missing.
+    pub fn answer<'a>(&self, row: &'a Row) -> Option<&'a Value> {
+        let named = self.names().into_iter().filter_map(|name| row.field(name));
+        let mut value = row.unnamed().into_iter().chain(named).find(|value| !value.is_null())?;
+        // A model's structured output may wrap its answer once more.
+        if let Some(fields) = value.as_object() {
+            let mut inner = MODELS.iter().chain(&SOLUTIONS).filter_map(|&name| fields.get(name));
+            if let (Some(only), None) = (inner.next(), inner.next()) {
+                value = only;
+            }
+        }
+        (!value.is_null()).then_some(value)
+    }
+}

@@ -1,0 +1,325 @@
+//! The second pass: judging each answer, and counting a board once all its answers are in.
+//!
+//! A board is held only from its first answer to its last, so answers in board order take next to no memory.
+
+use super::boards::{Entries, Index};
+use super::field::AnswerField;
+use super::join::Join;
+use super::{BATCH, Boards, Coding, Entry, Event, Listener, Row, Scored};
+use crate::statistics::pass_at;
+use crate::tally::Tally;
+use crate::{Modes, Result};
+use clap::ValueEnum;
+use gridsmith_data::{Error, Example};
+use gridsmith_puzzles::text::{self, Written, printable, read_answer};
+use gridsmith_puzzles::{Grid, Size};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, VecDeque};
+use std::path::Path;
+
+/// Unreadable answers beyond these are only counted.
+const LISTED_FAULTS: usize = 10;
+const LARGEST_K: usize = 1024;
+/// Another coding is named if it would solve this many times as many answers.
+const OTHER_CODING_LEAD: usize = 10;
+
+/// What became of one answer.
+#[derive(Default)]
+struct Judged {
+    grid: Option<Grid>,
+    /// Why an answer that is there could not be read.
+    fault: Option<String>,
+    /// It is a broken record, and not merely a reply without a grid.
+    is_malformed: bool,
+    solved: bool,
+    /// If it fails, the other codings under which it would not.
+    would_solve: Vec<Coding>,
+}
+
+/// A board that waits for its answers.
+struct Waiting {
+    entry: Entry,
+    judged: Vec<Judged>,
+}
+
+/// Reads and judges single answers.
+struct Judge<'a> {
+    boards: &'a Boards,
+    field: &'a AnswerField,
+    coding: Coding,
+    padded: Size,
+}
+
+impl Judge<'_> {
+    fn judge(&self, board: &Grid, row: &text::Row) -> Judged {
+        let puzzle = self.boards.puzzle;
+        let faulty = |cause: &str, is_malformed| Judged {
+            fault: Some(format!("line {}: {cause}", row.line())),
+            is_malformed,
+            ..Judged::default()
+        };
+        if let Some(cause) = row.fault() {
+            return faulty(cause, true);
+        }
+        let Some(value) = self.field.answer(row) else { return Judged::default() };
+        if value.is_object() {
+            return faulty(
+                "the answer is an object: give the keys that lead to its grid or text in --answer-field",
+                true,
+            );
+        }
+        let numbers = match read_answer(puzzle, board, value) {
+            Ok(Written::Numbers(numbers)) => numbers,
+            Ok(symbols) => {
+                let grid = symbols.into_grid();
+                return Judged { solved: puzzle.is_solution(board, &grid), grid: Some(grid), ..Judged::default() };
+            }
+            Err(cause) => return faulty(&cause, !value.is_string()),
+        };
+        let decode = |coding: Coding| coding.decode(puzzle, board, &numbers, self.padded);
+        let mut judged = match decode(self.coding) {
+            Ok(grid) => Judged { solved: puzzle.is_solution(board, &grid), grid: Some(grid), ..Judged::default() },
+            Err(cause) => faulty(&cause, !value.is_string()),
+        };
+        if !judged.solved {
+            let solves = |coding: &Coding| {
+                let applies = *coding != self.coding && coding.check(puzzle).is_ok();
+                applies && decode(*coding).is_ok_and(|grid| puzzle.is_solution(board, &grid))
+            };
+            judged.would_solve = Coding::value_variants().iter().copied().filter(solves).collect();
+        }
+        judged
+    }
+
+    /// Another field of the row that holds something like an answer, where what is scored may be the reference.
+    fn rival_field(&self, board: &Grid, row: &text::Row) -> Option<String> {
+        let puzzle = self.boards.puzzle;
+        let answer = |value| read_answer(puzzle, board, value).ok().map(Written::into_grid);
+        let scored = self.field.answer(row).filter(|_| self.field.may_be_reference()).and_then(answer);
+        let is_rival = |grid: Grid| grid.size == board.size && grid != *board && Some(&grid) != scored.as_ref();
+        let is_board = |value: &serde_json::Value| {
+            text::Row::new(0, value.clone()).into_record(puzzle, &Default::default()).board.as_ref() == Ok(board)
+        };
+        let mut others = self.field.unknown_fields(row).filter(|_| scored.is_some());
+        let (name, _) = others.find(|(_, value)| answer(value).is_some_and(is_rival) && !is_board(value))?;
+        Some(format!("the field '{}' holds a grid too: if that is the model's, use --answer-field", printable(name)))
+    }
+}
+
+#[derive(Default)]
+struct Counts {
+    answers: usize,
+    read: usize,
+    solved: usize,
+    unreadable: usize,
+    invalid: usize,
+    would_solve: BTreeMap<Coding, usize>,
+    /// The boards, by their number of answers and of right ones.
+    by_samples: BTreeMap<(usize, usize), usize>,
+}
+
+pub(super) struct Marker<'a> {
+    judge: Judge<'a>,
+    join: &'a Join,
+    /// The file of the answers.
+    name: &'a str,
+    unread_boards: Entries<'a>,
+    waiting: VecDeque<Waiting>,
+    /// The place of the first board that waits.
+    first: usize,
+    has_looked_for_rival: bool,
+    tally: Tally,
+    counts: Counts,
+}
+
+impl<'a> Marker<'a> {
+    pub fn new(
+        boards: &'a Boards,
+        index: &Index,
+        join: &'a Join,
+        field: &'a AnswerField,
+        coding: Coding,
+        name: &'a str,
+    ) -> Result<Self> {
+        Ok(Marker {
+            judge: Judge { boards, field, coding, padded: index.padded },
+            join,
+            name,
+            unread_boards: boards.entries(&|_| Ok(()))?,
+            waiting: VecDeque::new(),
+            first: 0,
+            has_looked_for_rival: false,
+            tally: Tally::new(boards.puzzle),
+            counts: Counts::default(),
+        })
+    }
+
+    /// Judges some answers, each given with the place of its board.
+    pub fn mark(&mut self, batch: &[(text::Row, &Option<u32>)], tell: Listener) -> Result<()> {
+        let places = batch.iter().filter_map(|(_, place)| place.map(|place| place as usize));
+        self.read_boards(places.max().map_or(0, |last| last + 1), tell)?;
+        let (judge, waiting, first) = (&self.judge, &self.waiting, self.first);
+        let board_at = |place: &Option<u32>| Some(&waiting[(*place)? as usize - first].entry.example.as_ref()?.board);
+        if !std::mem::replace(&mut self.has_looked_for_rival, true) {
+            let mut rows = batch.iter().take(LISTED_FAULTS);
+            if let Some(warning) = rows.find_map(|(row, place)| judge.rival_field(board_at(place)?, row)) {
+                tell(Event::Warning(format!("{}: {warning}", self.name)))?;
+            }
+        }
+        let judged: Vec<Judged> = batch
+            .par_iter()
+            .map(|(row, place)| board_at(place).map_or_else(Judged::default, |board| judge.judge(board, row)))
+            .collect();
+
+        for ((row, place), judged) in batch.iter().zip(judged) {
+            if let Some(place) = place {
+                self.count(&judged, tell)?;
+                self.waiting[*place as usize - first].judged.push(judged);
+            } else if let Some(cause) = row.fault() {
+                self.counts.invalid += 1;
+                tell(Event::Warning(format!("{}: line {}: {cause}", self.name, row.line())))?;
+            }
+        }
+        self.retire(tell)
+    }
+
+    fn count(&mut self, judged: &Judged, tell: Listener) -> Result<()> {
+        let counts = &mut self.counts;
+        counts.read += usize::from(judged.grid.is_some());
+        counts.solved += usize::from(judged.solved);
+        counts.invalid += usize::from(judged.is_malformed);
+        judged.would_solve.iter().for_each(|&coding| *counts.would_solve.entry(coding).or_default() += 1);
+        let Some(cause) = &judged.fault else { return Ok(()) };
+        counts.unreadable += 1;
+        if counts.unreadable <= LISTED_FAULTS {
+            tell(Event::Warning(format!("{}: {cause}", self.name)))?;
+        }
+        Ok(())
+    }
+
+    /// Reads on until the boards before `end` have been read.
+    fn read_boards(&mut self, end: usize, tell: Listener) -> Result<()> {
+        while self.first + self.waiting.len() < end {
+            let changed = || Error::file(Path::new(self.name), "its boards changed while they were being read");
+            let (entry, warnings) = self.unread_boards.next().ok_or_else(changed)??;
+            warnings.into_iter().try_for_each(|warning| tell(Event::Warning(warning)))?;
+            self.waiting.push_back(Waiting { entry, judged: Vec::new() });
+            if self.waiting.len().is_multiple_of(BATCH) {
+                self.retire(tell)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts the boards at the front that have all their answers.
+    fn retire(&mut self, tell: Listener) -> Result<()> {
+        let samples = &self.join.samples[self.first..];
+        let is_done = |&(board, &samples): &(&Waiting, &u32)| board.judged.len() == samples as usize;
+        let count = self.waiting.iter().zip(samples).take_while(is_done).count();
+        let mut done: Vec<Waiting> = self.waiting.drain(..count).collect();
+        self.first += count;
+
+        let mut answered: Vec<(&Example, Option<&Grid>)> = Vec::new();
+        for Waiting { entry, judged } in &mut done {
+            let samples = judged.len();
+            if judged.is_empty() {
+                judged.push(Judged::default());
+            }
+            judged.iter().try_for_each(|judged| tell(Event::Row(self.row(entry, judged))))?;
+            let Some(example) = &entry.example else {
+                self.counts.invalid += 1;
+                continue;
+            };
+            let right = judged.iter().filter(|judged| judged.solved).count();
+            let share = right as f64 / judged.len() as f64;
+            self.tally.add_board(example, Modes { network: share, checked: share });
+            *self.counts.by_samples.entry((samples, right)).or_default() += 1;
+            answered.extend(judged.iter().map(|judged| (example, judged.grid.as_ref())));
+        }
+        self.counts.answers += answered.len();
+        self.tally.add_answers(&answered);
+        Ok(())
+    }
+
+    fn row(&self, entry: &Entry, judged: &Judged) -> Row {
+        let puzzle = self.judge.boards.puzzle;
+        let (id, solved) = (entry.id.clone(), judged.solved);
+        let mut row = Row { id, solved, matches_label: false, violations: BTreeMap::new(), error: None };
+        match (&entry.example, &judged.grid) {
+            (None, _) => row.error = Some("the board is invalid".into()),
+            (_, None) => row.error = Some(judged.fault.clone().unwrap_or("there is no answer".into())),
+            (Some(example), Some(grid)) => {
+                row.matches_label = example.has_label() && *grid == example.label;
+                let violations = if solved { Vec::new() } else { puzzle.violations(&example.board, grid) };
+                for violation in violations {
+                    *row.violations.entry(puzzle.facts().violations[violation.kind]).or_default() += 1;
+                }
+            }
+        }
+        row
+    }
+
+    pub fn finish(mut self, tell: Listener) -> Result<Scored> {
+        self.read_boards(self.join.samples.len(), tell)?;
+        self.retire(tell)?;
+        let Marker { judge, join, name, tally, counts, .. } = self;
+        if counts.answers == 0 {
+            return Err(judge.boards.none_usable(None));
+        }
+        for warning in counts.warnings(judge.coding) {
+            tell(Event::Warning(format!("{name}: {warning}")))?;
+        }
+        let none_is_readable = counts.read == 0 && counts.unreadable > 0;
+        Ok(Scored {
+            score: tally.into_score(),
+            answer_field: judge.field.name(),
+            joined_by: join.by,
+            coding: judge.coding,
+            answers: counts.answers,
+            unreadable_answers: counts.unreadable,
+            pass_at: counts.pass_at(),
+            invalid_records: counts.invalid.max(usize::from(none_is_readable)),
+        })
+    }
+}
+
+impl Counts {
+    /// The fewest and the most answers of a board that has any.
+    fn samples(&self) -> (usize, usize) {
+        let mut samples = self.by_samples.keys().map(|&(samples, _)| samples).filter(|&samples| samples > 0);
+        let fewest = samples.next().unwrap_or(0);
+        (fewest, samples.next_back().unwrap_or(fewest))
+    }
+
+    /// Only a k that every answered board has the samples for is unbiased. A board with no answer fails at every k.
+    fn pass_at(&self) -> BTreeMap<usize, f64> {
+        let (fewest, most) = self.samples();
+        let boards: usize = self.by_samples.values().sum();
+        let mean = |k: usize| {
+            let answered = self.by_samples.iter().filter(|((samples, _), _)| *samples > 0);
+            let sum: f64 = answered.map(|(&(samples, right), &count)| count as f64 * pass_at(k, samples, right)).sum();
+            (k, sum / boards as f64)
+        };
+        if most > 1 { (1..=fewest.min(LARGEST_K)).map(mean).collect() } else { BTreeMap::new() }
+    }
+
+    fn warnings(&self, chosen: Coding) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.unreadable > LISTED_FAULTS {
+            warnings.push(format!("{} answers in all could not be read, and count as failures", self.unreadable));
+        }
+        let (fewest, most) = self.samples();
+        if fewest != most {
+            warnings.push(format!("boards have from {fewest} to {most} answers. Each board weighs the same"));
+        }
+        // Of codings that solve as many, the first is the strictest.
+        let best_other = self.would_solve.iter().rev().max_by_key(|&(_, count)| count);
+        if let Some((other, count)) = best_other.filter(|&(_, &count)| count > OTHER_CODING_LEAD * self.solved) {
+            let solved = self.solved;
+            warnings.push(format!(
+                "read as {chosen}, {solved} answers are right, and with --coding {other} {count} more would be"
+            ));
+        }
+        warnings
+    }
+}

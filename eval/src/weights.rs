@@ -1,0 +1,145 @@
+//! Which step a run's weights are from, and whether they are still as they were saved.
+//!
+//! `model.safetensors` holds the weights and nothing else, so `weights.json` beside it records each saving.
+
+use crate::run::{BEST_WEIGHTS, Config, Metric, WEIGHTS};
+use gridsmith_data::files::{self, Existing};
+use gridsmith_data::{Context, Error, Result};
+use safetensors::SafeTensors;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const LEDGER: &str = "weights.json";
+const CHECKPOINTS: &str = "checkpoints";
+
+/// One saving of a file of weights.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Saving {
+    file: String,
+    sha256: String,
+    step: u64,
+    /// The budget that the run had then used up, if it had.
+    finished: Option<Value>,
+}
+
+fn read_ledger(run: &Path) -> Result<Vec<Saving>> {
+    let path = run.join(LEDGER);
+    if !path.exists() {
+        return Ok(Vec::new());
+    }
+    let damaged = |error| format!("it is damaged ({error}): run the train command again, or remove it");
+    serde_json::from_slice(&fs::read(&path).at(&path)?).map_err(damaged).at(&path)
+}
+
+/// Writes the weights of a step. `finished` is the run's budget, as `config.json` has it, if that is used up.
+pub fn save(run: &Path, file: &str, bytes: &[u8], step: u64, finished: Option<Value>) -> Result<()> {
+    let path = run.join(file);
+    let saving = Saving { file: file.into(), sha256: files::sha256(bytes), step, finished };
+    let mut ledger = read_ledger(run).unwrap_or_default();
+    // The record comes first, and keeps the saving that is there now, so that a kill between the two leaves both true.
+    let present = files::sha256_of_file(&path).ok().filter(|present| *present != saving.sha256);
+    ledger.retain(|earlier| earlier.file != file || Some(&earlier.sha256) == present.as_ref());
+    ledger.push(saving);
+    ledger.sort_by(|a, b| a.file.cmp(&b.file));
+    files::write_json(&run.join(LEDGER), Existing::Replace, &ledger)?;
+    files::write(&path, Existing::Replace, bytes)
+}
+
+/// The checkpoints of a run, newest first.
+pub fn checkpoints(run: &Path) -> Vec<PathBuf> {
+    let step =
+        |path: &Path| path.file_name()?.to_str()?.strip_prefix("step-")?.strip_suffix(".ckpt")?.parse::<u64>().ok();
+    let entries = fs::read_dir(run.join(CHECKPOINTS)).into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| step(path).is_some()).collect();
+    paths.sort_by_key(|path| std::cmp::Reverse(step(path)));
+    paths
+}
+
+pub fn checkpoint_path(run: &Path, step: u64) -> PathBuf {
+    run.join(CHECKPOINTS).join(format!("step-{step:09}.ckpt"))
+}
+
+/// What is known of the weights that are scored.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Provenance {
+    pub step: Option<u64>,
+    /// Why they are not those of a finished run's last step.
+    pub warning: Option<String>,
+}
+
+impl Provenance {
+    /// Refuses weights that have changed since they were saved.
+    pub fn of(run: &Path, config: &Config, metrics: &[Metric], best: bool) -> Result<Provenance> {
+        let file = if best { BEST_WEIGHTS } else { WEIGHTS };
+        let path = run.join(file);
+        let sha256 = files::sha256_of_file(&path)?;
+        let savings: Vec<Saving> = read_ledger(run)?.into_iter().filter(|saving| saving.file == file).collect();
+        let Some(saving) = savings.iter().rfind(|saving| saving.sha256 == sha256) else {
+            if savings.is_empty() {
+                return if best {
+                    Ok(Provenance::default())
+                } else {
+                    Provenance::from_checkpoints(run, config, metrics)
+                };
+            }
+            return Err(Error::file(
+                &path,
+                format!(
+                    "it was damaged or altered after it was saved: its checksum is not that in {LEDGER}. Run the train \
+                 command again to restore the last weights, or remove {LEDGER} to use these as they are"
+                ),
+            ));
+        };
+        let is_last = best || saving.finished.as_ref() == Some(&config.training["budget"]);
+        Ok(Provenance::at(saving.step, is_last, metrics))
+    }
+
+    fn at(step: u64, is_last: bool, metrics: &[Metric]) -> Provenance {
+        let curves = match metrics.last() {
+            Some(last) if last.step > step => format!(", while its curves go on to step {}", last.step),
+            _ => String::new(),
+        };
+        let warning = format!(
+            "the run is unfinished, and its weights are from step {step}{curves}. Run the train command again to finish it"
+        );
+        Provenance { step: Some(step), warning: (!is_last).then_some(warning) }
+    }
+
+    /// For a run without a ledger: the weights are from the step of the checkpoint that holds them.
+    fn from_checkpoints(run: &Path, config: &Config, metrics: &[Metric]) -> Result<Provenance> {
+        #[derive(Deserialize)]
+        struct State {
+            step: u64,
+            finished: Option<Value>,
+        }
+        let bytes = fs::read(run.join(WEIGHTS)).at(run)?;
+        let weights = SafeTensors::deserialize(&bytes).at(&run.join(WEIGHTS))?;
+        let mut newest = None;
+        for path in checkpoints(run) {
+            let file = fs::read(&path).at(&path)?;
+            let Some((head, tensors)) = split_checkpoint(&file) else { continue };
+            let (state, _): (State, serde::de::IgnoredAny) = serde_json::from_slice(head).at(&path)?;
+            let saved = SafeTensors::deserialize(tensors).at(&path)?;
+            let is_saved = |(name, tensor)| saved.tensor(&format!("model.{name}")).is_ok_and(|saved| saved == tensor);
+            if weights.iter().all(is_saved) {
+                let is_last = state.finished.as_ref() == Some(&config.training["budget"]);
+                return Ok(Provenance::at(state.step, is_last, metrics));
+            }
+            newest.get_or_insert(state);
+        }
+        let warning = newest.map(|State { step, finished }| match finished {
+            Some(_) => format!("its weights are not those of its last step, {step}: they were damaged or replaced"),
+            None => format!("the run is unfinished, and its weights are from an unknown step before step {step}"),
+        });
+        Ok(Provenance { step: None, warning: warning.map(|warning| warning + ". Run the train command again") })
+    }
+}
+
+/// The line of JSON and the tensors of a checkpoint, if it is whole.
+pub fn split_checkpoint(file: &[u8]) -> Option<(&[u8], &[u8])> {
+    let bytes = files::unsealed(file)?;
+    Some(bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1))
+}
