@@ -184,7 +184,10 @@ fn token(item: &Value) -> Result<&str, String> {
         Value::Bool(true) => Some("true"),
         Value::Bool(false) => Some("false"),
         Value::Null => Some(""),
-        Value::Array(_) | Value::Object(_) => None,
+        Value::Array(_) => None,
+        Value::Object(_) => {
+            return Err("this is a list of records in a field: save the list itself, or one record on each line".into());
+        }
     };
     token.ok_or_else(|| format!("{} is not a cell code", excerpt(&item.to_string())))
 }

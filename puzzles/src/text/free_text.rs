@@ -39,6 +39,11 @@ fn last_fenced_block(reply: &str) -> Option<&str> {
     }
 }
 
+/// What follows the last letter of a line. `x` is a cell.
+fn after_words(line: &str) -> &str {
+    line.rsplit(|c: char| c.is_alphabetic() && c != 'x').next().unwrap_or(line)
+}
+
 /// An answer, and where it ends in the text.
 type Found = (usize, Written);
 
@@ -95,6 +100,10 @@ impl Search<'_> {
                 rows.push(row);
                 continue;
             }
+            // The first row may follow a sentence on its line.
+            if rows.len() + 1 == self.board.size.rows && !rows.is_empty() {
+                rows.extend(self.row(after_words(line)));
+            }
             if let Some(answer) = self.read_rows(&rows) {
                 return Some((rows_end, answer));
             }
@@ -111,7 +120,13 @@ impl Search<'_> {
 
     /// The cells of a line that is a row of the board, after any label such as `Row 1:`.
     fn row(&self, line: &str) -> Option<String> {
-        let cells = line.rsplit(':').next()?.trim().trim_end_matches([',', '\\']);
+        let mut cells = line.rsplit(':').next()?.trim().trim_end_matches([',', '\\']);
+        // A full stop after the last of several numbers ends a sentence.
+        if let Some(numbers) =
+            cells.strip_suffix('.').filter(|rest| rest.contains(' ') && rest.ends_with(char::is_numeric))
+        {
+            cells = if numbers.contains('.') { cells } else { numbers };
+        }
         let cells = cells.trim_matches(['[', ']', '(', ')', '`', '"', ' ']).replace('&', " ");
         let tokens = self.symbols.split(&cells);
         let is_cell = |token: &&str| token.trim_matches('\'').chars().count() <= 3;
@@ -143,8 +158,7 @@ impl Search<'_> {
             [Some(text), Some(unstopped), unbolded].into_iter().flatten().find_map(|text| self.read(text))
         };
         let after_colon = line.rsplit(':').next();
-        let after_words = line.rsplit(|c: char| c.is_alphabetic() && c != 'x').next();
-        if let Some(answer) = [after_colon, after_words].into_iter().flatten().find_map(read) {
+        if let Some(answer) = [after_colon, Some(after_words(line))].into_iter().flatten().find_map(read) {
             return Some((line.len(), answer));
         }
         let mut end = line.len();

@@ -68,7 +68,7 @@ impl<'a> Symbols<'a> {
     }
 
     fn is_comment(self, text: &str) -> bool {
-        let Some(rest) = text.strip_prefix('#') else { return text.starts_with("//") };
+        let Some(rest) = text.strip_prefix('#') else { return text.starts_with("//") || is_numbered_divider(text) };
         // A spreadsheet's #N/A in the first cell of a row must be reported.
         let fields = words(text);
         let others = || fields.iter().skip(1);
@@ -195,6 +195,16 @@ pub(super) fn is_prose(line: &str) -> bool {
     has_word && (words.len() < 3 || 3 * cell_like < 2 * words.len())
 }
 
+/// Such as `--- 3 ---`. Three digits there could be a box of a Sudoku's row.
+fn is_numbered_divider(text: &str) -> bool {
+    let is_stroke = |part: &str| part.len() > 2 && part.chars().all(|c| "-=*".contains(c));
+    let mut parts = text.split(' ');
+    parts.next().is_some_and(is_stroke)
+        && parts.next().is_some_and(|number| number.len() <= 2 && whole_number(number).is_some())
+        && parts.next().is_some_and(is_stroke)
+        && parts.next().is_none()
+}
+
 fn drawn_kind(text: &str) -> Option<Kind> {
     let is_box_drawing = |c: char| ('\u{2500}'..='\u{257f}').contains(&c);
     let text = text.trim_end_matches(DELIMITERS);
@@ -207,10 +217,10 @@ fn drawn_kind(text: &str) -> Option<Kind> {
     Some(if is_plain { Kind::Divider } else { Kind::Frame })
 }
 
-/// The numbers of a line that may give a board's size or number: `5`, `5 5`, `5x5`, `#3` or `3)`.
+/// The numbers of a line that may give a board's size or number: `5`, `5 5`, `5x5`, `#3`, `3.` or `3)`.
 pub(super) fn heading_numbers(line: &str) -> Option<Vec<usize>> {
     let text = line.trim().trim_end_matches(DELIMITERS);
-    let numbered = text.strip_prefix('#').or(text.strip_suffix([')', ':']));
+    let numbered = text.strip_prefix('#').or(text.strip_suffix([')', ':', '.']));
     let separators = |c: char| DELIMITERS.contains(&c) || " xX\u{d7}".contains(c);
     if !numbered.unwrap_or(text).trim().starts_with(|c: char| c.is_ascii_digit()) || text.ends_with(separators) {
         return None;

@@ -31,6 +31,11 @@ fn the_last_grid_of_a_reply_is_its_answer() {
                     let found = read_answer(puzzle, &board, &json!(reply)).map(Written::into_grid);
                     assert_eq!(found.as_ref(), Ok(&solution), "{reply}");
                 }
+                let run_on = format!("So it is {}", right.trim_start());
+                if right.trim_start().starts_with(char::is_numeric) {
+                    let found = read_answer(puzzle, &board, &json!(run_on)).map(Written::into_grid);
+                    assert_eq!(found.as_ref(), Ok(&solution), "{run_on}");
+                }
                 assert!(read_answer(puzzle, &board, &json!(format!("{right} <answer>I give up</answer>"))).is_err());
             }
         }

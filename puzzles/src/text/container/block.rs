@@ -154,6 +154,13 @@ impl<'a> Block<'a> {
             if !is_row || (is_other_form && ends_block(self.expected, line)) {
                 break;
             }
+            // Other signs than dashes divide boards too, though they may be cells in a row of the right width.
+            let is_one_sign =
+                |sign: char| line.trimmed().len() > 2 && line.trimmed().chars().all(|other| other == sign);
+            if is_whole && !self.has_width(line) && ['*', '_', '#'].into_iter().any(is_one_sign) {
+                lines.next();
+                break;
+            }
             if heads_next && matches!(lines.next_content(1, self.expected.symbols), Some((_, Kind::Cells))) {
                 break;
             }
@@ -350,7 +357,7 @@ fn lines_to_first_row(expected: &Expected, first: &Line, lines: &mut Lines) -> u
         let Some(next) = lines.peek(at).filter(|next| !next.trimmed().contains([':', '/', '{', '['])) else { break };
         let is_like_last = width_of(next) == width_of(&last);
         // Rows of a number or two that end in a blank line are a narrow board, and no headings.
-        if (is_like_last || skip > found) && at > skip {
+        if skip > found && at > skip {
             break;
         }
         if !is_like_last {

@@ -20,10 +20,12 @@ pub fn parse_json(text: &str) -> Result<Value, String> {
     })
 }
 
-/// Whether a line opens an object or a list. `[Puzzle]` is the name of a section.
+/// Whether a line opens an object or a list, or is a string of rows. `[Puzzle]` is the name of a section.
 pub(super) fn starts(text: &str) -> bool {
     let is_section = text.ends_with(']') && !text.contains(['"', ',']) && tokens::is_word(text);
-    text.starts_with('{') || (text.starts_with('[') && !is_section)
+    let is_text_of_rows =
+        text.starts_with('"') && text.ends_with('"') && text.contains("\\n") && parse_json(text).is_ok();
+    text.starts_with('{') || (text.starts_with('[') && !is_section) || is_text_of_rows
 }
 
 /// Reads a line that is one whole value.
@@ -127,9 +129,8 @@ fn records<'a>(expected: &Expected, text: &'a str) -> Option<Vec<&'a RawValue>> 
         Value::Array(row) if row.first().is_some_and(Value::is_array) => true,
         Value::Array(row) if row.iter().all(|cell| cell.as_str().is_some_and(|text| text.len() > 2)) => true,
         Value::Array(row) => expected.are_flattened(row.len(), probe),
-        Value::String(text) if text.contains(['/', '\n', ':', '[']) || tokens::is_prose(text) => {
-            !expected.symbols.is_row(text)
-        }
+        Value::String(text) if text.contains(['/', '\n', ':', '[']) => true,
+        Value::String(text) if tokens::is_prose(text) => !expected.symbols.is_row(text),
         Value::String(text) => text.len() > 2 && expected.are_flattened(expected.symbols.split(text).len(), probe),
         _ => false,
     };

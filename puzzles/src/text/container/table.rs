@@ -85,7 +85,7 @@ impl Table {
         };
         match count {
             _ if is_header_too => false,
-            1 => self.names[0].trim().contains(' ').then_some(false).unwrap_or(fields.iter().any(is_whole)),
+            1 => !self.names[0].contains(' ') && fields.iter().any(is_whole),
             _ => fields.len() >= count && !fields.iter().all(|field| tokens::whole_number(field).is_some()),
         }
     }
