@@ -136,7 +136,7 @@ def graph_of(puzzle: str, board: list[list[int]]) -> Graph:
 class Looped(nn.Module):
     """`Graph.tensors()` in; [loops, variables] beliefs out, where a positive one means "yes"."""
 
-    def __init__(self, width: int, prune: bool) -> None:
+    def __init__(self, width: int, prune: bool, variable_kinds: int = 4, group_kinds: int = 12) -> None:
         super().__init__()
         self.prune = prune
         self.send = nn.Linear(width, width)
@@ -144,9 +144,9 @@ class Looped(nn.Module):
         self.from_groups = nn.Linear(width, 2 * width, bias=False)
         self.update = nn.Linear(2 * width, width)
         self.read = nn.Linear(width, 1)
-        self.variable_kind = nn.Embedding(4, 2 * width)
-        self.group_scale = nn.Embedding(12, width)
-        self.group_shift = nn.Embedding(12, width)
+        self.variable_kind = nn.Embedding(variable_kinds, 2 * width)
+        self.group_scale = nn.Embedding(group_kinds, width)
+        self.group_shift = nn.Embedding(group_kinds, width)
         self.keep = nn.Parameter(torch.ones(width))
 
     def forward(self, kinds: Tensor, edges: Tensor, loops: int) -> Tensor:
@@ -169,8 +169,12 @@ class Looped(nn.Module):
 
 def load_model(run: Path) -> Fixed | Looped:
     architecture = json.loads((run / "config.json").read_text())["architecture"]
-    looped = architecture["kind"] == "looped"
-    model = Looped(architecture["width"], architecture.get("prune", False)) if looped else Fixed(**architecture)
+    model: Fixed | Looped
+    if architecture["kind"] == "looped":
+        kinds = {name: count for name, count in architecture.items() if name.endswith("_kinds")}
+        model = Looped(architecture["width"], architecture.get("prune", False), **kinds)
+    else:
+        model = Fixed(**architecture)
     model.load_state_dict(load_file(run / "model.safetensors"))
     return model.eval()
 

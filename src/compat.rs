@@ -5,6 +5,7 @@ use crate::study::StudyOptions;
 use crate::{Recipe, run_recipe};
 use anyhow::Result;
 use clap::Args;
+use gridsmith_data::{Part, Settings};
 use gridsmith_eval::compare::{Figures, Study};
 use gridsmith_eval::report::Run;
 use gridsmith_puzzles::search::Tuning;
@@ -27,7 +28,29 @@ pub fn run(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &str) -> R
 #[cfg(feature = "networks")]
 #[deprecated(note = "use networks::assess")]
 pub fn evaluate(run: &str, best: bool, exam: &gridsmith_eval::Exam, device: gridsmith_models::Device) -> Result<Run> {
-    crate::networks::assess(run, best, &exam.clone().into(), device).map(Run::from)
+    crate::networks::assess(run, best, &exam.clone().into(), device.into()).map(Run::from)
+}
+
+#[cfg(feature = "networks")]
+#[deprecated(note = "use networks::place")]
+pub fn take_device(name: &str) -> Result<gridsmith_models::Device> {
+    Ok(crate::networks::place(name)?.device)
+}
+
+#[cfg(feature = "networks")]
+#[deprecated(note = "use networks::train_with_progress")]
+pub fn train(
+    data: &Path,
+    options: &gridsmith_train::Options,
+    run: &Path,
+    device: gridsmith_models::Device,
+) -> Result<String> {
+    crate::networks::train_with_progress(data, &options.into(), run, device.into())
+}
+
+#[deprecated(note = "use generate_with_progress")]
+pub fn generate(puzzle: &'static dyn Puzzle, settings: Settings, part: Option<Part>, out: &Path) -> Result<String> {
+    crate::generate_with_progress(puzzle, settings.into(), part, out)
 }
 
 #[deprecated(note = "use study::StudyOptions")]
@@ -75,7 +98,7 @@ impl Options {
             count,
             format,
             board_field,
-            style,
+            style: (&style).into(),
             tuning,
             request,
         }

@@ -20,17 +20,18 @@
 
 mod compat;
 pub mod console;
-#[cfg_attr(not(feature = "networks"), path = "no_networks.rs")]
 pub mod networks;
 mod recipe;
 pub mod study;
+#[cfg_attr(not(feature = "networks"), path = "no_trainings.rs")]
+mod trainings;
 
 use anyhow::{Result, ensure};
 #[allow(deprecated)]
-pub use compat::{Results, run};
+pub use compat::{Results, generate, run};
 use console::note;
 use gridsmith_data::files::{self, Existing, Lock};
-use gridsmith_data::{Outcome, Part, Settings};
+use gridsmith_data::{Outcome, Part, Request};
 use gridsmith_eval::compare::Figures;
 use gridsmith_eval::report::{self, Assessment};
 use gridsmith_puzzles::Puzzle;
@@ -48,10 +49,15 @@ pub struct Findings {
 }
 
 /// Generates a dataset under a progress bar, and says how that went.
-pub fn generate(puzzle: &'static dyn Puzzle, settings: Settings, part: Option<Part>, out: &Path) -> Result<String> {
+pub fn generate_with_progress(
+    puzzle: &'static dyn Puzzle,
+    settings: Request,
+    part: Option<Part>,
+    out: &Path,
+) -> Result<String> {
     let (started, count) = (Instant::now(), settings.count);
     let bar = console::bar("Generating", count / part.map_or(1, |part| u64::from(part.of)));
-    let outcome = gridsmith_data::generate(puzzle, settings, part, out, &|done| bar.set_position(done))?;
+    let outcome = gridsmith_data::make_dataset(puzzle, settings, part, out, &|done| bar.set_position(done))?;
     let what = part.map_or(String::new(), |part| format!("part {part} of "))
         + &format!("{count} {} boards", puzzle.facts().title);
     let (place, time) = (out.display(), gridsmith_eval::duration(started.elapsed().as_secs_f64()));
@@ -69,7 +75,7 @@ pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &st
         minutes.is_none() || !recipe.trainings.is_empty(),
         "--minutes is training time, and this recipe trains nothing"
     );
-    let trainings = networks::plan(recipe, minutes, device)?;
+    let trainings = trainings::plan(recipe, minutes, device)?;
     let _lock = Lock::folder(out, &[MARK, "data"])?;
     let page = out.join("report.html");
     report::check_path(&page)?;
@@ -78,7 +84,7 @@ pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &st
     }
 
     for (name, settings) in &recipe.datasets {
-        note(generate(recipe.puzzle, settings.clone(), None, &out.join(name))?);
+        note(generate_with_progress(recipe.puzzle, settings.clone(), None, &out.join(name))?);
     }
     let mut studies = Vec::new();
     for (name, puzzle, options) in &recipe.studies {
@@ -106,4 +112,21 @@ pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &st
     let runs = trainings.run(out)?;
     report::write_page(&page, &runs, &studies)?;
     Ok(Findings { runs, studies })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_recipe_parses() {
+        for (name, _) in recipe::BUILT_IN {
+            let recipe = Recipe::load(name).unwrap();
+            assert_eq!(
+                trainings::plan(&recipe, None, "cpu").is_ok(),
+                cfg!(feature = "networks") || recipe.trainings.is_empty(),
+                "{name}"
+            );
+        }
+    }
 }

@@ -4,6 +4,7 @@ mod commands;
 
 use clap::{Parser, Subcommand};
 use commands::*;
+use std::io;
 use std::process::ExitCode;
 
 /// Generate logic puzzles, train networks on them, and score the answers by the rules
@@ -66,12 +67,12 @@ impl Cli {
 
 fn main() -> ExitCode {
     Cli::parse().run().unwrap_or_else(|error| {
-        let message = format!("{error:#}");
         // Whoever was reading has all that they wanted.
-        if message.contains("Broken pipe (os error") {
+        let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+        if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        gridsmith::console::note(format!("gridsmith: {message}"));
+        gridsmith::console::note(format!("gridsmith: {error:#}"));
         #[cfg(feature = "networks")]
         if error.is::<gridsmith::networks::Interrupted>() {
             return ExitCode::from(130);

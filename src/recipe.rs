@@ -3,7 +3,7 @@
 use crate::study;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, Command};
-use gridsmith_data::Settings;
+use gridsmith_data::Request;
 use gridsmith_eval::{Exam, ExamOptions};
 use gridsmith_puzzles::{Puzzle, by_name};
 use serde::Deserialize;
@@ -14,7 +14,7 @@ macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../recipes/", $name, ".toml")))),*] };
 }
 
-const BUILT_IN: &[(&str, &str)] = built_in!(
+pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
     "lightup",
     "sudoku",
     "hitori",
@@ -48,7 +48,7 @@ pub struct Recipe {
     pub(crate) text: String,
     pub(crate) puzzle: &'static dyn Puzzle,
     /// Each dataset's folder and settings.
-    pub(crate) datasets: Vec<(String, Settings)>,
+    pub(crate) datasets: Vec<(String, Request)>,
     pub trainings: Vec<Training>,
     pub exam: Exam,
     /// The flags of `[eval]`, of which `exam` overrides its own.
@@ -96,7 +96,7 @@ impl Recipe {
         let mut datasets = Vec::new();
         let further = named_tables(file.datasets)?.into_iter().map(|(name, table)| (format!("{DATA}-{name}"), table));
         for (name, table) in file.generate.map(|table| (DATA.to_string(), table)).into_iter().chain(further) {
-            let settings = parse_flags::<Settings>(&table)
+            let settings = parse_flags::<Request>(&table)
                 .and_then(|settings| settings.resolved(puzzle).map_err(anyhow::Error::msg));
             datasets.push((name.clone(), settings.with_context(|| format!("the dataset '{name}'"))?));
         }
@@ -189,21 +189,4 @@ pub(crate) fn parse_flags<T: Args>(table: &Table) -> Result<T> {
         let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         anyhow!("{}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_built_in_recipe_parses() {
-        for (name, _) in BUILT_IN {
-            let recipe = Recipe::load(name).unwrap();
-            assert_eq!(
-                crate::networks::plan(&recipe, None, "cpu").is_ok(),
-                cfg!(feature = "networks") || recipe.trainings.is_empty(),
-                "{name}"
-            );
-        }
-    }
 }

@@ -3,13 +3,13 @@
 #[allow(deprecated)]
 pub use crate::compat::Options;
 use crate::{console, networks};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use gridsmith_data::{InputFile, Settings, files, fresh};
+use gridsmith_data::{InputFile, Request, files, fresh_boards};
 use gridsmith_eval::compare::{Comparison, Contender, Point, Study};
 use gridsmith_puzzles::search::{Solver, Tuning};
 use gridsmith_puzzles::text::{Format, ReadOptions};
-use gridsmith_puzzles::{BoardSettings, Clues, Grid, Puzzle, Span};
+use gridsmith_puzzles::{Grid, Puzzle, Style};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -34,7 +34,7 @@ pub struct StudyOptions {
     /// The first seed, which also makes the generated boards
     #[arg(long, default_value_t = 0, value_name = "K", value_parser = clap::value_parser!(u64).range(..1 << 63))]
     pub seed: u64,
-    /// Compare at each value of a solver's parameter, evaluations, size, blanks, walls or difficulty
+    /// Compare at each value of a solver's parameter, evaluations, size, difficulty, or a puzzle's own setting such as walls or blanks
     #[arg(long, value_name = "NAME=A,B,...")]
     pub sweep: Option<String>,
     /// Boards to generate [default: 10]
@@ -47,7 +47,7 @@ pub struct StudyOptions {
     #[arg(long, value_name = "PATH")]
     pub board_field: Option<String>,
     #[command(flatten)]
-    pub style: BoardSettings,
+    pub style: Style,
     #[command(flatten)]
     pub tuning: Tuning,
     /// In a recipe: these flags as text, by which a finished study is known again.
@@ -95,16 +95,11 @@ impl StudyOptions {
         match name {
             "evaluations" => options.evaluations = value.parse()?,
             "size" => style.size = Some(value.parse().map_err(anyhow::Error::msg)?),
-            "walls" => style.walls = Some(value.parse().map_err(anyhow::Error::msg)?),
             "difficulty" => style.difficulty = Some(value.parse().map_err(anyhow::Error::msg)?),
-            "blanks" => {
-                let [size] = style.sizes(puzzle).map_err(anyhow::Error::msg)?[..] else {
-                    bail!("blanks needs one --size")
-                };
-                let clues = size.cells().checked_sub(value.parse()?).context("the board has fewer cells than that")?;
-                style.clues = Some(Clues::Count(Span { low: clues, high: clues }));
-            }
-            _ => options.tuning = self.tuning.with(name, value).map_err(anyhow::Error::msg)?,
+            _ => match puzzle.sweep(style, name, value) {
+                Some(result) => result.map_err(anyhow::Error::msg)?,
+                None => options.tuning = self.tuning.with(name, value).map_err(anyhow::Error::msg)?,
+            },
         }
         Ok(options)
     }
@@ -130,9 +125,9 @@ impl StudyOptions {
         let contenders = self.contenders(puzzle)?;
         let mut boards = given.to_vec();
         if given.is_empty() {
-            let settings =
-                Settings { seed: self.seed, style: self.style.clone(), ..Settings::new(self.count.unwrap_or(10)) };
-            boards.extend(fresh(puzzle, settings.clone(), &[])?.into_iter().map(|example| example.board));
+            let mut settings = Request::new(self.count.unwrap_or(10));
+            (settings.seed, settings.style) = (self.seed, self.style.clone());
+            boards.extend(fresh_boards(puzzle, settings.clone(), &[])?.into_iter().map(|example| example.board));
             ensure!(
                 boards.len() as u64 == settings.count,
                 "only {} of {} boards could be generated with these settings",
@@ -140,7 +135,7 @@ impl StudyOptions {
                 settings.count
             );
         } else {
-            let generates = self.count.is_some() || self.style != BoardSettings::default();
+            let generates = self.count.is_some() || self.style != Style::default();
             ensure!(!generates, "settings and sweeps of generated boards do not apply to boards from an INPUT");
         }
         for contender in &contenders {

@@ -1,8 +1,8 @@
 //! The numbered candidates of a dataset. Candidate `i` depends on the settings and `i` alone.
 
-use crate::{Example, Flags, Result, Settings};
+use crate::{Example, Flags, Request, Result};
 use gridsmith_puzzles::search::Solver;
-use gridsmith_puzzles::{Generated, Grade, Puzzle, Size, Stream, seeded};
+use gridsmith_puzzles::{Generated, Generator, Grade, Puzzle, Rng, Size, Stream, seeded};
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -10,27 +10,32 @@ use std::ops::Range;
 /// Candidates in order, as buffers of packed examples. Those that failed or were not wanted are missing.
 pub(crate) type Batch = Vec<Vec<u8>>;
 
-pub(crate) struct Candidates<'a> {
-    puzzle: &'static dyn Puzzle,
-    pub settings: &'a Settings,
+pub(crate) struct Candidates {
+    pub puzzle: &'static dyn Puzzle,
+    pub settings: Request,
     stream: Stream,
     pub sizes: Vec<Size>,
+    /// One for each size.
+    generators: Vec<Generator<'static>>,
     /// The wanted grades, which the candidates take in turn.
     pub grades: Vec<Option<Grade>>,
     labeler: Solver,
 }
 
-impl<'a> Candidates<'a> {
-    pub fn new(puzzle: &'static dyn Puzzle, settings: &'a Settings, stream: Stream) -> Result<Self> {
+impl Candidates {
+    pub fn new(puzzle: &'static dyn Puzzle, settings: &Request, stream: Stream) -> Result<Self> {
         let grades = match settings.style.difficulty {
             Some(span) => Grade::ALL[span.low as usize..=span.high as usize].iter().copied().map(Some).collect(),
             None => vec![None],
         };
+        let sizes = settings.style.sizes(puzzle)?;
+        let generators = sizes.iter().map(|&size| puzzle.generator(&settings.style, size)).collect();
         Ok(Candidates {
             puzzle,
-            settings,
+            settings: settings.clone(),
             stream,
-            sizes: settings.style.sizes(puzzle)?,
+            sizes,
+            generators,
             grades,
             labeler: settings.solver(puzzle)?,
         })
@@ -42,10 +47,13 @@ impl<'a> Candidates<'a> {
     }
 
     fn make(&self, index: u64) -> Option<Example> {
-        let rng = &mut seeded(self.settings.seed, self.stream, index);
-        let size = *self.sizes.choose(rng)?;
-        let Generated { board, unique } =
-            self.puzzle.generate(&self.settings.style, size, self.grades[self.turn(index)], rng)?;
+        self.make_from(&mut seeded(self.settings.seed, self.stream, index), self.turn(index))
+    }
+
+    /// `None` if the generator gives up, or the board is of another split than the one wanted.
+    pub fn make_from(&self, rng: &mut Rng, turn: usize) -> Option<Example> {
+        let generate = self.generators.choose(rng)?;
+        let Generated { board, unique } = generate(self.grades[turn], rng)?;
         let fingerprint = self.puzzle.fingerprint(&board);
         if self.settings.only.is_some_and(|split| split != self.settings.split.of(fingerprint)) {
             return None;

@@ -4,7 +4,7 @@ use crate::example::{NOTHING, difficulty};
 use crate::manifest::{ARRAYS, MANIFEST, PART, ShardEntry};
 use crate::npy::Array;
 use crate::writer::UNFINISHED;
-use crate::{Context, Error, Example, Flags, Manifest, Result, Source, Split, files};
+use crate::{Contents, Context, Error, Example, Flags, Result, Source, Split, files};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use ndarray::{ArrayView3, Axis};
 use std::fs;
@@ -13,7 +13,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub struct Dataset {
     pub folder: PathBuf,
-    pub manifest: Manifest,
+    pub contents: Contents,
+    #[deprecated(note = "use contents")]
+    #[allow(deprecated)]
+    pub manifest: crate::compat::Manifest,
     pub puzzle: &'static dyn Puzzle,
     /// The shards whose contents have passed their checks.
     checked: Vec<AtomicBool>,
@@ -33,18 +36,19 @@ impl Dataset {
     }
 
     pub(crate) fn read(folder: &Path, name: &str) -> Result<Dataset> {
-        let (manifest, puzzle) = Manifest::read(&folder.join(name))?;
+        let (manifest, puzzle) = Contents::read(&folder.join(name))?;
         Ok(Dataset::new(folder, manifest, puzzle))
     }
 
-    pub(crate) fn new(folder: &Path, manifest: Manifest, puzzle: &'static dyn Puzzle) -> Dataset {
-        let checked = manifest.shards.iter().map(|_| AtomicBool::new(false)).collect();
-        Dataset { folder: folder.into(), manifest, puzzle, checked }
+    #[allow(deprecated)]
+    pub(crate) fn new(folder: &Path, contents: Contents, puzzle: &'static dyn Puzzle) -> Dataset {
+        let checked = contents.shards.iter().map(|_| AtomicBool::new(false)).collect();
+        Dataset { folder: folder.into(), manifest: (&contents).into(), contents, puzzle, checked }
     }
 
     /// The numbers and entries of the shards of one split, or of all.
     pub fn entries(&self, split: Option<Split>) -> impl Iterator<Item = (usize, &ShardEntry)> {
-        self.manifest.shards.iter().enumerate().filter(move |(_, entry)| split.is_none_or(|split| split == entry.split))
+        self.contents.shards.iter().enumerate().filter(move |(_, entry)| split.is_none_or(|split| split == entry.split))
     }
 
     pub fn count(&self, split: Option<Split>) -> u64 {
@@ -53,13 +57,13 @@ impl Dataset {
 
     /// The board sizes in it, smallest first.
     pub fn sizes(&self) -> Vec<Size> {
-        let sizes: std::collections::BTreeSet<Size> = self.manifest.shards.iter().map(ShardEntry::size).collect();
+        let sizes: std::collections::BTreeSet<Size> = self.contents.shards.iter().map(ShardEntry::size).collect();
         sizes.into_iter().collect()
     }
 
     /// A hash of the contents, by which a run knows its dataset again.
     pub fn identity(&self) -> String {
-        let sums = self.manifest.shards.iter().flat_map(|shard| shard.files.values()).map(|file| file.sha256.as_str());
+        let sums = self.contents.shards.iter().flat_map(|shard| shard.files.values()).map(|file| file.sha256.as_str());
         files::sha256(sums.collect::<String>().as_bytes())
     }
 
@@ -81,7 +85,7 @@ impl Dataset {
     }
 
     fn array(&self, number: usize, name: &str, bytes: u64) -> Result<Array> {
-        let entry = &self.manifest.shards[number];
+        let entry = &self.contents.shards[number];
         let path = self.path(entry, name)?;
         let array = Array::open(&path)?;
         if !self.checked[number].load(Ordering::Relaxed) {
@@ -93,7 +97,7 @@ impl Dataset {
     }
 
     pub fn shard(&self, number: usize) -> Result<Shard> {
-        let entry = &self.manifest.shards[number];
+        let entry = &self.contents.shards[number];
         let shard = Shard {
             split: entry.split,
             size: entry.size(),
@@ -132,7 +136,7 @@ impl Dataset {
 
     /// The ids and ratings of an imported shard's boards.
     pub fn sources(&self, number: usize) -> Result<Option<Vec<Source>>> {
-        let entry = &self.manifest.shards[number];
+        let entry = &self.contents.shards[number];
         if !entry.files.contains_key("sources") {
             return Ok(None);
         }
@@ -172,7 +176,7 @@ fn check_sum(entry: &ShardEntry, name: &str, bytes: &[u8]) -> Result<(), &'stati
     if intact { Ok(()) } else { Err("it was altered: its checksum is not the manifest's") }
 }
 
-/// The arrays of one shard, in memory maps.
+/// The arrays of one shard. All but small ones are mapped.
 pub struct Shard {
     pub split: Split,
     pub size: Size,
@@ -190,6 +194,10 @@ pub struct Shard {
 impl Shard {
     pub fn count(&self) -> usize {
         self.flags.data().len()
+    }
+
+    pub(crate) fn arrays(&self) -> [&Array; 6] {
+        [&self.boards, &self.labels, &self.grades, &self.effort, &self.flags, &self.fingerprints]
     }
 
     fn view<'a>(&self, array: &'a Array) -> ArrayView3<'a, u8> {

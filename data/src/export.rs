@@ -1,7 +1,7 @@
 //! Writing a dataset in the forms that other tools read.
 
 use crate::files::{self, Existing, Lock};
-use crate::{Context, Dataset, Error, Example, Result, Source, Split, npy};
+use crate::{Dataset, Example, Failure, InFile, Result, Source, Split, npy};
 use clap::{Args, ValueEnum};
 use gridsmith_puzzles::text::{printable, write_codes, write_url};
 use gridsmith_puzzles::{Grade, Grid, Size, Stream, combine, seeded};
@@ -10,11 +10,15 @@ use serde_json::json;
 use std::io::{self, Write};
 use std::path::Path;
 
+#[allow(deprecated)]
+pub use crate::compat::{Format, Options, export};
+
 /// The last file of a TRM export.
 const IDENTIFIERS: &str = "identifiers.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+#[non_exhaustive]
+pub enum Layout {
     /// JSON Lines
     Jsonl,
     /// Kaggle's layout: quizzes,solutions
@@ -26,9 +30,10 @@ pub enum Format {
 }
 
 #[derive(Args, Clone, Debug)]
-pub struct Options {
+#[non_exhaustive]
+pub struct ExportOptions {
     #[arg(long, value_enum)]
-    pub format: Format,
+    pub format: Layout,
     /// Write only this split
     #[arg(long, value_enum)]
     pub only: Option<Split>,
@@ -40,6 +45,12 @@ pub struct Options {
     pub seed: u64,
 }
 
+impl ExportOptions {
+    pub fn new(format: Layout) -> ExportOptions {
+        ExportOptions { format, only: None, augment: 0, seed: 0 }
+    }
+}
+
 /// A user's text for a CSV field, which a spreadsheet will not run as a formula.
 pub fn spreadsheet_text(text: &str) -> String {
     let text = printable(text);
@@ -49,25 +60,25 @@ pub fn spreadsheet_text(text: &str) -> String {
 
 struct Export<'a> {
     dataset: &'a Dataset,
-    options: &'a Options,
+    options: &'a ExportOptions,
 }
 
 /// Writes the export to `path`, or to standard output for `-`, and returns the number of boards in it.
-pub fn export(dataset: &Dataset, options: &Options, path: &Path) -> Result<u64> {
+pub fn write(dataset: &Dataset, options: &ExportOptions, path: &Path) -> Result<u64, Failure> {
     let export = Export { dataset, options };
     let rows_in = |split| dataset.count(Some(split)) * export.copies(split);
     let count = export.splits().map(rows_in).sum::<u64>();
     if count == 0 {
-        return Err(Error::file(&dataset.folder, "it has no boards in that split"));
+        return Err(Failure::new(&dataset.folder, "it has no boards in that split"));
     }
     dataset.check(options.only)?;
     // Every format but the URL takes at least a byte for each cell of a board and of its label.
-    if options.format != Format::Url && !path.exists() && !files::is_standard_output(path) {
+    if options.format != Layout::Url && !path.exists() && !files::is_standard_output(path) {
         files::check_space(path, count.saturating_mul(2 * dataset.sizes()[0].cells() as u64))?;
     }
     match options.format {
-        Format::Trm => export.write_trm(path),
-        _ => files::write_with(path, Existing::Refuse, |out| export.write_text(out, path)),
+        Layout::Trm => export.write_trm(path),
+        _ => files::write_and_return(path, Existing::Refuse, |out| export.write_text(out, path)),
     }
     .map(|()| count)
 }
@@ -98,9 +109,13 @@ impl Export<'_> {
     }
 
     /// The boards of a split, each followed by its disguises. An error ends them, and is left in `fault`.
-    fn rows<'a>(&'a self, split: Split, fault: &'a mut Result<()>) -> impl Iterator<Item = (Source, Example)> + 'a {
+    fn rows<'a>(
+        &'a self,
+        split: Split,
+        fault: &'a mut Result<(), Failure>,
+    ) -> impl Iterator<Item = (Source, Example)> + 'a {
         let shards = self.dataset.entries(Some(split)).map(|(number, _)| self.dataset.named_examples(number));
-        let rows = shards.map_while(|rows| rows.map_err(|error| *fault = Err(error)).ok()).flatten();
+        let rows = shards.map_while(|rows| rows.map_err(|error| *fault = Err(error.into())).ok()).flatten();
         rows.flat_map(move |(source, example)| {
             let disguises: Vec<_> =
                 (1..self.copies(split)).map(|copy| self.disguise(&source, &example, copy)).collect();
@@ -114,42 +129,49 @@ impl Export<'_> {
         (Source { id: format!("{}~{copy}", source.id), ..source.clone() }, Example { board, label, ..*example })
     }
 
-    fn write_text(&self, out: &mut dyn Write, path: &Path) -> Result<()> {
+    fn write_text(&self, out: &mut dyn Write, path: &Path) -> Result<(), Failure> {
         // Kaggle's layout has two columns. An import's own ids and ratings follow them.
-        let columns = if self.dataset.manifest.settings.imported.is_some() { 4 } else { 2 };
+        let columns = if self.dataset.contents.settings.imported.is_some() { 4 } else { 2 };
         let mut table = csv::Writer::from_writer(out);
-        if self.options.format == Format::Csv {
-            table.write_record(&["quizzes", "solutions", "id", "rating"][..columns]).at(path)?;
+        if self.options.format == Layout::Csv {
+            table.write_record(&["quizzes", "solutions", "id", "rating"][..columns]).map_err(io_error).in_file(path)?;
             for split in self.splits() {
                 self.for_each(split, |source, example| {
                     let solution =
                         if example.flags.label_is_solution() { write_codes(&example.label) } else { String::new() };
                     let [id, rating] = [&source.id, source.rating.as_deref().unwrap_or_default()].map(spreadsheet_text);
-                    table.write_record(&[write_codes(&example.board), solution, id, rating][..columns]).at(path)
+                    table
+                        .write_record(&[write_codes(&example.board), solution, id, rating][..columns])
+                        .map_err(io_error)
+                        .in_file(path)
                 })?;
             }
-            return table.flush().at(path);
+            return table.flush().in_file(path);
         }
-        let out = table.into_inner().map_err(|error| error.into_error()).at(path)?;
+        let out = table.into_inner().map_err(|error| error.into_error()).in_file(path)?;
         for split in self.splits() {
             self.for_each(split, |source, example| {
                 let line = match self.options.format {
-                    Format::Url => write_url(self.dataset.puzzle, &example.board)?,
-                    _ => serde_json::to_string(&json_row(split, source, example)).at(path)?,
+                    Layout::Url => write_url(self.dataset.puzzle, &example.board)?,
+                    _ => serde_json::to_string(&json_row(split, source, example)).in_file(path)?,
                 };
-                writeln!(out, "{line}").at(path)
+                writeln!(out, "{line}").in_file(path)
             })?;
         }
-        out.flush().at(path)
+        out.flush().in_file(path)
     }
 
-    fn for_each(&self, split: Split, mut visit: impl FnMut(&Source, &Example) -> Result<()>) -> Result<()> {
+    fn for_each(
+        &self,
+        split: Split,
+        mut visit: impl FnMut(&Source, &Example) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
         let mut fault = Ok(());
         self.rows(split, &mut fault).try_for_each(|(source, example)| visit(&source, &example))?;
         fault
     }
 
-    fn write_trm(&self, folder: &Path) -> Result<()> {
+    fn write_trm(&self, folder: &Path) -> Result<(), Failure> {
         let _lock = Lock::folder(folder, &["train", "val", "test"])?;
         self.check_trm_folder(folder)?;
         let sizes = self.dataset.sizes();
@@ -161,7 +183,7 @@ impl Export<'_> {
             largest = largest.max(shard?.boards().iter().copied().max().unwrap_or(0).into());
         }
         if largest == 255 {
-            return Err(Error::file(&self.dataset.folder, "the number 255 has no code + 1 in uint8"));
+            return Err(Failure::new(&self.dataset.folder, "the number 255 has no code + 1 in uint8"));
         }
         // Splits that are there already come first, so that another export is refused before anything is added to it.
         let mut splits: Vec<Split> = self.splits().filter(|&split| self.dataset.count(Some(split)) > 0).collect();
@@ -170,18 +192,18 @@ impl Export<'_> {
             self.write_trm_split(&folder.join(split.to_string()), split, padded, largest)?;
         }
         // Last, so that an unfinished folder does not load.
-        files::write_json(&folder.join(IDENTIFIERS), Existing::Refuse, &["<blank>"])
+        Ok(files::write_json(&folder.join(IDENTIFIERS), Existing::Refuse, &["<blank>"])?)
     }
 
     /// Refuses a folder that holds another export, whose splits would mix with ours. One that is this very export, or
     /// a part of it, is taken up.
-    fn check_trm_folder(&self, folder: &Path) -> Result<()> {
+    fn check_trm_folder(&self, folder: &Path) -> Result<(), Failure> {
         let is_finished = folder.join(IDENTIFIERS).exists();
         for split in Split::ALL {
             let is_ours = self.splits().any(|ours| ours == split) && self.dataset.count(Some(split)) > 0;
             let is_there = folder.join(split.to_string()).exists();
             if is_there != is_ours && (is_there || is_finished) {
-                return Err(Error::file(
+                return Err(Failure::new(
                     folder,
                     "it holds another export, with other splits: choose a new or empty folder",
                 ));
@@ -190,16 +212,16 @@ impl Export<'_> {
         Ok(())
     }
 
-    fn write_trm_split(&self, folder: &Path, split: Split, padded: Size, largest: usize) -> Result<()> {
+    fn write_trm_split(&self, folder: &Path, split: Split, padded: Size, largest: usize) -> Result<(), Failure> {
         let (groups, copies) = (self.dataset.count(Some(split)), self.copies(split));
         let count =
             i32::try_from(groups * copies).map_err(|_| "this layout holds at most 2^31 boards a split".to_string())?;
-        type Fill<'a> = &'a dyn Fn(&mut dyn Write, &mut Result<()>) -> io::Result<()>;
+        type Fill<'a> = &'a dyn Fn(&mut dyn Write, &mut Result<(), Failure>) -> io::Result<()>;
         let array = |name: &str, fill: Fill| {
             let path = folder.join(format!("all__{name}.npy"));
-            files::write_with(&path, Existing::Refuse, |out| {
+            files::write_and_return(&path, Existing::Refuse, |out| {
                 let mut fault = Ok(());
-                let written = fill(out, &mut fault).at(&path);
+                let written = fill(out, &mut fault).in_file(&path);
                 fault.and(written)
             })
         };
@@ -225,7 +247,15 @@ impl Export<'_> {
             "num_puzzle_identifiers": 1, "total_groups": groups, "total_puzzles": groups, "mean_puzzle_examples": 1,
             "sets": ["all"],
         });
-        files::write_json(&folder.join("dataset.json"), Existing::Refuse, &description)
+        Ok(files::write_json(&folder.join("dataset.json"), Existing::Refuse, &description)?)
+    }
+}
+
+/// Rows of text can fail only to be written.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writing that survives a crash, and folders that one process owns.
 
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Failure, InFile, Result};
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 use std::fs::{self, File, TryLockError};
@@ -102,47 +102,47 @@ impl Drop for Lock {
 
 /// Writes a file under a temporary name, syncs it and renames it, so that it is whole or absent.
 pub fn write_with(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    write_and_return(path, existing, fill)
+    Ok(write_and_return(path, existing, |out| Ok(fill(out)?))?)
 }
 
-/// The same, for a `fill` that has a result of its own.
+/// The same, for a `fill` that has a result of its own. A closed pipe can be told from its failure.
 pub fn write_and_return<T>(
     path: &Path,
     existing: Existing,
-    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
-) -> Result<T> {
+    fill: impl FnOnce(&mut dyn Write) -> Result<T, Failure>,
+) -> Result<T, Failure> {
     if is_standard_output(path) {
         let mut out = BufWriter::new(io::stdout().lock());
         let result = fill(&mut out)?;
-        return out.flush().at(path).map(|()| result);
+        return out.flush().in_file(path).map(|()| result);
     }
     let name =
-        path.file_name().filter(|_| !path.is_dir()).ok_or("this is a folder, where a file is wanted").at(path)?;
+        path.file_name().filter(|_| !path.is_dir()).ok_or("this is a folder, where a file is wanted").in_file(path)?;
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).at(folder)?;
+    fs::create_dir_all(folder).in_file(folder)?;
     let partial = Lock::take(folder.join(format!(".{}{PARTIAL}", name.to_string_lossy())), path)?;
-    partial.file.set_len(0).at(path)?;
+    partial.file.set_len(0).in_file(path)?;
     let mut out = BufWriter::with_capacity(1 << 16, &partial.file);
     let result = fill(&mut out)?;
-    out.flush().at(path)?;
+    out.flush().in_file(path)?;
 
     if let Ok(old) = fs::metadata(path) {
-        let same_length = old.is_file() && old.len() == partial.file.metadata().at(path)?.len();
+        let same_length = old.is_file() && old.len() == partial.file.metadata().in_file(path)?.len();
         if same_length && sha256_of_file(path)? == sha256_of_file(&partial.path)? {
             return Ok(result);
         }
         let ours = match existing {
             Existing::Replace => true,
             Existing::Refuse => false,
-            Existing::ReplaceMarked(mark) => old.is_file() && begins_with_mark(path, mark).at(path)?,
+            Existing::ReplaceMarked(mark) => old.is_file() && begins_with_mark(path, mark).in_file(path)?,
         };
         if !ours {
-            return Err(Error::file(path, "a different file is already there: remove it, or choose another name"));
+            return Err(Failure::new(path, "a different file is already there: remove it, or choose another name"));
         }
     }
-    partial.file.sync_all().at(path)?;
-    fs::rename(&partial.path, path).at(path)?;
-    File::open(folder).and_then(|folder| folder.sync_all()).at(folder)?;
+    partial.file.sync_all().in_file(path)?;
+    fs::rename(&partial.path, path).in_file(path)?;
+    File::open(folder).and_then(|folder| folder.sync_all()).in_file(folder)?;
     Ok(result)
 }
 

@@ -4,7 +4,7 @@ use crate::candidates::{Batch, Candidates};
 use crate::example::Packed;
 use crate::select::{Selector, Sink};
 use crate::writer::Writer;
-use crate::{Dataset, Error, Example, Manifest, Part, Progress, Result, Settings, Split, files};
+use crate::{Contents, Dataset, Error, Example, Part, Progress, Request, Result, Split, files};
 use gridsmith_puzzles::{Puzzle, Stream};
 use std::ops::Range;
 use std::path::Path;
@@ -17,9 +17,9 @@ pub enum Outcome {
 }
 
 /// Generates a dataset, or one part of it, on rayon's threads. The same call continues after an interruption.
-pub fn generate(
+pub fn make_dataset(
     puzzle: &'static dyn Puzzle,
-    settings: Settings,
+    settings: Request,
     part: Option<Part>,
     folder: &Path,
     progress: Progress,
@@ -54,8 +54,8 @@ pub(crate) fn build(
     progress: Progress,
     make: impl FnMut(Range<u64>, &[bool]) -> Result<Batch> + Send,
 ) -> Result<Outcome> {
-    let settings = candidates.settings;
-    let Some(mut writer) = Writer::open(folder, puzzle, Manifest::new(puzzle, settings.clone(), part))? else {
+    let settings = &candidates.settings;
+    let Some(mut writer) = Writer::open(folder, puzzle, Contents::new(puzzle, settings.clone(), part))? else {
         return Ok(Outcome::AlreadyDone);
     };
     let range = part.map(|part| part.candidates(settings));
@@ -93,7 +93,7 @@ impl Sink for Vec<Example> {
 
 /// Makes `settings.count` boards from a stream that no dataset uses, leaving out all the boards of
 /// `excluded`. If they run out, returns those that were found.
-pub fn fresh(puzzle: &'static dyn Puzzle, settings: Settings, excluded: &[Dataset]) -> Result<Vec<Example>> {
+pub fn fresh_boards(puzzle: &'static dyn Puzzle, settings: Request, excluded: &[Dataset]) -> Result<Vec<Example>> {
     let settings = settings.resolved(puzzle)?;
     let candidates = Candidates::new(puzzle, &settings, Stream::Fresh)?;
     let mut selector = Selector::new(&candidates, None);

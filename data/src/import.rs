@@ -4,7 +4,7 @@ use crate::example::Packed;
 use crate::settings::Imported;
 use crate::writer::Writer;
 use crate::{
-    Context, Dataset, Error, Example, InputFile, Manifest, Outcome, Result, Settings, Shares, Source, Split, files,
+    Contents, Context, Dataset, Error, Example, InputFile, Outcome, Request, Result, Shares, Source, Split, files,
 };
 use clap::Args;
 use gridsmith_puzzles::text::{Format, Record};
@@ -38,11 +38,15 @@ pub struct Options {
 }
 
 /// Why a record was left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Reason {
     Invalid,
+    #[strum(to_string = "wrong label")]
     WrongLabel,
+    #[strum(to_string = "no solution")]
     NoSolution,
+    #[strum(to_string = "several solutions")]
     SeveralSolutions,
     Undecided,
     Repeat,
@@ -50,7 +54,7 @@ pub enum Reason {
 
 impl Reason {
     pub fn name(self) -> &'static str {
-        ["invalid", "wrong label", "no solution", "several solutions", "undecided", "repeat"][self as usize]
+        self.into()
     }
 }
 
@@ -69,14 +73,14 @@ pub fn import_files(
     folder: &Path,
     tell: &mut dyn FnMut(String),
 ) -> Result<Summary> {
-    let inputs = inputs.into_iter().map(InputFile::rereadable).collect::<Result<Vec<_>>>()?;
+    let inputs = inputs.into_iter().map(InputFile::rereadable).collect::<Result<Vec<_>, _>>()?;
     let files = inputs.iter().map(identify).collect::<Result<Vec<_>>>()?;
-    let mut settings = Settings { split: options.split, shard_size: options.shard_size, ..Settings::new(0) };
+    let mut settings = Request { split: options.split, shard_size: options.shard_size, ..Request::new(0) };
     settings.style.boards = options.boards;
     settings.imported = Some(Imported { files: files.clone(), as_split: options.as_split });
-    let streams = inputs.iter().map(|input| input.boards(puzzle)).collect::<Result<Vec<_>>>()?;
+    let streams = inputs.iter().map(|input| input.boards(puzzle)).collect::<Result<Vec<_>, _>>()?;
     // A finished import is read through again all the same, so that it reports what it did the first time.
-    let mut writer = Writer::open(folder, puzzle, Manifest::new(puzzle, settings, None))?;
+    let mut writer = Writer::open(folder, puzzle, Contents::new(puzzle, settings, None))?;
 
     let mut summary = Summary { outcome: Outcome::AlreadyDone, kept: 0, left_out: BTreeMap::new() };
     let mut first_seen: HashMap<u64, (usize, usize)> = HashMap::new();
@@ -115,7 +119,7 @@ pub fn import_files(
             writer.abandon().and(Err("no board was left to import".to_string().into()))
         }
         Some(mut writer) => {
-            writer.manifest.settings.count = summary.kept;
+            writer.contents.settings.count = summary.kept;
             writer.finish().map(|()| Summary { outcome: Outcome::Made, ..summary })
         }
         None if holds_just(folder, &first_seen)? => Ok(summary),

@@ -1,6 +1,6 @@
 //! Where boards and answers come from: a file, standard input, a dataset, or the command line itself.
 
-use crate::{Context, Dataset, Error, Result, npy};
+use crate::{Dataset, Error, Failure, InFile, Result, npy};
 use flate2::read::MultiGzDecoder;
 use gridsmith_puzzles::text::{self, Format, ReadOptions, Reader, Record, Row, Rows, printable};
 use gridsmith_puzzles::{Puzzle, Size};
@@ -78,7 +78,7 @@ impl InputFile {
     }
 
     /// See [`Input::from_argument`].
-    pub fn from_argument(argument: &str, options: &ReadOptions) -> Result<InputFile> {
+    pub fn from_argument(argument: &str, options: &ReadOptions) -> Result<InputFile, Failure> {
         Ok(InputFile::new(Input::from_argument(argument)?, options))
     }
 
@@ -104,42 +104,46 @@ impl InputFile {
     }
 
     /// The same input, fit to be read more than once: a pipe is copied into a temporary file.
-    pub fn rereadable(mut self) -> Result<InputFile> {
+    pub fn rereadable(mut self) -> Result<InputFile, Failure> {
         if self.path().is_none() && !matches!(self.input, Input::Text(_)) && self.copy.is_none() {
             let mut bytes = self.bytes()?;
-            let mut copy = NamedTempFile::new().at(&std::env::temp_dir())?;
-            io::copy(&mut bytes, &mut copy).at(Path::new(&self.name()))?;
+            let mut copy = NamedTempFile::new().in_file(&std::env::temp_dir())?;
+            io::copy(&mut bytes, &mut copy).in_file(Path::new(&self.name()))?;
             self.copy = Some(copy);
         }
         Ok(self)
     }
 
-    pub(crate) fn bytes(&self) -> Result<Box<dyn Read>> {
+    pub(crate) fn bytes(&self) -> Result<Box<dyn Read>, Failure> {
         Ok(match (&self.copy, &self.input) {
-            (Some(copy), _) => Box::new(copy.reopen().at(copy.path())?),
-            (None, Input::Path(path)) => Box::new(File::open(path).at(path)?),
+            (Some(copy), _) => Box::new(copy.reopen().in_file(copy.path())?),
+            (None, Input::Path(path)) => Box::new(File::open(path).in_file(path)?),
             (None, Input::Stdin) => Box::new(io::stdin()),
             (None, Input::Text(text)) => Box::new(Cursor::new(text.clone())),
         })
     }
 
-    fn open(&self) -> Result<Opened> {
+    fn open(&self) -> Result<Opened, Failure> {
         let name = PathBuf::from(self.name());
-        let (mut start, mut bytes) = peek(self.bytes()?).at(&name)?;
+        let (mut start, mut bytes) = peek(self.bytes()?).in_file(&name)?;
         if start.starts_with(GZIP) {
-            (start, bytes) = peek(Box::new(MultiGzDecoder::new(bytes))).at(&name)?;
+            (start, bytes) = peek(Box::new(MultiGzDecoder::new(bytes))).in_file(&name)?;
         } else if let Some(path) = self.path().filter(|_| start == npy::MAGIC) {
             // A plain file shows at once whether it is cut short.
             npy::Array::open(path)?;
         }
         if let Some((_, cause)) = UNREAD.iter().find(|(magic, _)| start.starts_with(magic)) {
-            return Err(Error::file(&name, cause));
+            return Err(Failure::new(&name, *cause));
         }
-        Ok(if start == npy::MAGIC { Opened::Array(npy::Numbers::read(bytes).at(&name)?) } else { Opened::Text(bytes) })
+        Ok(if start == npy::MAGIC {
+            Opened::Array(npy::Numbers::read(bytes).in_file(&name)?)
+        } else {
+            Opened::Text(bytes)
+        })
     }
 
     /// Streams its boards. In an array or a dataset, a record's line is its number, counted from 1.
-    pub fn boards(&self, puzzle: &'static dyn Puzzle) -> Result<Records> {
+    pub fn boards(&self, puzzle: &'static dyn Puzzle) -> Result<Records, Failure> {
         if let Some(folder) = self.folder() {
             return dataset_records(puzzle, folder);
         }
@@ -153,21 +157,25 @@ impl InputFile {
             Format::Grid => false,
             _ => text::are_flattened(puzzle, &numbers.first_rows()),
         };
-        let rows = numbers.into_rows(is_flat).at(Path::new(&self.name()))?;
+        let rows = numbers.into_rows(is_flat).in_file(Path::new(&self.name()))?;
         Ok(Box::new(rows.map(move |row| row.into_record(puzzle, &options))))
     }
 
     /// Streams its answers to boards of these sizes.
-    pub fn answers(&self, puzzle: &'static dyn Puzzle, sizes: &[Size]) -> Result<Box<dyn Iterator<Item = Row>>> {
+    pub fn answers(
+        &self,
+        puzzle: &'static dyn Puzzle,
+        sizes: &[Size],
+    ) -> Result<Box<dyn Iterator<Item = Row>>, Failure> {
         let name = PathBuf::from(self.name());
         if self.folder().is_some() {
-            return Err(Error::file(&name, "this is a folder, where a file of answers is wanted"));
+            return Err(Failure::new(&name, "this is a folder, where a file of answers is wanted"));
         }
         Ok(match self.open()? {
             Opened::Text(bytes) => Box::new(Rows::of_answers(puzzle, bytes, &self.options, sizes)),
             Opened::Array(numbers) => {
                 let is_one_grid = sizes.iter().any(|size| numbers.shape() == [size.rows, size.cols]);
-                Box::new(numbers.into_rows(!is_one_grid).at(&name)?)
+                Box::new(numbers.into_rows(!is_one_grid).in_file(&name)?)
             }
         })
     }
@@ -180,11 +188,11 @@ fn peek(mut stream: Box<dyn Read>) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 
-fn dataset_records(puzzle: &'static dyn Puzzle, folder: &Path) -> Result<Records> {
+fn dataset_records(puzzle: &'static dyn Puzzle, folder: &Path) -> Result<Records, Failure> {
     let dataset = Dataset::open(folder)?;
     dataset.expect_puzzle(puzzle)?;
     dataset.check(None)?;
-    let rows = (0..dataset.manifest.shards.len()).flat_map(move |number| -> Records {
+    let rows = (0..dataset.contents.shards.len()).flat_map(move |number| -> Records {
         match dataset.named_examples(number) {
             Ok(rows) => Box::new(rows.map(|(source, example)| Record {
                 id: Some(source.id),

@@ -1,15 +1,20 @@
 //! Counts and distributions of a dataset.
 
-use crate::{Dataset, Example, Result, Settings, Split};
+use crate::{Dataset, Example, Request, Result, Split};
 use gridsmith_puzzles::{Grade, Puzzle, Size};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
+#[allow(deprecated)]
+pub use crate::compat::inspect;
+
+/// `S` is [`Request`], but for the deprecated `inspect`.
 #[derive(Serialize)]
-pub struct Summary {
+#[allow(deprecated)]
+pub struct Summary<S = crate::compat::Settings> {
     pub puzzle: String,
-    pub settings: Settings,
+    pub settings: S,
     pub boards: u64,
     pub shards: usize,
     pub splits: BTreeMap<Split, u64>,
@@ -29,7 +34,7 @@ pub struct Group {
     pub size: String,
     pub grade: &'static str,
     pub boards: u64,
-    /// Effort, and the puzzle's own counts such as walls and clues.
+    /// Effort, and the puzzle's own counts.
     pub measures: BTreeMap<&'static str, Spread>,
 }
 
@@ -97,14 +102,18 @@ fn spread(histogram: &Histogram) -> Spread {
     Spread { min: quantile(0.0), median: quantile(0.5), p90: quantile(0.9), max: quantile(1.0), mean }
 }
 
-pub fn inspect(dataset: &Dataset) -> Result<Summary> {
+pub fn summarise(dataset: &Dataset) -> Result<Summary<Request>> {
+    summarise_with(dataset, dataset.contents.settings.clone())
+}
+
+pub(crate) fn summarise_with<S>(dataset: &Dataset, settings: S) -> Result<Summary<S>> {
     let of_shard = |number| {
         Ok(dataset
             .shard(number)?
             .examples()
             .fold(Tally::default(), |tally, example| tally.add(dataset.puzzle, &example)))
     };
-    let shards = dataset.manifest.shards.len();
+    let shards = dataset.contents.shards.len();
     let tallies = (0..shards).into_par_iter().map(of_shard);
     let tally: Result<Tally> = tallies.try_reduce(Tally::default, |one, other| Ok(one.join(other)));
     let Tally { measures, flags: [solvable, unique, labels_solved, labels] } = tally?;
@@ -119,8 +128,8 @@ pub fn inspect(dataset: &Dataset) -> Result<Summary> {
     groups.values().for_each(|group| *grades.entry(group.grade).or_default() += group.boards);
     let boards = dataset.count(None);
     Ok(Summary {
-        puzzle: dataset.manifest.puzzle.clone(),
-        settings: dataset.manifest.settings.clone(),
+        puzzle: dataset.contents.puzzle.clone(),
+        settings,
         boards,
         shards,
         splits: Split::ALL.into_iter().map(|split| (split, dataset.count(Some(split)))).collect(),

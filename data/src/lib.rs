@@ -1,11 +1,11 @@
 //! Sharded `.npy` datasets of logic puzzles: parallel generation, splits, manifests, import, export and checks.
 //!
 //! ```
-//! use gridsmith_data::{Dataset, Settings, Split, generate};
+//! use gridsmith_data::{Dataset, Request, Split, make_dataset};
 //!
 //! let folder = tempfile::tempdir()?;
 //! let puzzle = gridsmith_puzzles::by_name("hitori")?;
-//! generate(puzzle, Settings::new(100), None, folder.path(), &|_| {})?;
+//! make_dataset(puzzle, Request::new(100), None, folder.path(), &|_| {})?;
 //!
 //! let dataset = Dataset::open(folder.path())?;
 //! assert_eq!(dataset.count(None), 100);
@@ -30,23 +30,28 @@ pub mod inspect;
 mod manifest;
 mod merge;
 pub mod npy;
+mod open_shards;
 pub mod overlap;
 mod readme;
 mod rows;
 mod select;
 mod settings;
+mod source;
 pub mod verify;
 mod writer;
 
+#[allow(deprecated)]
+pub use compat::{Manifest, Settings, fresh, generate};
 pub use dataset::{Dataset, Shard};
-pub use error::{Context, Error, Result};
+pub use error::{Context, Error, Failure, InFile, Result};
 pub use example::{Example, Flags, Source};
-pub use generate::{Outcome, fresh, generate};
+pub use generate::{Outcome, fresh_boards, make_dataset};
 pub use input::{Input, InputFile};
-pub use manifest::{FORMAT, GENERATOR, Manifest};
+pub use manifest::{Contents, FORMAT, GENERATOR};
 pub use merge::Parts;
 pub use rows::{Permutation, Rows};
-pub use settings::{Imported, Part, Settings, Shares, Split, differences};
+pub use settings::{Imported, Part, Request, Shares, Split, differences};
+pub use source::{BoardSource, LiveBoards};
 
 /// Told how many boards are done so far.
 pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);

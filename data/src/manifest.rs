@@ -1,6 +1,6 @@
 //! `manifest.json`, and a part's `part.json`.
 
-use crate::{Context, Error, Part, Result, Settings, Split, files};
+use crate::{Context, Error, Part, Request, Result, Split, files};
 use gridsmith_puzzles::{Puzzle, Size, by_name};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
@@ -17,14 +17,16 @@ pub(crate) const PART: &str = "part.json";
 pub(crate) const ARRAYS: [&str; 6] = ["boards", "labels", "grades", "effort", "flags", "fingerprints"];
 const MAX_SHARD_BOARDS: u64 = 1 << 32;
 
+/// What a manifest says.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Manifest {
+#[non_exhaustive]
+pub struct Contents {
     pub format: u32,
     pub generator: u32,
     pub puzzle: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<Part>,
-    pub settings: Settings,
+    pub settings: Request,
     pub shards: Vec<ShardEntry>,
 }
 
@@ -52,15 +54,15 @@ impl ShardEntry {
     }
 }
 
-impl Manifest {
-    pub(crate) fn new(puzzle: &dyn Puzzle, settings: Settings, part: Option<Part>) -> Manifest {
+impl Contents {
+    pub(crate) fn new(puzzle: &dyn Puzzle, settings: Request, part: Option<Part>) -> Contents {
         let puzzle = puzzle.facts().name.into();
-        Manifest { format: FORMAT, generator: GENERATOR, puzzle, part, settings, shards: Vec::new() }
+        Contents { format: FORMAT, generator: GENERATOR, puzzle, part, settings, shards: Vec::new() }
     }
 
     /// Reads a manifest, and refuses one that could lead a reader astray.
-    pub(crate) fn read(path: &Path) -> Result<(Manifest, &'static dyn Puzzle)> {
-        let manifest: Manifest = files::read_versioned(path, FORMAT)?;
+    pub(crate) fn read(path: &Path) -> Result<(Contents, &'static dyn Puzzle)> {
+        let manifest: Contents = files::read_versioned(path, FORMAT)?;
         let puzzle = by_name(&manifest.puzzle).at(path)?;
         let mut paths = HashSet::new();
         for (number, shard) in manifest.shards.iter().enumerate() {
@@ -85,14 +87,14 @@ impl Manifest {
     }
 
     /// Names what tells the request behind this manifest from that behind `other`.
-    pub(crate) fn differences(&self, other: &Manifest) -> Vec<String> {
-        let request = |manifest: &Manifest| {
+    pub(crate) fn differences(&self, other: &Contents) -> Vec<String> {
+        let request = |manifest: &Contents| {
             let mut settings = manifest.settings.clone();
             // An import's count is a result, not a request.
             if settings.imported.is_some() {
                 settings.count = 0;
             }
-            Manifest { shards: Vec::new(), settings, puzzle: manifest.puzzle.clone(), ..*manifest }
+            Contents { shards: Vec::new(), settings, puzzle: manifest.puzzle.clone(), ..*manifest }
         };
         crate::differences(&request(self), &request(other))
     }

@@ -4,7 +4,7 @@ use crate::candidates::{Batch, Candidates};
 use crate::generate::build;
 use crate::manifest::PART;
 use crate::writer::UNFINISHED;
-use crate::{Context, Dataset, Error, GENERATOR, Manifest, Outcome, Part, Progress, Result, Shard};
+use crate::{Contents, Context, Dataset, Error, GENERATOR, Outcome, Part, Progress, Result, Shard};
 use gridsmith_puzzles::Stream;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -21,13 +21,13 @@ impl Parts {
 
     /// The boards that the whole dataset has.
     pub fn count(&self) -> u64 {
-        self.0[0].manifest.settings.count
+        self.0[0].contents.settings.count
     }
 
     /// Chooses from the parts' candidates as `generate` would, and generates whatever they fall short by.
     pub fn merge(&self, out: &Path, progress: Progress) -> Result<Outcome> {
         let parts = &self.0;
-        let (puzzle, settings) = (parts[0].puzzle, parts[0].manifest.settings.clone());
+        let (puzzle, settings) = (parts[0].puzzle, parts[0].contents.settings.clone());
         let settings = settings.resolved(puzzle).at(&parts[0].folder)?;
         let covered = Part { number: 1, of: 1 }.candidates(&settings).end;
         let candidates = Candidates::new(puzzle, &settings, Stream::Dataset)?;
@@ -52,17 +52,17 @@ fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
             return Err(Error::file(folder, cause));
         }
         let dataset = Dataset::read(folder, PART)?;
-        let part = dataset.manifest.part.ok_or("its part.json does not say which part it is").at(folder)?;
-        if dataset.manifest.generator != GENERATOR {
-            let version = dataset.manifest.generator;
+        let part = dataset.contents.part.ok_or("its part.json does not say which part it is").at(folder)?;
+        if dataset.contents.generator != GENERATOR {
+            let version = dataset.contents.generator;
             return Err(Error::file(
                 folder,
                 format!("it was made by generator version {version}, and this is version {GENERATOR}"),
             ));
         }
         if let Some((&number, first)) = parts.first_key_value() {
-            let differences = Manifest { part: Some(Part { number, ..part }), ..dataset.manifest.clone() }
-                .differences(&first.manifest);
+            let differences = Contents { part: Some(Part { number, ..part }), ..dataset.contents.clone() }
+                .differences(&first.contents);
             if !differences.is_empty() {
                 let cause =
                     format!("part {part} does not match {}: {}", first.folder.display(), differences.join("; "));
@@ -76,7 +76,7 @@ fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
             ));
         }
     }
-    let total = parts.values().next().and_then(|first| first.manifest.part).ok_or("no part was given".to_string())?.of;
+    let total = parts.values().next().and_then(|first| first.contents.part).ok_or("no part was given".to_string())?.of;
     let missing = (1..=total).filter(|number| !parts.contains_key(number));
     let named: Vec<String> = missing.clone().take(20).map(|number| format!("{number}/{total}")).collect();
     if !named.is_empty() {
@@ -89,7 +89,7 @@ fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
 /// Reads the parts' candidates back in order.
 struct Replay<'a> {
     parts: &'a [Dataset],
-    candidates: &'a Candidates<'a>,
+    candidates: &'a Candidates,
     /// The shards that the last batch drew on, by part and number.
     mapped: HashMap<(usize, usize), Shard>,
 }

@@ -2,7 +2,7 @@
 
 use crate::{Context, Error, Result};
 use gridsmith_puzzles::text::Row;
-use memmap2::Mmap;
+use memmap2::{Mmap, UncheckedAdvice};
 use ndarray::{ArrayD, ShapeBuilder};
 use npyz::{AutoSerialize, DType, Endianness, NpyFile, NpyHeader, Order, TypeChar, TypeStr, WriterBuilder};
 use serde_json::Value;
@@ -34,9 +34,28 @@ pub(crate) fn write<T: AutoSerialize>(
     writer.finish()
 }
 
-/// A mapped array whose length agrees with its header.
+/// A file up to this size is read whole, which spares one of the system's limited number of maps.
+const SMALL_BYTES: u64 = 16 << 10;
+
+enum Bytes {
+    Mapped(Mmap),
+    Held(Vec<u8>),
+}
+
+impl std::ops::Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Bytes::Mapped(map) => map,
+            Bytes::Held(bytes) => bytes,
+        }
+    }
+}
+
+/// An array whose length agrees with its header.
 pub struct Array {
-    map: Mmap,
+    map: Bytes,
     start: usize,
     shape: Vec<u64>,
     order: Order,
@@ -45,12 +64,17 @@ pub struct Array {
 
 impl Array {
     pub fn open(path: &Path) -> Result<Array> {
-        if !fs::metadata(path).at(path)?.is_file() {
+        let metadata = fs::metadata(path).at(path)?;
+        if !metadata.is_file() {
             return Err(Error::file(path, "this is not a plain file"));
         }
-        // SAFETY: the map is only read. gridsmith replaces files by renaming and never changes one in place, so the
-        // bytes stay fixed unless another program edits the file, which no memory map can rule out.
-        let map = unsafe { Mmap::map(&File::open(path).at(path)?) }.at(path)?;
+        let map = if metadata.len() <= SMALL_BYTES {
+            Bytes::Held(fs::read(path).at(path)?)
+        } else {
+            // SAFETY: the map is only read. gridsmith replaces files by renaming and never changes one in place, so
+            // the bytes stay fixed unless another program edits the file, which no memory map can rule out.
+            Bytes::Mapped(unsafe { Mmap::map(&File::open(path).at(path)?) }.at(path)?)
+        };
         let (start, header) = read_header(&mut &map[..]).at(path)?;
         let DType::Plain(kind) = header.dtype() else {
             return Err(Error::file(path, "this is not an array of numbers"));
@@ -65,6 +89,19 @@ impl Array {
             return Err(Error::file(path, cause));
         }
         Ok(Array { map, start, shape, order: header.order(), kind })
+    }
+
+    pub(crate) fn is_mapped(&self) -> bool {
+        matches!(self.map, Bytes::Mapped(_))
+    }
+
+    /// Stops the pages that were read from counting as this process's memory. The map stays open.
+    pub(crate) fn release_pages(&self) {
+        if let Bytes::Mapped(map) = &self.map {
+            // SAFETY: the map is a read-only view of a file, so the same bytes come back when they are next read.
+            // If the advice fails, the pages merely stay.
+            let _ = unsafe { map.unchecked_advise(UncheckedAdvice::DontNeed) };
+        }
     }
 
     pub(crate) fn file_bytes(&self) -> &[u8] {

@@ -1,6 +1,6 @@
 //! The README that each dataset gets. Like all its files, it depends on the settings alone.
 
-use crate::{Manifest, Settings, Split};
+use crate::{Contents, Request, Split};
 use gridsmith_puzzles::{Puzzle, text::printable};
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ fn quoted(word: &str) -> String {
     if plain { word.into() } else { format!("'{}'", printable(word).replace('\'', r"'\''")) }
 }
 
-fn command(puzzle: &str, settings: &Settings) -> String {
+fn command(puzzle: &str, settings: &Request) -> String {
     let mut words = vec!["gridsmith".to_string()];
     let mut flags = serde_json::to_value(settings).unwrap_or_default();
     if let Some(imported) = &settings.imported {
@@ -33,7 +33,7 @@ fn command(puzzle: &str, settings: &Settings) -> String {
     words.join(" ") + " --out DIR"
 }
 
-pub(crate) fn text(puzzle: &dyn Puzzle, manifest: &Manifest) -> String {
+pub(crate) fn text(puzzle: &dyn Puzzle, manifest: &Contents) -> String {
     let count =
         |split| manifest.shards.iter().filter(|shard| shard.split == split).map(|shard| shard.count).sum::<u64>();
     let [train, val, test] = Split::ALL.map(count);

@@ -1,13 +1,10 @@
 //! Access to a split's boards in a shuffled order, without a table of them in memory.
 
-use crate::{Dataset, Example, Result, Shard, Split};
-use gridsmith_puzzles::combine;
-use std::collections::{HashMap, HashSet};
-
-/// Mapped pages count as a process's memory, so the maps are dropped once they could cover this much.
-const MAPPED_BYTES: u64 = 128 << 20;
-/// Each shard is six maps, and the system allows some 65,000.
-const MAPPED_SHARDS: usize = 2000;
+use crate::open_shards::OpenShards;
+use crate::{BoardSource, Dataset, Example, Failure, Result, Split};
+use gridsmith_puzzles::{Puzzle, combine};
+use std::collections::HashSet;
+use std::sync::Mutex;
 
 /// A shuffle of `0..count`, computed for one place at a time by a Feistel network.
 #[derive(Clone, Copy)]
@@ -54,8 +51,7 @@ pub struct Rows<'a> {
     starts: Vec<(u64, usize)>,
     order: Permutation,
     count: u64,
-    mapped: HashMap<usize, Shard>,
-    mapped_bytes: u64,
+    open: Mutex<OpenShards>,
 }
 
 impl<'a> Rows<'a> {
@@ -66,7 +62,7 @@ impl<'a> Rows<'a> {
             total += entry.count;
         }
         let count = total.min(limit.unwrap_or(total));
-        Rows { dataset, starts, order: Permutation::new(total, 0), count, mapped: HashMap::new(), mapped_bytes: 0 }
+        Rows { dataset, starts, order: Permutation::new(total, 0), count, open: Mutex::default() }
     }
 
     pub fn count(&self) -> u64 {
@@ -75,17 +71,13 @@ impl<'a> Rows<'a> {
 
     /// `place` must be below [`Rows::count`].
     pub fn get(&mut self, place: u64) -> Result<Example> {
+        self.read(place)
+    }
+
+    fn read(&self, place: u64) -> Result<Example> {
         let row = self.order.at(place);
         let (start, number) = self.starts[self.starts.partition_point(|&(start, _)| start <= row) - 1];
-        if !self.mapped.contains_key(&number) {
-            if self.mapped_bytes > MAPPED_BYTES || self.mapped.len() == MAPPED_SHARDS {
-                (self.mapped, self.mapped_bytes) = (HashMap::new(), 0);
-            }
-            let shard = self.dataset.shard(number)?;
-            self.mapped_bytes += (2 * shard.count() * shard.size.cells()) as u64;
-            self.mapped.insert(number, shard);
-        }
-        Ok(self.mapped[&number].example((row - start) as usize))
+        self.open.lock().expect("no thread panics").example(self.dataset, number, (row - start) as usize)
     }
 
     /// A fixed random sample of at most `count` boards.
@@ -108,5 +100,63 @@ impl<'a> Rows<'a> {
             found.extend(wanted.map(|(_, fingerprint)| fingerprint));
         }
         Ok(found)
+    }
+}
+
+impl BoardSource for Rows<'_> {
+    fn puzzle(&self) -> &'static dyn Puzzle {
+        self.dataset.puzzle
+    }
+
+    fn boards(&self) -> Option<u64> {
+        Some(self.count)
+    }
+
+    fn example(&self, index: u64) -> Result<Example, Failure> {
+        if index >= self.count {
+            return Err(format!("there is no board {index} among {}", self.count).into());
+        }
+        Ok(self.read(index)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::open_shards::Bounds;
+    use crate::{Request, make_dataset};
+
+    #[test]
+    fn a_shuffle_is_a_permutation_and_can_be_undone() {
+        for count in (1..70).chain([255, 256, 257, 1000, 4097]) {
+            let shuffle = Permutation::new(count, count);
+            let values: Vec<u64> = (0..count).map(|place| shuffle.at(place)).collect();
+            assert_eq!(values.iter().copied().collect::<HashSet<_>>(), (0..count).collect());
+            assert!(values.iter().zip(0..).all(|(&value, place)| shuffle.place_of(value) == place));
+            assert!(count < 10 || !values.is_sorted());
+        }
+    }
+
+    #[test]
+    fn shards_that_are_closed_or_released_give_the_same_boards() {
+        let folder = tempfile::tempdir().unwrap();
+        let request = Request { shard_size: Some(400), ..Request::new(3000) };
+        make_dataset(gridsmith_puzzles::by_name("hitori").unwrap(), request, None, folder.path(), &|_| {}).unwrap();
+        let dataset = Dataset::open(folder.path()).unwrap();
+        let stored: Vec<Example> = dataset
+            .shards(Some(Split::Train))
+            .flat_map(|shard| shard.unwrap().examples().collect::<Vec<_>>())
+            .collect();
+        let shards = dataset.entries(Some(Split::Train)).count();
+        // A full one of these shards has two maps, and holds 6 kB.
+        for (maps, bytes, most_open) in [(99, 1 << 30, shards), (4, 1 << 30, 3), (99, 100_000, shards), (99, 1, 1)] {
+            let rows = Rows::new(&dataset, Split::Train, None);
+            rows.open.lock().unwrap().bounds = Bounds { maps, bytes };
+            for index in 0..rows.count() {
+                assert_eq!(rows.example(index).unwrap(), stored[rows.order.at(index) as usize]);
+            }
+            let open = rows.open.lock().unwrap().shards.len();
+            assert!(open <= most_open && (most_open < shards || open == shards), "{open} of {shards}");
+        }
     }
 }

@@ -46,7 +46,7 @@ pub(crate) trait Sink: Send {
 }
 
 pub(crate) struct Selector<'a> {
-    candidates: &'a Candidates<'a>,
+    candidates: &'a Candidates,
     /// A part keeps every candidate of its range, and leaves the choice to `merge`.
     part: Option<Range<u64>>,
     quotas: Vec<Quota>,
@@ -57,14 +57,14 @@ pub(crate) struct Selector<'a> {
 }
 
 impl<'a> Selector<'a> {
-    pub fn new(candidates: &'a Candidates<'a>, part: Option<Range<u64>>) -> Self {
-        let (settings, grades) = (candidates.settings, candidates.grades.len() as u64);
+    pub fn new(candidates: &'a Candidates, part: Option<Range<u64>>) -> Self {
+        let (settings, grades) = (&candidates.settings, candidates.grades.len() as u64);
         let share_of = |turn| if part.is_some() { u64::MAX / 4 } else { (settings.count + grades - 1 - turn) / grades };
         let quotas = (0..grades).map(|turn| Quota { left: share_of(turn), ..Quota::default() }).collect();
         // A candidate costs more on a larger board, and far more when it is a search for a hard one.
         let cells = candidates.sizes[0].cells() as u64;
         let searched = candidates.grades.iter().any(|&grade| grade > Some(Grade::Easy))
-            || settings.style.clues.is_some_and(|clues| clues != gridsmith_puzzles::Clues::Minimal);
+            || candidates.puzzle.needs_search(&settings.style);
         let (failures, repeats) = if searched { ((20_000 / cells).min(400), 3_000) } else { (100_000 / cells, 30_000) };
         let share = settings.only.map_or(1.0, |split| settings.split.share(split));
         let limits = ((failures.max(24) as f64 / share) as u64, (repeats as f64 * share.max(0.1)) as u64);
@@ -142,18 +142,11 @@ impl<'a> Selector<'a> {
     }
 
     fn exhausted(&self, turn: usize) -> Error {
-        let (Quota { failures, repeats, .. }, settings) = (&self.quotas[turn], self.candidates.settings);
+        let (Quota { failures, repeats, .. }, settings) = (&self.quotas[turn], &self.candidates.settings);
         let grade = self.candidates.grades[turn].map_or(String::new(), |grade| format!("{grade} "));
         let split = settings.only.map_or(String::new(), |split| format!(" in the {split} split"));
         let (kept, count) = (self.kept, settings.count);
-        let style = &settings.style;
-        let flags = [
-            ("--walls", style.walls.is_some()),
-            ("--clues", style.clues.is_some()),
-            ("--difficulty", !grade.is_empty()),
-        ];
-        let relax: Vec<&str> = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0).chain(["--size"]).collect();
-        let relax = relax.join(" or ");
+        let relax = settings.to_relax();
         Error::Exhausted(if *repeats == self.limits.1 {
             format!(
                 "only {kept} different boards were found{split}, of the {count} asked for: the last {repeats} {grade}boards \

@@ -2,15 +2,17 @@
 
 use clap::{Args, ValueEnum};
 use gridsmith_puzzles::search::{EXACT, Solver, Tuning};
-use gridsmith_puzzles::{BoardSettings, Puzzle, Size, combine, serde_as_text};
+use gridsmith_puzzles::{Puzzle, Size, Style, combine};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use std::{fmt, str::FromStr};
 
 const LABELER_EVALUATIONS: u64 = 10_000;
 
 #[derive(Args, Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+#[non_exhaustive]
+pub struct Request {
     /// How many different boards to keep
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
     pub count: u64,
@@ -33,7 +35,7 @@ pub struct Settings {
     pub evaluations: Option<u64>,
     #[command(flatten)]
     #[serde(flatten)]
-    pub style: BoardSettings,
+    pub style: Style,
     #[command(flatten)]
     #[serde(default, skip_serializing_if = "is_default")]
     pub tuning: Tuning,
@@ -43,7 +45,7 @@ pub struct Settings {
     pub imported: Option<Imported>,
 }
 
-fn is_default(tuning: &Tuning) -> bool {
+pub(crate) fn is_default(tuning: &Tuning) -> bool {
     *tuning == Tuning::default()
 }
 
@@ -56,10 +58,10 @@ pub struct Imported {
     pub as_split: Option<Split>,
 }
 
-impl Settings {
+impl Request {
     /// The defaults, for this many boards.
-    pub fn new(count: u64) -> Settings {
-        Settings {
+    pub fn new(count: u64) -> Request {
+        Request {
             count,
             seed: 0,
             split: Shares::default(),
@@ -67,14 +69,14 @@ impl Settings {
             shard_size: None,
             labeler: EXACT.into(),
             evaluations: None,
-            style: BoardSettings::default(),
+            style: Style::default(),
             tuning: Tuning::default(),
             imported: None,
         }
     }
 
     /// Fills in the defaults, so that the same request is always written the same way, and refuses impossible ones.
-    pub fn resolved(mut self, puzzle: &'static dyn Puzzle) -> Result<Settings, String> {
+    pub fn resolved(mut self, puzzle: &'static dyn Puzzle) -> Result<Request, String> {
         self.style = self.style.resolved(puzzle)?;
         let largest = self.style.sizes(puzzle)?.into_iter().max().unwrap_or(Size::square(1));
         self.shard_size = Some(self.boards_in_shard(largest));
@@ -94,6 +96,12 @@ impl Settings {
 
     pub(crate) fn solver(&self, puzzle: &'static dyn Puzzle) -> Result<Solver, String> {
         Ok(Solver::new(puzzle, &self.labeler, &self.tuning, self.evaluations)?.seeded(self.seed))
+    }
+
+    /// The flags that may make boards easier to find, for a message.
+    pub(crate) fn to_relax(&self) -> String {
+        let shared = self.style.difficulty.map(|_| "difficulty").into_iter().chain(["size"]);
+        self.style.own.names().chain(shared).map(|name| format!("--{name}")).collect::<Vec<_>>().join(" or ")
     }
 
     /// By default an array of grids stays within 16 MiB, since a shard is built in memory.
@@ -126,8 +134,11 @@ pub fn differences<T: Serialize>(there: &T, here: &T) -> Vec<String> {
     found
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ValueEnum, strum::Display,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Split {
     Train,
     Val,
@@ -138,14 +149,8 @@ impl Split {
     pub const ALL: [Split; 3] = [Split::Train, Split::Val, Split::Test];
 }
 
-impl fmt::Display for Split {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["train", "val", "test"][*self as usize])
-    }
-}
-
 /// The shares of the three splits, in hundredths of a percent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub struct Shares([u64; 3]);
 
 impl Shares {
@@ -193,7 +198,7 @@ impl fmt::Display for Shares {
 }
 
 /// One of several shares of a dataset's work, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub struct Part {
     pub number: u32,
     pub of: u32,
@@ -201,7 +206,7 @@ pub struct Part {
 
 impl Part {
     /// Its candidates. Together the parts try as many as would do if none failed or repeated.
-    pub(crate) fn candidates(self, settings: &Settings) -> std::ops::Range<u64> {
+    pub(crate) fn candidates(self, settings: &Request) -> std::ops::Range<u64> {
         let share = settings.only.map_or(1.0, |split| settings.split.share(split));
         let total = (settings.count as f64 / share).ceil() as u128;
         let border = |number: u32| (total * u128::from(number) / u128::from(self.of)) as u64;
@@ -226,5 +231,3 @@ impl fmt::Display for Part {
         write!(f, "{}/{}", self.number, self.of)
     }
 }
-
-serde_as_text!(Shares, Part);

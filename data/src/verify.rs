@@ -39,11 +39,11 @@ pub fn verify(dataset: &Dataset, progress: Progress, fault: &mut dyn FnMut(Strin
         done += entry.count;
         progress(done);
     }
-    if done != dataset.manifest.settings.count {
+    if done != dataset.contents.settings.count {
         fault(format!(
             "{}: the manifest lists {done} boards, but its count is {}",
             dataset.folder.display(),
-            dataset.manifest.settings.count
+            dataset.contents.settings.count
         ));
     }
     if let Err(error) = find_repeats(dataset, &readable, fault) {
@@ -52,7 +52,7 @@ pub fn verify(dataset: &Dataset, progress: Progress, fault: &mut dyn FnMut(Strin
 }
 
 fn check_row(dataset: &Dataset, shard: &Shard, row: usize) -> Result<(), String> {
-    let (puzzle, settings, example) = (dataset.puzzle, &dataset.manifest.settings, shard.example(row));
+    let (puzzle, settings, example) = (dataset.puzzle, &dataset.contents.settings, shard.example(row));
     let found = puzzle.solve(&example.board, 2, EXACT_NODES);
     let right = puzzle.is_solution(&example.board, &example.label);
     let (flags, split) = (Flags::new(found.count, right), settings.split_of(example.fingerprint));
@@ -71,7 +71,7 @@ fn check_row(dataset: &Dataset, shard: &Shard, row: usize) -> Result<(), String>
 }
 
 fn find_repeats(dataset: &Dataset, shards: &[usize], fault: &mut dyn FnMut(String)) -> Result<()> {
-    let total: u64 = shards.iter().map(|&number| dataset.manifest.shards[number].count).sum();
+    let total: u64 = shards.iter().map(|&number| dataset.contents.shards[number].count).sum();
     let passes = total.div_ceil(PASS_FINGERPRINTS);
     let mut repeated = Fingerprints::default();
     for pass in 0..passes {
@@ -96,5 +96,5 @@ fn find_repeats(dataset: &Dataset, shards: &[usize], fault: &mut dyn FnMut(Strin
 }
 
 pub(crate) fn place(dataset: &Dataset, number: usize, row: usize) -> String {
-    format!("{}: row {row}", dataset.folder.join(&dataset.manifest.shards[number].files["boards"].path).display())
+    format!("{}: row {row}", dataset.folder.join(&dataset.contents.shards[number].files["boards"].path).display())
 }

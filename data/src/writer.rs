@@ -3,7 +3,7 @@
 use crate::example::Packed;
 use crate::files::{self, Existing, Lock};
 use crate::manifest::{FileEntry, MANIFEST, PART, ShardEntry};
-use crate::{Context, Dataset, Error, Manifest, Result, Source, Split, npy, readme};
+use crate::{Contents, Context, Dataset, Error, Result, Source, Split, npy, readme};
 use gridsmith_puzzles::{Puzzle, Size};
 use std::collections::BTreeMap;
 use std::fs;
@@ -25,7 +25,7 @@ struct Waiting {
 pub(crate) struct Writer {
     folder: PathBuf,
     puzzle: &'static dyn Puzzle,
-    pub manifest: Manifest,
+    pub contents: Contents,
     waiting: BTreeMap<(Split, Size), Waiting>,
     shards_in_split: [usize; 3],
     next_save: Instant,
@@ -34,7 +34,7 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Takes the folder. `None` if it holds this very dataset already.
-    pub fn open(folder: &Path, puzzle: &'static dyn Puzzle, manifest: Manifest) -> Result<Option<Writer>> {
+    pub fn open(folder: &Path, puzzle: &'static dyn Puzzle, manifest: Contents) -> Result<Option<Writer>> {
         // Looked at before the lock too, since a finished folder may be read-only.
         if !folder.join(UNFINISHED).exists() && is_finished(folder, &manifest)? {
             return Ok(None);
@@ -44,14 +44,14 @@ impl Writer {
             return remove_marks(folder).map(|()| None);
         }
         if folder.join(UNFINISHED).exists() {
-            check_same(folder, &Manifest::read(&folder.join(UNFINISHED))?.0, &manifest)?;
+            check_same(folder, &Contents::read(&folder.join(UNFINISHED))?.0, &manifest)?;
         }
         files::write_json(&folder.join(UNFINISHED), Existing::Replace, &manifest)?;
         let (waiting, next_save) = (BTreeMap::new(), Instant::now() + SAVE_EVERY);
         Ok(Some(Writer {
             folder: folder.into(),
             puzzle,
-            manifest,
+            contents: manifest,
             waiting,
             shards_in_split: [0; 3],
             next_save,
@@ -66,7 +66,7 @@ impl Writer {
         let Some(bytes) = files::unsealed(&file) else { return Ok(None) };
         let mut head = serde_json::Deserializer::from_slice(bytes).into_iter::<(u64, Vec<ShardEntry>)>();
         let Some(Ok((next, shards))) = head.next() else { return Ok(None) };
-        let done = Dataset::new(&self.folder, Manifest { shards, ..self.manifest.clone() }, self.puzzle);
+        let done = Dataset::new(&self.folder, Contents { shards, ..self.contents.clone() }, self.puzzle);
         if done.check(None).is_err() {
             return Ok(None);
         }
@@ -78,7 +78,7 @@ impl Writer {
                 .for_each(|(row, print)| kept(print, shard.grade_code(row)));
             self.shards_in_split[entry.split as usize] += 1;
         }
-        self.manifest.shards = done.manifest.shards;
+        self.contents.shards = done.contents.shards;
         for example in Packed::all(&bytes[head.byte_offset()..]) {
             kept(example.fingerprint(), example.grade());
             self.push(example, None)?;
@@ -87,14 +87,14 @@ impl Writer {
     }
 
     pub fn push(&mut self, example: Packed, source: Option<&Source>) -> Result<()> {
-        let key = (self.manifest.settings.split_of(example.fingerprint()), example.size());
+        let key = (self.contents.settings.split_of(example.fingerprint()), example.size());
         let waiting = self.waiting.entry(key).or_default();
         waiting.packed.extend_from_slice(example.0);
         if let Some(source) = source {
             serde_json::to_writer(&mut waiting.sources, source).at(&self.folder)?;
             waiting.sources.push(b'\n');
         }
-        if waiting.packed.len() as u64 == self.manifest.settings.boards_in_shard(key.1) * example.0.len() as u64 {
+        if waiting.packed.len() as u64 == self.contents.settings.boards_in_shard(key.1) * example.0.len() as u64 {
             let full = std::mem::take(waiting);
             self.write_shard(key, &full)?;
         }
@@ -105,7 +105,7 @@ impl Writer {
     pub fn save_if_due(&mut self, next: u64) -> Result<()> {
         let started = Instant::now();
         if started >= self.next_save {
-            let mut bytes = serde_json::to_vec(&(next, &self.manifest.shards)).at(&self.folder)?;
+            let mut bytes = serde_json::to_vec(&(next, &self.contents.shards)).at(&self.folder)?;
             self.waiting.values().for_each(|waiting| bytes.extend_from_slice(&waiting.packed));
             files::write(&self.folder.join(PROGRESS), Existing::Replace, &files::sealed(&bytes))?;
             // Saving takes at most a hundredth of the time.
@@ -132,7 +132,7 @@ impl Writer {
         array!("flags", 1, rows.clone().map(Packed::flags));
         array!("fingerprints", 1, rows.clone().map(Packed::fingerprint));
         let mut candidates = None;
-        if self.manifest.part.is_some() {
+        if self.contents.part.is_some() {
             array!("candidates", 1, rows.clone().map(Packed::candidate));
             candidates = rows.clone().next().zip(rows.clone().next_back()).map(|(a, b)| [a.candidate(), b.candidate()]);
         }
@@ -149,7 +149,7 @@ impl Writer {
             entry.files.insert(name.into(), FileEntry { path, sha256: files::sha256(&bytes) });
         }
         self.shards_in_split[split as usize] += 1;
-        self.manifest.shards.push(entry);
+        self.contents.shards.push(entry);
         Ok(())
     }
 
@@ -159,19 +159,19 @@ impl Writer {
                 self.write_shard(key, &waiting)?;
             }
         }
-        self.manifest.shards.sort_by_key(|shard| shard.split);
+        self.contents.shards.sort_by_key(|shard| shard.split);
         let readme = self.folder.join("README.md");
-        if self.manifest.part.is_none() && !readme.exists() {
-            files::write(&readme, Existing::Refuse, readme::text(self.puzzle, &self.manifest).as_bytes())?;
+        if self.contents.part.is_none() && !readme.exists() {
+            files::write(&readme, Existing::Refuse, readme::text(self.puzzle, &self.contents).as_bytes())?;
         }
-        let name = if self.manifest.part.is_some() { PART } else { MANIFEST };
-        files::write_json(&self.folder.join(name), Existing::Replace, &self.manifest)?;
+        let name = if self.contents.part.is_some() { PART } else { MANIFEST };
+        files::write_json(&self.folder.join(name), Existing::Replace, &self.contents)?;
         remove_marks(&self.folder)
     }
 
     /// Removes what a request that can never be met has written, so that the folder can take another.
     pub fn abandon(self) -> Result<()> {
-        for file in self.manifest.shards.iter().flat_map(|shard| shard.files.values()) {
+        for file in self.contents.shards.iter().flat_map(|shard| shard.files.values()) {
             fs::remove_file(self.folder.join(&file.path)).at(&self.folder)?;
         }
         // This fails, as it should, on a folder that holds anything else.
@@ -180,15 +180,15 @@ impl Writer {
     }
 }
 
-fn is_finished(folder: &Path, wanted: &Manifest) -> Result<bool> {
+fn is_finished(folder: &Path, wanted: &Contents) -> Result<bool> {
     let Some(name) = [MANIFEST, PART].into_iter().find(|name| folder.join(name).exists()) else { return Ok(false) };
     let dataset = Dataset::read(folder, name)?;
     // Finished work stands, whichever version made it.
-    check_same(folder, &Manifest { generator: wanted.generator, ..dataset.manifest.clone() }, wanted)?;
+    check_same(folder, &Contents { generator: wanted.generator, ..dataset.contents.clone() }, wanted)?;
     dataset.check(None).map(|()| true)
 }
 
-fn check_same(folder: &Path, there: &Manifest, here: &Manifest) -> Result<()> {
+fn check_same(folder: &Path, there: &Contents, here: &Contents) -> Result<()> {
     match there.differences(here) {
         differences if differences.is_empty() => Ok(()),
         differences => Err(Error::file(

@@ -4,13 +4,15 @@
 use crate::compare::Figures;
 use crate::outside::{self, Boards, Coding, Entry, Event, Row};
 use crate::report::{Assessment, write_page};
-use crate::run::{Config, Metric};
+use crate::run::{Metric, RunRecord, TrainedOn};
 use crate::weights::Provenance;
 use crate::{Evaluation, Exam, ExamOptions, Result, Score, Subject};
-use gridsmith_data::{Input, InputFile, Split};
+use gridsmith_data::{Dataset, Input, InputFile, Settings, Split};
 use gridsmith_puzzles::text::{Format, ReadOptions};
-use gridsmith_puzzles::{Grid, Puzzle, by_name};
-use std::path::Path;
+use gridsmith_puzzles::{Grid, Puzzle, Size, by_name};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
 
 #[deprecated(note = "use outside::Boards")]
 pub fn read_boards(
@@ -20,13 +22,13 @@ pub fn read_boards(
     check: &(dyn Fn(&Grid) -> Result<(), String> + Sync),
     tell: &dyn Fn(String),
 ) -> Result<Vec<Entry>> {
-    Boards::open(puzzle, InputFile::new(input.clone(), &ReadOptions::new(format, None)), None)?.read(check, tell)
+    Ok(Boards::open(puzzle, InputFile::new(input.clone(), &ReadOptions::new(format, None)), None)?.read(check, tell)?)
 }
 
 #[deprecated(note = "use outside::Boards")]
 pub fn dataset_boards(puzzle: &dyn Puzzle, folder: &Path, only: Option<Split>) -> Result<Vec<Entry>> {
     let input = InputFile::new(Input::Path(folder.into()), &ReadOptions::default());
-    Boards::open(by_name(puzzle.facts().name)?, input, only)?.read(&|_| Ok(()), &drop)
+    Ok(Boards::open(by_name(puzzle.facts().name)?, input, only)?.read(&|_| Ok(()), &drop)?)
 }
 
 #[deprecated(note = "use outside::Scored")]
@@ -62,7 +64,7 @@ impl Exam {
         subject: &dyn Subject,
         tell: &dyn Fn(String),
     ) -> Result<Evaluation> {
-        ExamOptions::from(self.clone()).evaluate(run, config, subject, tell)
+        ExamOptions::from(self.clone()).evaluate(run, &config.clone().into(), subject, tell)
     }
 }
 
@@ -78,7 +80,7 @@ pub struct Run {
 
 impl From<Assessment> for Run {
     fn from(Assessment { name, config, metrics, evaluation, replay, .. }: Assessment) -> Run {
-        Run { name, config, metrics, evaluation, replay }
+        Run { name, config: config.into(), metrics, evaluation, replay }
     }
 }
 
@@ -88,11 +90,86 @@ pub fn write(path: &Path, runs: &[Run], studies: &[(String, Figures)]) -> Result
         replay: run.replay.clone(),
         ..Assessment::new(
             &run.name,
-            run.config.clone(),
+            run.config.clone().into(),
             run.metrics.clone(),
             run.evaluation.clone(),
             Provenance::default(),
         )
     };
-    write_page(path, &runs.iter().map(assessment).collect::<Vec<_>>(), studies)
+    Ok(write_page(path, &runs.iter().map(assessment).collect::<Vec<_>>(), studies)?)
+}
+
+#[deprecated(note = "use run::RunRecord")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    pub format: u32,
+    pub puzzle: String,
+    pub model: String,
+    pub parameters: usize,
+    pub architecture: Value,
+    pub training: Value,
+    pub dataset: Seen,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inherited: Vec<Seen>,
+}
+
+#[deprecated(note = "use run::TrainedOn")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Seen {
+    #[serde(default)]
+    pub path: Option<PathBuf>,
+    #[serde(default)]
+    pub relative_path: Option<PathBuf>,
+    pub identity: String,
+    pub settings: Settings,
+    pub sizes: Vec<Size>,
+    pub limit: Option<u64>,
+    pub boards: u64,
+}
+
+/// Converts between the released and the present form of both records, which have the same fields.
+macro_rules! convert {
+    ($from:ident, $to:ident; $from_boards:ident, $to_boards:ident) => {
+        impl From<$from_boards> for $to_boards {
+            fn from(
+                $from_boards { path, relative_path, identity, settings, sizes, limit, boards }: $from_boards,
+            ) -> Self {
+                Self { path, relative_path, identity, settings: settings.into(), sizes, limit, boards }
+            }
+        }
+
+        impl From<$from> for $to {
+            fn from(from: $from) -> Self {
+                let $from { format, puzzle, model, parameters, architecture, training, dataset, inherited } = from;
+                let (dataset, inherited) = (dataset.into(), inherited.into_iter().map(Into::into).collect());
+                Self { format, puzzle, model, parameters, architecture, training, dataset, inherited }
+            }
+        }
+    };
+}
+convert!(Config, RunRecord; Seen, TrainedOn);
+convert!(RunRecord, Config; TrainedOn, Seen);
+
+impl Config {
+    pub fn read(run: &Path) -> Result<Config> {
+        RunRecord::read(run).map(Config::from)
+    }
+
+    pub fn puzzle(&self) -> Result<&'static dyn Puzzle> {
+        Ok(by_name(&self.puzzle)?)
+    }
+}
+
+impl Seen {
+    pub fn new(dataset: &Dataset, limit: Option<u64>, run: &Path) -> Result<Seen> {
+        TrainedOn::new(dataset, limit, run).map(Seen::from)
+    }
+
+    pub fn placed(self, folder: &Path, run: &Path) -> Result<Seen> {
+        TrainedOn::from(self).placed(folder, run).map(Seen::from)
+    }
+
+    pub fn find(&self, run: &Path, hint: Option<&Path>) -> Option<Dataset> {
+        TrainedOn::from(self.clone()).find(run, hint)
+    }
 }

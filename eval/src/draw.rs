@@ -29,8 +29,8 @@ pub fn board_svg(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> St
         let square = format!("M{x} {y}h{CELL}v{CELL}h-{CELL}z");
         lit += if look.lit { &square } else { "" };
         dark += if look.dark { &square } else { "" };
-        if look.bulb {
-            marks += &format!(r##"<circle cx="{}" cy="{}" r="6" fill="#f5a400" stroke="{INK}"/>"##, x + 10, y + 10);
+        if let Some(colour) = facts.notation.disc(code, answer.map(|grid| grid.cells[cell])) {
+            marks += &format!(r##"<circle cx="{}" cy="{}" r="6" fill="{colour}" stroke="{INK}"/>"##, x + 10, y + 10);
         }
         if let Some(number) = look.number {
             let fill = if look.dark {

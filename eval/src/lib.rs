@@ -1,12 +1,12 @@
 //! Scores, statistics and reports for anything that answers logic puzzles: a network, a solver or a file.
 //!
 //! ```
-//! use gridsmith_data::{Settings, fresh};
+//! use gridsmith_data::{Request, fresh_boards};
 //! use gridsmith_eval::{Score, answer_all};
 //! use gridsmith_puzzles::{by_name, search::Solver};
 //!
 //! let puzzle = by_name("sudoku")?;
-//! let examples = fresh(puzzle, Settings::new(20), &[])?;
+//! let examples = fresh_boards(puzzle, Request::new(20), &[])?;
 //! let boards: Vec<_> = examples.iter().map(|example| example.board.clone()).collect();
 //! let answers = answer_all(&Solver::exact(puzzle), &boards).answers;
 //!

@@ -1,11 +1,14 @@
 //! A run's records: `config.json` and `metrics.jsonl`.
 
-use gridsmith_data::{Context, Dataset, Error, Result, Settings, files};
+use gridsmith_data::{Context, Dataset, Error, Request, Result, files};
 use gridsmith_puzzles::{Puzzle, Size, by_name};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+#[allow(deprecated)]
+pub use crate::compat::{Config, Seen};
 
 /// The version of a run folder's layout, checkpoints included.
 pub const FORMAT: u32 = 1;
@@ -14,8 +17,10 @@ pub const METRICS: &str = "metrics.jsonl";
 pub const WEIGHTS: &str = "model.safetensors";
 pub const BEST_WEIGHTS: &str = "best.safetensors";
 
+/// What `config.json` says. This crate knows no network, so the two parts about it are passed on as they are stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Config {
+#[non_exhaustive]
+pub struct RunRecord {
     pub format: u32,
     pub puzzle: String,
     pub model: String,
@@ -24,18 +29,30 @@ pub struct Config {
     pub architecture: Value,
     /// The settings of `gridsmith-train`.
     pub training: Value,
-    pub dataset: Seen,
+    pub dataset: TrainedOn,
     /// What the run that this one started from was trained on, and so on back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub inherited: Vec<Seen>,
+    pub inherited: Vec<TrainedOn>,
 }
 
-impl Config {
-    pub fn read(run: &Path) -> Result<Config> {
+impl RunRecord {
+    pub fn new(
+        puzzle: &dyn Puzzle,
+        model: &str,
+        parameters: usize,
+        architecture: Value,
+        training: Value,
+        dataset: TrainedOn,
+    ) -> RunRecord {
+        let (puzzle, model) = (puzzle.facts().name.into(), model.into());
+        RunRecord { format: FORMAT, puzzle, model, parameters, architecture, training, dataset, inherited: Vec::new() }
+    }
+
+    pub fn read(run: &Path) -> Result<RunRecord> {
         if !run.join(CONFIG).exists() {
             return Err(Error::file(run, "this is not a run: it has no config.json"));
         }
-        let config: Config = files::read_versioned(&run.join(CONFIG), FORMAT)?;
+        let config: RunRecord = files::read_versioned(&run.join(CONFIG), FORMAT)?;
         by_name(&config.puzzle).at(&run.join(CONFIG))?;
         Ok(config)
     }
@@ -47,35 +64,41 @@ impl Config {
 
 /// The training boards of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Seen {
+#[non_exhaustive]
+pub struct TrainedOn {
     /// Where the dataset was: in full, and as seen from the run, in case both have moved. A built-in model has neither.
     #[serde(default)]
     pub path: Option<PathBuf>,
     #[serde(default)]
     pub relative_path: Option<PathBuf>,
     pub identity: String,
-    pub settings: Settings,
+    pub settings: Request,
     pub sizes: Vec<Size>,
     pub limit: Option<u64>,
     /// The training boards, within that limit.
     pub boards: u64,
 }
 
-impl Seen {
+impl TrainedOn {
     /// `run` must exist.
-    pub fn new(dataset: &Dataset, limit: Option<u64>, run: &Path) -> Result<Seen> {
+    pub fn new(dataset: &Dataset, limit: Option<u64>, run: &Path) -> Result<TrainedOn> {
         let boards = dataset.count(Some(gridsmith_data::Split::Train));
-        let (identity, settings, sizes) = (dataset.identity(), dataset.manifest.settings.clone(), dataset.sizes());
+        let (identity, settings, sizes) = (dataset.identity(), dataset.contents.settings.clone(), dataset.sizes());
         let boards = boards.min(limit.unwrap_or(boards));
-        Seen { path: None, relative_path: None, identity, settings, sizes, limit, boards }.placed(&dataset.folder, run)
+        TrainedOn { path: None, relative_path: None, identity, settings, sizes, limit, boards }
+            .placed(&dataset.folder, run)
     }
 
     /// The same boards, recorded as lying in `folder` for the run in `run`.
-    pub fn placed(self, folder: &Path, run: &Path) -> Result<Seen> {
+    pub fn placed(self, folder: &Path, run: &Path) -> Result<TrainedOn> {
         let (path, run) = (folder.canonicalize().at(folder)?, run.canonicalize().at(run)?);
         let shared = path.components().zip(run.components()).take_while(|(a, b)| a == b).count();
         let up = run.components().skip(shared).map(|_| std::path::Component::ParentDir);
-        Ok(Seen { relative_path: Some(up.chain(path.components().skip(shared)).collect()), path: Some(path), ..self })
+        Ok(TrainedOn {
+            relative_path: Some(up.chain(path.components().skip(shared)).collect()),
+            path: Some(path),
+            ..self
+        })
     }
 
     /// The dataset, if it is still in one of its places or at `hint`, and still holds the same boards.

@@ -59,7 +59,7 @@ pub struct Score {
     pub cell_accuracy: Option<f64>,
     /// The cell accuracy of the best code to put in every cell.
     pub constant_guess: Option<f64>,
-    /// Of bulbs or shaded cells.
+    /// Of the puzzle's marks.
     pub precision: Option<f64>,
     pub recall: Option<f64>,
     pub matches_label: f64,

@@ -27,13 +27,13 @@ pub enum Finding {
 
 impl Finding {
     pub fn words(self) -> &'static str {
-        [
-            "overfits",
-            "generalises",
-            "does no better than a constant guess",
-            "underfits",
-            "shows too little for a verdict",
-        ][self as usize]
+        match self {
+            Finding::Overfits => "overfits",
+            Finding::Generalises => "generalises",
+            Finding::ConstantGuess => "does no better than a constant guess",
+            Finding::Underfits => "underfits",
+            Finding::Undetermined => "shows too little for a verdict",
+        }
     }
 }
 

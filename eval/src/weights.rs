@@ -2,7 +2,7 @@
 //!
 //! `model.safetensors` holds the weights and nothing else, so `weights.json` beside it records each saving.
 
-use crate::run::{BEST_WEIGHTS, Config, Metric, WEIGHTS};
+use crate::run::{BEST_WEIGHTS, Metric, RunRecord, WEIGHTS};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Context, Error, Result};
 use safetensors::SafeTensors;
@@ -72,7 +72,11 @@ pub struct Provenance {
 
 impl Provenance {
     /// Refuses weights that have changed since they were saved.
-    pub fn of(run: &Path, config: &Config, metrics: &[Metric], best: bool) -> Result<Provenance> {
+    pub fn of(run: &Path, config: &RunRecord, metrics: &[Metric], best: bool) -> Result<Provenance> {
+        // A built-in model has no folder.
+        if !run.is_dir() {
+            return Ok(Provenance::default());
+        }
         let file = if best { BEST_WEIGHTS } else { WEIGHTS };
         let path = run.join(file);
         let sha256 = files::sha256_of_file(&path)?;
@@ -109,7 +113,7 @@ impl Provenance {
     }
 
     /// For a run without a ledger: the weights are from the step of the checkpoint that holds them.
-    fn from_checkpoints(run: &Path, config: &Config, metrics: &[Metric]) -> Result<Provenance> {
+    fn from_checkpoints(run: &Path, config: &RunRecord, metrics: &[Metric]) -> Result<Provenance> {
         #[derive(Deserialize)]
         struct State {
             step: u64,

@@ -1,22 +1,23 @@
 //! Choosing where a network runs.
 
-use crate::{Error, Result};
+use crate::NetError;
+#[allow(deprecated)]
+pub use crate::compat::choose;
+use crate::error::Result;
 use tch::{Cuda, Device};
 
 pub const LIBTORCH_VERSION: &str = "2.15.0";
 
 /// Reads `auto`, `cpu`, `cuda`, `cuda:N` or `mps`. A device that is absent is an error, never the CPU.
-pub fn choose(name: &str) -> Result<Device> {
+pub(crate) fn find(name: &str) -> Result<Device> {
     let wanted = match name {
         "auto" => return Ok(available()[0]),
         "cpu" => return Ok(Device::Cpu),
         "mps" => Device::Mps,
         "cuda" => Device::Cuda(0),
-        _ => Device::Cuda(
-            name.strip_prefix("cuda:")
-                .and_then(|number| number.parse().ok())
-                .ok_or_else(|| Error(format!("there is no device '{name}': use auto, cpu, cuda, cuda:N or mps")))?,
-        ),
+        _ => Device::Cuda(name.strip_prefix("cuda:").and_then(|number| number.parse().ok()).ok_or_else(|| {
+            NetError::Request(format!("there is no device '{name}': use auto, cpu, cuda, cuda:N or mps"))
+        })?),
     };
     let remedy = match wanted {
         _ if available().contains(&wanted) => return Ok(wanted),
@@ -25,7 +26,7 @@ pub fn choose(name: &str) -> Result<Device> {
         _ if has_cuda_build() => "libtorch finds no GPU. Check the NVIDIA driver with nvidia-smi, and CUDA_VISIBLE_DEVICES".into(),
         _ => "this gridsmith has the CPU build of libtorch. With an NVIDIA GPU, rebuild it: make build GRIDSMITH_TORCH=cuda".into(),
     };
-    Err(Error(format!("the device {name} is not available: {remedy}")))
+    Err(NetError::Request(format!("the device {name} is not available: {remedy}")))
 }
 
 /// The devices that there are, best first.

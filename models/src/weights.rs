@@ -1,10 +1,8 @@
-//! Named tensors, and their safetensors bytes.
+//! Named tensors on a device.
 
-use crate::architecture::{Architecture, Init};
-use crate::{Error, Result};
-use gridsmith_puzzles::{Stream, seeded};
-use rand::Rng;
-use safetensors::tensor::{Dtype, SafeTensors, TensorView};
+use crate::Arrays;
+use crate::arrays::Array;
+use crate::error::Result;
 use tch::{Device, Tensor};
 
 /// A list of `f32` tensors with their names.
@@ -14,20 +12,38 @@ pub struct Weights {
     pub tensors: Vec<Tensor>,
 }
 
-fn tensor(values: &[f32], shape: &[usize], device: Device) -> Tensor {
-    Tensor::from_slice(values).reshape(shape.iter().map(|&length| length as i64).collect::<Vec<_>>()).to(device)
+fn tensor(array: &Array) -> Tensor {
+    Tensor::from_slice(&array.values).reshape(array.shape.iter().map(|&length| length as i64).collect::<Vec<_>>())
+}
+
+fn shape(tensor: &Tensor) -> Vec<usize> {
+    tensor.size().into_iter().map(|length| length as usize).collect()
 }
 
 impl Weights {
-    /// Drawn from our own generator, so that a seed gives the same start on every device.
-    pub(crate) fn random(architecture: &Architecture, seed: u64, device: Device) -> Weights {
-        let mut weights = Weights::default();
-        for ((name, shape, Init { centre, reach }), index) in architecture.plan().into_iter().zip(0..) {
-            let rng = &mut seeded(seed, Stream::Weights, index);
-            let values = (0..shape.iter().product()).map(|_: usize| centre + reach * (2.0 * rng.random::<f32>() - 1.0));
-            weights.push(name, tensor(&values.collect::<Vec<_>>(), &shape, device));
-        }
-        weights
+    pub(crate) fn from_host(arrays: &Arrays, device: Device) -> Weights {
+        let (names, tensors) = arrays.0.iter().map(|array| (array.name.clone(), tensor(array).to(device))).unzip();
+        Weights { names, tensors }
+    }
+
+    pub fn to_host(&self) -> Arrays {
+        let array = |(name, tensor): (&String, _)| Array {
+            name: name.clone(),
+            shape: shape(tensor),
+            values: Weights::values(tensor),
+        };
+        Arrays(self.names.iter().zip(&self.tensors).map(array).collect())
+    }
+
+    /// The same tensors, not a copy of them.
+    pub(crate) fn shared(&self) -> Weights {
+        Weights { names: self.names.clone(), tensors: self.tensors.iter().map(Tensor::shallow_clone).collect() }
+    }
+
+    /// `name` must be one of the network's parameters.
+    pub(crate) fn named(&self, name: &str) -> &Tensor {
+        let at = self.names.iter().position(|ours| ours == name);
+        &self.tensors[at.expect("a network asks only for its own parameters")]
     }
 
     pub fn push(&mut self, name: String, tensor: Tensor) {
@@ -47,37 +63,14 @@ impl Weights {
     }
 
     pub fn to_safetensors(&self) -> Vec<u8> {
-        let bytes = |tensor| Weights::values(tensor).into_iter().flat_map(f32::to_le_bytes).collect::<Vec<u8>>();
-        let bytes: Vec<Vec<u8>> = self.tensors.iter().map(bytes).collect();
-        let views = self.tensors.iter().zip(&bytes).map(|(tensor, bytes)| {
-            let shape = tensor.size().into_iter().map(|length| length as usize).collect();
-            TensorView::new(Dtype::F32, shape, bytes).expect("the bytes are the tensor's")
-        });
-        safetensors::serialize(self.names.iter().zip(views), None).expect("names and shapes are plain")
+        self.to_host().to_safetensors()
     }
 
     /// Overwrites each tensor with the one of its name in a safetensors file, which must hold no others.
-    pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
-        let file = SafeTensors::deserialize(bytes)
-            .map_err(|error| Error(format!("it is damaged, or not safetensors ({error})")))?;
-        if let Some(name) = file.names().into_iter().find(|name| !self.names.iter().any(|ours| ours == name)) {
-            return Err(Error(format!("it holds a tensor {name:?}, which this model does not have")));
-        }
-        for (name, target) in self.names.iter().zip(&mut self.tensors) {
-            let view = file.tensor(name).map_err(|_| Error(format!("it has no tensor {name}")))?;
-            let shape: Vec<usize> = target.size().into_iter().map(|length| length as usize).collect();
-            if view.dtype() != Dtype::F32 || view.shape() != shape {
-                return Err(Error(format!(
-                    "{name} is {:?} {:?}, where F32 {shape:?} is wanted",
-                    view.dtype(),
-                    view.shape()
-                )));
-            }
-            let values: Vec<f32> = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-            if !values.iter().all(|value| value.is_finite()) {
-                return Err(Error(format!("{name} holds a number that is not finite")));
-            }
-            tch::no_grad(|| target.copy_(&tensor(&values, &shape, Device::Cpu)));
+    pub fn overwrite(&mut self, bytes: &[u8]) -> Result<()> {
+        let wanted = self.names.iter().cloned().zip(self.tensors.iter().map(shape)).collect();
+        for (target, array) in self.tensors.iter_mut().zip(Arrays::read(bytes, wanted)?.0) {
+            tch::no_grad(|| target.copy_(&tensor(&array)));
         }
         Ok(())
     }

@@ -59,8 +59,9 @@ pub struct Work {
     pub rollbacks: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     Unique,
     Multiple,
@@ -76,6 +77,6 @@ impl Status {
     }
 
     pub fn name(self) -> &'static str {
-        ["unique", "multiple", "none", "solved", "unsolved", "invalid"][self as usize]
+        self.into()
     }
 }

@@ -1,11 +1,11 @@
 //! Rules, solvers, graders, generators and text formats for Light Up, Sudoku and Hitori.
 //!
 //! ```
-//! use gridsmith_puzzles::{BoardSettings, Size, Stream, by_name, seeded};
+//! use gridsmith_puzzles::{Size, Stream, Style, by_name, seeded};
 //!
 //! let puzzle = by_name("lightup").unwrap();
-//! let settings = BoardSettings::default().resolved(puzzle).unwrap();
-//! let made = puzzle.generate(&settings, Size::square(7), None, &mut seeded(0, Stream::Dataset, 0)).unwrap();
+//! let style = Style::default().resolved(puzzle).unwrap();
+//! let made = puzzle.generator(&style, Size::square(7))(None, &mut seeded(0, Stream::Dataset, 0)).unwrap();
 //!
 //! let found = puzzle.solve(&made.board, 2, 1_000_000);
 //! assert!(found.is_unique());
@@ -20,6 +20,7 @@ mod grid;
 pub mod hitori;
 pub mod lightup;
 mod logic;
+mod own_settings;
 mod puzzle;
 mod random;
 pub mod search;
@@ -28,12 +29,15 @@ pub mod sudoku;
 pub mod text;
 
 pub use answer::{Answer, Answerer, Status, Work};
+#[allow(deprecated)]
+pub use compat::{BoardSettings, Clues, Walls};
 pub use graph::Graph;
 pub use grid::{Grid, Size, View};
 pub use logic::{Difficulty, Grade, Solutions};
-pub use puzzle::{Facts, Generated, Puzzle, Violation};
-pub use random::{Rng, Stream, combine, mix, seeded};
-pub use settings::{BoardKind, BoardSettings, Clues, Sizes, Span, Symmetry, Walls};
+pub use own_settings::{Flag, OwnSettings};
+pub use puzzle::{Facts, Generated, Generator, Puzzle, Violation};
+pub use random::{Rng, Stream, combine, mix, seeded, seeded_live};
+pub use settings::{BoardKind, Sizes, Span, Style, Symmetry};
 
 /// Every puzzle. A new one is a folder beside these, and a line here.
 pub static PUZZLES: &[&dyn Puzzle] = &[&lightup::LightUp, &sudoku::Sudoku, &hitori::Hitori];

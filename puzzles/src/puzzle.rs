@@ -1,6 +1,6 @@
 //! The one trait that a puzzle implements.
 
-use crate::{BoardSettings, Difficulty, Grade, Graph, Grid, Rng, Size, Solutions};
+use crate::{Difficulty, Flag, Grade, Graph, Grid, Rng, Size, Solutions, Style, compat};
 use crate::{search::Method, text::Notation};
 
 /// What there is to know about a puzzle without looking at a board.
@@ -33,6 +33,9 @@ pub struct Generated {
     pub unique: Option<(Grid, Difficulty)>,
 }
 
+/// Makes one board, of a grade if one is wanted, or gives up after a bounded amount of work.
+pub type Generator<'a> = Box<dyn Fn(Option<Grade>, &mut Rng) -> Option<Generated> + Send + Sync + 'a>;
+
 /// A logic puzzle on a grid. Methods that take a board expect one that passes [`Puzzle::check_board`].
 pub trait Puzzle: Sync {
     fn facts(&self) -> &'static Facts;
@@ -59,10 +62,47 @@ pub trait Puzzle: Sync {
     /// Grades a board whose one solution is `solution`.
     fn grade(&self, board: &Grid, solution: &Grid) -> Difficulty;
 
-    /// Fills in this puzzle's defaults, and refuses settings that no board of this size could meet.
-    fn complete_settings(&self, settings: &mut BoardSettings, size: Size) -> Result<(), String>;
-    /// Makes one board from resolved settings, or gives up after a bounded amount of work.
-    fn generate(&self, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated>;
+    /// The flags of `generate` that are this puzzle's own.
+    fn flags(&self) -> &'static [Flag] {
+        &[]
+    }
+    /// Fills in this puzzle's defaults, and refuses a style that no board of this size could meet. A puzzle must
+    /// implement this and [`Puzzle::generator`]: the defaults serve only those written against the deprecated pair.
+    fn complete_style(&self, style: &mut Style, size: Size) -> Result<(), String> {
+        compat::complete_style(self, style, size)
+    }
+    /// Makes boards of a resolved style.
+    fn generator(&self, style: &Style, size: Size) -> Generator<'_> {
+        compat::generator(self, style, size)
+    }
+    /// Whether its own settings make each board a search, as a grade above easy does.
+    fn needs_search(&self, _style: &Style) -> bool {
+        false
+    }
+    /// Takes back those of its defaults that depended on the size, before a resolved style gets another.
+    fn forget_size(&self, _style: &mut Style) {}
+    /// Sets one of its own settings for `compare --sweep`. `None` if it has none of this name.
+    fn sweep(&self, style: &mut Style, name: &str, value: &str) -> Option<Result<(), String>> {
+        style.own.parse(name, value)
+    }
+
+    #[deprecated(note = "use complete_style")]
+    #[allow(deprecated)]
+    fn complete_settings(&self, settings: &mut compat::BoardSettings, size: Size) -> Result<(), String> {
+        compat::complete_settings(self, settings, size)
+    }
+    #[deprecated(note = "use generator")]
+    #[allow(deprecated)]
+    fn generate(
+        &self,
+        settings: &compat::BoardSettings,
+        size: Size,
+        grade: Option<Grade>,
+        rng: &mut Rng,
+    ) -> Option<Generated> {
+        self.generator(&settings.into(), size)(grade, rng)
+    }
+
     /// A hash that is the same for the same puzzle in disguise. Frozen with the dataset format.
     fn fingerprint(&self, board: &Grid) -> u64;
     /// The same board and label in a random disguise of the same size.

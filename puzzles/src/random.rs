@@ -18,7 +18,17 @@ pub enum Stream {
 }
 
 pub fn seeded(seed: u64, stream: Stream, index: u64) -> Rng {
-    Rng::seed_from_u64(combine(combine(mix(seed), stream as u64), index))
+    seeded_in(seed, stream as u64, index)
+}
+
+/// The stream of boards that are made on the spot, which is none of [`Stream`]'s.
+pub fn seeded_live(seed: u64, index: u64) -> Rng {
+    const LIVE: u64 = 9;
+    seeded_in(seed, LIVE, index)
+}
+
+fn seeded_in(seed: u64, stream: u64, index: u64) -> Rng {
+    Rng::seed_from_u64(combine(combine(mix(seed), stream), index))
 }
 
 /// SplitMix64's step. Fingerprints and splits are built on it, so it is frozen with the dataset format.

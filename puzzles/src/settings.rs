@@ -1,14 +1,16 @@
 //! What kind of boards to make. Each setting reads and prints as it is written on the command line.
 
-use crate::{Grade, Puzzle, Size, View};
+use crate::{Grade, OwnSettings, Puzzle, Size, View};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use std::{fmt, str::FromStr};
 
 /// The boards to generate.
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[command(next_help_heading = "Boards")]
-pub struct BoardSettings {
+#[non_exhaustive]
+pub struct Style {
     /// 7, 10x18 (rows first), or a range of sides such as 8..14 [default: lightup 7, sudoku 9, hitori 8]
     #[arg(long)]
     pub size: Option<Sizes>,
@@ -18,32 +20,30 @@ pub struct BoardSettings {
     /// Steps of further search for more effort, once a board has its grade
     #[arg(long, default_value_t = 0, value_name = "STEPS", requires = "difficulty")]
     pub climb: u32,
-    /// The turn that leaves Light Up's walls or Sudoku's clues in place
+    /// The turn that leaves a board's given cells in place
     #[arg(long, value_enum, default_value_t)]
     pub symmetry: Symmetry,
-    /// Light Up's walls: 10, 5..15, 20% or 15%..30% [default: 15%..30%]
-    #[arg(long)]
-    pub walls: Option<Walls>,
-    /// Sudoku's clues: minimal, 30 or 22..40 [default: minimal up to 9x9]
-    #[arg(long)]
-    pub clues: Option<Clues>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub own: OwnSettings,
     /// How many solutions a board may have
     #[arg(long, value_enum, default_value_t)]
     pub boards: BoardKind,
 }
 
-impl BoardSettings {
+impl Style {
     /// Fills in the puzzle's defaults, and refuses what no board could meet.
-    pub fn resolved(mut self, puzzle: &dyn Puzzle) -> Result<BoardSettings, String> {
+    pub fn resolved(mut self, puzzle: &dyn Puzzle) -> Result<Style, String> {
         self.size.get_or_insert(Sizes::One(Size::square(puzzle.facts().default_side)));
         if self.difficulty.is_some() && self.boards != BoardKind::Unique {
             return Err("only boards with one solution have a grade: drop --difficulty, or use --boards unique".into());
         }
+        self.own.check_belongs_to(puzzle)?;
         for size in self.sizes(puzzle)? {
             if self.symmetry == Symmetry::Quarter && size.rows != size.cols {
                 return Err(format!("--symmetry quarter needs a square board, not {size}"));
             }
-            puzzle.complete_settings(&mut self, size)?;
+            puzzle.complete_style(&mut self, size)?;
         }
         Ok(self)
     }
@@ -117,7 +117,7 @@ impl Symmetry {
 }
 
 /// A range that includes both ends: `8..14`, or `8` for one value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub struct Span<T> {
     pub low: T,
     pub high: T,
@@ -140,7 +140,7 @@ impl<T: fmt::Display + PartialEq> fmt::Display for Span<T> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub enum Sizes {
     One(Size),
     Sides(Span<usize>),
@@ -168,75 +168,3 @@ impl fmt::Display for Sizes {
         }
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Walls {
-    Count(Span<usize>),
-    Percent(Span<f64>),
-}
-
-impl FromStr for Walls {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        if !text.ends_with('%') {
-            return text.parse().map(Walls::Count);
-        }
-        match text.replace('%', "").parse::<Span<f64>>()? {
-            share if share.low >= 0.0 && share.high <= 100.0 => Ok(Walls::Percent(share)),
-            _ => Err("a share of walls must lie between 0% and 100%".into()),
-        }
-    }
-}
-
-impl fmt::Display for Walls {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Walls::Count(count) => count.fmt(f),
-            Walls::Percent(share) => write!(f, "{}%", share.to_string().replace("..", "%..")),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clues {
-    Minimal,
-    Count(Span<usize>),
-}
-
-impl FromStr for Clues {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        if text == "minimal" { Ok(Clues::Minimal) } else { text.parse().map(Clues::Count) }
-    }
-}
-
-impl fmt::Display for Clues {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Clues::Minimal => f.write_str("minimal"),
-            Clues::Count(count) => count.fmt(f),
-        }
-    }
-}
-
-/// Stores each of these types as the text that it prints and parses.
-#[macro_export]
-macro_rules! serde_as_text {
-    ($($name:ty),*) => {$(
-        impl serde::Serialize for $name {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-                <String as serde::Deserialize>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-            }
-        }
-    )*};
-}
-
-serde_as_text!(Span<Grade>, Sizes, Walls, Clues);

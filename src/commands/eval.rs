@@ -28,7 +28,7 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self) -> Result<ExitCode> {
-        let device = networks::take_device(&self.device.device)?;
+        let device = networks::place(&self.device.device)?;
         let assessment = networks::assess(&self.run, self.weights == "best", &self.exam, device)?;
         let evaluation = &assessment.evaluation;
         ensure!(!evaluation.sets.is_empty(), "there are no boards to score");

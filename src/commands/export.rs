@@ -1,6 +1,6 @@
 use anyhow::Result;
 use gridsmith::console::note;
-use gridsmith_data::export::{Format, Options, export};
+use gridsmith_data::export::{self, ExportOptions, Layout};
 use gridsmith_data::{Dataset, Split};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -16,15 +16,15 @@ pub struct Export {
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     #[command(flatten)]
-    options: Options,
+    options: ExportOptions,
 }
 
 impl Export {
     pub fn run(self) -> Result<ExitCode> {
         let dataset = Dataset::open(&self.dir)?;
-        let count = export(&dataset, &self.options, &self.out)?;
+        let count = export::write(&dataset, &self.options, &self.out)?;
         let has_test = dataset.count(Some(Split::Test)) > 0 && self.options.only.is_none_or(|only| only == Split::Test);
-        if self.options.format == Format::Trm && !has_test {
+        if self.options.format == Layout::Trm && !has_test {
             note("warning: this export has no test split, which HRM and TRM need to start training");
         }
         note(format!("Wrote {count} boards to {}", self.out.display()));

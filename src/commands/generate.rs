@@ -1,6 +1,6 @@
 use super::{AnyPuzzle, puzzle_parser};
 use anyhow::Result;
-use gridsmith_data::{Part, Settings};
+use gridsmith_data::{Part, Request};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -18,12 +18,12 @@ pub struct Generate {
     #[arg(long, value_name = "I/N")]
     part: Option<Part>,
     #[command(flatten)]
-    settings: Settings,
+    settings: Request,
 }
 
 impl Generate {
     pub fn run(self) -> Result<ExitCode> {
-        gridsmith::console::say(gridsmith::generate(self.puzzle, self.settings, self.part, &self.out)?)?;
+        gridsmith::console::say(gridsmith::generate_with_progress(self.puzzle, self.settings, self.part, &self.out)?)?;
         Ok(ExitCode::SUCCESS)
     }
 }

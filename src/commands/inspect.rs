@@ -1,6 +1,6 @@
 use anyhow::Result;
 use gridsmith::console::{beside, say, say_json, table};
-use gridsmith_data::inspect::{Group, Summary, inspect};
+use gridsmith_data::inspect::{Group, Summary, summarise};
 use gridsmith_data::{Dataset, Rows, Split};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -20,7 +20,7 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self) -> Result<ExitCode> {
         let dataset = Dataset::open(&self.dir)?;
-        let summary = inspect(&dataset)?;
+        let summary = summarise(&dataset)?;
         if self.json {
             return Ok(say_json(&summary).map(|()| ExitCode::SUCCESS)?);
         }

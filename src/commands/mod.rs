@@ -11,17 +11,11 @@ pub mod score;
 pub mod solve;
 pub mod verify;
 
-#[cfg(feature = "networks")]
 pub mod eval;
-#[cfg(feature = "networks")]
 pub mod report;
-#[cfg(feature = "networks")]
-pub mod train;
 
-#[cfg(not(feature = "networks"))]
-pub mod absent;
-#[cfg(not(feature = "networks"))]
-pub use {absent as eval, absent as report, absent as train};
+#[cfg_attr(not(feature = "networks"), path = "no_train.rs")]
+pub mod train;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gridsmith::console;
@@ -71,7 +65,7 @@ fn say_beside(file: Option<&Path>, text: &str) -> std::io::Result<()> {
 
 #[derive(clap::Args)]
 struct DeviceFlag {
-    /// auto, cpu, cuda, cuda:N or mps
+    /// auto, cpu, cuda, cuda:N, mps, or cpu-tensors: a GPU's code on the CPU
     #[arg(long, default_value = "auto", help_heading = "Machine")]
     device: String,
 }

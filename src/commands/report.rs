@@ -23,7 +23,7 @@ pub struct Report {
 impl Report {
     pub fn run(self) -> Result<ExitCode> {
         report::check_path(&self.out)?;
-        let device = networks::take_device(&self.device.device)?;
+        let device = networks::place(&self.device.device)?;
         let runs =
             self.runs.iter().map(|run| networks::assess(run, false, &self.exam, device)).collect::<Result<Vec<_>>>()?;
         report::write_page(&self.out, &runs, &[])?;

@@ -2,7 +2,7 @@ use super::{AnyPuzzle, ReadFlags, puzzle_parser, say_beside, status};
 use anyhow::{Result, ensure};
 use gridsmith::console::{self, note, table};
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Context, Input, InputFile, Split};
+use gridsmith_data::{Failure, InFile, Input, InputFile, Split};
 use gridsmith_eval::outside::{self, Boards, Coding, Event, Scored};
 use gridsmith_eval::report::tables;
 use gridsmith_puzzles::text::Format;
@@ -81,7 +81,7 @@ impl Score {
         boards: &Boards,
         answers: InputFile,
         mut rows: Option<(&mut dyn Write, &Path)>,
-    ) -> gridsmith_data::Result<Scored> {
+    ) -> Result<Scored, Failure> {
         let bar = console::bar("Scoring", 1);
         outside::score(boards, answers, self.coding, &mut |event| {
             match (event, &mut rows) {
@@ -91,7 +91,7 @@ impl Score {
                     bar.set_length(all);
                     bar.set_position(done);
                 }
-                (Event::Row(row), Some((out, path))) => writeln!(out, "{}", serde_json::json!(row)).at(path)?,
+                (Event::Row(row), Some((out, path))) => writeln!(out, "{}", serde_json::json!(row)).in_file(path)?,
                 _ => {}
             }
             Ok(())

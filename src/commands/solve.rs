@@ -1,7 +1,8 @@
 use super::{AnyPuzzle, DeviceFlag, ReadFlags, puzzle_parser, say_beside, status};
 use anyhow::{Result, bail, ensure};
-use gridsmith::console::{beside, note};
+use gridsmith::console::{beside, note, say};
 use gridsmith::networks;
+use gridsmith_data::files::is_standard_output;
 use gridsmith_data::{Input, InputFile};
 use gridsmith_eval::{answer_all, draw};
 use gridsmith_puzzles::search::{EXACT, Solver, Tuning};
@@ -108,7 +109,8 @@ impl Solve {
             }
         }
         if let Some(path) = self.svg.as_ref().filter(|_| !pictures.is_empty()) {
-            draw::write_svg(path, &draw::sheet(&pictures))?;
+            let sheet = draw::sheet(&pictures);
+            if is_standard_output(path) { say(sheet)? } else { draw::write_svg(path, &sheet)? }
         }
         Ok(status(failures))
     }

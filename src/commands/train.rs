@@ -1,7 +1,7 @@
 use super::DeviceFlag;
 use anyhow::Result;
 use gridsmith::{console, networks};
-use gridsmith_train::Options;
+use gridsmith_train::TrainOptions;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,18 +15,18 @@ pub struct Train {
     #[arg(long, value_name = "RUN")]
     out: PathBuf,
     #[command(flatten)]
-    options: Options,
+    options: TrainOptions,
     #[command(flatten)]
     device: DeviceFlag,
 }
 
 impl Train {
     pub fn run(self) -> Result<ExitCode> {
-        console::say(networks::train(
+        console::say(networks::train_with_progress(
             &self.dir,
             &self.options,
             &self.out,
-            networks::take_device(&self.device.device)?,
+            networks::place(&self.device.device)?,
         )?)?;
         Ok(ExitCode::SUCCESS)
     }

@@ -55,7 +55,6 @@ fn a_closed_pipe_ends_quietly() {
     assert!(output.status.success() && output.stderr.is_empty());
 }
 
-#[cfg(feature = "networks")]
 #[test]
 fn the_built_in_models_solve_boards_that_they_never_saw() {
     let scratch = Scratch::new();
@@ -67,4 +66,33 @@ fn the_built_in_models_solve_boards_that_they_never_saw() {
         assert!(answers.iter().zip(&exact).all(|(answer, exact)| answer["solution"] == exact["solution"]));
     }
     scratch.run(1, "solve hitori 233/223/113 --model builtin");
+}
+
+#[test]
+fn the_built_in_models_answer_alone_and_checked_beats_that() {
+    let scratch = Scratch::new();
+    let solved = |puzzle: &str, flags: &str| {
+        let scores = scratch.json(&format!("eval builtin:{puzzle} {flags}"));
+        ["network", "checked"].map(|mode| scores["sets"]["fresh"]["solved"][mode].as_f64().unwrap())
+    };
+    for puzzle in gridsmith_puzzles::PUZZLES.iter().map(|puzzle| puzzle.facts().name) {
+        let [network, _] = solved(puzzle, "--size 9 --difficulty easy..medium --fresh 60 --loops 256");
+        assert!(network >= 0.9, "{puzzle}: {network}");
+    }
+    let [network, checked] = solved("sudoku", "--difficulty expert --fresh 20 --loops 512");
+    assert!(checked > network + 0.1, "{network} and {checked}");
+}
+
+#[cfg(not(feature = "networks"))]
+#[test]
+fn without_libtorch_looped_runs_are_scored_and_the_rest_is_refused() {
+    let scratch = Scratch::new();
+    scratch.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"), ".");
+    let last = json_lines(&scratch.read("looped/metrics.jsonl")).pop().unwrap();
+    let scored = scratch.json("eval looped --fresh 0 --loops 64");
+    assert_eq!(scored["sets"]["train"]["solved"]["network"], last["train"]["solved"]);
+    assert!(scratch.ok("report looped builtin:lightup --fresh 5 --loops 8 --out -").contains("loop by loop"));
+    for command in ["eval cnn", "train data --model looped --out run", "eval looped --device cuda", "run lightup"] {
+        scratch.refuses(command, &["libtorch", "--no-default-features"]);
+    }
 }

@@ -98,5 +98,65 @@ fn an_absent_device_or_mixed_sizes_are_refused() {
     scratch.ok("generate hitori --size 4..5 --count 30 --out data");
     scratch.refuses("train data --model looped --device cuda:99 --out run", &["cuda:99", "not available"]);
     scratch.refuses("train data --model cnn --out run", &["one board size"]);
-    assert!(scratch.ok("doctor").contains("libtorch"));
+    let doctor = scratch.ok("doctor");
+    assert!(doctor.contains(gridsmith_models::device::LIBTORCH_VERSION) && doctor.contains("libtorch_cpu"), "{doctor}");
+}
+
+#[test]
+fn pruned_boards_are_in_the_checkpoint_and_resume_exactly() {
+    let scratch = Scratch::new();
+    scratch.ok("generate sudoku --count 100 --difficulty hard --out data");
+    let train = "train data --model looped --from builtin --batch 4 --lr 0.0005 --steps 120";
+    scratch.ok(&format!("{train} --out whole"));
+    let train = format!("{train} --checkpoint-every 0.001 --out run");
+    let mut child = scratch.start_until(&train, || {
+        checkpoints(&scratch, "run").last() >= Some(&scratch.path("run/checkpoints/step-000000020.ckpt"))
+    });
+    signal(&child, "INT");
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    let file = fs::read(checkpoints(&scratch, "run").last().unwrap()).unwrap();
+    let head: Value = serde_json::from_slice(gridsmith_eval::weights::split_checkpoint(&file).unwrap().0).unwrap();
+    let is_pruned = |slot: &Value| {
+        let variables = slot["variables"].as_array().unwrap();
+        variables.last().unwrap().as_u64().unwrap() >= variables.len() as u64
+    };
+    assert!(head[1].as_array().unwrap().iter().any(is_pruned), "{head}");
+    scratch.ok(&train.replace("0.001", "9"));
+    assert!(weights(&scratch, "run") == weights(&scratch, "whole"));
+}
+
+#[test]
+fn a_whole_run_on_the_tensor_path_learns_as_the_vector_path_does() {
+    let scratch = with_data();
+    let solved = |run: &str, device: &str| {
+        let scores = scratch.json(&format!("eval {run} --fresh 200 --sample 1 --loops 32 --device {device}"));
+        ["network", "checked"].map(|mode| scores["sets"]["fresh"]["solved"][mode].as_f64().unwrap())
+    };
+    for device in ["cpu", "cpu-tensors"] {
+        scratch.ok(&format!("train data --model looped --steps 250 --depth 6 --device {device} --out {device}"));
+    }
+    assert!(weights(&scratch, "cpu") != weights(&scratch, "cpu-tensors"), "the two paths round differently");
+    let (vectors, tensors, crossed) =
+        (solved("cpu", "cpu"), solved("cpu-tensors", "cpu-tensors"), solved("cpu-tensors", "cpu"));
+    assert!(tensors[0] > 0.5 && (tensors[0] - vectors[0]).abs() < 0.15, "{tensors:?} {vectors:?}");
+    assert!((0..2).all(|mode| (tensors[mode] - crossed[mode]).abs() < 0.03), "{tensors:?} {crossed:?}");
+}
+
+#[test]
+fn a_model_keeps_its_own_numbers_of_kinds() {
+    let scratch = with_data();
+    scratch.ok("train data --model looped --steps 1 --out run");
+    let mut config = scratch.read_json("run/config.json");
+    assert_eq!(config["architecture"]["group_kinds"], gridsmith_puzzles::Graph::GROUP_KINDS);
+    fs::remove_file(scratch.path("run/weights.json")).unwrap();
+    for kinds in [20, 3] {
+        config["architecture"]["group_kinds"] = kinds.into();
+        let blueprint = serde_json::from_value(config["architecture"].clone()).unwrap();
+        let net =
+            gridsmith_models::Net::untrained(gridsmith_puzzles::by_name("lightup").unwrap(), blueprint, 0).unwrap();
+        scratch.write("run/config.json", config.to_string());
+        scratch.write("run/model.safetensors", net.weights.to_safetensors());
+        let line = &json_lines(&scratch.run(1, "solve lightup 3x3:d4a4b --model run --loops 4 --json").0)[0];
+        assert_eq!(line["status"], if kinds == 3 { "invalid" } else { "unsolved" });
+    }
 }

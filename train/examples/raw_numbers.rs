@@ -4,10 +4,10 @@
 //!     raw_numbers steps METHOD RATE   [shape, start, gradients] in; the tensor after those steps out
 
 use clap::ValueEnum;
-use gridsmith_models::looped::Solver;
-use gridsmith_models::{Device, Kind, Mode, Procedure, Weights};
+use gridsmith_models::learner::DeviceNet;
+use gridsmith_models::{Placement, Weights};
 use gridsmith_puzzles::Grid;
-use gridsmith_train::{Method, Optimiser};
+use gridsmith_train::{Optimiser, UpdateRule};
 use serde_json::{from_reader, json};
 use std::{env, error::Error, io::stdin};
 use tch::Tensor;
@@ -16,14 +16,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["outputs", run] => {
-            let model = gridsmith_train::load(run, false, Device::Cpu)?.model;
-            let outputs = |board: Grid| {
-                if model.architecture.kind != Kind::Looped {
-                    return Weights::values(&model.outputs(&[board], false));
-                }
-                let solver = Solver::new(&model, Procedure { mode: Mode::Network, loops: 12, seed: 0 });
-                solver.think(&[board])[0].1.board_beliefs()
-            };
+            let net = DeviceNet::new(&gridsmith_models::load(run, false)?.net, Placement::CPU);
+            let learner = net.blueprint.network.learner(Default::default());
+            let outputs = |board: Grid| learner.raw_outputs(&net, &board, 12);
             let boards: Vec<Grid> = from_reader(stdin())?;
             println!("{}", json!(boards.into_iter().map(outputs).collect::<Vec<_>>()));
         }
@@ -31,7 +26,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             let (shape, start, gradients): (Vec<i64>, Vec<f32>, Vec<Vec<f32>>) = from_reader(stdin())?;
             let tensor = |values: &[f32]| Tensor::from_slice(values).view(&shape[..]);
             let mut parameters = [tensor(&start)];
-            let mut optimiser = Optimiser::new(Method::from_str(method, false)?, &parameters);
+            let mut optimiser =
+                Optimiser::for_parameters(UpdateRule::from_str(method, false)?, parameters.iter().zip([true]));
             for (gradient, step) in gradients.iter().zip(1..) {
                 optimiser.step(&mut parameters, vec![tensor(gradient)], rate.parse()?, step);
             }

@@ -1,16 +1,16 @@
 //! Checkpoints: all that a run needs to go on as if it had never stopped.
 //!
-//! A file is a SHA-256 of the rest, a line of JSON (the [`State`] and the looped model's places), and a safetensors
-//! file (the weights, the optimiser's moments and the looped model's states).
+//! A file is a SHA-256 of the rest, a line of JSON (the [`State`] and the batch's slots), and a safetensors
+//! file (the weights, the optimiser's moments and the slots' numbers).
 
-use crate::feed::Deck;
-use crate::learner::{Learner, Place};
+use crate::sampler::Sampler;
 use crate::{Budget, Optimiser};
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Context, Result};
+use gridsmith_data::{Failure, InFile};
 use gridsmith_eval::run::Metric;
 use gridsmith_eval::weights::{checkpoint_path, checkpoints, split_checkpoint};
-use gridsmith_models::{Model, Weights};
+use gridsmith_models::Weights;
+use gridsmith_models::learner::{DeviceNet, Learner, SlotRecord};
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::path::Path;
@@ -31,16 +31,16 @@ pub(crate) struct State {
 
 /// All that training changes.
 pub(crate) struct Training {
-    pub model: Model,
+    pub net: DeviceNet,
     pub optimiser: Optimiser,
-    pub learner: Learner,
+    pub learner: Box<dyn Learner>,
     pub state: State,
 }
 
 impl Training {
     /// The live tensors under their names in a checkpoint.
     fn tensors(&self, states: Tensor) -> Weights {
-        let (mut all, weights) = (Weights::default(), &self.model.weights);
+        let (mut all, weights) = (Weights::default(), &self.net.weights);
         for (at, (name, tensor)) in weights.names.iter().zip(&weights.tensors).enumerate() {
             all.push(format!("model.{name}"), tensor.shallow_clone());
             for (moment, tensor) in ["mean", "square"].iter().zip(self.optimiser.moments.get(at).into_iter().flatten())
@@ -53,36 +53,44 @@ impl Training {
     }
 
     /// Writes a checkpoint, and removes all but the one before it. False if a number in it is not finite.
-    pub fn save(&self, run: &Path) -> Result<bool> {
-        let (places, states) = self.learner.save();
-        let tensors = self.tensors(states);
+    pub fn save(&self, run: &Path) -> Result<bool, Failure> {
+        let (slots, numbers) = self.learner.save();
+        let tensors = self.tensors(Tensor::from_slice(&numbers));
         if !tensors.are_finite() {
             return Ok(false);
         }
         let path = checkpoint_path(run, self.state.step);
         let bytes =
-            [serde_json::to_vec(&(&self.state, places)).at(&path)?, vec![b'\n'], tensors.to_safetensors()].concat();
+            [serde_json::to_vec(&(&self.state, slots)).in_file(&path)?, vec![b'\n'], tensors.to_safetensors()].concat();
         files::write(&path, Existing::Replace, &files::sealed(&bytes))?;
         // Any of a later step is a damaged one that the run has fallen back from.
         let all = checkpoints(run);
         let newest = all.iter().position(|other| *other == path).unwrap_or(0);
         let outdated = all.iter().enumerate().filter(|(at, _)| !(newest..newest + KEPT).contains(at));
-        outdated.into_iter().try_for_each(|(_, old)| fs::remove_file(old).at(old))?;
-        files::remove_partials(path.parent().unwrap_or(run)).map(|()| true)
+        outdated.into_iter().try_for_each(|(_, old)| fs::remove_file(old).in_file(old))?;
+        files::remove_partials(path.parent().unwrap_or(run))?;
+        Ok(true)
     }
 
     /// Takes up the newest checkpoint that is whole. `warn` hears of each that is not. False if there is none.
-    pub fn restore(&mut self, run: &Path, deck: &mut Deck, warn: &dyn Fn(String)) -> Result<bool> {
+    pub fn restore(&mut self, run: &Path, sampler: Sampler, warn: &dyn Fn(String)) -> Result<bool, Failure> {
         for path in checkpoints(run) {
-            let file = fs::read(&path).at(&path)?;
+            let file = fs::read(&path).in_file(&path)?;
             let Some((head, rest)) = split_checkpoint(&file) else {
                 warn(format!("{}: this checkpoint is damaged, so the one before it is used", path.display()));
                 continue;
             };
-            let (state, places): (State, Vec<Place>) = serde_json::from_slice(head).at(&path)?;
-            let states = Learner::room_for(&self.model, &places);
-            self.tensors(states.shallow_clone()).load(rest).at(&path)?;
-            (self.state, self.learner) = (state, Learner::restore(&self.model, deck, places, &states)?);
+            let (state, records): (State, Vec<SlotRecord>) = serde_json::from_slice(head).in_file(&path)?;
+            let mut slots = Vec::new();
+            for record in records {
+                let drawn = sampler.get(record.draw)?.ok_or("it names a board with no label").in_file(&path)?;
+                slots.push((record, drawn));
+            }
+            self.learner.restore(&self.net, slots).in_file(&path)?;
+            let numbers = Tensor::from_slice(&self.learner.save().1);
+            self.tensors(numbers.shallow_clone()).overwrite(rest).in_file(&path)?;
+            self.learner.restore_numbers(&Weights::values(&numbers));
+            self.state = state;
             return Ok(true);
         }
         Ok(false)

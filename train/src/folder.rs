@@ -1,130 +1,137 @@
-//! A run's folder: loading a trained model, and beginning or continuing a run.
+//! Beginning or continuing a run in its folder.
 
-use crate::Options;
+use crate::TrainOptions;
 use crate::options::Plan;
-use gridsmith_data::{Context, Dataset, Error, Result, differences};
-use gridsmith_eval::run::{BEST_WEIGHTS, CONFIG, Config, FORMAT, Seen, WEIGHTS};
+use gridsmith_data::{Dataset, Failure, InFile, differences};
+use gridsmith_eval::run::{CONFIG, RunRecord, TrainedOn};
 use gridsmith_eval::weights::{Provenance, checkpoints};
-use gridsmith_models::{Architecture, Device, Model, builtin};
-use gridsmith_puzzles::by_name;
-use serde_json::json;
-use std::fs;
+use gridsmith_models::{Blueprint, Net, NetError, Placement, Stored};
+use serde::Deserialize;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-
-/// A trained model, and the record of its training.
-pub struct Saved {
-    pub folder: PathBuf,
-    pub config: Config,
-    pub model: Model,
-}
-
-/// Loads the last or the `best` weights of a run's folder, or `builtin:PUZZLE`.
-pub fn load(run: &str, best: bool, device: Device) -> Result<Saved> {
-    let folder = PathBuf::from(run);
-    if let Some(name) = run.strip_prefix("builtin:") {
-        if best {
-            return Err(Error::file(&folder, "a built-in model has only its last weights"));
-        }
-        let puzzle = by_name(name)?;
-        let config = serde_json::from_str(builtin::find(puzzle).at(&folder)?.config).at(&folder)?;
-        return Ok(Saved { config, model: Model::builtin(puzzle, device).at(&folder)?, folder });
-    }
-    let (config, config_path) = (Config::read(&folder)?, folder.join(CONFIG));
-    let architecture = serde_json::from_value(config.architecture.clone()).at(&config_path)?;
-    let mut model = Model::untrained(config.puzzle()?, architecture, 0, device).at(&config_path)?;
-    let path = folder.join(if best { BEST_WEIGHTS } else { WEIGHTS });
-    if !path.is_file() {
-        return Err(Error::file(&path, "it is missing: run the train command again to finish the run"));
-    }
-    model.weights.load(&fs::read(&path).at(&path)?).at(&path)?;
-    Provenance::of(&folder, &config, &[], best)?;
-    Ok(Saved { folder, config, model })
-}
 
 /// A run as its flags describe it, before any checkpoint is read.
 pub(crate) struct Setup {
-    pub config: Config,
+    pub record: RunRecord,
     pub plan: Plan,
     /// The plan that the folder was begun with, if it was.
     pub begun: Option<Plan>,
-    pub model: Model,
+    pub net: Net,
+}
+
+/// What a folder was begun with.
+struct Begun {
+    record: RunRecord,
+    blueprint: Blueprint,
+    plan: Plan,
+}
+
+impl Begun {
+    fn read(run: &Path) -> Result<Option<Begun>, Failure> {
+        let path = run.join(CONFIG);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let record = RunRecord::read(run)?;
+        let blueprint = Blueprint::deserialize(&record.architecture).in_file(&path)?;
+        let plan = Plan::deserialize(&record.training).in_file(&path)?;
+        Ok(Some(Begun { record, blueprint, plan }))
+    }
+}
+
+/// A trained model, and the record of its training.
+pub(crate) struct Parent {
+    pub folder: PathBuf,
+    pub record: RunRecord,
+    pub net: Net,
+}
+
+impl Parent {
+    pub fn load(run: &str, best: bool) -> Result<Parent, Failure> {
+        let folder = PathBuf::from(run);
+        let Stored { net, config, .. } = gridsmith_models::load(run, best).map_err(failure)?;
+        let record = RunRecord::deserialize(config).in_file(&folder.join(CONFIG))?;
+        Provenance::of(&folder, &record, &[], best)?;
+        Ok(Parent { folder, record, net })
+    }
+}
+
+fn failure(error: NetError) -> Failure {
+    match error {
+        NetError::File { path, source } => Failure::new(&path, *source),
+        other => Failure::Request(other.to_string()),
+    }
 }
 
 /// Refuses flags that differ from those of a run that is already in the folder.
-pub(crate) fn set_up(dataset: &Dataset, options: &Options, run: &Path, device: Device) -> Result<Setup> {
-    let earlier = run.join(CONFIG).exists().then(|| Config::read(run)).transpose()?;
-    let begun: Option<Plan> = earlier
-        .as_ref()
-        .map(|config| serde_json::from_value(config.training.clone()))
-        .transpose()
-        .at(&run.join(CONFIG))?;
-    let (plan, puzzle) = (options.plan(device, begun.as_ref())?, dataset.puzzle);
-
+pub(crate) fn set_up(
+    dataset: &Dataset,
+    options: &TrainOptions,
+    run: &Path,
+    placement: Placement,
+) -> Result<Setup, Failure> {
+    let (puzzle, begun) = (dataset.puzzle, Begun::read(run)?);
     // Once a run has checkpoints it no longer needs the run that it started from, which may be gone.
-    let from = options.from.as_deref().filter(|_| checkpoints(run).is_empty());
-    let from = from
-        .map(|from| {
-            load(
-                &if from == "builtin" { format!("builtin:{}", puzzle.facts().name) } else { from.into() },
-                false,
-                device,
-            )
-        })
-        .transpose()?;
-    let template = from.as_ref().map(|from| &from.config).or(earlier.as_ref().filter(|_| options.from.is_some()));
-    let shape =
-        |name: &str| template.and_then(|config| config.architecture[name].as_u64()).map(|length| length as usize);
-    let architecture = Architecture::new(
-        options.model,
-        puzzle,
-        &dataset.sizes(),
-        options.width.or(shape("width")),
-        options.depth.or(shape("depth")),
-    );
-    let prune = options.prune || template.is_some_and(|config| config.architecture["prune"] == true);
-    let mut model = architecture
-        .and_then(|architecture| Model::untrained(puzzle, Architecture { prune, ..architecture }, plan.seed, device))
-        .map_err(|error| error.0)?;
-
-    let mut inherited = earlier.as_ref().map_or_else(Vec::new, |config| config.inherited.clone());
-    if let Some(Saved { folder, config, model: source }) = from {
-        dataset.expect_puzzle(source.puzzle)?;
-        model
-            .weights
-            .load(&source.weights.to_safetensors())
-            .map_err(|error| format!("its weights do not fit this model: {error}"))
-            .at(&folder)?;
-        let placed = |seen: Seen| match seen.find(&folder, None) {
-            Some(dataset) => seen.placed(&dataset.folder, run),
-            None => Ok(seen),
-        };
-        inherited = [config.dataset].into_iter().chain(config.inherited).map(placed).collect::<Result<_>>()?;
-    }
-    let config = Config {
-        format: FORMAT,
-        puzzle: puzzle.facts().name.into(),
-        model: options.model.to_string(),
-        parameters: model.architecture.parameters(),
-        architecture: json!(model.architecture),
-        training: json!(plan),
-        dataset: Seen::new(dataset, options.limit, run)?,
-        inherited,
+    let parent = match options.from.as_deref().filter(|_| checkpoints(run).is_empty()) {
+        Some("builtin") => Some(Parent::load(&format!("builtin:{}", puzzle.facts().name), false)?),
+        Some(from) => Some(Parent::load(from, false)?),
+        None => None,
     };
 
-    if let Some(earlier) = &earlier {
-        // The budget is judged later, against how far the run has come.
-        let request = |config: &Config| {
-            let mut training = config.training.clone();
-            training["budget"].take();
-            json!({"model": config.model, "dataset": config.dataset.identity[..].get(..12), "limit": config.dataset.limit, "architecture": config.architecture, "training": training})
-        };
-        let differences = differences(&request(earlier), &request(&config));
-        if !differences.is_empty() {
-            return Err(Error::file(
-                run,
-                format!("it was begun with other settings: {}. Choose another --out", differences.join("; ")),
-            ));
-        }
+    let earlier = parent.as_ref().map(|parent| &parent.net.blueprint).or(begun.as_ref().map(|begun| &begun.blueprint));
+    let flags = match earlier.filter(|_| options.from.is_some()) {
+        Some(blueprint) => options.network.or_shape_of(blueprint),
+        None => options.network.clone(),
+    };
+    let (mut blueprint, regimen) = options.model.design(puzzle, &dataset.sizes(), &flags).map_err(failure)?;
+    // Stored weights have a row for each kind that there was in their day.
+    if let Some(earlier) = earlier.filter(|earlier| earlier.network == blueprint.network) {
+        blueprint.kinds = earlier.kinds;
     }
-    Ok(Setup { config, plan, begun, model })
+    let plan = options.plan(regimen, placement.device, begun.as_ref().map(|begun| &begun.plan));
+    let mut net = Net::untrained(puzzle, blueprint.clone(), plan.seed).map_err(failure)?;
+
+    let trained_on = TrainedOn::new(dataset, options.limit, run)?;
+    let mut record = RunRecord::new(
+        puzzle,
+        options.model.name(),
+        blueprint.parameter_count(),
+        json!(blueprint),
+        json!(plan),
+        trained_on,
+    );
+    if let Some(parent) = parent {
+        dataset.expect_puzzle(parent.net.puzzle)?;
+        let fitted = Net::with_weights(puzzle, blueprint, &parent.net.weights.to_safetensors());
+        net = fitted.map_err(|error| format!("its weights do not fit this model: {error}")).in_file(&parent.folder)?;
+        for trained_on in [parent.record.dataset].into_iter().chain(parent.record.inherited) {
+            record.inherited.push(match trained_on.find(&parent.folder, None) {
+                Some(dataset) => trained_on.placed(&dataset.folder, run)?,
+                None => trained_on,
+            });
+        }
+    } else if let Some(begun) = &begun {
+        record.inherited.clone_from(&begun.record.inherited);
+    }
+
+    let differences =
+        begun.as_ref().map_or_else(Vec::new, |begun| differences(&request(&begun.record), &request(&record)));
+    if !differences.is_empty() {
+        return Err(Failure::new(
+            run,
+            format!("it was begun with other settings: {}. Choose another --out", differences.join("; ")),
+        ));
+    }
+    Ok(Setup { record, plan, begun: begun.map(|begun| begun.plan), net })
+}
+
+/// What must stay the same while a run goes on. The budget is judged apart, against how far the run has come.
+fn request(record: &RunRecord) -> Value {
+    const SHOWN_DIGITS: usize = 12;
+    let mut training = record.training.clone();
+    training["budget"].take();
+    json!({
+        "model": record.model, "dataset": record.dataset.identity.get(..SHOWN_DIGITS), "limit": record.dataset.limit,
+        "architecture": record.architecture, "training": training,
+    })
 }

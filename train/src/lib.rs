@@ -1,34 +1,36 @@
 //! Resumable training of gridsmith's networks.
 //!
 //! ```
-//! use gridsmith_data::{Dataset, Settings, generate};
-//! use gridsmith_models::{Device, Kind};
-//! use gridsmith_train::{Ending, Options, train};
+//! use gridsmith_data::{Dataset, Request, make_dataset};
+//! use gridsmith_models::Placement;
+//! use gridsmith_train::{Ending, TrainOptions, train_run};
 //! use std::sync::atomic::AtomicBool;
 //!
 //! let folder = tempfile::tempdir()?;
 //! let (data, run) = (folder.path().join("data"), folder.path().join("run"));
-//! generate(gridsmith_puzzles::by_name("lightup")?, Settings::new(100), None, &data, &|_| {})?;
+//! make_dataset(gridsmith_puzzles::by_name("lightup")?, Request::new(100), None, &data, &|_| {})?;
 //!
-//! let options = Options { steps: Some(5), ..Options::new(Kind::Looped) };
-//! let ending = train(&Dataset::open(&data)?, &options, &run, Device::Cpu, &AtomicBool::new(false), &|_| {})?;
+//! let mut options = TrainOptions::new(gridsmith_models::by_name("looped")?);
+//! options.steps = Some(5);
+//! let ending = train_run(&Dataset::open(&data)?, &options, &run, Placement::CPU, &AtomicBool::new(false), &|_| {})?;
 //! assert_eq!(ending, Ending::Finished);
 //! assert!(run.join("model.safetensors").exists());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod checkpoint;
-mod feed;
+mod compat;
 mod folder;
-mod learner;
 mod log;
 mod optimiser;
 mod options;
+mod sampler;
 mod trainer;
 mod validate;
 
-pub use folder::{Saved, load};
+#[allow(deprecated)]
+pub use compat::{Method, Options, Saved, load, train};
 pub use gridsmith_data::{Error, Result};
-pub use optimiser::{Method, Optimiser};
-pub use options::{Budget, Options};
-pub use trainer::{Ending, Event, train};
+pub use optimiser::{Optimiser, UpdateRule};
+pub use options::{Budget, Schedule, TrainOptions};
+pub use trainer::{Ending, Event, train_run};

@@ -9,12 +9,10 @@ const BETAS: (f64, f64) = (0.9, 0.999);
 const EPSILON: f64 = 1e-8;
 const WEIGHT_DECAY: f64 = 0.01;
 const MUON_MOMENTUM: f64 = 0.95;
-/// Muon is for the matrices between hidden layers, not for tables and read-outs.
-const MUON_MIN_SIDE: i64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Method {
+pub enum UpdateRule {
     Sgd,
     Adam,
     Adamw,
@@ -23,15 +21,24 @@ pub enum Method {
 }
 
 pub struct Optimiser {
-    method: Method,
+    rule: UpdateRule,
+    /// For each parameter, whether Muon updates it.
+    takes_muon: Vec<bool>,
     /// For each parameter, the running means of its gradient and of that squared. SGD has none.
     pub moments: Vec<[Tensor; 2]>,
 }
 
 impl Optimiser {
-    pub fn new(method: Method, parameters: &[Tensor]) -> Optimiser {
-        let with_state = parameters.iter().filter(|_| method != Method::Sgd);
-        Optimiser { method, moments: with_state.map(|tensor| [tensor.zeros_like(), tensor.zeros_like()]).collect() }
+    /// Each tensor comes with whether Muon suits it.
+    pub fn for_parameters<'a>(rule: UpdateRule, parameters: impl Iterator<Item = (&'a Tensor, bool)>) -> Optimiser {
+        let mut optimiser = Optimiser { rule, takes_muon: Vec::new(), moments: Vec::new() };
+        for (tensor, suits_muon) in parameters {
+            optimiser.takes_muon.push(rule == UpdateRule::Muon && suits_muon);
+            if rule != UpdateRule::Sgd {
+                optimiser.moments.push([tensor.zeros_like(), tensor.zeros_like()]);
+            }
+        }
+        optimiser
     }
 
     /// Takes step number `step`, counted from 1. The gradients serve as scratch space, which spares allocations.
@@ -43,11 +50,11 @@ impl Optimiser {
                 *parameter -= gradient;
                 continue;
             };
-            if self.method != Method::Adam {
+            if self.rule != UpdateRule::Adam {
                 *parameter *= 1.0 - rate * WEIGHT_DECAY;
             }
             let shape = parameter.size();
-            if self.method == Method::Muon && shape.len() == 2 && shape[0].min(shape[1]) >= MUON_MIN_SIDE {
+            if self.takes_muon[at] {
                 _ = mean.lerp_(&gradient, 1.0 - MUON_MOMENTUM);
                 let update = orthogonalised(gradient.lerp_(mean, MUON_MOMENTUM));
                 *parameter -= update * (rate * 0.2 * (shape[0].max(shape[1]) as f64).sqrt());
@@ -74,11 +81,4 @@ fn orthogonalised(matrix: Tensor) -> Tensor {
         x = x.shallow_clone() * 3.4445 + (gram.mm(&gram) * 2.0315 - gram * 4.775).mm(&x);
     }
     if tall { x.tr() } else { x }
-}
-
-/// Scales the gradients down together, if need be, to a length of 1.
-pub(crate) fn clip(gradients: &mut [Tensor]) {
-    let norms: Vec<Tensor> = gradients.iter().map(Tensor::norm).collect();
-    let length = Tensor::stack(&norms, 0).norm().clamp_min(1.0);
-    gradients.iter_mut().for_each(|gradient| *gradient /= &length);
 }

@@ -1,15 +1,23 @@
 //! The training flags, and their defaults.
 
-use crate::Method;
+use crate::UpdateRule;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use gridsmith_models::{Device, Kind};
+use gridsmith_models::{Device, NETWORKS, Network, NetworkFlags, Preferred, Regimen, by_name};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// That of the paper's repository.
+const EPOCHS: u64 = 50;
+/// A CPU's batches would leave a GPU idle.
+const GPU_BATCH: usize = 256;
+const VALIDATIONS: u64 = 20;
+
 #[derive(Args, Clone, Debug)]
-pub struct Options {
-    #[arg(long, value_enum)]
-    pub model: Kind,
+#[non_exhaustive]
+pub struct TrainOptions {
+    #[arg(long, value_parser = network_parser())]
+    pub model: &'static dyn Network,
     /// Passes over the training boards [default: 50, but 2 minutes for looped]
     #[arg(long, group = "budget", value_name = "E", value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
     pub epochs: Option<u64>,
@@ -35,25 +43,12 @@ pub struct Options {
     pub batch_size: Option<u64>,
     /// [default: sgd for fnn, adam for the CNNs, muon for looped]
     #[arg(long, visible_alias = "optimizer", value_enum)]
-    pub optimiser: Option<Method>,
-    /// Hidden units of fnn [1024], dense units of the CNNs [256], or the state of looped [32]
-    #[arg(long, value_name = "N")]
-    pub width: Option<usize>,
-    /// Hidden layers of fnn [2], convolutions of the CNNs [4], or loops in a training step of looped [8]
-    #[arg(long, value_name = "N")]
-    pub depth: Option<usize>,
+    pub optimiser: Option<UpdateRule>,
+    #[command(flatten)]
+    pub network: NetworkFlags,
     /// Show each board in a random disguise: turned, mirrored or renumbered
     #[arg(long)]
     pub augment: bool,
-    /// For looped: the most steps that an unsolved board stays in the batch [default: 6]
-    #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
-    pub stay: Option<u64>,
-    /// For looped: the share of steps in which an unsolved board is shown one of the network's guesses [default: 0.03]
-    #[arg(long, value_name = "SHARE", value_parser = share)]
-    pub guesses: Option<f64>,
-    /// For looped: after 8 loops, drop the variables that it has given up. This halves the work on Sudoku
-    #[arg(long)]
-    pub prune: bool,
     /// Stop early, after this many validations without a lower validation loss
     #[arg(long, visible_alias = "early-stop", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub patience: Option<u64>,
@@ -61,24 +56,25 @@ pub struct Options {
     #[arg(long, visible_alias = "init", value_name = "RUN")]
     pub from: Option<String>,
     /// The time between checkpoints
-    #[arg(long, default_value_t = Options::CHECKPOINT_SECONDS, value_name = "SECONDS", value_parser = positive)]
+    #[arg(long, default_value_t = TrainOptions::CHECKPOINT_SECONDS, value_name = "SECONDS", value_parser = positive)]
     pub checkpoint_every: f64,
 }
 
-fn positive(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| *number > 0.0 && number.is_finite()).ok_or("a number above 0 is wanted")
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("a number from 0 to 1 is wanted")
+fn network_parser() -> impl TypedValueParser<Value = &'static dyn Network> {
+    let names = NETWORKS.iter().map(|network| PossibleValue::new(network.name()).help(network.about()));
+    PossibleValuesParser::new(names).try_map(|name| by_name(&name))
 }
 
-impl Options {
-    const CHECKPOINT_SECONDS: f64 = 3.0;
+impl TrainOptions {
+    pub(crate) const CHECKPOINT_SECONDS: f64 = 3.0;
 
     /// The defaults for a model.
-    pub fn new(model: Kind) -> Options {
-        Options {
+    pub fn new(model: &'static dyn Network) -> TrainOptions {
+        TrainOptions {
             model,
             epochs: None,
             steps: None,
@@ -89,59 +85,45 @@ impl Options {
             schedule: None,
             batch_size: None,
             optimiser: None,
-            width: None,
-            depth: None,
+            network: NetworkFlags::default(),
             augment: false,
-            stay: None,
-            guesses: None,
-            prune: false,
             patience: None,
             from: None,
-            checkpoint_every: Options::CHECKPOINT_SECONDS,
+            checkpoint_every: TrainOptions::CHECKPOINT_SECONDS,
         }
     }
 
     pub fn budget(&self) -> Budget {
         let given =
             self.epochs.map(Budget::Epochs).or(self.steps.map(Budget::Steps)).or(self.minutes.map(Budget::Minutes));
-        given.unwrap_or(if self.model == Kind::Looped { Budget::Minutes(2.0) } else { Budget::Epochs(50) })
+        given.unwrap_or(self.model.defaults().minutes.map_or(Budget::Epochs(EPOCHS), Budget::Minutes))
     }
 
     /// `begun` is the plan of the run that is being continued, which keeps its batch size on any device.
-    pub(crate) fn plan(&self, device: Device, begun: Option<&Plan>) -> Result<Plan, String> {
-        let looped = self.model == Kind::Looped;
-        if (self.stay.is_some() || self.guesses.is_some()) && !looped {
-            return Err("--stay and --guesses apply only to looped".into());
-        }
-        // The paper's repository trains at 0.001 in batches of 10, which would leave a GPU idle.
-        let batch_size = if device != Device::Cpu {
-            256
-        } else if looped {
-            16
-        } else {
-            10
+    pub(crate) fn plan(&self, regimen: Regimen, device: Device, begun: Option<&Plan>) -> Plan {
+        let defaults = self.model.defaults();
+        let batch_size = match begun {
+            Some(plan) => plan.batch_size,
+            None if device == Device::Cpu => defaults.batch_size,
+            None => GPU_BATCH,
         };
-        Ok(Plan {
+        let optimiser = match defaults.optimiser {
+            Preferred::Sgd => UpdateRule::Sgd,
+            Preferred::Muon => UpdateRule::Muon,
+            _ => UpdateRule::Adam,
+        };
+        Plan {
             budget: self.budget(),
             seed: self.seed,
-            learning_rate: self.learning_rate.unwrap_or(if looped { 0.003 } else { 0.001 }),
-            schedule: self.schedule.unwrap_or(if looped { Schedule::Decay } else { Schedule::Constant }),
-            batch_size: self
-                .batch_size
-                .map(|size| size as usize)
-                .or(begun.map(|plan| plan.batch_size))
-                .unwrap_or(batch_size),
-            optimiser: self.optimiser.unwrap_or(match self.model {
-                Kind::Fnn => Method::Sgd,
-                Kind::Looped => Method::Muon,
-                _ => Method::Adam,
-            }),
+            learning_rate: self.learning_rate.unwrap_or(defaults.learning_rate),
+            schedule: self.schedule.unwrap_or(if defaults.decays { Schedule::Decay } else { Schedule::Constant }),
+            batch_size: self.batch_size.map_or(batch_size, |size| size as usize),
+            optimiser: self.optimiser.unwrap_or(optimiser),
             augment: self.augment,
-            stay: looped.then_some(self.stay.unwrap_or(6)),
-            guesses: looped.then_some(self.guesses.unwrap_or(0.03)),
+            regimen,
             patience: self.patience,
             from: self.from.clone(),
-        })
+        }
     }
 }
 
@@ -164,12 +146,11 @@ impl Budget {
     }
 
     /// The number of validations in a run. Where it can, each falls at the end of an epoch.
-    pub(crate) fn validations(self, model: Kind) -> f64 {
-        match self {
-            // One validation of a looped model costs as much as a hundred steps.
-            Budget::Steps(steps) if model == Kind::Looped => (steps / 500).clamp(2, 20) as f64,
-            Budget::Epochs(epochs @ ..=100) => (epochs * (10 / epochs).max(1)) as f64,
-            _ => 20.0,
+    pub(crate) fn validations(self, steps_a_validation: Option<u64>) -> f64 {
+        match (self, steps_a_validation) {
+            (Budget::Steps(steps), Some(each)) => (steps / each).clamp(2, VALIDATIONS) as f64,
+            (Budget::Epochs(epochs @ ..=100), _) => (epochs * (10 / epochs).max(1)) as f64,
+            _ => VALIDATIONS as f64,
         }
     }
 }
@@ -200,10 +181,10 @@ pub(crate) struct Plan {
     pub learning_rate: f64,
     pub schedule: Schedule,
     pub batch_size: usize,
-    pub optimiser: Method,
+    pub optimiser: UpdateRule,
     pub augment: bool,
-    pub stay: Option<u64>,
-    pub guesses: Option<f64>,
+    #[serde(flatten)]
+    pub regimen: Regimen,
     pub patience: Option<u64>,
     pub from: Option<String>,
 }

@@ -1,16 +1,18 @@
 //! The training loop.
 
 use crate::checkpoint::{State, Training};
-use crate::feed::{Deck, Feed};
 use crate::folder::{Setup, set_up};
-use crate::learner::Learner;
 use crate::options::Plan;
-use crate::{Budget, Optimiser, Options, log, validate};
+use crate::sampler::{Loader, Sampler};
+use crate::validate::Sample;
+use crate::{Budget, Optimiser, TrainOptions, log};
 use gridsmith_data::files::{self, Existing, Lock};
-use gridsmith_data::{Dataset, Error, Example, Result, Split};
+use gridsmith_data::{Dataset, Failure, Rows, Split};
 use gridsmith_eval::run::{BEST_WEIGHTS, CONFIG, Metric, WEIGHTS};
 use gridsmith_eval::weights;
-use gridsmith_models::{Device, Kind};
+use gridsmith_models::Placement;
+use gridsmith_models::learner::DeviceNet;
+use gridsmith_puzzles::{Stream, seeded};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -40,40 +42,44 @@ pub enum Event<'a> {
 }
 
 /// Trains a model into the folder `run`, or continues the run that is there, on rayon's threads.
-pub fn train(
+pub fn train_run(
     dataset: &Dataset,
-    options: &Options,
+    options: &TrainOptions,
     run: &Path,
-    device: Device,
+    placement: Placement,
     stop: &AtomicBool,
     tell: &dyn Fn(Event),
-) -> Result<Ending> {
+) -> Result<Ending, Failure> {
     if dataset.count(Some(Split::Train)) == 0 {
-        return Err(Error::file(&dataset.folder, "it has no training boards"));
+        return Err(Failure::new(&dataset.folder, "it has no training boards"));
     }
     [Split::Train, Split::Val].into_iter().try_for_each(|split| dataset.check(Some(split)))?;
     let _lock = Lock::folder(run, &[CONFIG])?;
-    // A looped model gives each thread whole boards, and its few tensor operations are too small to share.
-    tch::set_num_threads(if options.model == Kind::Looped { 1 } else { rayon::current_num_threads() as i32 });
+    let threads = if options.model.defaults().shares_operations { rayon::current_num_threads() } else { 1 };
+    tch::set_num_threads(threads as i32);
 
-    let Setup { config, plan, begun, model } = set_up(dataset, options, run, device)?;
+    let Setup { record: config, plan, begun, net } = set_up(dataset, options, run, placement)?;
+    let learner = options.model.learner(plan.regimen);
     let samples = [
-        validate::sample(&model, dataset, Split::Train, options.limit)?,
-        validate::sample(&model, dataset, Split::Val, None)?,
+        Sample::of(Rows::new(dataset, Split::Train, options.limit), net.puzzle, &*learner)?,
+        Sample::of(Rows::new(dataset, Split::Val, None), net.puzzle, &*learner)?,
     ];
     if plan.patience.is_some() && samples[1].is_empty() {
-        return Err(Error::file(&dataset.folder, "--patience needs labelled validation boards, and it has none"));
+        return Err(Failure::new(&dataset.folder, "--patience needs labelled validation boards, and it has none"));
     }
-    let optimiser = Optimiser::new(plan.optimiser, &model.weights.tensors);
-    model.weights.tensors.iter().for_each(|tensor| _ = tensor.set_requires_grad(true));
-    let training = Training { model, optimiser, learner: Learner::default(), state: State::default() };
+    let net = DeviceNet::new(&net, placement);
+    let suits_muon = net.blueprint.parameters().into_iter().map(|parameter| parameter.suits_muon);
+    let optimiser = Optimiser::for_parameters(plan.optimiser, net.weights.tensors.iter().zip(suits_muon));
+    net.weights.tensors.iter().for_each(|tensor| _ = tensor.set_requires_grad(true));
+    let training = Training { net, optimiser, learner, state: State::default() };
     let mut trainer = Trainer { training, plan, run, boards: config.dataset.boards, samples, tell };
 
-    let mut deck = Deck::new(dataset, options.limit, &trainer.plan);
-    let restored = trainer.training.restore(run, &mut deck, &|warning| tell(Event::Warning(warning)))?;
+    let source = Rows::new(dataset, Split::Train, options.limit);
+    let sampler = Sampler::new(&source, &trainer.plan);
+    let restored = trainer.training.restore(run, sampler, &|warning| tell(Event::Warning(warning)))?;
     let budget = trainer.plan.budget;
     if !restored && run.join(WEIGHTS).exists() {
-        return Err(Error::file(
+        return Err(Failure::new(
             run,
             "it holds a model but no whole checkpoint, so it cannot go on: train --from it into another --out",
         ));
@@ -81,7 +87,7 @@ pub fn train(
     if let Some(Plan { budget: earlier, .. }) = begun.filter(|begun| begun.budget != budget) {
         let same_unit = std::mem::discriminant(&earlier) == std::mem::discriminant(&budget);
         if trainer.progress() >= 1.0 || (same_unit && budget.progress(1, 1.0, 1.0) > earlier.progress(1, 1.0, 1.0)) {
-            return Err(Error::file(
+            return Err(Failure::new(
                 run,
                 format!(
                     "it was begun with the budget {earlier}, and {budget} is not a larger one. Choose another --out"
@@ -106,14 +112,14 @@ pub fn train(
     tell(Event::Started { parameters: config.parameters, boards: trainer.boards, step: trainer.training.state.step });
 
     let outcome = std::thread::scope(|scope| {
-        let mut feed = Feed::start(scope, deck, trainer.training.state.next_draw);
-        trainer.train(&mut feed, stop, options.checkpoint_every)
+        let mut loader = Loader::start(scope, sampler, trainer.training.state.next_draw);
+        trainer.train(&mut loader, stop, options.checkpoint_every)
     })?;
     let Some(ending) = outcome else {
         let step = trainer.training.state.step;
-        trainer.training.restore(run, &mut Deck::new(dataset, options.limit, &trainer.plan), &drop)?;
+        trainer.training.restore(run, sampler, &drop)?;
         trainer.write_weights(WEIGHTS)?;
-        return Err(Error::file(
+        return Err(Failure::new(
             run,
             format!(
                 "the loss or the weights stopped being finite at step {step}, most likely because the learning rate of {} is too \
@@ -132,7 +138,7 @@ struct Trainer<'a> {
     /// The boards in an epoch.
     boards: u64,
     /// Of the training and the validation boards.
-    samples: [Vec<Example>; 2],
+    samples: [Sample; 2],
     tell: &'a dyn Fn(Event),
 }
 
@@ -143,27 +149,37 @@ impl Trainer<'_> {
     }
 
     /// Trains to an ending and saves it. `None` if a number stops being finite.
-    fn train(&mut self, feed: &mut Feed, stop: &AtomicBool, checkpoint_every: f64) -> Result<Option<Ending>> {
+    fn train(
+        &mut self,
+        loader: &mut Loader,
+        stop: &AtomicBool,
+        checkpoint_every: f64,
+    ) -> Result<Option<Ending>, Failure> {
         let (started, earlier_seconds, budget) = (Instant::now(), self.training.state.seconds, self.plan.budget);
         let last_draw = if let Budget::Epochs(epochs) = budget { epochs * self.boards } else { u64::MAX };
         let (mut next_checkpoint, mut validating) = (checkpoint_every, 0.0);
         loop {
             let before = self.progress();
-            let Training { model, optimiser, learner, state } = &mut self.training;
+            let Training { net, optimiser, learner, state } = &mut self.training;
             let rate = self.plan.learning_rate(state.step, before);
-            let (loss, gradients) = learner.step(model, &self.plan, feed, state.step, last_draw)?;
+            // A budget of epochs cuts the last batch short, unless the learner's batch is always full.
+            let boards = match learner.kept_boards() {
+                Some(kept) => loader.take(self.plan.batch_size.saturating_sub(kept), u64::MAX)?,
+                None => loader.take(self.plan.batch_size, last_draw)?,
+            };
+            let (loss, gradients) = learner.step(net, boards, &mut seeded(self.plan.seed, Stream::Step, state.step));
             state.step += 1;
             if !loss.is_finite() {
                 return Ok(None);
             }
-            optimiser.step(&mut model.weights.tensors, gradients, rate, state.step);
+            optimiser.step(&mut net.weights.tensors, gradients, rate, state.step);
             let now = started.elapsed().as_secs_f64();
-            (state.next_draw, state.seconds) = (feed.next_draw, earlier_seconds + now);
+            (state.next_draw, state.seconds) = (loader.next_draw, earlier_seconds + now);
             let progress = self.progress();
             (self.tell)(Event::Stepped { progress, loss });
 
             let mut ending = (progress >= 1.0).then_some(Ending::Finished);
-            let validations = budget.validations(self.training.model.architecture.kind);
+            let validations = budget.validations(self.training.net.blueprint.network.defaults().steps_a_validation);
             let [was, is] = [before, progress].map(|share| (share * validations + 1e-9).floor());
             // Under a budget of time, validation may not crowd out the training.
             let affordable = !matches!(budget, Budget::Minutes(_)) || validating < 0.1 * now;
@@ -188,9 +204,9 @@ impl Trainer<'_> {
     }
 
     /// Records the scores, and keeps the best weights. Returns the validations since the best, if the loss is finite.
-    fn validate(&mut self, learning_rate: f64) -> Result<Option<u64>> {
-        let Training { model, state, .. } = &mut self.training;
-        let [train, val] = self.samples.each_ref().map(|examples| validate::measure(model, examples));
+    fn validate(&mut self, learning_rate: f64) -> Result<Option<u64>, Failure> {
+        let Training { net, learner, state, .. } = &mut self.training;
+        let [train, val] = self.samples.each_ref().map(|sample| sample.measure(net, &**learner));
         let train = train.ok_or("too few training boards have a label".to_string())?;
         if !(train.loss + val.map_or(0.0, |val| val.loss)).is_finite() {
             return Ok(None);
@@ -214,9 +230,9 @@ impl Trainer<'_> {
         Ok(Some(stale))
     }
 
-    fn write_weights(&self, name: &str) -> Result<()> {
-        let Training { model, state, .. } = &self.training;
+    fn write_weights(&self, name: &str) -> Result<(), Failure> {
+        let Training { net, state, .. } = &self.training;
         let finished = state.finished.map(|budget| serde_json::json!(budget));
-        weights::save(self.run, name, &model.weights.to_safetensors(), state.step, finished)
+        Ok(weights::save(self.run, name, &net.weights.to_safetensors(), state.step, finished)?)
     }
 }

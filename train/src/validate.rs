@@ -1,56 +1,41 @@
 //! Scores during training, on fixed samples and with dropout off.
 
-use gridsmith_data::{Dataset, Example, Result, Rows, Split};
+use gridsmith_data::{Example, Failure, Rows};
 use gridsmith_eval::Score;
 use gridsmith_eval::run::Measured;
-use gridsmith_models::looped::Solver;
-use gridsmith_models::{Kind, Mode, Model, Procedure};
-use gridsmith_puzzles::{Answerer, Grid};
-use rayon::prelude::*;
+use gridsmith_models::learner::{DeviceNet, Drawn, Learner};
+use gridsmith_puzzles::Puzzle;
 
 const MOST_BOARDS: u64 = 1000;
-/// A looped model's sample is cut to about this many variables, and gets this many loops, to keep it quick.
-const LOOPED_VARIABLES: usize = 30_000;
-const LOOPS: u64 = 64;
 
-/// A sample of a split's labelled boards.
-pub(crate) fn sample(model: &Model, dataset: &Dataset, split: Split, limit: Option<u64>) -> Result<Vec<Example>> {
-    let mut examples = Rows::new(dataset, split, limit).sample(MOST_BOARDS)?;
-    examples.retain(Example::has_label);
-    if model.architecture.kind == Kind::Looped {
-        let mut variables = 0;
-        examples.retain(|example| {
-            let fits = variables < LOOPED_VARIABLES;
-            variables += if fits { model.puzzle.encode(&example.board, &example.label).len() } else { 0 };
-            fits
-        });
-    }
-    Ok(examples)
+/// Some labelled boards of a split, as a score and as a learner want them.
+pub(crate) struct Sample {
+    examples: Vec<Example>,
+    boards: Vec<Drawn>,
 }
 
-/// `None` for an empty sample.
-pub(crate) fn measure(model: &Model, examples: &[Example]) -> Option<Measured> {
-    examples.first()?;
-    let (boards, labels): (Vec<Grid>, Vec<Grid>) =
-        examples.iter().map(|example| (example.board.clone(), example.label.clone())).unzip();
-    let (mut answers, mut loss, mut count) = (Vec::new(), 0.0, 0);
-    if model.architecture.kind == Kind::Looped {
-        let solver = Solver::new(model, Procedure { mode: Mode::Network, loops: LOOPS, seed: 0 });
-        let thoughts: Vec<_> =
-            boards.par_chunks(solver.batch_size()).flat_map_iter(|boards| solver.think(boards)).collect();
-        for ((answer, thought), example) in thoughts.into_iter().zip(examples) {
-            loss += thought.loss(&model.puzzle.encode(&example.board, &example.label));
-            count += thought.open().count();
-            answers.extend(answer.grid);
-        }
-    } else {
-        for (boards, labels) in boards.chunks(250).zip(labels.chunks(250)) {
-            let outputs = tch::no_grad(|| model.outputs(boards, false));
-            loss += model.loss(&outputs, labels).double_value(&[]) * boards.len() as f64;
-            count += boards.len();
-            answers.extend(model.predictions(&outputs));
-        }
+impl Sample {
+    pub fn of(mut rows: Rows, puzzle: &dyn Puzzle, learner: &dyn Learner) -> Result<Sample, Failure> {
+        let mut examples = rows.sample(MOST_BOARDS)?;
+        examples.retain(Example::has_label);
+        let drawn = |(example, draw): (&Example, u64)| Drawn::new(draw, example.board.clone(), example.label.clone());
+        let mut boards: Vec<Drawn> = examples.iter().zip(0..).map(drawn).collect();
+        boards.truncate(learner.affordable(puzzle, &boards));
+        examples.truncate(boards.len());
+        Ok(Sample { examples, boards })
     }
-    let (solved, cell_accuracy) = Score::brief(model.puzzle, examples, &answers);
-    Some(Measured { boards: examples.len(), loss: loss / count.max(1) as f64, solved, cell_accuracy })
+
+    pub fn is_empty(&self) -> bool {
+        self.boards.is_empty()
+    }
+
+    /// `None` for an empty sample.
+    pub fn measure(&self, net: &DeviceNet, learner: &dyn Learner) -> Option<Measured> {
+        if self.is_empty() {
+            return None;
+        }
+        let (loss, answers) = learner.measure(net, &self.boards);
+        let (solved, cell_accuracy) = Score::brief(net.puzzle, &self.examples, &answers);
+        Some(Measured { boards: self.boards.len(), loss, solved, cell_accuracy })
+    }
 }

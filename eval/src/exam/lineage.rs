@@ -1,6 +1,6 @@
 //! What a run was trained on, and the runs that it started from.
 
-use crate::run::{Config, Seen};
+use crate::run::{RunRecord, TrainedOn};
 use gridsmith_data::{Dataset, Example, Result, Rows, Split};
 use std::collections::HashSet;
 use std::path::Path;
@@ -9,11 +9,11 @@ use std::path::Path;
 const ROUNDING: f64 = 1e-9;
 
 /// The run's own training boards first. Each has its dataset, if that is at hand.
-pub(super) struct Lineage<'a>(Vec<(&'a Seen, Option<Dataset>)>);
+pub(super) struct Lineage<'a>(Vec<(&'a TrainedOn, Option<Dataset>)>);
 
 impl<'a> Lineage<'a> {
     /// `hint` is a further place to look for the datasets.
-    pub fn find(run: &Path, config: &'a Config, hint: Option<&Path>, tell: &dyn Fn(String)) -> Self {
+    pub fn find(run: &Path, config: &'a RunRecord, hint: Option<&Path>, tell: &dyn Fn(String)) -> Self {
         let all = [&config.dataset].into_iter().chain(&config.inherited);
         let lineage = Lineage(all.map(|trained| (trained, trained.find(run, hint))).collect());
         if lineage.own_dataset().is_none() {
@@ -24,7 +24,7 @@ impl<'a> Lineage<'a> {
         lineage
     }
 
-    pub fn own(&self) -> &Seen {
+    pub fn own(&self) -> &TrainedOn {
         self.0[0].0
     }
 

@@ -4,7 +4,7 @@ mod lineage;
 mod sets;
 mod sitting;
 
-use crate::run::Config;
+use crate::run::RunRecord;
 use crate::{Modes, Score, Slice, Verdict};
 use clap::Args;
 use gridsmith_data::{Example, Result};
@@ -112,7 +112,7 @@ impl ExamOptions {
     pub fn evaluate(
         &self,
         run: &Path,
-        config: &Config,
+        config: &RunRecord,
         subject: &dyn Subject,
         tell: &dyn Fn(String),
     ) -> Result<Evaluation> {

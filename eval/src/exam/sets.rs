@@ -2,8 +2,8 @@
 
 use super::{Exam, ExamOptions, Lineage, Sitting};
 use crate::outside::Boards;
-use crate::run::Seen;
-use gridsmith_data::{Context, Dataset, Example, InputFile, Result, Rows, Settings, Split, fresh};
+use crate::run::TrainedOn;
+use gridsmith_data::{Context, Dataset, Example, InputFile, Request, Result, Rows, Split, fresh_boards};
 use gridsmith_puzzles::text::ReadOptions;
 use gridsmith_puzzles::{Answerer, Grade, Grid, Puzzle, Size, Sizes};
 use std::path::Path;
@@ -94,16 +94,16 @@ fn test_boards(puzzle: &dyn Puzzle, folder: &Path, answerer: &dyn Answerer) -> R
 struct Fresh {
     count: u64,
     /// An import has no setting for its sizes, so each of them is made apart. Any other dataset has one part.
-    parts: Vec<Settings>,
+    parts: Vec<Request>,
 }
 
 impl Fresh {
-    fn new(exam: &Exam, puzzle: &'static dyn Puzzle, trained: &Seen) -> Result<Fresh> {
-        let mut settings = Settings { seed: exam.seed, imported: None, ..trained.settings.clone() };
+    fn new(exam: &Exam, puzzle: &'static dyn Puzzle, trained: &TrainedOn) -> Result<Fresh> {
+        let mut settings = trained.settings.clone();
+        (settings.seed, settings.imported) = (exam.seed, None);
         let style = &mut settings.style;
         if exam.size.is_some() && exam.size != style.size {
-            // The default number of clues depends on the size.
-            style.clues.take_if(|clues| *clues == gridsmith_puzzles::Clues::Minimal);
+            puzzle.forget_size(style);
         }
         if exam.difficulty.is_some() && exam.difficulty != style.difficulty {
             (style.difficulty, style.climb) = (exam.difficulty, 0);
@@ -141,9 +141,10 @@ impl Fresh {
         let parts = self.parts.len() as u64;
         let mut numbered = Vec::new();
         for (part, turn) in self.parts.iter().zip(0..self.count) {
-            let count = (self.count - turn).div_ceil(parts);
-            let settings = Settings { count, only: (test_share > 0.0).then_some(Split::Test), ..part.clone() };
-            numbered.extend(fresh(puzzle, settings, &excluded)?.into_iter().enumerate());
+            let mut request = part.clone();
+            request.count = (self.count - turn).div_ceil(parts);
+            request.only = (test_share > 0.0).then_some(Split::Test);
+            numbered.extend(fresh_boards(puzzle, request, &excluded)?.into_iter().enumerate());
         }
         // The sizes take turns, so that the first few boards have them all.
         numbered.sort_by_key(|&(number, _)| number);

@@ -2,7 +2,7 @@
 
 use super::join::Key;
 use super::{BATCH, Event, Listener};
-use gridsmith_data::{Dataset, Error, Example, InputFile, Result, Split};
+use gridsmith_data::{Dataset, Example, Failure, InputFile, Result, Split};
 use gridsmith_puzzles::text::Record;
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ pub struct Entry {
 /// Refuses a board that the caller cannot take.
 pub(crate) type Check<'a> = &'a (dyn Fn(&Grid) -> Result<(), String> + Sync);
 /// Each entry, with what the user should know about it.
-pub(super) type Entries<'a> = Box<dyn Iterator<Item = Result<(Entry, Vec<String>)>> + 'a>;
+pub(super) type Entries<'a> = Box<dyn Iterator<Item = Result<(Entry, Vec<String>), Failure>> + 'a>;
 
 pub struct Boards {
     pub(super) puzzle: &'static dyn Puzzle,
@@ -44,7 +44,7 @@ pub(super) struct Index {
 
 impl Boards {
     /// The boards of a file, or of a dataset in the order that `export` writes them.
-    pub fn open(puzzle: &'static dyn Puzzle, input: InputFile, only: Option<Split>) -> Result<Boards> {
+    pub fn open(puzzle: &'static dyn Puzzle, input: InputFile, only: Option<Split>) -> Result<Boards, Failure> {
         let Some(folder) = input.folder() else {
             if only.is_some() {
                 return Err(format!("--only needs a dataset, and {} is not one", input.name()).into());
@@ -54,7 +54,7 @@ impl Boards {
         let dataset = Dataset::open(folder)?;
         dataset.expect_puzzle(puzzle)?;
         if dataset.count(only) == 0 {
-            return Err(Error::file(folder, "it has no boards in that split"));
+            return Err(Failure::new(folder, "it has no boards in that split"));
         }
         Ok(Boards { puzzle, origin: Origin::Dataset(Box::new(dataset), only) })
     }
@@ -64,7 +64,7 @@ impl Boards {
     }
 
     /// Reads them all. `tell` hears why a record is invalid, which `check` may also find it.
-    pub fn read(&self, check: Check, tell: &dyn Fn(String)) -> Result<Vec<Entry>> {
+    pub fn read(&self, check: Check, tell: &dyn Fn(String)) -> Result<Vec<Entry>, Failure> {
         let mut entries = Vec::new();
         for read in self.entries(check)? {
             let (entry, warnings) = read?;
@@ -77,13 +77,13 @@ impl Boards {
         Ok(entries)
     }
 
-    pub(super) fn none_usable(&self, first_fault: Option<String>) -> Error {
+    pub(super) fn none_usable(&self, first_fault: Option<String>) -> Failure {
         let name = if let Origin::File(input) = &self.origin { input.name() } else { "the input".into() };
         let cause = first_fault.map_or(String::new(), |cause| format!(": {cause}"));
         format!("{name}: it holds no usable {} board{cause}", self.puzzle.facts().title).into()
     }
 
-    pub(super) fn index(&self, tell: Listener) -> Result<Index> {
+    pub(super) fn index(&self, tell: Listener) -> Result<Index, Failure> {
         let (mut keys, mut sizes, mut first_fault) = (Vec::new(), BTreeSet::new(), None);
         let mut add = |id: Option<&str>, board: Option<&Grid>| {
             sizes.extend(board.map(|board| board.size));
@@ -108,7 +108,7 @@ impl Boards {
         Ok(Index { keys, sizes, padded })
     }
 
-    pub(super) fn entries<'a>(&'a self, check: Check<'a>) -> Result<Entries<'a>> {
+    pub(super) fn entries<'a>(&'a self, check: Check<'a>) -> Result<Entries<'a>, Failure> {
         Ok(match &self.origin {
             Origin::Listed(entries) => Box::new(entries.iter().map(|entry| Ok((entry.clone(), Vec::new())))),
             Origin::Dataset(dataset, only) => {

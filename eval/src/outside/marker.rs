@@ -10,7 +10,7 @@ use crate::statistics::pass_at;
 use crate::tally::Tally;
 use crate::{Modes, Result};
 use clap::ValueEnum;
-use gridsmith_data::{Error, Example};
+use gridsmith_data::{Example, Failure};
 use gridsmith_puzzles::text::{self, Written, printable, read_answer};
 use gridsmith_puzzles::{Grid, Size};
 use rayon::prelude::*;
@@ -140,7 +140,7 @@ impl<'a> Marker<'a> {
         field: &'a AnswerField,
         coding: Coding,
         name: &'a str,
-    ) -> Result<Self> {
+    ) -> Result<Self, Failure> {
         Ok(Marker {
             judge: Judge { boards, field, coding, padded: index.padded },
             join,
@@ -155,7 +155,7 @@ impl<'a> Marker<'a> {
     }
 
     /// Judges some answers, each given with the place of its board.
-    pub fn mark(&mut self, batch: &[(text::Row, &Option<u32>)], tell: Listener) -> Result<()> {
+    pub fn mark(&mut self, batch: &[(text::Row, &Option<u32>)], tell: Listener) -> Result<(), Failure> {
         let places = batch.iter().filter_map(|(_, place)| place.map(|place| place as usize));
         self.read_boards(places.max().map_or(0, |last| last + 1), tell)?;
         let (judge, waiting, first) = (&self.judge, &self.waiting, self.first);
@@ -183,7 +183,7 @@ impl<'a> Marker<'a> {
         self.retire(tell)
     }
 
-    fn count(&mut self, judged: &Judged, tell: Listener) -> Result<()> {
+    fn count(&mut self, judged: &Judged, tell: Listener) -> Result<(), Failure> {
         let counts = &mut self.counts;
         counts.read += usize::from(judged.grid.is_some());
         counts.solved += usize::from(judged.solved);
@@ -198,9 +198,9 @@ impl<'a> Marker<'a> {
     }
 
     /// Reads on until the boards before `end` have been read.
-    fn read_boards(&mut self, end: usize, tell: Listener) -> Result<()> {
+    fn read_boards(&mut self, end: usize, tell: Listener) -> Result<(), Failure> {
         while self.first + self.waiting.len() < end {
-            let changed = || Error::file(Path::new(self.name), "its boards changed while they were being read");
+            let changed = || Failure::new(Path::new(self.name), "its boards changed while they were being read");
             let (entry, warnings) = self.unread_boards.next().ok_or_else(changed)??;
             warnings.into_iter().try_for_each(|warning| tell(Event::Warning(warning)))?;
             self.waiting.push_back(Waiting { entry, judged: Vec::new() });
@@ -212,7 +212,7 @@ impl<'a> Marker<'a> {
     }
 
     /// Counts the boards at the front that have all their answers.
-    fn retire(&mut self, tell: Listener) -> Result<()> {
+    fn retire(&mut self, tell: Listener) -> Result<(), Failure> {
         let samples = &self.join.samples[self.first..];
         let is_done = |&(board, &samples): &(&Waiting, &u32)| board.judged.len() == samples as usize;
         let count = self.waiting.iter().zip(samples).take_while(is_done).count();
@@ -259,7 +259,7 @@ impl<'a> Marker<'a> {
         row
     }
 
-    pub fn finish(mut self, tell: Listener) -> Result<Scored> {
+    pub fn finish(mut self, tell: Listener) -> Result<Scored, Failure> {
         self.read_boards(self.join.samples.len(), tell)?;
         self.retire(tell)?;
         let Marker { judge, join, name, tally, counts, .. } = self;

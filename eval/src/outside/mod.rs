@@ -15,7 +15,7 @@ use crate::{Result, Score};
 pub use boards::{Boards, Entry};
 pub use coding::Coding;
 use field::AnswerField;
-use gridsmith_data::{Context, InputFile};
+use gridsmith_data::{Failure, InFile, InputFile};
 pub use join::JoinedBy;
 use join::{Join, Key};
 use marker::Marker;
@@ -73,9 +73,9 @@ pub enum Event {
 }
 
 /// Hears of each event. An error ends the work.
-pub type Listener<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
+pub type Listener<'a> = &'a mut dyn FnMut(Event) -> Result<(), Failure>;
 
-pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener) -> Result<Scored> {
+pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener) -> Result<Scored, Failure> {
     let (puzzle, name) = (boards.puzzle, answers.name());
     coding.check(puzzle)?;
     let answers = answers.rereadable()?;
@@ -84,14 +84,14 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
     let mut field = AnswerField::new(answers.options());
     let mut keys = Vec::new();
     for row in answers.answers(puzzle, &index.sizes)? {
-        field.note(&row).at(Path::new(&name))?;
+        field.note(&row).in_file(Path::new(&name))?;
         keys.push(Key::of_answer(puzzle, &row, answers.options()));
         if keys.len() % BATCH == 0 {
             tell(Event::Read((index.keys.len() + keys.len()) as u64))?;
         }
     }
-    let mut warnings = field.settle().at(Path::new(&name))?;
-    let join = Join::new(&index.keys, &keys, &mut warnings).at(Path::new(&name))?;
+    let mut warnings = field.settle().in_file(Path::new(&name))?;
+    let join = Join::new(&index.keys, &keys, &mut warnings).in_file(Path::new(&name))?;
     drop(keys);
     warnings.into_iter().try_for_each(|warning| tell(Event::Warning(format!("{name}: {warning}"))))?;
 

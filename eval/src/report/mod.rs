@@ -8,11 +8,11 @@ pub use crate::compat::{Run, write};
 use crate::draw::board_svg;
 use crate::exam::seen_warning;
 use crate::plot::{Plot, Series};
-use crate::run::{Config, Measured, Metric};
+use crate::run::{Measured, Metric, RunRecord};
 use crate::weights::Provenance;
 use crate::{Evaluation, Score};
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Context, Example, Result};
+use gridsmith_data::{Context, Example, Failure, InFile, Result};
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use minijinja::{Environment, Value, context};
 use serde::Serialize;
@@ -30,7 +30,7 @@ pub struct Assessment {
     #[serde(skip)]
     pub name: String,
     #[serde(skip)]
-    pub config: Config,
+    pub config: RunRecord,
     #[serde(skip)]
     pub metrics: Vec<Metric>,
     #[serde(flatten)]
@@ -45,7 +45,13 @@ pub struct Assessment {
 }
 
 impl Assessment {
-    pub fn new(name: &str, config: Config, metrics: Vec<Metric>, evaluation: Evaluation, weights: Provenance) -> Self {
+    pub fn new(
+        name: &str,
+        config: RunRecord,
+        metrics: Vec<Metric>,
+        evaluation: Evaluation,
+        weights: Provenance,
+    ) -> Self {
         let seen = |(set, score): &(&str, Score)| seen_warning(set, score.seen_in_training?, score.boards);
         let warnings = weights.warning.into_iter().chain(evaluation.sets.iter().filter_map(seen)).collect();
         Assessment {
@@ -77,7 +83,7 @@ pub fn check_path(path: &Path) -> Result<()> {
     }
 }
 
-pub fn write_page(path: &Path, runs: &[Assessment], studies: &[(String, Figures)]) -> Result<()> {
+pub fn write_page(path: &Path, runs: &[Assessment], studies: &[(String, Figures)]) -> Result<(), Failure> {
     let svg = |plot: &Plot| Value::from_safe_string(plot.svg());
     let studies = studies.iter().map(|(name, figures)| {
         context! { name, tables => figures.tables, plots => figures.plots.iter().map(|(_, plot)| svg(plot)).collect::<Vec<_>>() }
@@ -91,7 +97,7 @@ pub fn write_page(path: &Path, runs: &[Assessment], studies: &[(String, Figures)
     };
     // The name's ending turns on the escaping of all that is not marked safe.
     let html = Environment::new().render_named_str("page.html", include_str!("page.html"), page).at(path)?;
-    files::write(path, Existing::ReplaceMarked(MARK), html.as_bytes())
+    files::write_and_return(path, Existing::ReplaceMarked(MARK), |out| out.write_all(html.as_bytes()).in_file(path))
 }
 
 fn section(run: &Assessment) -> Result<Value> {

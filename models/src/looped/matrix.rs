@@ -26,6 +26,7 @@ pub(super) fn add_product<S: Simd>(simd: S, out: &mut [f32], a: &[f32], b: &[f32
 }
 
 /// `out[k, n] += transpose(a[m, k]) · b[m, n]`
+#[cfg(feature = "torch")]
 #[simd]
 pub(super) fn add_transposed_product<S: Simd>(simd: S, out: &mut [f32], a: &[f32], b: &[f32], n: usize) {
     tiled!(transposed_tiles, simd, n, out, a, b)
@@ -57,6 +58,7 @@ fn product_tiles<S: Simd, const R: usize, const V: usize>(
     }
 }
 
+#[cfg(feature = "torch")]
 #[inline(always)]
 fn transposed_tiles<S: Simd, const R: usize, const V: usize>(simd: S, n: usize, out: &mut [f32], a: &[f32], b: &[f32]) {
     // Each tile reads all the rows, so they are taken in blocks that stay in the first cache.

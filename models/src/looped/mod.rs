@@ -12,66 +12,121 @@
 //! `tensors` defines it on tch, and runs it on a GPU. On a CPU, libtorch spends most of its time moving these small
 //! arrays about, so `fused` does the same sums a board at a time in cache. The tests hold the two together.
 
-mod fused;
+pub(crate) mod backend;
+pub(crate) mod fused;
+mod layers;
+#[cfg(feature = "torch")]
+mod learner;
 mod matrix;
-mod solve;
-mod tensors;
-mod thought;
+mod runner;
+mod state;
+#[cfg(feature = "torch")]
+pub(crate) mod tensors;
 
-use crate::Model;
-pub use solve::{ROUND, Solver};
-use std::sync::Mutex;
-use tch::{Device, Tensor};
-pub use thought::{PRUNE_AFTER, Thought};
+#[cfg(feature = "torch")]
+#[allow(deprecated)]
+pub use crate::compat::{Engine, Lesson, Solver, Thought};
+use crate::error::Result;
+use crate::{
+    Blueprint, Defaults, Kinds, Net, Network, NetworkFlags, Parameter, Placement, Preferred, Procedure, Regimen,
+};
+use gridsmith_puzzles::{Answerer, Graph, Grid, Puzzle, Size};
+pub use runner::{ROUND, Runner};
+pub use state::{PRUNE_AFTER, State};
 
 /// Keeps `rms_norm` finite at a state of zero.
 const EPSILON: f32 = 1e-6;
-/// Only the last loops of a training step add to the loss. A loss on every loop rewards quick answers over right ones.
-const GRADED_LOOPS: usize = 2;
+/// The vector path works on rows of whole cache lines.
+const WIDTH_STEP: usize = 16;
+const MAX_WIDTH: usize = 1024;
+/// Those of every model that does not state its own.
+const FIRST_KINDS: Kinds = Kinds { variable_kinds: 4, group_kinds: 12 };
+const PRESENT_KINDS: Kinds = Kinds { variable_kinds: Graph::VARIABLE_KINDS, group_kinds: Graph::GROUP_KINDS };
 
-/// A board in training, and the right value of each variable of its own graph. Without that, it is run but adds no loss.
-pub type Lesson<'a> = (&'a mut Thought, Option<&'a [bool]>);
-
-/// A model's weights, ready to run.
-pub enum Engine {
-    Fused(Box<fused::Network>),
-    Tensors(Mutex<Model>),
+fn kinds(blueprint: &Blueprint) -> Kinds {
+    blueprint.kinds.unwrap_or(FIRST_KINDS)
 }
 
-impl Engine {
-    /// The faster path for the model's device.
-    pub fn new(model: &Model) -> Engine {
-        if model.device == Device::Cpu {
-            Engine::Fused(Box::new(fused::Network::new(model)))
-        } else {
-            Engine::tensors(model)
+/// In its blueprint, `width` is the state of a variable, and `depth` the loops of one training step.
+pub(crate) struct Looped;
+
+impl Network for Looped {
+    fn name(&self) -> &'static str {
+        "looped"
+    }
+
+    fn about(&self) -> &'static str {
+        "A small block of message passing, applied again and again, on boards of any size"
+    }
+
+    fn defaults(&self) -> Defaults {
+        Defaults {
+            minutes: Some(2.0),
+            learning_rate: 0.003,
+            decays: true,
+            batch_size: 16,
+            optimiser: Preferred::Muon,
+            steps_a_validation: Some(500),
+            // Each thread gets whole boards, and the few tensor operations are too small to share.
+            shares_operations: false,
         }
     }
 
-    /// The tch path, on any device.
-    pub fn tensors(model: &Model) -> Engine {
-        Engine::Tensors(Mutex::new(model.shared()))
-    }
-
-    /// Runs each board for `loops` more loops.
-    pub fn advance(&self, thoughts: &mut [&mut Thought], loops: usize) {
-        match self {
-            Engine::Fused(network) => thoughts.iter_mut().for_each(|thought| network.advance(thought, loops)),
-            Engine::Tensors(model) => tensors::advance(&model.lock().expect("no thread panics"), thoughts, loops),
-        }
-    }
-
-    /// The same, and returns the loss after the last loop, and the gradient of the loss through all the loops.
-    /// Both are means over the open variables.
-    pub fn learn(&self, lessons: &mut [Lesson], loops: usize) -> (f64, Vec<Tensor>) {
-        let graded = lessons.iter().filter(|lesson| lesson.1.is_some());
-        let count = graded.map(|lesson| lesson.0.open().count()).sum::<usize>().max(1);
-        let weight = 1.0 / (count * loops.min(GRADED_LOOPS)) as f32;
-        let gradients = match self {
-            Engine::Fused(network) => network.learn(lessons, loops, weight),
-            Engine::Tensors(model) => tensors::learn(&model.lock().expect("no thread panics"), lessons, loops, weight),
+    fn design(&self, _: &dyn Puzzle, _: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)> {
+        let blueprint = Blueprint {
+            network: &Looped,
+            width: flags.width.unwrap_or(32),
+            depth: flags.depth.unwrap_or(8),
+            size: None,
+            classes: 2,
+            scale: 1,
+            prune: flags.prune,
+            kinds: Some(PRESENT_KINDS),
         };
-        let losses = lessons.iter().filter_map(|(thought, truth)| Some(thought.loss((*truth)?)));
-        (losses.sum::<f64>() / count as f64, gradients)
+        Ok((blueprint, Regimen { stay: flags.stay.or(Some(6)), guesses: flags.guesses.or(Some(0.03)) }))
+    }
+
+    fn check(&self, _: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
+        if !blueprint.width.is_multiple_of(WIDTH_STEP) || !(WIDTH_STEP..=MAX_WIDTH).contains(&blueprint.width) {
+            return Err(format!("the width of looped must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}").into());
+        }
+        let Kinds { variable_kinds, group_kinds } = kinds(blueprint);
+        let is_count = |count: usize| (1..=usize::from(u8::MAX)).contains(&count);
+        if !is_count(variable_kinds) || !is_count(group_kinds) {
+            return Err(format!("no graph has {variable_kinds} kinds of variable and {group_kinds} of group").into());
+        }
+        Ok(())
+    }
+
+    fn parameters(&self, blueprint: &Blueprint) -> Vec<Parameter> {
+        let (width, Kinds { variable_kinds, group_kinds }) = (blueprint.width, kinds(blueprint));
+        let mut parameters = Vec::from(Parameter::layer("send", &[width, width]));
+        parameters.push(Parameter::weight("from_state", &[2 * width, width]));
+        parameters.push(Parameter::weight("from_groups", &[2 * width, width]));
+        parameters.extend(Parameter::layer("update", &[width, 2 * width]));
+        parameters.extend(Parameter::layer("read", &[1, width]));
+        parameters.push(Parameter::table("variable_kind.weight", &[variable_kinds, 2 * width], 0.0, 1.0));
+        parameters.push(Parameter::table("group_scale.weight", &[group_kinds, width], 0.0, 0.35));
+        parameters.push(Parameter::table("group_shift.weight", &[group_kinds, width], 0.15, 0.25));
+        parameters.push(Parameter::table("keep", &[width], 1.0, 0.0));
+        parameters
+    }
+
+    fn answerer(&self, net: &Net, procedure: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
+        Ok(Box::new(Runner::new(net, procedure, placement)))
+    }
+
+    fn round(&self) -> Option<u64> {
+        Some(ROUND)
+    }
+
+    fn replay(&self, net: &Net, board: &Grid, loops: usize) -> Vec<Grid> {
+        let procedure = Procedure { mode: crate::Mode::Network, loops: loops as u64, seed: 0 };
+        Runner::new(net, procedure, Placement::CPU).replay(board, loops)
+    }
+
+    #[cfg(feature = "torch")]
+    fn learner(&self, regimen: Regimen) -> Box<dyn crate::learner::Learner> {
+        Box::new(learner::Batch::new(regimen))
     }
 }

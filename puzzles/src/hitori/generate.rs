@@ -3,26 +3,20 @@
 //!
 //! The shading must be maximal: under the bare rules, one more cell that could be shaded is a second solution.
 
+use super::NO_NUMBER;
 use super::solver::{Layout, solution};
-use super::{FACTS, NO_NUMBER};
 use crate::bits::Bits;
 use crate::logic::{self, GENERATOR_NODES, Position};
 use crate::random::random_bit;
-use crate::{BoardKind, BoardSettings, Difficulty, Generated, Grade, Grid, Rng, Size, Symmetry};
+use crate::{BoardKind, Difficulty, Generated, Grade, Grid, Rng, Size, Style};
 use rand::Rng as _;
 use rand::seq::SliceRandom;
 
 /// Repairs that may fail in a row before a draft is abandoned.
 const PATIENCE: u32 = 60;
 
-pub(super) fn complete_settings(settings: &mut BoardSettings) -> Result<(), String> {
-    FACTS.refuse("walls", settings.walls.is_some())?;
-    FACTS.refuse("clues", settings.clues.is_some())?;
-    FACTS.refuse("symmetry", settings.symmetry != Symmetry::None)
-}
-
 pub(super) fn generate<const W: usize>(
-    settings: &BoardSettings,
+    settings: &Style,
     size: Size,
     wanted: Option<Grade>,
     rng: &mut Rng,

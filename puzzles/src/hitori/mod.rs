@@ -10,7 +10,7 @@ mod search;
 mod solver;
 
 use crate::bits::with_words;
-use crate::{BoardSettings, Difficulty, Facts, Generated, Grade, Graph, Grid, Puzzle, Rng, Size, Solutions, Violation};
+use crate::{Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Symmetry, Violation};
 use generate::generate;
 use solver::{grade, solve};
 
@@ -75,12 +75,13 @@ impl Puzzle for Hitori {
         with_words!(board.size, grade(board, solution))
     }
 
-    fn complete_settings(&self, settings: &mut BoardSettings, _: Size) -> Result<(), String> {
-        generate::complete_settings(settings)
+    fn complete_style(&self, style: &mut Style, _: Size) -> Result<(), String> {
+        FACTS.refuse("symmetry", style.symmetry != Symmetry::None)
     }
 
-    fn generate(&self, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
-        with_words!(size, generate(settings, size, grade, rng))
+    fn generator(&self, style: &Style, size: Size) -> Generator<'_> {
+        let style = style.clone();
+        Box::new(move |grade, rng| with_words!(size, generate(&style, size, grade, rng)))
     }
 
     fn fingerprint(&self, board: &Grid) -> u64 {

@@ -135,7 +135,7 @@ fn last_way_out(shading: &Shading, found: &mut Vec<(usize, bool)>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{BoardSettings, Puzzle, Size, Stream, hitori::Hitori, seeded};
+    use crate::{Puzzle, Size, Stream, Style, hitori::Hitori, seeded};
     use rand::Rng;
 
     #[test]
@@ -144,7 +144,7 @@ mod tests {
         for index in 0..400 {
             let rng = &mut seeded(0, Stream::Sample, index);
             let size = Size { rows: rng.random_range(1..8), cols: rng.random_range(1..8) };
-            let Some(made) = Hitori.generate(&BoardSettings::default(), size, None, rng) else { continue };
+            let Some(made) = Hitori.generator(&Style::default(), size)(None, rng) else { continue };
             let solution = Hitori.solve(&made.board, 1, u64::MAX).first.unwrap();
             let known = solution.cells.iter().map(|&code| rng.random::<bool>().then_some(code == 1)).collect();
             let shading = Shading { board: &made.board, shaded: known };

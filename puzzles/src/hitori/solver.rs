@@ -224,13 +224,28 @@ pub(super) fn grade<const W: usize>(board: &Grid, solution: &Grid) -> Difficulty
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{BoardSettings, Puzzle, Stream, hitori::Hitori, seeded};
+    use crate::{Puzzle, Stream, Style, hitori::Hitori, seeded};
+
+    #[test]
+    fn grades_are_those_of_a_plain_refuter() {
+        let generate = Hitori.generator(&Style::default(), Size::square(8));
+        for (index, grade) in (0..16).zip(crate::Grade::ALL.into_iter().cycle()) {
+            let rng = &mut seeded(0, Stream::Sample, index);
+            let made = (0..100).find_map(|_| generate(Some(grade), rng)).unwrap();
+            let (solution, difficulty) = made.unique.unwrap();
+            assert_eq!(
+                with_start::<1, _>(&made.board, |start| logic::plain::grade(start, &|cell| solution.cells[cell]
+                    == SHADED)),
+                difficulty
+            );
+        }
+    }
 
     #[test]
     fn clause_learning_counts_as_plain_search_does() {
         let counts = (0..300).filter_map(|index| {
             let rng = &mut seeded(0, Stream::Sample, index);
-            let mut board = Hitori.generate(&BoardSettings::default(), Size::square(8), None, rng)?.board;
+            let mut board = Hitori.generator(&Style::default(), Size::square(8))(None, rng)?.board;
             board.cells[index as usize % 64] = NO_NUMBER;
             with_start::<1, _>(&board, |start| logic::agrees_with_search(start))
         });

@@ -2,52 +2,24 @@
 //! that are not needed. The number of walls never changes on the way.
 
 use super::solver::{Layout, Partial, solution};
-use super::{FACTS, WALL, WHITE};
+use super::{WALL, WHITE};
 use crate::bits::Bits;
 use crate::logic::{self, GENERATOR_NODES};
-use crate::{BoardKind, BoardSettings, Difficulty, Generated, Grade, Grid, Rng, Size, Span, Symmetry, Walls};
+use crate::{BoardKind, Difficulty, Generated, Grade, Grid, Rng, Size, Style, Symmetry};
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-const DEFAULT_WALLS: Walls = Walls::Percent(Span { low: 15.0, high: 30.0 });
 /// Repairs that may fail in a row before a draft is abandoned.
 const PATIENCE: u32 = 100;
 
-pub(super) fn complete_settings(settings: &mut BoardSettings, size: Size) -> Result<(), String> {
-    FACTS.refuse("clues", settings.clues.is_some())?;
-    let walls = *settings.walls.get_or_insert(DEFAULT_WALLS);
-    if wall_counts(settings, size).is_empty() {
-        let turned = if settings.symmetry == Symmetry::None { "" } else { " and keep its --symmetry" };
-        return Err(format!("a {size} board cannot have --walls {walls}{turned}, with a white cell left"));
-    }
-    Ok(())
-}
-
-fn wall_counts(settings: &BoardSettings, size: Size) -> Vec<usize> {
-    let allowed = |count: &usize| *count < size.cells() && settings.symmetry.allows(size, *count);
-    match settings.walls.unwrap_or(DEFAULT_WALLS) {
-        Walls::Count(span) => (span.low..=span.high.min(size.cells())).filter(allowed).collect(),
-        Walls::Percent(span) => {
-            let [low, high] = [span.low, span.high].map(|percent| percent * size.cells() as f64 / 100.0);
-            let inside: Vec<usize> = (low.ceil() as usize..=high as usize).filter(allowed).collect();
-            if !inside.is_empty() || span.low == 100.0 {
-                return inside;
-            }
-            // A share is rarely a whole number of walls, so it stands for the nearest one.
-            let distance = |count: &usize| (*count as f64 - (low + high) / 2.0).abs();
-            let near = ((low as usize).saturating_sub(4)..high as usize + 5).filter(allowed);
-            near.min_by(|a, b| distance(a).total_cmp(&distance(b))).into_iter().collect()
-        }
-    }
-}
-
 pub(super) fn generate<const W: usize>(
-    settings: &BoardSettings,
+    settings: &Style,
+    wall_counts: &[usize],
     size: Size,
     wanted: Option<Grade>,
     rng: &mut Rng,
 ) -> Option<Generated> {
-    let count = *wall_counts(settings, size).choose(rng)?;
+    let count = *wall_counts.choose(rng)?;
     let white = scatter_walls::<W>(size, count, settings.symmetry, rng);
     let draft = Draft::new(Layout::new(size, white), Bits::EMPTY, hugs_walls(wanted, 0), rng);
     if settings.boards != BoardKind::Unique {

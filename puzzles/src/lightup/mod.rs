@@ -8,11 +8,14 @@ mod notation;
 mod reference;
 mod rules;
 mod search;
+mod settings;
 mod solver;
 
 use crate::bits::with_words;
-use crate::{BoardSettings, Difficulty, Facts, Generated, Grade, Graph, Grid, Puzzle, Rng, Size, Solutions, Violation};
+use crate::{Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Violation};
 use generate::generate;
+pub(crate) use settings::WALLS;
+pub use settings::Walls;
 use solver::{grade, solve};
 
 /// Codes 0 to 4 are numbered walls.
@@ -78,12 +81,17 @@ impl Puzzle for LightUp {
         with_words!(board.size, grade(board, solution))
     }
 
-    fn complete_settings(&self, settings: &mut BoardSettings, size: Size) -> Result<(), String> {
-        generate::complete_settings(settings, size)
+    fn flags(&self) -> &'static [Flag] {
+        &[WALLS]
     }
 
-    fn generate(&self, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
-        with_words!(size, generate(settings, size, grade, rng))
+    fn complete_style(&self, style: &mut Style, size: Size) -> Result<(), String> {
+        settings::complete(style, size)
+    }
+
+    fn generator(&self, style: &Style, size: Size) -> Generator<'_> {
+        let (style, wall_counts) = (style.clone(), settings::wall_counts(style, size));
+        Box::new(move |grade, rng| with_words!(size, generate(&style, &wall_counts, size, grade, rng)))
     }
 
     fn fingerprint(&self, board: &Grid) -> u64 {

@@ -134,6 +134,11 @@ impl Notation for LightUp {
         Ok(board)
     }
 
+    fn disc(&self, code: u8, answer: Option<u8>) -> Option<&'static str> {
+        const AMBER: &str = "#f5a400";
+        (answer.unwrap_or(code) == BULB).then_some(AMBER)
+    }
+
     fn look(&self, code: u8, answer: Option<u8>) -> Look {
         let code = answer.unwrap_or(code);
         let symbol = match code {

@@ -179,14 +179,14 @@ fn anneal_fast(board: &Grid, tuning: &Tuning, budget: u64, rng: &mut Rng) -> Ans
 mod tests {
     use super::*;
     use crate::lightup::{BULB, LightUp};
-    use crate::{BoardSettings, Puzzle, Size, Stream, seeded};
+    use crate::{Puzzle, Size, Stream, Style, seeded};
 
     #[test]
     fn the_forced_start_agrees_with_the_exact_solver() {
         let mut fixed_bulbs = 0;
         for index in 0..300 {
             let rng = &mut seeded(0, Stream::Sample, index);
-            let Some(made) = LightUp.generate(&BoardSettings::default(), Size::square(8), None, rng) else { continue };
+            let Some(made) = LightUp.generator(&Style::default(), Size::square(8))(None, rng) else { continue };
             let solution = LightUp.solve(&made.board, 1, u64::MAX).first.unwrap();
             let walk = Walk::start(&made.board, Start::Forced, rng);
             for cell in made.board.cells_where(|code| code == WHITE).filter(|&cell| walk.places[cell].is_none()) {

@@ -189,13 +189,28 @@ pub(super) fn grade<const W: usize>(board: &Grid, solution: &Grid) -> Difficulty
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{BoardSettings, Puzzle, Stream, lightup::LightUp, seeded};
+    use crate::{Puzzle, Stream, Style, lightup::LightUp, seeded};
+
+    #[test]
+    fn grades_are_those_of_a_plain_refuter() {
+        let generate = LightUp.generator(&Style::default(), Size::square(8));
+        for (index, grade) in (0..16).zip(crate::Grade::ALL.into_iter().cycle()) {
+            let rng = &mut seeded(0, Stream::Sample, index);
+            let made = (0..100).find_map(|_| generate(Some(grade), rng)).unwrap();
+            let (solution, difficulty) = made.unique.unwrap();
+            assert_eq!(
+                with_start::<1, _>(&made.board, |start| logic::plain::grade(start, &|cell| solution.cells[cell]
+                    == BULB)),
+                difficulty
+            );
+        }
+    }
 
     #[test]
     fn clause_learning_counts_as_plain_search_does() {
         let counts = (0..300).filter_map(|index| {
             let rng = &mut seeded(0, Stream::Sample, index);
-            let mut board = LightUp.generate(&BoardSettings::default(), Size { rows: 4, cols: 16 }, None, rng)?.board;
+            let mut board = LightUp.generator(&Style::default(), Size { rows: 4, cols: 16 })(None, rng)?.board;
             let clue = board.cells_where(|code| code < WALL).next()?;
             board.cells[clue] = (index % 7) as u8;
             with_start::<1, _>(&board, |start| logic::agrees_with_search(start))

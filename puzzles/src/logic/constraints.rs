@@ -5,7 +5,7 @@ pub(crate) type Literal = u32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Bound {
-    /// At most this many of the literals hold: 1, or up to 3 for a short list.
+    /// At most this many of the literals hold. Above 1, clause learning lists every subset, so the list must be short.
     AtMost(usize),
     AtLeastOne,
     ExactlyOne,

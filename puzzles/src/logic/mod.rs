@@ -7,6 +7,8 @@
 mod climb;
 mod constraints;
 mod grade;
+#[cfg(test)]
+pub(crate) mod plain;
 mod sat;
 mod search;
 mod what_if;

@@ -47,9 +47,12 @@ fn follow<S: Simd>(simd: S, rules: &Constraints, wrong: &[usize], always: u32, m
             length += 1;
             for (bound, literals) in rules.rules() {
                 match bound {
-                    Bound::AtMost(1) => at_most::<S, 2>(simd, literals, now, next),
-                    Bound::AtMost(2) => at_most::<S, 3>(simd, literals, now, next),
-                    Bound::AtMost(_) => at_most::<S, 4>(simd, literals, now, next),
+                    // The common bounds keep their counts in registers.
+                    Bound::AtMost(1) => at_most(&mut [nothing; 2], literals, now, next),
+                    Bound::AtMost(2) => at_most(&mut [nothing; 3], literals, now, next),
+                    Bound::AtMost(3) => at_most(&mut [nothing; 4], literals, now, next),
+                    Bound::AtMost(0) => literals.iter().for_each(|&literal| next[literal as usize ^ 1] = !nothing),
+                    Bound::AtMost(most) => at_most(&mut vec![nothing; most + 1], literals, now, next),
                     Bound::AtLeastOne => at_least_one(simd, literals, now, next),
                     Bound::ExactlyOne => exactly_one(simd, literals, now.as_chunks().0, next.as_chunks_mut().0),
                 }
@@ -83,20 +86,20 @@ fn is_empty<S: Simd>(lanes: u64x4<S>) -> bool {
     lanes.simd_eq(0).all_true()
 }
 
-/// Denies each literal for which `OVER - 1` others hold.
+/// Denies each literal for which the most others hold that may. `more_than` has a count for 0 to that most, all clear:
+/// `more_than[k]` comes to say that more than `k` of the literals hold.
 #[inline(always)]
-fn at_most<S: Simd, const OVER: usize>(simd: S, literals: &[Literal], now: &[u64x4<S>], next: &mut [u64x4<S>]) {
-    // `more_than[k]`: more than `k` of the literals hold.
-    let mut more_than = [u64x4::splat(simd, 0); OVER];
+fn at_most<S: Simd>(more_than: &mut [u64x4<S>], literals: &[Literal], now: &[u64x4<S>], next: &mut [u64x4<S>]) {
+    let most = more_than.len() - 1;
     for &literal in literals {
         let holds = now[literal as usize];
-        for k in (1..OVER).rev() {
+        for k in (1..most + 1).rev() {
             more_than[k] |= more_than[k - 1] & holds;
         }
         more_than[0] |= holds;
     }
     for &literal in literals {
-        next[literal as usize ^ 1] |= more_than[OVER - 1] | (more_than[OVER - 2] & !now[literal as usize]);
+        next[literal as usize ^ 1] |= more_than[most] | (more_than[most - 1] & !now[literal as usize]);
     }
 }
 

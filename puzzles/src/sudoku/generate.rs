@@ -4,10 +4,10 @@ use super::nine::Nine;
 use super::rules::{Shape, Used, digit_bit};
 use super::solver::{self, Digits, Partial};
 use super::swaps::Swaps;
-use super::{BLANK, FACTS, disguise};
+use super::{BLANK, disguise};
 use crate::logic::{self, GENERATOR_NODES, Position};
 use crate::random::random_bit;
-use crate::{BoardKind, BoardSettings, Clues, Difficulty, Generated, Grade, Grid, Rng, Size, Span, Symmetry};
+use crate::{BoardKind, Difficulty, Generated, Grade, Grid, Rng, Size, Style, Symmetry};
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, SliceRandom};
 use std::cmp::Reverse;
@@ -15,63 +15,14 @@ use std::cmp::Reverse;
 /// Tries at filling a grid. Most succeed, so running out means that the givens allow no solution.
 const FILL_TRIES: usize = 50;
 
-/// A clue count that is quick to reach: the default above 9x9, and for boards that need not be unique.
-fn quick_clues(side: usize) -> usize {
-    match side {
-        12 => 60,
-        16 => 120,
-        25 => 336,
-        _ => side * side / 10 * 4,
-    }
-}
-
-/// The clue counts to choose from, or `None` for minimal boards.
-fn clue_counts(settings: &BoardSettings, size: Size) -> Option<Vec<usize>> {
-    let unique = settings.boards == BoardKind::Unique;
-    let span = match settings.clues {
-        Some(Clues::Count(span)) => span,
-        None if !unique || (size.rows > 9 && settings.difficulty.is_none()) => {
-            Span { low: quick_clues(size.rows), high: quick_clues(size.rows) }
-        }
-        _ => return None,
-    };
-    // Proved for these sides. For the others, all digits but one must appear.
-    let fewest = match size.rows {
-        _ if !unique => 0,
-        4 => 4,
-        6 => 8,
-        9 => 17,
-        side => side - 1,
-    };
-    let counts = span.low.max(fewest)..=span.high.min(size.cells() - 1);
-    Some(counts.filter(|&count| settings.symmetry.allows(size, count)).collect())
-}
-
-pub(super) fn complete_settings(settings: &mut BoardSettings, size: Size) -> Result<(), String> {
-    FACTS.refuse("walls", settings.walls.is_some())?;
-    let unique = settings.boards == BoardKind::Unique;
-    if settings.clues == Some(Clues::Minimal) && !unique {
-        return Err("--clues minimal needs --boards unique".into());
-    }
-    if settings.sizes(&super::Sudoku)?.iter().all(|&size| clue_counts(settings, size).is_none()) {
-        settings.clues = Some(Clues::Minimal);
-    }
-    match (settings.clues, clue_counts(settings, size)) {
-        (Some(clues), Some(counts)) if counts.is_empty() => Err(format!(
-            "no {size} Sudoku has --clues {clues} with these settings: it needs a blank, a count that its --symmetry \
-             allows, and enough clues for one solution (17 at 9x9)"
-        )),
-        _ => Ok(()),
-    }
-}
-
 pub(super) fn generate(
-    settings: &BoardSettings,
+    settings: &Style,
+    clue_counts: Option<&[usize]>,
     size: Size,
     wanted: Option<Grade>,
     rng: &mut Rng,
 ) -> Option<Generated> {
-    let clues = match clue_counts(settings, size) {
+    let clues = match clue_counts {
         Some(counts) => Some(*counts.choose(rng)?),
         None => None,
     };

@@ -9,11 +9,14 @@ mod notation;
 mod reference;
 mod rules;
 mod search;
+mod settings;
 mod solver;
 mod swaps;
 
-use crate::{BoardSettings, Difficulty, Facts, Generated, Grade, Graph, Grid, Puzzle, Rng, Size, Solutions, Violation};
+use crate::{Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Violation};
 pub use rules::box_size;
+pub(crate) use settings::CLUES;
+pub use settings::Clues;
 
 pub const BLANK: u8 = 0;
 pub const SIDES: [usize; 7] = [4, 6, 8, 9, 12, 16, 25];
@@ -79,12 +82,29 @@ impl Puzzle for Sudoku {
         solver::grade(board, solution)
     }
 
-    fn complete_settings(&self, settings: &mut BoardSettings, size: Size) -> Result<(), String> {
-        generate::complete_settings(settings, size)
+    fn flags(&self) -> &'static [Flag] {
+        &[CLUES]
     }
 
-    fn generate(&self, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
-        generate::generate(settings, size, grade, rng)
+    fn complete_style(&self, style: &mut Style, size: Size) -> Result<(), String> {
+        settings::complete(style, size)
+    }
+
+    fn generator(&self, style: &Style, size: Size) -> Generator<'_> {
+        let (style, clue_counts) = (style.clone(), settings::clue_counts(style, size));
+        Box::new(move |grade, rng| generate::generate(&style, clue_counts.as_deref(), size, grade, rng))
+    }
+
+    fn needs_search(&self, style: &Style) -> bool {
+        matches!(settings::clues(style), Some(Clues::Count(_)))
+    }
+
+    fn forget_size(&self, style: &mut Style) {
+        style.own.set(&CLUES, settings::clues(style).filter(|&clues| clues != Clues::Minimal));
+    }
+
+    fn sweep(&self, style: &mut Style, name: &str, value: &str) -> Option<Result<(), String>> {
+        if name == "blanks" { Some(settings::set_blanks(style, value)) } else { style.own.parse(name, value) }
     }
 
     fn fingerprint(&self, board: &Grid) -> u64 {

@@ -126,18 +126,14 @@ fn naked_twins(board: &Grid, _: &Tuning, budget: u64, _: &mut Rng) -> Answer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{BoardSettings, Puzzle, Size, Stream, seeded, sudoku::Sudoku};
+    use crate::{Puzzle, Size, Stream, Style, seeded, sudoku::Sudoku};
 
     #[test]
     fn singles_and_twins_never_strike_out_the_solution() {
         let mut struck_by_twins = 0;
         for index in 0..200 {
-            let made = Sudoku.generate(
-                &BoardSettings::default(),
-                Size::square(9),
-                None,
-                &mut seeded(0, Stream::Sample, index),
-            );
+            let made =
+                Sudoku.generator(&Style::default(), Size::square(9))(None, &mut seeded(0, Stream::Sample, index));
             let board = made.unwrap().board;
             let solution = Sudoku.solve(&board, 1, u64::MAX).first.unwrap();
             let mut marks = Marks::new(&board).unwrap();

@@ -152,14 +152,14 @@ pub(super) fn grade(board: &Grid, solution: &Grid) -> Difficulty {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{BoardKind, BoardSettings, Puzzle, Stream, seeded, sudoku::Sudoku};
+    use crate::{BoardKind, Puzzle, Stream, Style, seeded, sudoku::Sudoku};
 
     #[test]
     fn the_vector_solver_agrees_with_the_portable_one() {
         let mut counts = [0; 4];
         for (index, boards) in (0..900).zip([BoardKind::Any, BoardKind::Solvable, BoardKind::Unique].iter().cycle()) {
-            let settings = BoardSettings { boards: *boards, ..BoardSettings::default() };
-            let made = Sudoku.generate(&settings, Size::square(9), None, &mut seeded(1, Stream::Sample, index));
+            let settings = Style { boards: *boards, ..Style::default() };
+            let made = Sudoku.generator(&settings, Size::square(9))(None, &mut seeded(1, Stream::Sample, index));
             let board = made.unwrap().board;
             let portable = Partial::new(&board).map_or(0, |start| logic::count(start, 3, u64::MAX).count);
             assert_eq!(solve(&board, 3, u64::MAX).count, portable, "{board:?}");
@@ -169,12 +169,23 @@ mod tests {
     }
 
     #[test]
+    fn grades_are_those_of_a_plain_refuter() {
+        let generate = Sudoku.generator(&Style::default(), Size::square(9));
+        for (index, grade) in (0..16).zip(crate::Grade::ALL.into_iter().cycle()) {
+            let rng = &mut seeded(0, Stream::Sample, index);
+            let made = (0..100).find_map(|_| generate(Some(grade), rng)).unwrap();
+            let (solution, difficulty) = made.unique.unwrap();
+            assert_eq!(logic::plain::grade(Partial::new(&made.board).unwrap(), &truth(&solution)), difficulty);
+        }
+    }
+
+    #[test]
     fn clause_learning_counts_as_plain_search_does() {
         let counts = (0..300).filter_map(|index| {
             let rng = &mut seeded(0, Stream::Sample, index);
             // A house of 16 is long enough for the encoding with further variables.
             let size = Size::square(if index % 10 == 0 { 16 } else { 9 });
-            let mut board = Sudoku.generate(&BoardSettings::default(), size, None, rng)?.board;
+            let mut board = Sudoku.generator(&Style::default(), size)(None, rng)?.board;
             let clue = board.cells_where(|code| code != 0).next()?;
             board.cells[clue] = (index % 3) as u8;
             logic::agrees_with_search(Partial::new(&board)?)

@@ -83,16 +83,16 @@ impl<'a> Swaps<'a> {
 mod tests {
     use super::*;
     use crate::sudoku::{Sudoku, rules::Used};
-    use crate::{BoardSettings, Puzzle, Size, Stream, seeded};
+    use crate::{Puzzle, Size, Stream, Style, seeded};
 
     #[test]
     fn a_swap_is_found_only_where_there_is_a_second_solution() {
         let mut found = 0;
         for (index, side) in (0..60).zip([6, 8, 9].into_iter().cycle()) {
             let rng = &mut seeded(0, Stream::Sample, index);
-            let settings =
-                BoardSettings { clues: (side * side / 2).to_string().parse().ok(), ..BoardSettings::default() };
-            let made = Sudoku.generate(&settings, Size::square(side), None, rng).unwrap();
+            let mut settings = Style::default();
+            settings.own.set(&crate::sudoku::CLUES, Some(side * side / 2));
+            let made = Sudoku.generator(&settings, Size::square(side))(None, rng).unwrap();
             let solution = made.unique.unwrap().0;
             for cell in made.board.cells_where(|code| code != BLANK) {
                 let mut givens = made.board.clone();

@@ -115,6 +115,10 @@ pub trait Notation: Sync {
 
     /// The look of a cell with this board code, and this code in the answer if there is one.
     fn look(&self, code: u8, answer: Option<u8>) -> Look;
+    /// The colour of a disc that a picture shows in such a cell.
+    fn disc(&self, _code: u8, _answer: Option<u8>) -> Option<&'static str> {
+        None
+    }
 }
 
 /// A board, or an answer to it, as the rows of a text grid.

@@ -7,7 +7,7 @@ proptest! {
     #![proptest_config(config(200))]
 
     #[test]
-    fn a_disguise_keeps_the_fingerprint_and_the_solution(which in 0..3usize, rows in 4..10usize, cols in 4..10usize, seed: u64) {
+    fn a_disguise_keeps_the_fingerprint_and_the_solution(which in 0..PUZZLES.len(), rows in 4..10usize, cols in 4..10usize, seed: u64) {
         let puzzle = PUZZLES[which];
         let (board, solution) = unique(puzzle, size_for(puzzle, rows, cols), seed);
         let (disguised, label) = puzzle.augment(&board, &solution, &mut rng(seed));

@@ -83,7 +83,7 @@ proptest! {
     #![proptest_config(config(150))]
 
     #[test]
-    fn every_format_reads_back_however_it_is_saved(which in 0..3usize, rows in 3..13usize, cols in 3..13usize, seed: u64) {
+    fn every_format_reads_back_however_it_is_saved(which in 0..PUZZLES.len(), rows in 3..13usize, cols in 3..13usize, seed: u64) {
         let puzzle = PUZZLES[which];
         let (board, solution) = unique(puzzle, size_for(puzzle, rows, cols), seed);
         for file in files(puzzle, &board, &solution) {
@@ -95,7 +95,7 @@ proptest! {
     }
 
     #[test]
-    fn a_mutated_file_gives_checked_boards_or_placed_errors(which in 0..3usize, side in 3..10usize, seed: u64) {
+    fn a_mutated_file_gives_checked_boards_or_placed_errors(which in 0..PUZZLES.len(), side in 3..10usize, seed: u64) {
         let (puzzle, rng) = (PUZZLES[which], &mut rng(seed));
         let (board, solution) = unique(puzzle, size_for(puzzle, side, side), seed);
         let files = files(puzzle, &board, &solution);
@@ -109,9 +109,13 @@ proptest! {
                 bytes.splice(start..end, piece);
             }
             for (&puzzle, &format) in PUZZLES.iter().flat_map(|puzzle| <Format as clap::ValueEnum>::value_variants().iter().map(move |format| (puzzle, format))) {
+                // A fault is placed on a line that the file has, and a board survives being written and read again.
+                let lines = bytes.split(|byte| b"\r\n".contains(byte)).count();
                 for record in Reader::new(puzzle, &bytes[..], format) {
-                    prop_assert!((1..=bytes.len() + 1).contains(&record.line));
-                    prop_assert!(record.board.map_or_else(|cause| !cause.is_empty(), |board| puzzle.check_board(&board).is_ok()));
+                    prop_assert!((1..=lines).contains(&record.line));
+                    if let (Ok(board), Format::Auto) = (record.board, format) {
+                        prop_assert_eq!(boards(puzzle, serde_json::json!({"board": board}).to_string()), [board]);
+                    }
                 }
             }
         }

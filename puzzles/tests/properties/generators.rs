@@ -8,7 +8,7 @@ proptest! {
     #![proptest_config(config(90))]
 
     #[test]
-    fn a_generated_board_has_just_its_one_solution(which in 0..3usize, rows in 3..6usize, cols in 3..6usize, seed: u64) {
+    fn a_generated_board_has_just_its_one_solution(which in 0..PUZZLES.len(), rows in 3..6usize, cols in 3..6usize, seed: u64) {
         let puzzle = PUZZLES[which];
         let (board, solution) = unique(puzzle, size_for(puzzle, rows, cols), seed);
         prop_assert!(puzzle.is_solution(&board, &solution));
@@ -29,8 +29,14 @@ proptest! {
     #[test]
     fn walls_and_clues_keep_their_count_and_symmetry(quarter: bool, seed: u64) {
         let (symmetry, turn) = if quarter { (Symmetry::Quarter, View::ALL[5]) } else { (Symmetry::Half, View::ALL[3]) };
-        let walled = BoardSettings { symmetry, walls: "21".parse().ok(), ..BoardSettings::default() };
-        let clued = BoardSettings { symmetry, clues: "33".parse().ok(), ..BoardSettings::default() };
+        let with_flag = |name, value| {
+            let mut style = Style::default();
+            style.symmetry = symmetry;
+            style.own.parse(name, value).unwrap().unwrap();
+            style
+        };
+        let walled = with_flag("walls", "21");
+        let clued = with_flag("clues", "33");
         for (puzzle, settings, count) in [(puzzle("lightup"), walled, 21), (puzzle("sudoku"), clued, 33)] {
             let board = make(puzzle, &settings, Size::square(9), None, seed).board;
             let fixed = Grid::from_fn(board.size, |cell| u8::from(!puzzle.is_open(board.cells[cell])));
@@ -44,7 +50,8 @@ proptest! {
 fn each_grade_can_be_asked_for_and_effort_rises_with_it() {
     for &puzzle in PUZZLES {
         let effort = Grade::ALL.map(|grade| {
-            let settings = BoardSettings { difficulty: Some(Span { low: grade, high: grade }), ..Default::default() };
+            let mut settings = Style::default();
+            settings.difficulty = Some(Span { low: grade, high: grade });
             let effort = |seed| {
                 let made = make(puzzle, &settings, Size::square(9), Some(grade), seed);
                 let (solution, difficulty) = made.unique.unwrap();

@@ -9,7 +9,7 @@ mod refusals;
 mod solvers;
 
 use gridsmith_puzzles::text::{Format, Reader, Record};
-use gridsmith_puzzles::{BoardSettings, Generated, Grade, Grid, Puzzle, Rng, Size, Stream, by_name, seeded};
+use gridsmith_puzzles::{Generated, Grade, Grid, Puzzle, Rng, Size, Stream, Style, by_name, seeded};
 use proptest::test_runner::{Config, RngSeed};
 
 fn config(cases: u32) -> Config {
@@ -30,14 +30,14 @@ fn size_for(puzzle: &dyn Puzzle, rows: usize, cols: usize) -> Size {
     [Size { rows, cols }].into_iter().chain(squares).find(|&size| puzzle.check_size(size).is_ok()).unwrap()
 }
 
-fn make(puzzle: &dyn Puzzle, settings: &BoardSettings, size: Size, grade: Option<Grade>, seed: u64) -> Generated {
+fn make(puzzle: &dyn Puzzle, settings: &Style, size: Size, grade: Option<Grade>, seed: u64) -> Generated {
     let rng = &mut rng(seed);
-    (0..1000).find_map(|_| puzzle.generate(settings, size, grade, rng)).expect("a board is found")
+    (0..1000).find_map(|_| puzzle.generator(settings, size)(grade, rng)).expect("a board is found")
 }
 
 /// A board with one solution, and that solution.
 fn unique(puzzle: &dyn Puzzle, size: Size, seed: u64) -> (Grid, Grid) {
-    let made = make(puzzle, &BoardSettings::default(), size, None, seed);
+    let made = make(puzzle, &Style::default(), size, None, seed);
     (made.board, made.unique.unwrap().0)
 }
 

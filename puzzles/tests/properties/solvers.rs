@@ -36,7 +36,7 @@ proptest! {
     #![proptest_config(config(60))]
 
     #[test]
-    fn any_change_to_the_one_solution_breaks_a_rule(which in 0..3usize, side in 4..10usize, seed: u64) {
+    fn any_change_to_the_one_solution_breaks_a_rule(which in 0..PUZZLES.len(), side in 4..10usize, seed: u64) {
         let puzzle = PUZZLES[which];
         let (board, solution) = unique(puzzle, size_for(puzzle, side, side + 1), seed);
         prop_assert!(puzzle.is_solution(&board, &solution));
@@ -50,7 +50,7 @@ proptest! {
     }
 
     #[test]
-    fn a_label_survives_being_told_as_variables(which in 0..3usize, side in 4..10usize, seed: u64) {
+    fn a_label_survives_being_told_as_variables(which in 0..PUZZLES.len(), side in 4..10usize, seed: u64) {
         let puzzle = PUZZLES[which];
         let (board, solution) = unique(puzzle, size_for(puzzle, side, side + 2), seed);
         let beliefs: Vec<f32> = puzzle.encode(&board, &solution).into_iter().map(|yes| f32::from(yes) - 0.5).collect();

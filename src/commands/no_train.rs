@@ -1,16 +1,14 @@
 use anyhow::{Result, bail};
 use std::process::ExitCode;
 
-/// Not in this build, which has no networks
+/// Not in this build, which has no libtorch
 #[derive(clap::Args)]
-pub struct Absent {
+pub struct Train {
     #[arg(hide = true, allow_hyphen_values = true)]
     _arguments: Vec<String>,
 }
 
-pub use {Absent as Eval, Absent as Report, Absent as Train};
-
-impl Absent {
+impl Train {
     pub fn run(self) -> Result<ExitCode> {
         bail!(gridsmith::networks::ABSENT)
     }

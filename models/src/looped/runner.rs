@@ -4,8 +4,9 @@
 //! - `checked` asks the rule check after each round, which says only "done" or "try again". When the network stalls,
 //!   it is shown a guess drawn from its own beliefs, for a while. Now and then it starts afresh.
 
-use super::{Engine, PRUNE_AFTER, Thought};
-use crate::{Mode, Model, Procedure};
+use super::backend::Backend;
+use super::{PRESENT_KINDS, PRUNE_AFTER, State, kinds};
+use crate::{Blueprint, Kinds, Mode, Net, Placement, Procedure};
 use gridsmith_puzzles::search::board_rng;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Work};
 use rand::Rng as _;
@@ -33,9 +34,13 @@ const RESTART: u64 = 256;
 /// Each later start gets a guess this early, or it would jump to the same wrong conclusions as the first.
 const EARLY_GUESS: u64 = 8;
 
-pub struct Solver {
+const BOARDS_ON_A_DEVICE: usize = 512;
+
+/// A looped model, and how it is run.
+pub struct Runner {
     puzzle: &'static dyn Puzzle,
-    engine: Engine,
+    backend: Backend,
+    kinds: Kinds,
     width: usize,
     prunes: bool,
     procedure: Procedure,
@@ -44,7 +49,7 @@ pub struct Solver {
 /// One board on its way to an answer.
 struct Attempt<'a> {
     board: &'a Grid,
-    thought: Thought,
+    state: State,
     answer: Grid,
     work: Work,
     /// Loops since the last fresh start.
@@ -58,16 +63,24 @@ struct Attempt<'a> {
     rng: Rng,
 }
 
-impl Solver {
-    pub fn new(model: &Model, procedure: Procedure) -> Solver {
-        let (width, prunes) = (model.architecture.width, model.architecture.prune);
-        Solver { puzzle: model.puzzle, engine: Engine::new(model), width, prunes, procedure }
+impl Runner {
+    pub fn new(net: &Net, procedure: Procedure, placement: Placement) -> Runner {
+        Runner::on(Backend::new(net, placement), net.puzzle, &net.blueprint, procedure)
+    }
+
+    pub(crate) fn on(
+        backend: Backend,
+        puzzle: &'static dyn Puzzle,
+        blueprint: &Blueprint,
+        procedure: Procedure,
+    ) -> Runner {
+        Runner { puzzle, backend, width: blueprint.width, kinds: kinds(blueprint), prunes: blueprint.prune, procedure }
     }
 
     fn start<'a>(&self, board: &'a Grid) -> Attempt<'a> {
         Attempt {
             board,
-            thought: Thought::new(self.puzzle.graph(board), self.width),
+            state: State::new(self.puzzle.graph(board), self.width),
             answer: Grid::filled(board.size, u8::MAX),
             work: Work::default(),
             age: 0,
@@ -80,22 +93,22 @@ impl Solver {
 
     /// Runs the boards for more loops, and reads their answers.
     fn advance(&self, attempts: &mut [&mut Attempt], loops: u64) {
-        let mut thoughts: Vec<&mut Thought> = attempts.iter_mut().map(|attempt| &mut attempt.thought).collect();
-        self.engine.advance(&mut thoughts, loops as usize);
+        let mut states: Vec<&mut State> = attempts.iter_mut().map(|attempt| &mut attempt.state).collect();
+        self.backend.advance(&mut states, loops as usize);
         for attempt in attempts {
             attempt.work.evaluations += loops;
             attempt.age += loops;
-            let answer = self.puzzle.decode(attempt.board, &attempt.thought.board_beliefs());
+            let answer = self.puzzle.decode(attempt.board, &attempt.state.board_beliefs());
             attempt.steady = if answer == attempt.answer { attempt.steady + 1 } else { 0 };
             attempt.answer = answer;
             if self.prunes && attempt.age == PRUNE_AFTER {
-                attempt.thought.prune();
+                attempt.state.prune();
             }
         }
     }
 
-    /// Answers the boards, and returns the network's last thought on each too.
-    pub fn think(&self, boards: &[Grid]) -> Vec<(Answer, Thought)> {
+    /// Answers the boards, and returns the network's last state on each too.
+    pub fn run(&self, boards: &[Grid]) -> Vec<(Answer, State)> {
         let mut attempts: Vec<Attempt> = boards.iter().map(|board| self.start(board)).collect();
         let mut running: Vec<&mut Attempt> = attempts.iter_mut().collect();
         let mut left = self.procedure.loops;
@@ -104,7 +117,7 @@ impl Solver {
             left -= ROUND.min(left);
             running.retain_mut(|attempt| !self.is_finished(attempt));
         }
-        attempts.into_iter().map(|attempt| (Answer::attempt(attempt.answer, attempt.work), attempt.thought)).collect()
+        attempts.into_iter().map(|attempt| (Answer::attempt(attempt.answer, attempt.work), attempt.state)).collect()
     }
 
     /// The network's answer after each of its first loops, with no guesses.
@@ -118,7 +131,7 @@ impl Solver {
     }
 
     fn is_finished(&self, attempt: &mut Attempt) -> bool {
-        let unsure = attempt.thought.unsure().count();
+        let unsure = attempt.state.unsure().count();
         let (fewest, since) = attempt.progress;
         attempt.progress = if unsure < fewest { (unsure, 0) } else { (fewest, since + 1) };
         if self.procedure.mode == Mode::Network {
@@ -145,26 +158,42 @@ impl Attempt<'_> {
         if is_early || (self.progress.1 >= STALLED && self.age >= FIRST_GUESS) {
             for _ in 0..1 + unsure / UNSURE_PER_GUESS {
                 let until = self.age + ROUND * self.rng.random_range(GUESS_LIFE);
-                self.guesses.extend(self.thought.draw_guess(&mut self.rng).map(|variable| (variable, until)));
+                self.guesses.extend(self.state.draw_guess(&mut self.rng).map(|variable| (variable, until)));
                 self.work.moves += 1;
             }
             self.progress = (unsure, 0);
         }
         self.guesses.retain(|&(_, until)| until > self.age);
-        self.thought.show(self.guesses.iter().map(|&(variable, _)| variable));
+        self.state.show(self.guesses.iter().map(|&(variable, _)| variable));
     }
 }
 
-impl Answerer for Solver {
+impl Answerer for Runner {
+    /// A model from before a puzzle's graph got a further kind has no weights for it.
+    fn check(&self, board: &Grid) -> Result<(), String> {
+        let Kinds { variable_kinds, group_kinds } = self.kinds;
+        if variable_kinds >= PRESENT_KINDS.variable_kinds && group_kinds >= PRESENT_KINDS.group_kinds {
+            return Ok(());
+        }
+        let graph = self.puzzle.graph(board);
+        let knows = |kinds: &[u8], count| kinds.iter().all(|&kind| usize::from(kind) < count);
+        if knows(&graph.variables, variable_kinds) && knows(&graph.groups, group_kinds) {
+            return Ok(());
+        }
+        Err(format!(
+            "this board has more than the model's {variable_kinds} kinds of variable and {group_kinds} of group"
+        ))
+    }
+
     fn is_deterministic(&self) -> bool {
         self.procedure.mode == Mode::Network
     }
 
     fn batch_size(&self) -> usize {
-        if matches!(self.engine, Engine::Fused(_)) { 1 } else { 512 }
+        if matches!(self.backend, Backend::Fused(_)) { 1 } else { BOARDS_ON_A_DEVICE }
     }
 
     fn answer(&self, boards: &[Grid]) -> Vec<Answer> {
-        self.think(boards).into_iter().map(|(answer, _)| answer).collect()
+        self.run(boards).into_iter().map(|(answer, _)| answer).collect()
     }
 }

@@ -11,7 +11,7 @@ pub const PRUNE_AFTER: u64 = 8;
 const HOPELESS: f32 = -8.0;
 
 #[derive(Clone, Debug)]
-pub struct Thought {
+pub struct State {
     pub graph: Graph,
     /// The kinds that the network is shown: the graph's, but that a guessed variable is shown as a given.
     pub kinds: Vec<u8>,
@@ -23,10 +23,10 @@ pub struct Thought {
     board_variables: usize,
 }
 
-impl Thought {
-    pub fn new(graph: Graph, width: usize) -> Thought {
+impl State {
+    pub fn new(graph: Graph, width: usize) -> State {
         let variables = graph.variables.len();
-        Thought {
+        State {
             kinds: graph.variables.clone(),
             state: vec![0.0; variables * width],
             beliefs: vec![0.0; variables],
@@ -96,7 +96,7 @@ impl Thought {
         for (kind, members) in self.graph.iter_groups() {
             graph.add_group(kind as u8, members.iter().filter_map(|&member| places[member as usize]));
         }
-        *self = Thought {
+        *self = State {
             graph,
             kinds: pick(&self.kinds, kept),
             state: kept.iter().flat_map(|&at| &self.state[at * width..][..width]).copied().collect(),
@@ -124,10 +124,10 @@ mod tests {
     fn the_answer_holds_the_guesses_and_nothing_that_was_pruned() {
         let mut graph = Graph { variables: vec![Graph::OPEN; 4], ..Graph::default() };
         graph.add_group(0, [0, 1, 3]);
-        let mut thought = Thought { beliefs: vec![-1.0, -20.0, -1.0, 1.0], ..Thought::new(graph, 16) };
-        thought.prune();
-        thought.show([1]);
-        assert_eq!(thought.graph.members, [0, 2]);
-        assert_eq!(thought.board_beliefs(), [-1.0, f32::MIN, f32::MAX, 1.0]);
+        let mut state = State { beliefs: vec![-1.0, -20.0, -1.0, 1.0], ..State::new(graph, 16) };
+        state.prune();
+        state.show([1]);
+        assert_eq!(state.graph.members, [0, 2]);
+        assert_eq!(state.board_beliefs(), [-1.0, f32::MIN, f32::MAX, 1.0]);
     }
 }

@@ -1,0 +1,102 @@
+//! A network's shape, and its parameters.
+
+use crate::Network;
+use crate::error::Result;
+use gridsmith_puzzles::{Puzzle, Size};
+use serde::{Deserialize, Serialize};
+
+const MAX_PARAMETERS: usize = 1_000_000_000;
+const MAX_DEPTH: usize = 64;
+const MAX_WIDTH: usize = 1 << 20;
+/// Muon needs a matrix with room to orthogonalise.
+const MUON_MIN_SIDE: usize = 16;
+
+/// All that is needed to rebuild a network: the `architecture` of `config.json`. Each network says what it takes the
+/// fields to mean.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Blueprint {
+    #[serde(rename = "kind")]
+    pub network: &'static dyn Network,
+    pub width: usize,
+    pub depth: usize,
+    /// The one board size that it takes, unless it takes any.
+    pub size: Option<Size>,
+    /// The number of codes that it chooses from.
+    pub classes: usize,
+    /// What it divides a board's codes by.
+    pub scale: usize,
+    /// Whether it drops the variables that it has given up.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prune: bool,
+    /// If it reads a board's graph.
+    #[serde(flatten)]
+    pub kinds: Option<Kinds>,
+}
+
+/// The kinds of variable and of group that a model has a row of weights for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Kinds {
+    pub variable_kinds: usize,
+    pub group_kinds: usize,
+}
+
+impl Blueprint {
+    pub fn check(&self, puzzle: &dyn Puzzle) -> Result<()> {
+        if !(1..=MAX_DEPTH).contains(&self.depth) {
+            return Err(format!("the depth must lie between 1 and {MAX_DEPTH}").into());
+        }
+        self.network.check(puzzle, self)?;
+        if !(1..=MAX_WIDTH).contains(&self.width) {
+            return Err(format!("the width must lie between 1 and {MAX_WIDTH}").into());
+        }
+        match self.parameter_count() {
+            ..=MAX_PARAMETERS => Ok(()),
+            count => {
+                Err(format!("this {} would have {count} parameters, past the limit of a billion", self.network.name())
+                    .into())
+            }
+        }
+    }
+
+    pub fn parameters(&self) -> Vec<Parameter> {
+        self.network.parameters(self)
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.parameters().iter().map(|parameter| parameter.shape.iter().product::<usize>()).sum()
+    }
+}
+
+/// A tensor of weights. It starts out uniformly within `reach` of `centre`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Parameter {
+    pub name: String,
+    pub shape: Vec<usize>,
+    pub centre: f32,
+    pub reach: f32,
+    /// Muon suits the matrices between layers. Tables, biases and read-outs get AdamW beside it.
+    pub suits_muon: bool,
+}
+
+impl Parameter {
+    pub fn table(name: &str, shape: &[usize], centre: f32, reach: f32) -> Parameter {
+        Parameter { name: name.into(), shape: shape.to_vec(), centre, reach, suits_muon: false }
+    }
+
+    /// The weights of a linear or a convolutional layer, as PyTorch starts them.
+    pub fn weight(layer: &str, shape: &[usize]) -> Parameter {
+        let inputs: usize = shape[1..].iter().product();
+        let suits_muon = shape.len() == 2 && shape[0].min(shape[1]) >= MUON_MIN_SIDE;
+        Parameter { suits_muon, ..Parameter::table(&format!("{layer}.weight"), shape, 0.0, (inputs as f32).powf(-0.5)) }
+    }
+
+    /// The same, and its bias.
+    pub fn layer(layer: &str, shape: &[usize]) -> [Parameter; 2] {
+        let weight = Parameter::weight(layer, shape);
+        let bias = Parameter::table(&format!("{layer}.bias"), &shape[..1], 0.0, weight.reach);
+        [weight, bias]
+    }
+}

@@ -1,0 +1,242 @@
+//! Released items that the product has moved on from.
+#![allow(deprecated)]
+
+use crate::builtin::{self, Builtin};
+use crate::learner::DeviceNet;
+pub use crate::looped::State as Thought;
+pub use crate::looped::backend::Target as Lesson;
+use crate::looped::backend::{Backend, with_mean_loss};
+use crate::looped::fused::Fused;
+use crate::looped::{Runner, tensors};
+use crate::paper::{self, Paper, tensors::codes};
+use crate::{Blueprint, NETWORKS, Net, NetError, Network, NetworkFlags, Procedure, Weights};
+use clap::ValueEnum;
+use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Size};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::sync::Mutex;
+use tch::{Device, Tensor};
+
+#[deprecated(note = "use NetError")]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub String);
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl From<NetError> for Error {
+    fn from(error: NetError) -> Error {
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
+        Error(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    }
+}
+
+#[deprecated(note = "use builtin::of")]
+pub fn find(puzzle: &dyn Puzzle) -> Result<&'static Builtin> {
+    Ok(builtin::of(puzzle)?)
+}
+
+#[deprecated(note = "use Placement::choose")]
+pub fn choose(name: &str) -> Result<Device> {
+    Ok(crate::device::find(name)?)
+}
+
+impl Weights {
+    #[deprecated(note = "use overwrite")]
+    pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
+        Ok(self.overwrite(bytes)?)
+    }
+}
+
+#[deprecated(note = "use by_name")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Fnn,
+    Cnn,
+    CnnDropout,
+    CnnSoftmax,
+    Looped,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(NETWORKS[*self as usize].name())
+    }
+}
+
+#[deprecated(note = "use Blueprint")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Architecture {
+    pub kind: Kind,
+    pub width: usize,
+    pub depth: usize,
+    pub size: Option<Size>,
+    pub classes: usize,
+    pub scale: usize,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prune: bool,
+}
+
+impl From<Kind> for &'static dyn Network {
+    fn from(kind: Kind) -> Self {
+        NETWORKS[kind as usize]
+    }
+}
+
+impl Architecture {
+    pub fn new(
+        kind: Kind,
+        puzzle: &dyn Puzzle,
+        sizes: &[Size],
+        width: Option<usize>,
+        depth: Option<usize>,
+    ) -> Result<Self> {
+        let flags = NetworkFlags { width, depth, ..NetworkFlags::default() };
+        let (blueprint, _) = NETWORKS[kind as usize].design(puzzle, sizes, &flags)?;
+        blueprint.check(puzzle)?;
+        Architecture::of(&blueprint)
+    }
+
+    fn of(&Blueprint { network, width, depth, size, classes, scale, prune, .. }: &Blueprint) -> Result<Self> {
+        Ok(Architecture {
+            kind: Kind::from_str(network.name(), false).map_err(Error)?,
+            width,
+            depth,
+            size,
+            classes,
+            scale,
+            prune,
+        })
+    }
+
+    fn blueprint(&self) -> Blueprint {
+        let &Architecture { kind, width, depth, size, classes, scale, prune } = self;
+        Blueprint { network: kind.into(), width, depth, size, classes, scale, prune, kinds: None }
+    }
+
+    pub fn parameters(&self) -> usize {
+        self.blueprint().parameter_count()
+    }
+}
+
+#[deprecated(note = "use Net")]
+pub struct Model {
+    pub puzzle: &'static dyn Puzzle,
+    pub architecture: Architecture,
+    pub weights: Weights,
+    pub device: Device,
+}
+
+impl Model {
+    pub fn from_net(net: &Net, device: Device) -> Result<Model> {
+        let (architecture, weights) = (Architecture::of(&net.blueprint)?, Weights::from_host(&net.weights, device));
+        Ok(Model { puzzle: net.puzzle, architecture, weights, device })
+    }
+
+    pub fn untrained(
+        puzzle: &'static dyn Puzzle,
+        architecture: Architecture,
+        seed: u64,
+        device: Device,
+    ) -> Result<Model> {
+        Model::from_net(&Net::untrained(puzzle, architecture.blueprint(), seed)?, device)
+    }
+
+    pub fn builtin(puzzle: &'static dyn Puzzle, device: Device) -> Result<Model> {
+        Model::from_net(&crate::load(&format!("builtin:{}", puzzle.facts().name), false)?.net, device)
+    }
+
+    fn net(&self) -> DeviceNet {
+        let (blueprint, weights) = (self.architecture.blueprint(), self.weights.shared());
+        DeviceNet { puzzle: self.puzzle, blueprint, weights, placement: self.device.into() }
+    }
+
+    fn paper(&self) -> Paper {
+        [paper::FNN, paper::CNN, paper::CNN_DROPOUT, paper::CNN_SOFTMAX][self.architecture.kind as usize]
+    }
+
+    pub fn answerer(&self, procedure: Procedure) -> Box<dyn Answerer> {
+        self.net().to_host().answerer(procedure, self.device.into()).expect("this build has libtorch")
+    }
+
+    pub fn outputs(&self, boards: &[Grid], training: bool) -> Tensor {
+        self.paper().outputs(&self.net(), &codes(&self.net(), boards), training)
+    }
+
+    pub fn loss(&self, outputs: &Tensor, labels: &[Grid]) -> Tensor {
+        self.paper().loss(outputs, &codes(&self.net(), labels))
+    }
+
+    pub fn predictions(&self, outputs: &Tensor) -> Vec<Grid> {
+        self.paper().predictions(&self.net(), outputs)
+    }
+}
+
+#[deprecated(note = "use looped::Runner, or Network::learner")]
+pub enum Engine {
+    Fused(Box<Fused>),
+    Tensors(Mutex<Model>),
+}
+
+impl Engine {
+    pub fn new(model: &Model) -> Engine {
+        if model.device == Device::Cpu {
+            Engine::Fused(Box::new(Fused::new(&model.net().to_host())))
+        } else {
+            Engine::tensors(model)
+        }
+    }
+
+    pub fn tensors(model: &Model) -> Engine {
+        Engine::Tensors(Mutex::new(Model {
+            architecture: model.architecture.clone(),
+            weights: model.weights.shared(),
+            ..*model
+        }))
+    }
+
+    pub fn advance(&self, thoughts: &mut [&mut Thought], loops: usize) {
+        match self {
+            Engine::Fused(fused) => thoughts.iter_mut().for_each(|thought| fused.advance(thought, loops)),
+            Engine::Tensors(model) => tensors::advance(&model.lock().expect("no thread panics").net(), thoughts, loops),
+        }
+    }
+
+    pub fn learn(&self, lessons: &mut [Lesson], loops: usize) -> (f64, Vec<Tensor>) {
+        with_mean_loss(lessons, loops, |lessons, weight| match self {
+            Engine::Fused(fused) => fused.learn(lessons, loops, weight),
+            Engine::Tensors(model) => {
+                tensors::learn(&model.lock().expect("no thread panics").net(), lessons, loops, weight)
+            }
+        })
+    }
+}
+
+#[deprecated(note = "use looped::Runner")]
+pub struct Solver(Runner);
+
+impl Solver {
+    pub fn new(model: &Model, procedure: Procedure) -> Solver {
+        let net = model.net();
+        Solver(Runner::on(Backend::in_training(&net), net.puzzle, &net.blueprint, procedure))
+    }
+
+    pub fn think(&self, boards: &[Grid]) -> Vec<(Answer, Thought)> {
+        self.0.run(boards)
+    }
+
+    pub fn replay(&self, board: &Grid, loops: usize) -> Vec<Grid> {
+        self.0.replay(board, loops)
+    }
+}
+
+impl Answerer for Solver {
+    fn batch_size(&self) -> usize {
+        self.0.batch_size()
+    }
+
+    fn answer(&self, boards: &[Grid]) -> Vec<Answer> {
+        self.0.answer(boards)
+    }
+}

@@ -1,0 +1,88 @@
+//! What training needs of a network: its weights as tensors, its loss, and what it carries between steps.
+
+use crate::error::Result;
+use crate::{Blueprint, Net, Placement, Weights};
+use gridsmith_puzzles::{Grid, Puzzle, Rng};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use tch::Tensor;
+
+/// A network with its weights on a device.
+#[non_exhaustive]
+pub struct DeviceNet {
+    pub puzzle: &'static dyn Puzzle,
+    pub blueprint: Blueprint,
+    pub weights: Weights,
+    pub placement: Placement,
+}
+
+impl DeviceNet {
+    pub fn new(net: &Net, placement: Placement) -> DeviceNet {
+        let weights = Weights::from_host(&net.weights, placement.device);
+        DeviceNet { puzzle: net.puzzle, blueprint: net.blueprint.clone(), weights, placement }
+    }
+
+    pub fn to_host(&self) -> Net {
+        Net { puzzle: self.puzzle, blueprint: self.blueprint.clone(), weights: self.weights.to_host() }
+    }
+
+    /// The same tensors, not a copy of them.
+    pub(crate) fn shared(&self) -> DeviceNet {
+        DeviceNet { blueprint: self.blueprint.clone(), weights: self.weights.shared(), ..*self }
+    }
+}
+
+/// A training board, and the number of its draw.
+#[non_exhaustive]
+pub struct Drawn {
+    pub draw: u64,
+    pub board: Grid,
+    pub label: Grid,
+}
+
+impl Drawn {
+    pub fn new(draw: u64, board: Grid, label: Grid) -> Drawn {
+        Drawn { draw, board, label }
+    }
+}
+
+/// What a checkpoint keeps of a board that stays in the batch, besides its numbers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SlotRecord {
+    pub draw: u64,
+    /// The network's own.
+    #[serde(flatten)]
+    pub fields: Map<String, Value>,
+}
+
+pub trait Learner {
+    /// How many boards of its batch stay for the next step, if it is one that keeps any. Its batch is always full.
+    fn kept_boards(&self) -> Option<usize> {
+        None
+    }
+
+    /// Adds new boards to the batch, and returns the loss and each parameter's gradient, in the weights' order.
+    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Vec<Tensor>);
+
+    /// How many of these boards a validation can afford.
+    fn affordable(&self, _puzzle: &dyn Puzzle, boards: &[Drawn]) -> usize {
+        boards.len()
+    }
+    /// The mean loss with dropout off, and the answers.
+    fn measure(&self, net: &DeviceNet, boards: &[Drawn]) -> (f64, Vec<Grid>);
+
+    /// The numbers that it reads its answer from, after `loops` if it loops. They are held against its PyTorch twin.
+    fn raw_outputs(&self, net: &DeviceNet, board: &Grid, loops: u64) -> Vec<f32>;
+
+    /// The boards that stay, and their numbers end to end.
+    fn save(&self) -> (Vec<SlotRecord>, Vec<f32>) {
+        Default::default()
+    }
+    /// Takes those boards back, each drawn again. Their numbers are then set by [`Learner::restore_numbers`].
+    fn restore(&mut self, _net: &DeviceNet, _slots: Vec<(SlotRecord, Drawn)>) -> Result<()> {
+        Ok(())
+    }
+    /// `numbers` has the length that [`Learner::save`] now gives.
+    fn restore_numbers(&mut self, _numbers: &[f32]) {}
+}

@@ -1,0 +1,75 @@
+//! The two paths behind one face.
+
+use super::State;
+use super::fused::Fused;
+use crate::{Net, Placement};
+#[cfg(feature = "torch")]
+use {super::tensors, crate::learner::DeviceNet, std::sync::Mutex, tch::Tensor};
+
+/// Only the last loops of a training step add to the loss. A loss on every loop rewards quick answers over right ones.
+#[cfg(feature = "torch")]
+pub(super) const GRADED_LOOPS: usize = 2;
+
+/// A board in training, and the right value of each variable of its own graph. Without that, it is run but adds no loss.
+#[cfg(feature = "torch")]
+pub type Target<'a> = (&'a mut State, Option<&'a [bool]>);
+
+/// A model's weights, ready to run.
+pub(crate) enum Backend {
+    Fused(Box<Fused>),
+    #[cfg(feature = "torch")]
+    Tensors(Mutex<DeviceNet>),
+}
+
+impl Backend {
+    pub fn new(net: &Net, placement: Placement) -> Backend {
+        match placement.needs_tensors {
+            #[cfg(feature = "torch")]
+            true => Backend::Tensors(Mutex::new(DeviceNet::new(net, placement))),
+            _ => Backend::Fused(Box::new(Fused::new(net))),
+        }
+    }
+
+    /// Runs each board for `loops` more loops.
+    pub fn advance(&self, states: &mut [&mut State], loops: usize) {
+        match self {
+            Backend::Fused(fused) => states.iter_mut().for_each(|state| fused.advance(state, loops)),
+            #[cfg(feature = "torch")]
+            Backend::Tensors(net) => tensors::advance(&net.lock().expect("no thread panics"), states, loops),
+        }
+    }
+}
+
+#[cfg(feature = "torch")]
+impl Backend {
+    /// On the tensor path it shares the tensors, so that gradients reach them.
+    pub fn in_training(net: &DeviceNet) -> Backend {
+        match net.placement.needs_tensors {
+            true => Backend::Tensors(Mutex::new(net.shared())),
+            false => Backend::new(&net.to_host(), net.placement),
+        }
+    }
+
+    /// Runs the boards too, and returns the loss after the last loop, and the gradient of the loss through all the
+    /// loops. Both are means over the open variables.
+    pub fn learn(&self, batch: &mut [Target], loops: usize) -> (f64, Vec<Tensor>) {
+        with_mean_loss(batch, loops, |batch, weight| match self {
+            Backend::Fused(fused) => fused.learn(batch, loops, weight),
+            Backend::Tensors(net) => tensors::learn(&net.lock().expect("no thread panics"), batch, loops, weight),
+        })
+    }
+}
+
+/// `learn` gives the gradient of the summed loss times a weight.
+#[cfg(feature = "torch")]
+pub(crate) fn with_mean_loss(
+    batch: &mut [Target],
+    loops: usize,
+    learn: impl FnOnce(&mut [Target], f32) -> Vec<Tensor>,
+) -> (f64, Vec<Tensor>) {
+    let graded = batch.iter().filter(|(_, truth)| truth.is_some());
+    let count = graded.map(|(state, _)| state.open().count()).sum::<usize>().max(1);
+    let gradients = learn(batch, 1.0 / (count * loops.min(GRADED_LOOPS)) as f32);
+    let losses = batch.iter().filter_map(|(state, truth)| Some(state.loss((*truth)?)));
+    (losses.sum::<f64>() / count as f64, gradients)
+}

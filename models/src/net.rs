@@ -1,0 +1,54 @@
+//! A network with its weights, and how it answers boards.
+
+use crate::error::Result;
+use crate::{Arrays, Blueprint, Placement};
+use clap::ValueEnum;
+use gridsmith_puzzles::{Answerer, Puzzle};
+
+pub const DEFAULT_LOOPS: u64 = 4096;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Mode {
+    /// One deterministic run, which nothing checks or repairs
+    Network,
+    /// Verifier-guided search: the network guesses and retries until the rule check says "done"
+    #[default]
+    Checked,
+}
+
+/// How a looped network is run. The others answer in one pass, the same in both modes.
+#[derive(Clone, Copy, Debug)]
+pub struct Procedure {
+    pub mode: Mode,
+    /// The most loops for a board, retries included.
+    pub loops: u64,
+    /// The seed of the guesses.
+    pub seed: u64,
+}
+
+/// A network with its weights, in the host's memory.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Net {
+    pub puzzle: &'static dyn Puzzle,
+    pub blueprint: Blueprint,
+    pub weights: Arrays,
+}
+
+impl Net {
+    pub fn untrained(puzzle: &'static dyn Puzzle, blueprint: Blueprint, seed: u64) -> Result<Net> {
+        blueprint.check(puzzle)?;
+        Ok(Net { puzzle, weights: Arrays::random(blueprint.parameters(), seed), blueprint })
+    }
+
+    /// `bytes` are those of a safetensors file.
+    pub fn with_weights(puzzle: &'static dyn Puzzle, blueprint: Blueprint, bytes: &[u8]) -> Result<Net> {
+        blueprint.check(puzzle)?;
+        let wanted = blueprint.parameters().into_iter().map(|parameter| (parameter.name, parameter.shape));
+        Ok(Net { puzzle, weights: Arrays::read(bytes, wanted.collect())?, blueprint })
+    }
+
+    pub fn answerer(&self, procedure: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
+        self.blueprint.network.answerer(self, procedure, placement)
+    }
+}

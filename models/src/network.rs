@@ -1,0 +1,130 @@
+//! The one trait that a network implements.
+
+use crate::error::Result;
+use crate::{Blueprint, Net, Parameter, Placement, Procedure};
+use gridsmith_puzzles::{Answerer, Grid, Puzzle, Size};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::panic::RefUnwindSafe;
+
+/// A kind of network. Methods that take a blueprint expect one of its own, that passes [`Network::check`].
+pub trait Network: Sync + RefUnwindSafe {
+    /// The name in commands and files.
+    fn name(&self) -> &'static str;
+    /// A line for `--help`.
+    fn about(&self) -> &'static str;
+    fn defaults(&self) -> Defaults;
+
+    /// The shape that these flags give it, for training boards of these sizes. Refuses flags that are not its own.
+    fn design(&self, puzzle: &dyn Puzzle, sizes: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)>;
+    /// Refuses a blueprint, perhaps from a damaged file, that it cannot build.
+    fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()>;
+    /// Under PyTorch's names and layouts. Their order seeds their first values, so it must never change.
+    fn parameters(&self, blueprint: &Blueprint) -> Vec<Parameter>;
+
+    fn answerer(&self, net: &Net, procedure: Procedure, placement: Placement) -> Result<Box<dyn Answerer>>;
+    /// If it loops, the loops after which mode `checked` asks the rule check.
+    fn round(&self) -> Option<u64> {
+        None
+    }
+    /// If it loops, its answer after each of its first loops.
+    fn replay(&self, _net: &Net, _board: &Grid, _loops: usize) -> Vec<Grid> {
+        Vec::new()
+    }
+
+    /// Its loss, and whatever it carries from one training step to the next.
+    #[cfg(feature = "torch")]
+    fn learner(&self, regimen: Regimen) -> Box<dyn crate::learner::Learner>;
+}
+
+/// How a network is trained where no flag says otherwise.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Defaults {
+    /// A budget of time. Without one, it is the paper's 50 epochs.
+    pub minutes: Option<f64>,
+    pub learning_rate: f64,
+    pub decays: bool,
+    /// On a CPU.
+    pub batch_size: usize,
+    pub optimiser: Preferred,
+    /// The steps that are worth one validation, if that costs far more than a step.
+    pub steps_a_validation: Option<u64>,
+    /// Whether libtorch should spread each operation over the threads.
+    pub shares_operations: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preferred {
+    Sgd,
+    Adam,
+    Muon,
+}
+
+/// The flags of `train` that a network reads itself.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct NetworkFlags {
+    /// Hidden units of fnn [1024], dense units of the CNNs [256], or the state of looped [32]
+    #[arg(long, value_name = "N")]
+    pub width: Option<usize>,
+    /// Hidden layers of fnn [2], convolutions of the CNNs [4], or loops in a training step of looped [8]
+    #[arg(long, value_name = "N")]
+    pub depth: Option<usize>,
+    /// For looped: the most steps that an unsolved board stays in the batch [default: 6]
+    #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
+    pub stay: Option<u64>,
+    /// For looped: the share of steps in which an unsolved board is shown one of the network's guesses [default: 0.03]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub guesses: Option<f64>,
+    /// For looped: after 8 loops, drop the variables that it has given up. This halves the work on Sudoku
+    #[arg(long)]
+    pub prune: bool,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("a number from 0 to 1 is wanted")
+}
+
+impl NetworkFlags {
+    /// Takes the shape of the model that training starts from, where no flag gives another.
+    pub fn or_shape_of(&self, blueprint: &Blueprint) -> NetworkFlags {
+        let (width, depth) = (self.width.or(Some(blueprint.width)), self.depth.or(Some(blueprint.depth)));
+        NetworkFlags { width, depth, prune: self.prune || blueprint.prune, ..*self }
+    }
+}
+
+/// Those of the flags that shape a network's training and not the network, with their defaults filled in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Regimen {
+    pub stay: Option<u64>,
+    pub guesses: Option<f64>,
+}
+
+// A network is known by its name: in comparisons, in messages and in files.
+
+impl PartialEq for dyn Network {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl fmt::Debug for dyn Network {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for dyn Network {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static dyn Network {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        crate::by_name(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}

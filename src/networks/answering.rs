@@ -1,0 +1,102 @@
+//! A stored model as something that answers boards, and that sits exams.
+
+use super::place;
+use crate::console::note;
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use gridsmith_eval::compare::WithSeed;
+use gridsmith_eval::report::Assessment;
+use gridsmith_eval::run::{CONFIG, RunRecord, read_metrics};
+use gridsmith_eval::weights::Provenance;
+use gridsmith_eval::{Evaluation, ExamOptions, Modes, Subject};
+use gridsmith_models::{DEFAULT_LOOPS, Mode, Net, Placement, Procedure, Stored};
+use gridsmith_puzzles::{Answerer, Grid, Puzzle};
+use std::path::Path;
+
+/// The most loops that the report's slider steps through, and the boards that it chooses from.
+const REPLAY_LOOPS: usize = 48;
+const REPLAY_BOARDS: usize = 20;
+
+/// A model that is known to run on its device.
+struct Placed {
+    net: Net,
+    placement: Placement,
+    /// The seed of its guesses.
+    seed: u64,
+}
+
+impl Placed {
+    fn load(run: &str, best: bool, placement: Placement, seed: u64) -> Result<(Placed, RunRecord)> {
+        let Stored { net, config, .. } = gridsmith_models::load(run, best)?;
+        let record =
+            serde_json::from_value(config).with_context(|| Path::new(run).join(CONFIG).display().to_string())?;
+        net.answerer(Procedure { mode: Mode::Network, loops: 1, seed }, placement).with_context(|| run.to_string())?;
+        Ok((Placed { net, placement, seed }, record))
+    }
+
+    fn answerer(&self, procedure: Procedure) -> Box<dyn Answerer> {
+        self.net.answerer(procedure, self.placement).expect("this was tried when it was loaded")
+    }
+}
+
+impl Subject for Placed {
+    fn answerers(&self, loops: u64) -> Modes<Box<dyn Answerer>> {
+        let modes = Modes { network: Mode::Network, checked: Mode::Checked };
+        modes.map(|mode| self.answerer(Procedure { mode, loops, seed: self.seed }))
+    }
+
+    fn checks_after(&self, loops: u64) -> bool {
+        self.net.blueprint.network.round().is_some_and(|round| loops.is_multiple_of(round))
+    }
+
+    fn control(&self) -> Option<Box<dyn Subject>> {
+        self.net.blueprint.network.round()?;
+        let net = Net::untrained(self.net.puzzle, self.net.blueprint.clone(), self.seed).ok()?;
+        Some(Box::new(Placed { net, ..*self }))
+    }
+}
+
+/// A run's model, or `builtin`, as something that answers this puzzle's boards.
+pub fn answerers(
+    puzzle: &'static dyn Puzzle,
+    run: &str,
+    mode: &str,
+    loops: Option<u64>,
+    device: &str,
+) -> Result<WithSeed> {
+    let facts = puzzle.facts();
+    let name = if run == "builtin" { format!("builtin:{}", facts.name) } else { run.into() };
+    let (model, record) = Placed::load(&name, false, place(device)?, 0)?;
+    let own = model.net.puzzle.facts();
+    ensure!(own.name == facts.name, "{run}: this model is for {}, not {}", own.title, facts.title);
+    let weights = Provenance::of(Path::new(&name), &record, &[], false)?;
+    weights.warning.iter().for_each(|warning| note(format!("warning: {run}: {warning}")));
+    let mode = Mode::from_str(mode, true).map_err(anyhow::Error::msg)?;
+    let loops = loops.unwrap_or(DEFAULT_LOOPS);
+    Ok(Box::new(move |seed| model.answerer(Procedure { mode, loops, seed })))
+}
+
+/// Scores a run, and gathers all that a report shows of it.
+pub fn assess(run: &str, best: bool, options: &ExamOptions, placement: Placement) -> Result<Assessment> {
+    let folder = Path::new(run);
+    let (model, record) = Placed::load(run, best, placement, options.exam.seed)?;
+    let metrics = read_metrics(folder)?;
+    let weights = Provenance::of(folder, &record, &metrics, best)?;
+    weights.warning.iter().for_each(|warning| note(format!("warning: {run}: {warning}")));
+    let evaluation = options.evaluate(folder, &record, &model, &note)?;
+    let mut assessment = Assessment::new(run, record, metrics, evaluation, weights);
+    assessment.replay = replay(&model.net, &assessment.evaluation);
+    Ok(assessment)
+}
+
+/// The loops of whichever of the first few boards takes a model that loops longest to solve.
+fn replay(net: &Net, evaluation: &Evaluation) -> Option<(Grid, Vec<Grid>)> {
+    let replays = evaluation.answered.iter().take(REPLAY_BOARDS).map(|(example, _)| {
+        let mut frames = net.blueprint.network.replay(net, &example.board, REPLAY_LOOPS);
+        let solved_at = frames.iter().position(|frame| net.puzzle.is_solution(&example.board, frame));
+        frames.truncate(solved_at.map_or(REPLAY_LOOPS, |at| at + 1));
+        (solved_at, example.board.clone(), frames)
+    });
+    let (_, board, frames) = replays.max_by_key(|replay| replay.0)?;
+    (!frames.is_empty()).then_some((board, frames))
+}

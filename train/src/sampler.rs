@@ -1,0 +1,93 @@
+//! The training boards in order. Draw `i` depends on the seed and `i` alone, so one number records the place in them.
+
+use crate::options::Plan;
+use gridsmith_data::{BoardSource, Failure, Permutation};
+use gridsmith_models::learner::Drawn;
+use gridsmith_puzzles::{Stream, seeded};
+use rand::Rng;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::thread::Scope;
+
+/// Boards are read ahead in chunks, of which a few may wait.
+const CHUNK: usize = 256;
+const CHUNKS_AHEAD: usize = 4;
+/// A source that never runs out is given up after this many boards in a row without a label.
+const MOST_UNLABELLED: u64 = 100_000;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sampler<'a> {
+    source: &'a dyn BoardSource,
+    seed: u64,
+    augment: bool,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(source: &'a dyn BoardSource, plan: &Plan) -> Self {
+        Sampler { source, seed: plan.seed, augment: plan.augment }
+    }
+
+    /// `None` if the board has no label.
+    pub fn get(&self, draw: u64) -> Result<Option<Drawn>, Failure> {
+        // Each epoch has a shuffle of its own.
+        let shuffled =
+            |count| Permutation::new(count, seeded(self.seed, Stream::Order, draw / count).random()).at(draw % count);
+        let example = self.source.example(self.source.boards().map_or(draw, shuffled))?;
+        if !example.has_label() {
+            return Ok(None);
+        }
+        let (board, label) = match self.augment {
+            true => self.source.puzzle().augment(
+                &example.board,
+                &example.label,
+                &mut seeded(self.seed, Stream::Sample, draw),
+            ),
+            false => (example.board, example.label),
+        };
+        Ok(Some(Drawn::new(draw, board, label)))
+    }
+
+    fn chunk(&self, next: &mut u64) -> Result<Vec<Drawn>, Failure> {
+        let mut chunk = Vec::with_capacity(CHUNK);
+        let give_up = *next + self.source.boards().map_or(MOST_UNLABELLED, |count| 2 * count);
+        while chunk.len() < CHUNK {
+            if chunk.is_empty() && *next > give_up {
+                return Err("none of the training boards has a label".to_string().into());
+            }
+            chunk.extend(self.get(*next)?);
+            *next += 1;
+        }
+        Ok(chunk)
+    }
+}
+
+/// Hands out the boards that another thread has read ahead.
+pub(crate) struct Loader {
+    chunks: Receiver<Result<Vec<Drawn>, Failure>>,
+    chunk: std::vec::IntoIter<Drawn>,
+    /// The first draw that has not been handed out.
+    pub next_draw: u64,
+}
+
+impl Loader {
+    pub fn start<'scope, 'a: 'scope>(scope: &'scope Scope<'scope, '_>, sampler: Sampler<'a>, next_draw: u64) -> Loader {
+        let (sender, chunks) = sync_channel(CHUNKS_AHEAD);
+        let mut next = next_draw;
+        scope.spawn(move || while sender.send(sampler.chunk(&mut next)).is_ok() {});
+        Loader { chunks, chunk: Vec::new().into_iter(), next_draw }
+    }
+
+    /// `count` boards. It stops short at the draw `end`, once it has any.
+    pub fn take(&mut self, count: usize, end: u64) -> Result<Vec<Drawn>, Failure> {
+        let mut boards = Vec::with_capacity(count);
+        while boards.len() < count && (boards.is_empty() || self.next_draw < end) {
+            match self.chunk.next() {
+                Some(drawn) => {
+                    self.next_draw = drawn.draw + 1;
+                    boards.push(drawn);
+                }
+                None => self.chunk = self.chunks.recv().expect("the reader runs as long as the loader")?.into_iter(),
+            }
+        }
+        Ok(boards)
+    }
+}
