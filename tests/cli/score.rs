@@ -161,6 +161,8 @@ fn an_answer_that_cannot_be_read_keeps_its_place() {
     scratch.write("boards.txt", format!("2...............\n2...............\n{BOARD}\n"));
     for (status, answers) in [
         (0, format!("I give up.\n12433421\n{SOLUTION}")),
+        (0, format!("prediction\nI give up.\n\"\"\n{SOLUTION}")),
+        (0, format!("try,prediction\n1,0000000000000000\n1,\n1,{SOLUTION}")),
         (0, format!("prediction,seconds\n,\n\"No,\n\nsorry\",2\n{SOLUTION},1\n,\n")),
         (1, format!("{{\"pred\": [[1, 2\nnull\n{{\"pred\": \"{SOLUTION}\"}}")),
     ] {

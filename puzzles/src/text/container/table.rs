@@ -13,6 +13,7 @@ use std::ops::Range;
 const DELIMITERS: [u8; 5] = *b",;\t| ";
 /// A longer field is a sentence or a board, and not a column's name.
 const LONGEST_NAME: usize = 60;
+const LONGEST_CELL: usize = 3;
 /// The cells of the smallest board that is given a column for each.
 const FEWEST_CELL_COLUMNS: usize = 9;
 
@@ -83,10 +84,13 @@ impl Table {
             let has_rows = field.contains(['/', '[', ':']) || expected.is_whole(field.len());
             has_rows || (expected.answer_sizes.is_none() && self.names.len() == 1 && is_flat_board(expected, field))
         };
+        let is_reply = |field: &String| expected.answer_sizes.is_some() && tokens::is_prose(field);
+        let is_cell = |field: &String| field.len() <= LONGEST_CELL && tokens::whole_number(field).is_some();
         match count {
             _ if is_header_too => false,
-            1 => !self.names[0].contains(' ') && fields.iter().any(is_whole),
-            _ => fields.len() >= count && !fields.iter().all(|field| tokens::whole_number(field).is_some()),
+            _ if asked_for => true,
+            1 => !self.names[0].contains(' ') && fields.iter().any(|field| is_whole(field) || is_reply(field)),
+            _ => fields.len() >= count && !fields.iter().all(is_cell),
         }
     }
 
