@@ -1,8 +1,11 @@
 //! What the user sees. Results go to standard output; progress and warnings go to standard error.
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use std::fmt::Display;
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use std::fmt::{self, Display};
 use std::io::{self, Write};
+use std::time::Duration;
+
+const TICK: Duration = Duration::from_millis(200);
 
 /// Prints a result. Unlike `println!`, it reports a closed pipe or a full disk as an error.
 pub fn say(text: impl Display) -> io::Result<()> {
@@ -21,9 +24,19 @@ pub fn note(text: impl Display) {
 
 /// A progress bar, drawn only on a terminal, that goes when it is dropped.
 pub fn bar(label: &'static str, length: u64) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{prefix} {bar:30} {percent}%, {eta} left {msg}").expect("the template is valid");
-    ProgressBar::new(length).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear)
+    let left = |state: &ProgressState, out: &mut dyn fmt::Write| {
+        // Until something is done, nothing can be said of the rest.
+        if state.eta() >= Duration::from_secs(1) {
+            _ = write!(out, ", about {:#} left", HumanDuration(state.eta()));
+        }
+    };
+    let style = ProgressStyle::with_template("{prefix} {spinner} {bar:30} {percent}% in {elapsed}{left} {msg}");
+    let style = style.expect("the template is valid").with_key("left", left);
+    let bar = ProgressBar::new(length).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(TICK);
+    }
+    bar
 }
 
 /// Rows of cells in columns: the first to the left, the others to the right.

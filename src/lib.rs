@@ -37,9 +37,11 @@ use gridsmith_eval::report::{self, Assessment};
 use gridsmith_puzzles::Puzzle;
 pub use recipe::Recipe;
 use std::path::Path;
-use std::time::Instant;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 const MARK: &str = "recipe.toml";
+const QUIET_TIME: Duration = Duration::from_secs(5);
 
 /// What a recipe came to.
 #[non_exhaustive]
@@ -57,7 +59,23 @@ pub fn generate_with_progress(
 ) -> Result<String> {
     let (started, count) = (Instant::now(), settings.count);
     let bar = console::bar("Generating", count / part.map_or(1, |part| u64::from(part.of)));
-    let outcome = gridsmith_data::make_dataset(puzzle, settings, part, out, &|done| bar.set_position(done))?;
+    let is_new = !out.exists();
+    let slow = format!(
+        "No board yet after {} s. These settings may be out of reach, and the search will give up if they are. For a \
+         quicker one, change {}",
+        QUIET_TIME.as_secs(),
+        settings.to_relax()
+    );
+    let outcome = std::thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        let bar = &bar;
+        scope.spawn(move || {
+            if ended.recv_timeout(QUIET_TIME) == Err(RecvTimeoutError::Timeout) && bar.position() == 0 && is_new {
+                bar.suspend(|| note(slow));
+            }
+        });
+        gridsmith_data::make_dataset(puzzle, settings, part, out, &|done| bar.set_position(done))
+    })?;
     let what = part.map_or(String::new(), |part| format!("part {part} of "))
         + &format!("{count} {} boards", puzzle.facts().title);
     let (place, time) = (out.display(), gridsmith_eval::duration(started.elapsed().as_secs_f64()));

@@ -96,8 +96,10 @@ impl Recipe {
         let mut datasets = Vec::new();
         let further = named_tables(file.datasets)?.into_iter().map(|(name, table)| (format!("{DATA}-{name}"), table));
         for (name, table) in file.generate.map(|table| (DATA.to_string(), table)).into_iter().chain(further) {
-            let settings = parse_flags::<Request>(&table)
-                .and_then(|settings| settings.resolved(puzzle).map_err(anyhow::Error::msg));
+            // They are kept as written, since a folder that an earlier generator began gives them its defaults.
+            let checked =
+                |settings: Request| settings.clone().resolved(puzzle).map(|_| settings).map_err(anyhow::Error::msg);
+            let settings = parse_flags(&table).and_then(checked);
             datasets.push((name.clone(), settings.with_context(|| format!("the dataset '{name}'"))?));
         }
         let mut trainings: Vec<Training> = Vec::new();

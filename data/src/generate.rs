@@ -2,8 +2,9 @@
 
 use crate::candidates::{Batch, Candidates};
 use crate::example::Packed;
+use crate::manifest::FIRST_GENERATOR;
 use crate::select::{Selector, Sink};
-use crate::writer::Writer;
+use crate::writer::{Writer, generator_in};
 use crate::{Contents, Dataset, Error, Example, Part, Progress, Request, Result, Split, files};
 use gridsmith_puzzles::{Puzzle, Stream};
 use std::ops::Range;
@@ -19,11 +20,15 @@ pub enum Outcome {
 /// Generates a dataset, or one part of it, on rayon's threads. The same call continues after an interruption.
 pub fn make_dataset(
     puzzle: &'static dyn Puzzle,
-    settings: Request,
+    mut settings: Request,
     part: Option<Part>,
     folder: &Path,
     progress: Progress,
 ) -> Result<Outcome> {
+    // The command that began this folder keeps the meaning that it had then.
+    if generator_in(folder) == Some(FIRST_GENERATOR) {
+        settings.style.follow_first_generator(puzzle);
+    }
     let settings = settings.resolved(puzzle)?;
     let candidates = Candidates::new(puzzle, &settings, Stream::Dataset)?;
     build(puzzle, &candidates, part, folder, progress, |range, needed| Ok(candidates.batch(range, needed)))

@@ -9,7 +9,9 @@ use std::path::{Component, Path};
 /// The version of the files' layout, the fingerprints and the split function.
 pub const FORMAT: u32 = 1;
 /// The version of the generators and graders. It goes up whenever the same settings would give other boards.
-pub const GENERATOR: u32 = 1;
+pub const GENERATOR: u32 = 2;
+/// This one still makes the first generator's boards, once the settings that it lacked are filled in.
+pub(crate) const FIRST_GENERATOR: u32 = 1;
 
 pub(crate) const MANIFEST: &str = "manifest.json";
 pub(crate) const PART: &str = "part.json";
@@ -62,8 +64,9 @@ impl Contents {
 
     /// Reads a manifest, and refuses one that could lead a reader astray.
     pub(crate) fn read(path: &Path) -> Result<(Contents, &'static dyn Puzzle)> {
-        let manifest: Contents = files::read_versioned(path, FORMAT)?;
+        let mut manifest: Contents = files::read_versioned(path, FORMAT)?;
         let puzzle = by_name(&manifest.puzzle).at(path)?;
+        manifest.settings.complete_stored(puzzle);
         let mut paths = HashSet::new();
         for (number, shard) in manifest.shards.iter().enumerate() {
             let fault = |cause: String| Err(Error::file(path, format!("shard {number}: {cause}")));

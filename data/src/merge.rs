@@ -2,7 +2,7 @@
 
 use crate::candidates::{Batch, Candidates};
 use crate::generate::build;
-use crate::manifest::PART;
+use crate::manifest::{FIRST_GENERATOR, PART};
 use crate::writer::UNFINISHED;
 use crate::{Contents, Context, Dataset, Error, GENERATOR, Outcome, Part, Progress, Result, Shard};
 use gridsmith_puzzles::Stream;
@@ -53,7 +53,7 @@ fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
         }
         let dataset = Dataset::read(folder, PART)?;
         let part = dataset.contents.part.ok_or("its part.json does not say which part it is").at(folder)?;
-        if dataset.contents.generator != GENERATOR {
+        if !(FIRST_GENERATOR..=GENERATOR).contains(&dataset.contents.generator) {
             let version = dataset.contents.generator;
             return Err(Error::file(
                 folder,
@@ -61,8 +61,12 @@ fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
             ));
         }
         if let Some((&number, first)) = parts.first_key_value() {
-            let differences = Contents { part: Some(Part { number, ..part }), ..dataset.contents.clone() }
-                .differences(&first.contents);
+            let differences = Contents {
+                part: Some(Part { number, ..part }),
+                generator: first.contents.generator,
+                ..dataset.contents.clone()
+            }
+            .differences(&first.contents);
             if !differences.is_empty() {
                 let cause =
                     format!("part {part} does not match {}: {}", first.folder.display(), differences.join("; "));

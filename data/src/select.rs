@@ -3,7 +3,6 @@
 use crate::candidates::{Batch, Candidates};
 use crate::example::Packed;
 use crate::{Error, Result};
-use gridsmith_puzzles::Grade;
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
@@ -12,6 +11,7 @@ use std::time::{Duration, Instant};
 /// Batches grow until one takes about this long. Their size never affects the result.
 const BATCH_TIME: Duration = Duration::from_millis(500);
 const BATCH_BYTES: u64 = 16 << 20;
+const FEWEST_FAILURES: u64 = 24;
 
 /// Fingerprints are uniform already, so they serve as their own hashes.
 #[derive(Default)]
@@ -54,6 +54,8 @@ pub(crate) struct Selector<'a> {
     pub kept: u64,
     /// The failures and the repeats in a row after which a request is given up.
     limits: (u64, u64),
+    /// The failures after which it is given up if there is no board at all yet.
+    first_failures: u64,
 }
 
 impl<'a> Selector<'a> {
@@ -63,12 +65,14 @@ impl<'a> Selector<'a> {
         let quotas = (0..grades).map(|turn| Quota { left: share_of(turn), ..Quota::default() }).collect();
         // A candidate costs more on a larger board, and far more when it is a search for a hard one.
         let cells = candidates.sizes[0].cells() as u64;
-        let searched = candidates.grades.iter().any(|&grade| grade > Some(Grade::Easy))
-            || candidates.puzzle.needs_search(&settings.style);
+        let searched = settings.style.is_searched() || candidates.puzzle.needs_search(&settings.style);
         let (failures, repeats) = if searched { ((20_000 / cells).min(400), 3_000) } else { (100_000 / cells, 30_000) };
         let share = settings.only.map_or(1.0, |split| settings.split.share(split));
-        let limits = ((failures.max(24) as f64 / share) as u64, (repeats as f64 * share.max(0.1)) as u64);
-        Selector { candidates, part, quotas, seen: Fingerprints::default(), kept: 0, limits }
+        let limits = ((failures.max(FEWEST_FAILURES) as f64 / share) as u64, (repeats as f64 * share.max(0.1)) as u64);
+        // A search for an effort takes long to fail.
+        let first_failures =
+            if settings.style.effort.is_some() { (FEWEST_FAILURES as f64 / share) as u64 } else { limits.0 };
+        Selector { candidates, part, quotas, seen: Fingerprints::default(), kept: 0, limits, first_failures }
     }
 
     /// Counts a board as chosen.
@@ -134,7 +138,8 @@ impl<'a> Selector<'a> {
                 Some(_) => (*failures, *repeats) = (0, *repeats + 1),
                 None => *failures += 1,
             }
-            if *failures == self.limits.0 || *repeats == self.limits.1 {
+            let most_failures = if self.kept == 0 { self.first_failures } else { self.limits.0 };
+            if *failures == most_failures || *repeats == self.limits.1 {
                 return Err(self.exhausted(turn));
             }
         }

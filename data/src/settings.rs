@@ -94,14 +94,27 @@ impl Request {
         }
     }
 
+    /// Completes settings that were read from a file. Those of a later generator are complete already.
+    pub fn complete_stored(&mut self, puzzle: &dyn Puzzle) {
+        if self.imported.is_none() {
+            self.style.follow_first_generator(puzzle);
+        }
+    }
+
     pub(crate) fn solver(&self, puzzle: &'static dyn Puzzle) -> Result<Solver, String> {
         Ok(Solver::new(puzzle, &self.labeler, &self.tuning, self.evaluations)?.seeded(self.seed))
     }
 
     /// The flags that may make boards easier to find, for a message.
-    pub(crate) fn to_relax(&self) -> String {
-        let shared = self.style.difficulty.map(|_| "difficulty").into_iter().chain(["size"]);
-        self.style.own.names().chain(shared).map(|name| format!("--{name}")).collect::<Vec<_>>().join(" or ")
+    pub fn to_relax(&self) -> String {
+        let shared = [self.style.effort.map(|_| "effort"), self.style.difficulty.map(|_| "difficulty"), Some("size")];
+        self.style
+            .own
+            .names()
+            .chain(shared.into_iter().flatten())
+            .map(|name| format!("--{name}"))
+            .collect::<Vec<_>>()
+            .join(" or ")
     }
 
     /// By default an array of grids stays within 16 MiB, since a shard is built in memory.

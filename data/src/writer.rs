@@ -2,7 +2,7 @@
 
 use crate::example::Packed;
 use crate::files::{self, Existing, Lock};
-use crate::manifest::{FileEntry, MANIFEST, PART, ShardEntry};
+use crate::manifest::{FIRST_GENERATOR, FileEntry, MANIFEST, PART, ShardEntry};
 use crate::{Contents, Context, Dataset, Error, Result, Source, Split, npy, readme};
 use gridsmith_puzzles::{Puzzle, Size};
 use std::collections::BTreeMap;
@@ -34,7 +34,10 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Takes the folder. `None` if it holds this very dataset already.
-    pub fn open(folder: &Path, puzzle: &'static dyn Puzzle, manifest: Contents) -> Result<Option<Writer>> {
+    pub fn open(folder: &Path, puzzle: &'static dyn Puzzle, mut manifest: Contents) -> Result<Option<Writer>> {
+        if generator_in(folder) == Some(FIRST_GENERATOR) {
+            manifest.generator = FIRST_GENERATOR;
+        }
         // Looked at before the lock too, since a finished folder may be read-only.
         if !folder.join(UNFINISHED).exists() && is_finished(folder, &manifest)? {
             return Ok(None);
@@ -178,6 +181,12 @@ impl Writer {
         Split::ALL.iter().for_each(|split| drop(fs::remove_dir(self.folder.join(split.to_string()))));
         remove_marks(&self.folder)
     }
+}
+
+/// The version of the generator that began the work in a folder.
+pub(crate) fn generator_in(folder: &Path) -> Option<u32> {
+    let mut records = [MANIFEST, PART, UNFINISHED].into_iter().map(|name| Contents::read(&folder.join(name)));
+    records.find_map(Result::ok).map(|(contents, _)| contents.generator)
 }
 
 fn is_finished(folder: &Path, wanted: &Contents) -> Result<bool> {

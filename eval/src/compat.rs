@@ -64,7 +64,9 @@ impl Exam {
         subject: &dyn Subject,
         tell: &dyn Fn(String),
     ) -> Result<Evaluation> {
-        ExamOptions::from(self.clone()).evaluate(run, &config.clone().into(), subject, tell)
+        // The released settings cannot hold the later flags, which the run's own record has.
+        let stored = RunRecord::read(run).ok().filter(|stored| Config::from(stored.clone()) == *config);
+        ExamOptions::from(self.clone()).evaluate(run, &stored.unwrap_or_else(|| config.clone().into()), subject, tell)
     }
 }
 

@@ -89,6 +89,13 @@ impl TrainedOn {
             .placed(&dataset.folder, run)
     }
 
+    /// The settings that make more boards of this kind, whichever generator made these.
+    pub fn stored_settings(&self, puzzle: &dyn Puzzle) -> Request {
+        let mut settings = self.settings.clone();
+        settings.complete_stored(puzzle);
+        settings
+    }
+
     /// The same boards, recorded as lying in `folder` for the run in `run`.
     pub fn placed(self, folder: &Path, run: &Path) -> Result<TrainedOn> {
         let (path, run) = (folder.canonicalize().at(folder)?, run.canonicalize().at(run)?);

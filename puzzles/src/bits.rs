@@ -1,5 +1,7 @@
 //! Bitboards: a set of cells in `W` words, where cell `i` is bit `i % 64` of word `i / 64`.
 
+use crate::random::{Rng, nth_bit};
+use rand::Rng as _;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -7,6 +9,16 @@ pub(crate) struct Bits<const W: usize>([u64; W]);
 
 impl<const W: usize> Bits<W> {
     pub const EMPTY: Self = Bits([0; W]);
+
+    /// All of a board's `count` cells.
+    pub fn first(count: usize) -> Self {
+        Bits(std::array::from_fn(|word| !u64::MAX.unbounded_shl(count.saturating_sub(64 * word) as u32)))
+    }
+
+    #[inline(always)]
+    pub fn one(cell: usize) -> Self {
+        Bits(std::array::from_fn(|word| u64::from(cell / 64 % W == word) << (cell % 64)))
+    }
 
     #[inline(always)]
     pub fn has(&self, cell: usize) -> bool {
@@ -44,6 +56,30 @@ impl<const W: usize> Bits<W> {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    /// Quicker than `iter` in a hot loop.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(usize)) {
+        for (at, mut word) in self.0.into_iter().enumerate() {
+            while word != 0 {
+                visit(64 * at + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        }
+    }
+
+    /// One of its cells, each as likely as another.
+    #[inline(always)]
+    pub fn random(self, rng: &mut Rng) -> Option<usize> {
+        let mut skipped = rng.random_range(0..self.len().max(1) as u32);
+        for (at, word) in self.0.into_iter().enumerate() {
+            match skipped.checked_sub(word.count_ones()) {
+                Some(left) => skipped = left,
+                None => return Some(64 * at + nth_bit(word, skipped)),
+            }
+        }
+        None
     }
 
     #[inline(always)]
@@ -112,6 +148,17 @@ operator!(Sub sub, SubAssign sub_assign, without);
 #[inline(always)]
 fn without(word: u64, other: u64) -> u64 {
     word & !other
+}
+
+/// As `Vec::retain`, but with no branch, for tests that the processor cannot predict.
+#[inline(always)]
+pub(crate) fn keep_where<T: Copy>(items: &mut Vec<T>, mut test: impl FnMut(T) -> bool) {
+    let mut kept = 0;
+    for at in 0..items.len() {
+        items[kept] = items[at];
+        kept += usize::from(test(items[at]));
+    }
+    items.truncate(kept);
 }
 
 /// Calls `function::<W>(...)` with the smallest `W` on offer that holds a board of this size.

@@ -42,12 +42,12 @@ impl From<&BoardSettings> for Style {
         let mut own = OwnSettings::default();
         own.set(&lightup::WALLS, walls);
         own.set(&sudoku::CLUES, clues);
-        Style { size, difficulty, climb, symmetry, own, boards }
+        Style { size, difficulty, effort: None, climb, symmetry, own, boards }
     }
 }
 
 impl From<&Style> for BoardSettings {
-    fn from(&Style { size, difficulty, climb, symmetry, ref own, boards }: &Style) -> BoardSettings {
+    fn from(&Style { size, difficulty, climb, symmetry, ref own, boards, .. }: &Style) -> BoardSettings {
         let (walls, clues) = (own.get(&lightup::WALLS), own.get(&sudoku::CLUES));
         BoardSettings { size, difficulty, climb, symmetry, walls, clues, boards }
     }
@@ -75,7 +75,9 @@ pub(crate) fn complete_settings<P: Puzzle + ?Sized>(
 
 pub(crate) fn complete_style<P: Puzzle + ?Sized>(puzzle: &P, style: &mut Style, size: Size) -> Result<(), String> {
     let mut settings = BoardSettings::from(&*style);
-    puzzle.complete_settings(&mut settings, size).map(|()| *style = (&settings).into())
+    puzzle
+        .complete_settings(&mut settings, size)
+        .map(|()| *style = Style { effort: style.effort, ..(&settings).into() })
 }
 
 pub(crate) fn generator<'a, P: Puzzle + ?Sized>(puzzle: &'a P, style: &Style, size: Size) -> Generator<'a> {

@@ -37,7 +37,7 @@ pub use logic::{Difficulty, Grade, Solutions};
 pub use own_settings::{Flag, OwnSettings};
 pub use puzzle::{Facts, Generated, Generator, Puzzle, Violation};
 pub use random::{Rng, Stream, combine, mix, seeded, seeded_live};
-pub use settings::{BoardKind, Sizes, Span, Style, Symmetry};
+pub use settings::{BoardKind, Effort, Sizes, Span, Style, Symmetry};
 
 /// Every puzzle. A new one is a folder beside these, and a line here.
 pub static PUZZLES: &[&dyn Puzzle] = &[&lightup::LightUp, &sudoku::Sudoku, &hitori::Hitori];

@@ -14,12 +14,18 @@ pub struct Flag {
     help: &'static str,
     /// Refuses a value, or gives it as it is always written.
     normalise: fn(&str) -> Result<String, String>,
+    /// What the first generator did, if it did not have this flag.
+    former: Option<&'static str>,
 }
 
 impl Flag {
     /// A flag whose value is a `T`.
     pub const fn new<T: FromStr<Err = String> + Display>(name: &'static str, help: &'static str) -> Flag {
-        Flag { name, help, normalise: |text| text.parse::<T>().map(|value| value.to_string()) }
+        Flag { name, help, normalise: |text| text.parse::<T>().map(|value| value.to_string()), former: None }
+    }
+
+    pub(crate) const fn formerly(self, value: &'static str) -> Flag {
+        Flag { former: Some(value), ..self }
     }
 
     fn all() -> impl Iterator<Item = &'static Flag> {
@@ -45,6 +51,12 @@ impl OwnSettings {
         };
     }
 
+    pub(crate) fn fill_in_former(&mut self, flag: &Flag) {
+        if let Some(former) = flag.former {
+            self.0.entry(flag.name).or_insert(former.into());
+        }
+    }
+
     /// `T` must be the flag's own type.
     pub fn get<T: FromStr>(&self, flag: &Flag) -> Option<T> {
         self.0.get(flag.name)?.parse().ok()
@@ -61,10 +73,11 @@ impl OwnSettings {
     }
 }
 
-/// Every puzzle's flags are written, with null for those that are not set.
+/// The first generator's flags are all written, with null for those that are not set.
 impl Serialize for OwnSettings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Flag::all().map(|flag| (flag.name, self.0.get(flag.name))))
+        let written = Flag::all().filter(|flag| flag.former.is_none() || self.0.contains_key(flag.name));
+        serializer.collect_map(written.map(|flag| (flag.name, self.0.get(flag.name))))
     }
 }
 

@@ -45,11 +45,24 @@ pub const fn combine(first: u64, second: u64) -> u64 {
 }
 
 /// The place of one of the set bits of `mask`, which must not be 0.
-pub(crate) fn random_bit(mut mask: u64, rng: &mut Rng) -> usize {
-    for _ in 0..rng.random_range(0..mask.count_ones()) {
-        mask &= mask - 1;
+#[inline]
+pub(crate) fn random_bit(mask: u64, rng: &mut Rng) -> usize {
+    nth_bit(mask, rng.random_range(0..mask.count_ones()))
+}
+
+/// The place of the set bit that has `skipped` others below it. It halves the mask, and so needs no branch.
+#[inline(always)]
+pub(crate) fn nth_bit(mask: u64, skipped: u32) -> usize {
+    let mut place = 0;
+    let mut halve = |step: u32| {
+        let below = mask & !(u64::MAX << (place + step));
+        place += step * u32::from(below.count_ones() <= skipped);
+    };
+    if mask > u64::from(u8::MAX) {
+        [32, 16, 8].into_iter().for_each(&mut halve);
     }
-    mask.trailing_zeros() as usize
+    [4, 2, 1].into_iter().for_each(halve);
+    place as usize
 }
 
 /// The places of the set bits of `mask`, lowest first.

@@ -17,6 +17,10 @@ pub struct Style {
     /// easy, medium, hard, expert, or an even mix such as medium..expert [default: any]
     #[arg(long)]
     pub difficulty: Option<Span<Grade>>,
+    /// A range of effort, such as 100..200, or 2000.. for at least that [default: any]
+    #[arg(long, value_name = "A..B")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<Effort>,
     /// Steps of further search for more effort, once a board has its grade
     #[arg(long, default_value_t = 0, value_name = "STEPS", requires = "difficulty")]
     pub climb: u32,
@@ -38,14 +42,41 @@ impl Style {
         if self.difficulty.is_some() && self.boards != BoardKind::Unique {
             return Err("only boards with one solution have a grade: drop --difficulty, or use --boards unique".into());
         }
+        if self.effort.is_some() && self.boards != BoardKind::Unique {
+            return Err("only boards with one solution have an effort: drop --effort, or use --boards unique".into());
+        }
         self.own.check_belongs_to(puzzle)?;
         for size in self.sizes(puzzle)? {
             if self.symmetry == Symmetry::Quarter && size.rows != size.cols {
                 return Err(format!("--symmetry quarter needs a square board, not {size}"));
             }
+            self.check_effort(size)?;
             puzzle.complete_style(&mut self, size)?;
         }
         Ok(self)
+    }
+
+    fn check_effort(&self, size: Size) -> Result<(), String> {
+        /// By grade: well beyond any board that people or searches have found.
+        const MOST_A_CELL: [usize; 4] = [1, 10, 25, 250];
+        let grade = self.difficulty.map_or(Grade::Expert, |grades| grades.low);
+        let most = MOST_A_CELL[grade as usize] * size.cells();
+        match self.effort {
+            Some(effort) if effort.least() as usize > most => {
+                Err(format!("--effort {effort} is out of reach: the limit for {grade} {size} boards is {most}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Where a setting is left out that the first generator did not have, fills in what that generator did.
+    pub fn follow_first_generator(&mut self, puzzle: &dyn Puzzle) {
+        puzzle.flags().iter().for_each(|flag| self.own.fill_in_former(flag));
+    }
+
+    /// Whether a board is the end of a search, and so costs far more than a random one.
+    pub fn is_searched(&self) -> bool {
+        self.effort.is_some() || self.difficulty.is_some_and(|grades| grades.high > Grade::Easy)
     }
 
     /// The sizes that boards are drawn from.
@@ -137,6 +168,44 @@ impl<T: FromStr<Err: fmt::Display> + PartialOrd> FromStr for Span<T> {
 impl<T: fmt::Display + PartialEq> fmt::Display for Span<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.low == self.high { write!(f, "{}", self.low) } else { write!(f, "{}..{}", self.low, self.high) }
+    }
+}
+
+/// A range of effort that includes both ends. Either may be left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
+pub struct Effort(Span<u32>);
+
+impl Effort {
+    pub fn least(self) -> u32 {
+        self.0.low
+    }
+
+    pub fn contains(self, effort: u32) -> bool {
+        self.distance(effort) == 0
+    }
+
+    /// How far an effort lies outside the range.
+    pub(crate) fn distance(self, effort: u32) -> u32 {
+        effort.abs_diff(effort.clamp(self.0.low, self.0.high))
+    }
+}
+
+impl FromStr for Effort {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let whole = match text.trim().split_once("..") {
+            Some(("", high)) => format!("0..{high}"),
+            Some((low, "")) => format!("{low}..{}", u32::MAX),
+            _ => text.into(),
+        };
+        whole.parse().map(Effort)
+    }
+}
+
+impl fmt::Display for Effort {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.high == u32::MAX { write!(f, "{}..", self.0.low) } else { self.0.fmt(f) }
     }
 }
 

@@ -20,6 +20,34 @@ fn a_format_1_dataset_opens_whole() {
     }
 }
 
+#[test]
+fn work_of_the_first_generator_keeps_its_meaning() {
+    let scratch = with_fixtures();
+    let before = scratch.files("data");
+    let readme = scratch.read("data/README.md");
+    let command = readme.lines().last().unwrap().trim().strip_prefix("gridsmith").unwrap().replace("DIR", "data");
+    assert!(scratch.ok(&command).contains("already"));
+    scratch.refuses(&format!("{command} --placement natural"), &["placement"]);
+
+    fs::rename(scratch.path("data/manifest.json"), scratch.path("data/unfinished.json")).unwrap();
+    scratch.edit_json("data/unfinished.json", |record| record["shards"] = Value::Array(Vec::new()));
+    scratch.ok(&command);
+    let is_array = |(path, _): &(PathBuf, String)| path.extension().is_some_and(|ending| ending == "npy");
+    assert!(scratch.files("data").into_iter().filter(is_array).eq(before.into_iter().filter(is_array)));
+}
+
+#[test]
+fn a_run_of_the_first_generator_gets_fresh_boards_of_its_own_kind() {
+    let scratch = with_fixtures();
+    let fresh_cells = |placement: Value| {
+        scratch.edit_json("looped/config.json", |config| config["dataset"]["settings"]["placement"] = placement);
+        scratch.json("eval looped --fresh 30 --loops 4")["sets"]["fresh"]["constant_guess"].clone()
+    };
+    let stored = fresh_cells(Value::Null);
+    assert_eq!(stored, fresh_cells("walls-first".into()));
+    assert_ne!(stored, fresh_cells("natural".into()));
+}
+
 /// A program that was written against the released interface.
 #[cfg(feature = "networks")]
 #[test]

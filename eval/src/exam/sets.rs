@@ -5,7 +5,7 @@ use crate::outside::Boards;
 use crate::run::TrainedOn;
 use gridsmith_data::{Context, Dataset, Example, InputFile, Request, Result, Rows, Split, fresh_boards};
 use gridsmith_puzzles::text::ReadOptions;
-use gridsmith_puzzles::{Answerer, Grade, Grid, Puzzle, Size, Sizes};
+use gridsmith_puzzles::{Answerer, Grid, Puzzle, Size, Sizes};
 use std::path::Path;
 
 /// The most boards of a test split that are scored.
@@ -76,7 +76,8 @@ impl Sets {
         }
         all.extend(named);
         all.retain(|set| !set.examples.is_empty());
-        let fresh_is_like_train = trained.settings.imported.is_none() && fresh.parts[0].style == trained.settings.style;
+        let fresh_is_like_train =
+            trained.settings.imported.is_none() && fresh.parts[0].style == trained.stored_settings(puzzle).style;
         Ok(Sets { all, invalid_records, fresh_is_like_train })
     }
 }
@@ -99,16 +100,16 @@ struct Fresh {
 
 impl Fresh {
     fn new(exam: &Exam, puzzle: &'static dyn Puzzle, trained: &TrainedOn) -> Result<Fresh> {
-        let mut settings = trained.settings.clone();
+        let mut settings = trained.stored_settings(puzzle);
         (settings.seed, settings.imported) = (exam.seed, None);
         let style = &mut settings.style;
         if exam.size.is_some() && exam.size != style.size {
             puzzle.forget_size(style);
         }
         if exam.difficulty.is_some() && exam.difficulty != style.difficulty {
-            (style.difficulty, style.climb) = (exam.difficulty, 0);
+            (style.difficulty, style.effort, style.climb) = (exam.difficulty, None, 0);
         }
-        let is_searched = style.difficulty.is_some_and(|grades| grades.high > Grade::Easy);
+        let is_searched = style.is_searched();
         let sizes = match exam.size.or(style.size) {
             None if !trained.sizes.is_empty() => trained.sizes.iter().map(|&size| Some(Sizes::One(size))).collect(),
             sizes => vec![sizes],

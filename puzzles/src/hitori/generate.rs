@@ -5,58 +5,48 @@
 
 use super::NO_NUMBER;
 use super::solver::{Layout, solution};
-use crate::bits::Bits;
-use crate::logic::{self, GENERATOR_NODES, Position};
+use crate::bits::{Bits, keep_where};
+use crate::logic::{self, GENERATOR_NODES, Goal};
 use crate::random::random_bit;
-use crate::{BoardKind, Difficulty, Generated, Grade, Grid, Rng, Size, Style};
+use crate::{BoardKind, Difficulty, Generated, Generator, Grade, Grid, Rng, Size, Style};
 use rand::Rng as _;
 use rand::seq::SliceRandom;
 
 /// Repairs that may fail in a row before a draft is abandoned.
 const PATIENCE: u32 = 60;
 
-pub(super) fn generate<const W: usize>(
+pub(super) fn generator<const W: usize>(style: &Style, size: Size) -> Generator<'static> {
+    let (style, layout) = (style.clone(), Layout::<W>::new(size));
+    Box::new(move |grade, rng| generate(&style, &layout, grade, rng))
+}
+
+fn generate<const W: usize>(
     settings: &Style,
-    size: Size,
+    layout: &Layout<W>,
     wanted: Option<Grade>,
     rng: &mut Rng,
 ) -> Option<Generated> {
+    let size = layout.size;
     let largest = size.rows.max(size.cols);
     if settings.boards == BoardKind::Any {
         return Some(Generated { board: Grid::from_fn(size, |_| rng.random_range(1..=largest as u8)), unique: None });
     }
-    let layout = Layout::<W>::new(size);
     let mut order: Vec<usize> = (0..size.cells()).collect();
     order.shuffle(rng);
-    let shaded = shade(&layout, &order);
-    let mut maker = Maker { layout, shaded, wanted, rng };
+    let shaded = layout.shade(&order);
+    let goal = Goal::new(settings, wanted);
+    let mut maker = Maker { layout, shaded, cap: goal.cap(), rng };
     let mut draft = Draft::new(size);
-    order.iter().filter(|&&cell| !shaded.has(cell)).for_each(|&cell| draft.number_white(cell, maker.rng));
-    shaded.iter().for_each(|cell| draft.number_shaded(cell, maker.rng));
+    keep_where(&mut order, |cell| !shaded.has(cell));
+    order.iter().for_each(|&cell| draft.number_white(cell, maker.rng));
+    shaded.for_each(|cell| draft.number_shaded(cell, maker.rng));
     if settings.boards == BoardKind::Solvable {
         return Some(Generated { board: draft.board, unique: None });
     }
 
-    let mut board = maker.repair(draft, PATIENCE)?;
-    if let Some(wanted) = wanted {
-        let enough = |board: &Board| board.difficulty.grade == wanted;
-        board = logic::climb(board, settings.climb, |board| board.difficulty, enough, |board| maker.change(board))?;
-    }
+    let start = maker.repair(draft, PATIENCE)?;
+    let board = logic::climb(start, goal, |board| (0, board.difficulty), |board| maker.change(board))?;
     Some(Generated { board: board.draft.board, unique: Some((solution(size, &shaded), board.difficulty)) })
-}
-
-/// Shades each cell of `order` that neither touches a shaded one nor cuts the board.
-fn shade<const W: usize>(layout: &Layout<W>, order: &[usize]) -> Bits<W> {
-    let no_twins = vec![Bits::EMPTY; order.len()];
-    let mut position = layout.start(&no_twins);
-    position.settle();
-    for &cell in order {
-        if position.open.has(cell) {
-            position.set(cell, true);
-            position.settle();
-        }
-    }
-    position.shaded
 }
 
 #[derive(Clone)]
@@ -76,11 +66,13 @@ impl Draft {
         }
     }
 
+    #[inline(always)]
     fn lines(&self, cell: usize) -> [usize; 2] {
         let Size { rows, cols } = self.board.size;
         [cell / cols, rows + cell % cols]
     }
 
+    #[inline(always)]
     fn toggle(&mut self, cell: usize) {
         self.white[cell] ^= true;
         self.lines(cell).into_iter().for_each(|line| self.used[line] ^= 1 << (self.board.cells[cell] - 1));
@@ -140,9 +132,9 @@ struct Board {
 }
 
 struct Maker<'a, const W: usize> {
-    layout: Layout<W>,
+    layout: &'a Layout<W>,
     shaded: Bits<W>,
-    wanted: Option<Grade>,
+    cap: Option<Grade>,
     rng: &'a mut Rng,
 }
 
@@ -151,7 +143,7 @@ impl<const W: usize> Maker<'_, W> {
     fn repair(&mut self, mut draft: Draft, patience: u32) -> Option<Board> {
         let shaded = self.shaded;
         let truth = |cell| shaded.has(cell);
-        let cap = self.wanted.filter(|&grade| grade < Grade::Expert);
+        let cap = self.cap;
         let (mut fewest, mut failures) = (usize::MAX, 0);
         while failures < patience {
             let twins = self.layout.twins(&draft.board.cells);

@@ -11,7 +11,7 @@ mod solver;
 
 use crate::bits::with_words;
 use crate::{Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Symmetry, Violation};
-use generate::generate;
+use generate::generator;
 use solver::{grade, solve};
 
 /// On a board: a cell that clashes with no other.
@@ -80,8 +80,7 @@ impl Puzzle for Hitori {
     }
 
     fn generator(&self, style: &Style, size: Size) -> Generator<'_> {
-        let style = style.clone();
-        Box::new(move |grade, rng| with_words!(size, generate(&style, size, grade, rng)))
+        with_words!(size, generator(style, size))
     }
 
     fn fingerprint(&self, board: &Grid) -> u64 {

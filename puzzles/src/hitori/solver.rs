@@ -5,7 +5,7 @@
 //! - a cell whose shading would cut the board in two is white (`cuts`).
 
 use super::{NO_NUMBER, SHADED};
-use crate::bits::Bits;
+use crate::bits::{Bits, keep_where};
 use crate::logic::{self, Constraints, Explained, Lengths, Links, Position};
 use crate::{Difficulty, Grid, Size, Solutions};
 use fearless_simd::{Level, Simd, dispatch};
@@ -74,17 +74,42 @@ impl<const W: usize> Layout<W> {
     pub fn start<'a>(&'a self, twins: &'a [Bits<W>]) -> Partial<'a, W> {
         let [mut new_white, mut new_shaded] = [Bits::EMPTY; 2];
         let cols = self.size.cols;
-        for (cell, (_, col)) in self.size.places().enumerate() {
-            for (step, room) in [(1, cols - col), (cols, usize::MAX)] {
-                if room > 1 && cell + step < twins.len() {
-                    new_shaded |= (twins[cell] & twins[cell + step]).only_if(twins[cell].has(cell + step));
-                }
-                if room > 2 && cell + 2 * step < twins.len() {
-                    new_white.insert_if(cell + step, twins[cell].has(cell + 2 * step));
+        for step in [1, cols] {
+            for (cell, (&own, &next)) in twins.iter().zip(&twins[step..]).enumerate() {
+                new_shaded |= (own & next).only_if(own.has(cell + step));
+            }
+            // In a board of two columns, the cell two places on lies below.
+            if step == cols || cols > 2 {
+                for (cell, own) in twins.iter().enumerate().take(twins.len().saturating_sub(2 * step)) {
+                    new_white.insert_if(cell + step, own.has(cell + 2 * step));
                 }
             }
         }
         Partial { layout: self, twins, open: self.all, shaded: Bits::EMPTY, new_white, new_shaded }
+    }
+
+    /// Shades each cell of `order` that neither touches a shaded one nor cuts the board. See `cuts`.
+    pub fn shade(&self, order: &[usize]) -> Bits<W> {
+        let (mut shaded, mut barred) = (Bits::EMPTY, self.necks);
+        // The cells that each chain touches.
+        let mut chains = Vec::with_capacity(order.len() / 2);
+        chains.push(self.edge);
+        for &cell in order {
+            if barred.has(cell) {
+                continue;
+            }
+            shaded.insert(cell);
+            barred |= self.sides[cell];
+            let mut joined = self.corners[cell];
+            keep_where(&mut chains, |chain| {
+                let touched = chain.only_if(chain.has(cell));
+                barred |= joined & touched;
+                joined |= touched;
+                !chain.has(cell)
+            });
+            chains.push(joined);
+        }
+        shaded
     }
 
     /// The cells that would cut the board if they were shaded too, or `None` if it is cut already.

@@ -1,19 +1,23 @@
 //! Light Up (Akari): light every white cell with bulbs that do not see each other, and meet each wall's number.
 
 mod disguise;
+mod draft;
 mod generate;
 mod graph;
+mod layout;
 mod lighting;
 mod notation;
 mod reference;
+mod rival;
 mod rules;
 mod search;
 mod settings;
 mod solver;
+mod thin;
 
 use crate::bits::with_words;
 use crate::{Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Violation};
-use generate::generate;
+use generate::generator;
 pub(crate) use settings::WALLS;
 pub use settings::Walls;
 use solver::{grade, solve};
@@ -82,7 +86,7 @@ impl Puzzle for LightUp {
     }
 
     fn flags(&self) -> &'static [Flag] {
-        &[WALLS]
+        &[WALLS, settings::PLACEMENT]
     }
 
     fn complete_style(&self, style: &mut Style, size: Size) -> Result<(), String> {
@@ -90,8 +94,7 @@ impl Puzzle for LightUp {
     }
 
     fn generator(&self, style: &Style, size: Size) -> Generator<'_> {
-        let (style, wall_counts) = (style.clone(), settings::wall_counts(style, size));
-        Box::new(move |grade, rng| with_words!(size, generate(&style, &wall_counts, size, grade, rng)))
+        with_words!(size, generator(style, size))
     }
 
     fn fingerprint(&self, board: &Grid) -> u64 {

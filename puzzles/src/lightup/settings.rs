@@ -6,6 +6,11 @@ use std::{fmt, str::FromStr};
 
 pub(crate) const WALLS: Flag =
     Flag::new::<Walls>("walls", "Light Up's walls: 10, 5..15, 20% or 15%..30% [default: 15%..30%]");
+pub(super) const PLACEMENT: Flag = Flag::new::<Placement>(
+    "placement",
+    "Where Light Up's bulbs go: natural, as in published boards, or walls-first [default: natural]",
+)
+.formerly("walls-first");
 const DEFAULT_WALLS: Walls = Walls::Percent(Span { low: 15.0, high: 30.0 });
 
 #[derive(Clone, Copy, Debug, PartialEq, SerializeDisplay, DeserializeFromStr)]
@@ -37,7 +42,31 @@ impl fmt::Display for Walls {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub(super) enum Placement {
+    /// Any unlit cell is as likely as another to get the next bulb.
+    #[default]
+    Natural,
+    /// The cells beside walls get theirs first.
+    WallsFirst,
+}
+
+impl FromStr for Placement {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let named = [Placement::Natural, Placement::WallsFirst].into_iter().find(|known| known.to_string() == text);
+        named.ok_or("the placements are natural and walls-first".into())
+    }
+}
+
+pub(super) fn placement(style: &Style) -> Placement {
+    style.own.get(&PLACEMENT).unwrap_or_default()
+}
+
 pub(super) fn complete(style: &mut Style, size: Size) -> Result<(), String> {
+    style.own.set(&PLACEMENT, Some(placement(style)));
     let walls = style.own.get(&WALLS).unwrap_or(DEFAULT_WALLS);
     style.own.set(&WALLS, Some(walls));
     if wall_counts(style, size).is_empty() {

@@ -5,67 +5,47 @@
 //! - an unlit cell that only one open cell can light gets that bulb;
 //! - a bulb rules out the cells that it lights (`set`).
 
+use super::layout::Layout;
 use super::{BULB, LIT, WALL, WHITE};
 use crate::bits::Bits;
 use crate::logic::{self, Constraints, Explained, Lengths, Position};
-use crate::{Difficulty, Grid, Size, Solutions};
+use crate::{Difficulty, Grid, Solutions};
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
-
-/// Where the walls are, and so which cells reach which.
-#[derive(Clone)]
-pub(super) struct Layout<const W: usize> {
-    pub size: Size,
-    pub white: Bits<W>,
-    /// For a white cell, the cells that it lights, itself included. For a wall, its white neighbours.
-    pub reach: Vec<Bits<W>>,
-}
-
-impl<const W: usize> Layout<W> {
-    pub fn new(size: Size, white: Bits<W>) -> Self {
-        let mut reach = vec![Bits::EMPTY; size.cells()];
-        let mut scan = |first: usize, stride: usize, length: usize| {
-            // Each way along the line, a cell reaches the white run behind it. A wall reaches the last cell alone.
-            for backwards in [false, true] {
-                let (mut run, mut last) = (Bits::EMPTY, Bits::EMPTY);
-                for step in 0..length {
-                    let cell = first + stride * if backwards { length - 1 - step } else { step };
-                    let is_white = white.has(cell);
-                    let before = std::mem::replace(&mut last, Bits::EMPTY);
-                    last.insert_if(cell, is_white);
-                    run = (run | last).only_if(is_white);
-                    reach[cell] |= run | before;
-                }
-            }
-        };
-        (0..size.rows).for_each(|row| scan(row * size.cols, 1, size.cols));
-        (0..size.cols).for_each(|col| scan(col, size.cols, size.rows));
-        Layout { size, white, reach }
-    }
-
-    /// The empty board. `numbers` holds the number of each wall that is later made a clue.
-    pub fn start<'a>(&'a self, numbers: &'a [u8], clues: Bits<W>) -> Partial<'a, W> {
-        Partial { layout: self, numbers, open: self.white, unlit: self.white, bulbs: Bits::EMPTY, clues }
-    }
-}
+use std::cmp::Ordering;
 
 #[derive(Clone)]
 pub(super) struct Partial<'a, const W: usize> {
-    layout: &'a Layout<W>,
+    pub layout: &'a Layout<W>,
     numbers: &'a [u8],
     /// Cells that may still take a bulb.
     pub open: Bits<W>,
-    unlit: Bits<W>,
+    pub unlit: Bits<W>,
     pub bulbs: Bits<W>,
     /// Clues that are not yet met.
     pub clues: Bits<W>,
+    /// On a large board, the cells whose rule may have something new to say.
+    stale: Bits<W>,
+    /// On a small one, the cells that were open in the last wave.
+    seen_open: Bits<W>,
 }
 
-impl<const W: usize> Partial<'_, W> {
+impl<'a, const W: usize> Partial<'a, W> {
+    /// The empty board. `numbers` holds the number of each wall that is ever made a clue.
+    pub fn new(layout: &'a Layout<W>, numbers: &'a [u8], clues: Bits<W>) -> Self {
+        let (white, stale) = (layout.white, layout.white | clues);
+        Partial { layout, numbers, open: white, unlit: white, bulbs: Bits::EMPTY, clues, stale, seen_open: Bits::EMPTY }
+    }
+
+    pub fn add_clues(&mut self, clues: Bits<W>) {
+        self.clues |= clues;
+        self.stale |= clues;
+    }
+
     /// How many more bulbs a clue needs. Past its number this wraps round, to more than it could ever get.
     #[inline(always)]
-    fn missing(&self, clue: usize) -> usize {
-        usize::from(self.numbers[clue]).wrapping_sub((self.layout.reach[clue] & self.bulbs).len())
+    pub fn missing(&self, clue: usize) -> usize {
+        usize::from(self.numbers[clue]).wrapping_sub(self.layout.count_reached(clue, &self.bulbs))
     }
 
     /// Applies every direct rule once. Tells whether anything changed, or `None` if a rule is broken.
@@ -73,26 +53,71 @@ impl<const W: usize> Partial<'_, W> {
     fn wave(&mut self) -> Option<bool> {
         let [mut place, mut rule_out, mut met] = [Bits::EMPTY; 3];
         let mut broken = false;
-        for clue in self.clues.iter() {
+        self.clues.for_each(|clue| {
             let free = self.layout.reach[clue] & self.open;
             let (missing, room) = (self.missing(clue), free.len());
             broken |= missing > room;
             rule_out |= free.only_if(missing == 0);
             place |= free.only_if(missing == room);
             met.insert_if(clue, (missing == 0) | (missing == room));
-        }
-        for cell in self.unlit.iter() {
-            let sources = self.layout.reach[cell] & self.open;
-            broken |= sources.is_empty();
-            place |= sources.only_if(sources.len() == 1);
+        });
+        // New clues alone tell the unlit cells nothing.
+        if std::mem::replace(&mut self.seen_open, self.open) != self.open {
+            // The cells that at least one open cell can light, and at least two.
+            let [mut once, mut twice] = [Bits::EMPTY; 2];
+            self.open.for_each(|cell| {
+                twice |= once & self.layout.reach[cell];
+                once |= self.layout.reach[cell];
+            });
+            broken |= !(self.unlit - once).is_empty();
+            (self.unlit - twice).for_each(|cell| place |= self.layout.reach[cell] & self.open);
         }
         self.clues -= met;
         self.open -= rule_out;
-        for bulb in place.iter() {
+        place.for_each(|bulb| {
             broken |= !self.open.has(bulb);
             self.set(bulb, true);
-        }
+        });
         (!broken).then_some(!(place | rule_out).is_empty())
+    }
+
+    /// The same as `wave`, at a cost that follows the changes and not the size of the board.
+    fn sparse_wave(&mut self) -> Option<bool> {
+        let (layout, mut place, mut rule_out) = (self.layout, Vec::new(), Vec::new());
+        for cell in std::mem::replace(&mut self.stale, Bits::EMPTY).iter() {
+            if self.unlit.has(cell) {
+                let mut sources = layout.reached(cell, &self.open);
+                let first = sources.next()?;
+                place.extend(sources.next().is_none().then_some(first));
+            } else if self.clues.has(cell) {
+                let free = layout.reached(cell, &self.open);
+                match self.missing(cell) {
+                    0 => rule_out.extend(free),
+                    missing => match missing.cmp(&free.clone().count()) {
+                        Ordering::Less => continue,
+                        Ordering::Equal => place.extend(free),
+                        Ordering::Greater => return None,
+                    },
+                }
+                self.clues.remove(cell);
+            }
+        }
+        rule_out.iter().for_each(|&cell| self.set(cell, false));
+        for &bulb in &place {
+            if self.open.has(bulb) {
+                self.set(bulb, true);
+            } else if !self.bulbs.has(bulb) {
+                return None;
+            }
+        }
+        Some(!place.is_empty() || !rule_out.is_empty())
+    }
+
+    fn close(&mut self, cell: usize) {
+        if self.open.has(cell) {
+            self.open.remove(cell);
+            self.layout.add_watchers(cell, &mut self.stale);
+        }
     }
 }
 
@@ -108,7 +133,14 @@ fn settle<S: Simd, const W: usize>(_: S, position: &mut Partial<W>) -> Option<u3
 
 impl<const W: usize> Position for Partial<'_, W> {
     fn settle(&mut self) -> Option<u32> {
-        dispatch!(Level::new(), simd => settle(simd, self))
+        if Layout::<W>::IS_SMALL {
+            return dispatch!(Level::new(), simd => settle(simd, self));
+        }
+        let mut waves = 0;
+        while self.sparse_wave()? {
+            waves += 1;
+        }
+        Some(waves)
     }
 
     fn is_solved(&self) -> bool {
@@ -117,36 +149,41 @@ impl<const W: usize> Position for Partial<'_, W> {
 
     #[inline(always)]
     fn set(&mut self, cell: usize, bulb: bool) {
+        let layout = self.layout;
+        match (Layout::<W>::IS_SMALL, bulb) {
+            (true, true) => layout.remove_reached(cell, &mut self.open),
+            (true, false) => self.open.remove(cell),
+            (false, true) => layout.reached(cell, &layout.white).for_each(|lit| self.close(lit)),
+            (false, false) => self.close(cell),
+        }
         if bulb {
             self.bulbs.insert(cell);
-            self.open -= self.layout.reach[cell];
-            self.unlit -= self.layout.reach[cell];
-        } else {
-            self.open.remove(cell);
+            layout.remove_reached(cell, &mut self.unlit);
         }
     }
 
     fn branch(&self) -> usize {
         // On a wide-open board the tightest of the first few cells is as good as the tightest of all.
         let needs = self.clues.iter().take(64).chain(self.unlit.iter().take(64));
-        let tightest = needs.map(|cell| self.layout.reach[cell] & self.open).min_by_key(Bits::len);
-        tightest.and_then(|sources| sources.iter().next()).expect("a settled, unsolved position has an open cell")
+        let tightest = needs.min_by_key(|&cell| self.layout.count_reached(cell, &self.open));
+        let source = tightest.and_then(|cell| self.layout.reached(cell, &self.open).next());
+        source.expect("a settled, unsolved position has an open cell")
     }
 }
 
 impl<const W: usize> Explained for Partial<'_, W> {
     const LENGTHS: Lengths = Lengths { medium: 3, hard: 6 };
-    // A wave is a pass over the whole board, so a guess costs too much on a very large one.
+    // On a very large board, guesses in one corner thrash over a fault in another.
     const QUICK_NODES: u64 = if W > 16 { 2 } else { 400 };
 
     fn remaining(&self) -> Constraints {
-        let Layout { size, reach, .. } = self.layout;
+        let (layout, size) = (self.layout, self.layout.size);
         let mut rules = Constraints::new(size.cells(), self.open.iter());
         for cell in self.open.iter() {
             // Each segment is listed from its first open cell.
             let row = cell - cell % size.cols..cell - cell % size.cols + size.cols;
             for in_row in [true, false] {
-                let seen = (reach[cell] & self.open).iter();
+                let seen = layout.reached(cell, &self.open);
                 let segment = seen.filter(|other| *other == cell || row.contains(other) == in_row);
                 if segment.clone().next() == Some(cell) {
                     rules.at_most(1, true, segment);
@@ -154,12 +191,12 @@ impl<const W: usize> Explained for Partial<'_, W> {
             }
         }
         for cell in self.unlit.iter() {
-            rules.at_least_one((reach[cell] & self.open).iter());
+            rules.at_least_one(layout.reached(cell, &self.open));
         }
         for clue in self.clues.iter() {
-            let free = reach[clue] & self.open;
-            rules.at_most(self.missing(clue), true, free.iter());
-            rules.at_most(free.len() - self.missing(clue), false, free.iter());
+            let free = layout.reached(clue, &self.open);
+            rules.at_most(self.missing(clue), true, free.clone());
+            rules.at_most(layout.count_reached(clue, &self.open) - self.missing(clue), false, free);
         }
         rules
     }
@@ -175,7 +212,7 @@ pub(super) fn solution<const W: usize>(board: &Grid, bulbs: &Bits<W>) -> Grid {
 
 fn with_start<const W: usize, T>(board: &Grid, work: impl FnOnce(Partial<W>) -> T) -> T {
     let layout = Layout::new(board.size, board.cells_where(|code| code == WHITE).collect());
-    work(layout.start(&board.cells, board.cells_where(|code| code < WALL).collect()))
+    work(Partial::new(&layout, &board.cells, board.cells_where(|code| code < WALL).collect()))
 }
 
 pub(super) fn solve<const W: usize>(board: &Grid, limit: usize, nodes: u64) -> Solutions {
@@ -189,7 +226,7 @@ pub(super) fn grade<const W: usize>(board: &Grid, solution: &Grid) -> Difficulty
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Puzzle, Stream, Style, lightup::LightUp, seeded};
+    use crate::{Puzzle, Size, Stream, Style, lightup::LightUp, seeded};
 
     #[test]
     fn grades_are_those_of_a_plain_refuter() {
@@ -203,6 +240,18 @@ mod tests {
                     == BULB)),
                 difficulty
             );
+        }
+    }
+
+    #[test]
+    fn the_code_for_large_boards_agrees_with_that_for_small_ones() {
+        for index in 0..200 {
+            let rng = &mut seeded(0, Stream::Sample, index);
+            let made = LightUp.generator(&Style::default(), Size { rows: 6, cols: 10 })(None, rng).unwrap();
+            let (mut board, (solution, difficulty)) = (made.board, made.unique.unwrap());
+            assert_eq!(grade::<16>(&board, &solution), difficulty);
+            board.cells[index as usize % 60] = (index % 7) as u8;
+            assert_eq!(solve::<16>(&board, 5, u64::MAX).count, solve::<1>(&board, 5, u64::MAX).count);
         }
     }
 

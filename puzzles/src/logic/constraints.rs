@@ -1,5 +1,7 @@
 //! What is left of a puzzle, in terms that know no puzzle: counting rules over the open variables.
 
+use crate::bits::keep_where;
+
 /// A variable (twice its place in [`Constraints::variables`]), plus 1 if it is denied.
 pub(crate) type Literal = u32;
 
@@ -11,12 +13,34 @@ pub(super) enum Bound {
     ExactlyOne,
 }
 
+/// A bound on a stretch of [`Constraints::literals`].
+#[derive(Clone, Copy)]
+struct Rule {
+    bound: Bound,
+    start: u32,
+    length: u32,
+}
+
+impl Rule {
+    const SHAPES: usize = 32;
+
+    /// The same for rules that take the same path through the code.
+    fn shape(self) -> usize {
+        let kind = match self.bound {
+            Bound::AtMost(most) => usize::from(most > 1),
+            Bound::AtLeastOne => 2,
+            Bound::ExactlyOne => 3,
+        };
+        8 * kind + self.length.min(7) as usize
+    }
+}
+
 pub(crate) struct Constraints {
     /// The puzzle's number for each open variable.
     pub(super) variables: Vec<usize>,
     places: Vec<Literal>,
     literals: Vec<Literal>,
-    rules: Vec<(Bound, usize)>,
+    rules: Vec<Rule>,
     pub links: Option<Links>,
 }
 
@@ -56,18 +80,12 @@ impl Constraints {
         self.add(Bound::AtLeastOne, true, variables, 1);
     }
 
-    /// An empty list is a rule that is already met.
-    #[inline]
-    pub fn exactly_one(&mut self, variables: impl Iterator<Item = usize>) {
-        self.add(Bound::ExactlyOne, true, variables, 1);
-    }
-
     #[inline]
     fn add(&mut self, bound: Bound, value: bool, variables: impl Iterator<Item = usize>, shortest: usize) {
         let start = self.literals.len();
         variables.for_each(|variable| self.literals.push(self.places[variable] + Literal::from(!value)));
         if self.literals.len() - start >= shortest {
-            self.rules.push((bound, self.literals.len()));
+            self.rules.push(Rule { bound, start: start as u32, length: (self.literals.len() - start) as u32 });
         } else {
             self.literals.truncate(start);
         }
@@ -75,7 +93,54 @@ impl Constraints {
 
     #[inline(always)]
     pub(super) fn rules(&self) -> impl Iterator<Item = (Bound, &[Literal])> {
-        let mut start = 0;
-        self.rules.iter().map(move |&(bound, end)| (bound, &self.literals[std::mem::replace(&mut start, end)..end]))
+        self.rules.iter().map(|&rule| self.spelt(rule))
+    }
+
+    /// The rules with those of one shape together, so that the processor can predict its way through them.
+    pub(super) fn rules_by_shape(&self) -> Vec<(Bound, &[Literal])> {
+        let mut places = [0; Rule::SHAPES + 1];
+        self.rules.iter().for_each(|rule| places[rule.shape() + 1] += 1);
+        (1..Rule::SHAPES).for_each(|shape| places[shape] += places[shape - 1]);
+        let mut sorted = vec![(Bound::AtLeastOne, &[][..]); self.rules.len()];
+        for &rule in &self.rules {
+            sorted[places[rule.shape()]] = self.spelt(rule);
+            places[rule.shape()] += 1;
+        }
+        sorted
+    }
+
+    #[inline(always)]
+    fn spelt(&self, rule: Rule) -> (Bound, &[Literal]) {
+        (rule.bound, &self.literals[rule.start as usize..][..rule.length as usize])
+    }
+}
+
+/// Builds constraints that are all of one kind, variable by variable: quicker than looking for each rule's members.
+pub(crate) struct Groups(Constraints);
+
+impl Groups {
+    /// For a puzzle of `total` variables, in `count` groups of at most `longest`.
+    pub fn new(total: usize, count: usize, longest: usize) -> Groups {
+        let empty = |group: usize| Rule { bound: Bound::ExactlyOne, start: (group * longest) as u32, length: 0 };
+        let (literals, rules) = (vec![0; count * longest], (0..count).map(empty).collect());
+        Groups(Constraints { variables: Vec::with_capacity(total), places: Vec::new(), literals, rules, links: None })
+    }
+
+    /// Adds an open variable, which is in these groups.
+    #[inline(always)]
+    pub fn add<const N: usize>(&mut self, variable: usize, groups: [usize; N]) {
+        let Constraints { variables, literals, rules, .. } = &mut self.0;
+        for group in groups {
+            let rule = &mut rules[group];
+            literals[(rule.start + rule.length) as usize] = 2 * variables.len() as Literal;
+            rule.length += 1;
+        }
+        variables.push(variable);
+    }
+
+    /// An empty group is a rule that is already met.
+    pub fn exactly_one_of_each(mut self) -> Constraints {
+        keep_where(&mut self.0.rules, |rule| rule.length > 0);
+        self.0
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! - `search` counts solutions by guessing, and hands long searches to `sat`;
 //! - `what_if` refutes wrong assumptions, and `grade` measures a board by the refutations that it needs;
-//! - `climb` searches for boards of a wanted grade.
+//! - `climb` searches for boards of a wanted grade or effort.
 
 mod climb;
 mod constraints;
@@ -13,8 +13,8 @@ mod sat;
 mod search;
 mod what_if;
 
-pub(crate) use climb::climb;
-pub(crate) use constraints::{Constraints, Links, Literal};
+pub(crate) use climb::{Goal, climb};
+pub(crate) use constraints::{Constraints, Groups, Links, Literal};
 pub use grade::{Difficulty, Grade};
 pub(crate) use grade::{Lengths, deduce, grade};
 #[cfg(test)]

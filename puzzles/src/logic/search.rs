@@ -31,6 +31,7 @@ impl<T> Solutions<T> {
 }
 
 /// Counts solutions up to `limit` within `budget` guesses. `guess` names the variable to try, "yes" first.
+#[inline(always)]
 pub(crate) fn search<P: Position>(
     mut position: P,
     limit: usize,

@@ -31,7 +31,7 @@ pub(super) fn refute(rules: &Constraints, truth: &impl Fn(usize) -> bool, always
 #[simd]
 fn follow<S: Simd>(simd: S, rules: &Constraints, wrong: &[usize], always: u32, mut longest: u32) -> Vec<(usize, u32)> {
     let nothing = u64x4::splat(simd, 0);
-    let mut found = Vec::new();
+    let (mut found, sorted) = (Vec::new(), rules.rules_by_shape());
     let mut both = vec![nothing; 4 * wrong.len()];
     let (now, next) = both.split_at_mut(2 * wrong.len());
     for (chunk, assumptions) in wrong.chunks(LANES).enumerate() {
@@ -45,16 +45,13 @@ fn follow<S: Simd>(simd: S, rules: &Constraints, wrong: &[usize], always: u32, m
         let mut length = 0;
         while length < longest {
             length += 1;
-            for (bound, literals) in rules.rules() {
-                match bound {
-                    // The common bounds keep their counts in registers.
-                    Bound::AtMost(1) => at_most(&mut [nothing; 2], literals, now, next),
-                    Bound::AtMost(2) => at_most(&mut [nothing; 3], literals, now, next),
-                    Bound::AtMost(3) => at_most(&mut [nothing; 4], literals, now, next),
-                    Bound::AtMost(0) => literals.iter().for_each(|&literal| next[literal as usize ^ 1] = !nothing),
-                    Bound::AtMost(most) => at_most(&mut vec![nothing; most + 1], literals, now, next),
-                    Bound::AtLeastOne => at_least_one(simd, literals, now, next),
-                    Bound::ExactlyOne => exactly_one(simd, literals, now.as_chunks().0, next.as_chunks_mut().0),
+            for &(bound, literals) in &sorted {
+                // Short rules are the common ones, and their loops unroll.
+                match *literals {
+                    [a, b] => apply(simd, bound, &[a, b], now, next),
+                    [a, b, c] => apply(simd, bound, &[a, b, c], now, next),
+                    [a, b, c, d] => apply(simd, bound, &[a, b, c, d], now, next),
+                    _ => apply(simd, bound, literals, now, next),
                 }
             }
             let (mut broken, mut changed) = (nothing, nothing);
@@ -79,6 +76,22 @@ fn follow<S: Simd>(simd: S, rules: &Constraints, wrong: &[usize], always: u32, m
         }
     }
     found
+}
+
+/// Adds to `next` what one rule concludes from `now`.
+#[inline(always)]
+fn apply<S: Simd>(simd: S, bound: Bound, literals: &[Literal], now: &[u64x4<S>], next: &mut [u64x4<S>]) {
+    let nothing = u64x4::splat(simd, 0);
+    match bound {
+        Bound::ExactlyOne => exactly_one(simd, literals, now.as_chunks().0, next.as_chunks_mut().0),
+        Bound::AtLeastOne => at_least_one(simd, literals, now, next),
+        // The common bounds keep their counts in registers.
+        Bound::AtMost(1) => at_most(&mut [nothing; 2], literals, now, next),
+        Bound::AtMost(2) => at_most(&mut [nothing; 3], literals, now, next),
+        Bound::AtMost(3) => at_most(&mut [nothing; 4], literals, now, next),
+        Bound::AtMost(0) => literals.iter().for_each(|&literal| next[literal as usize ^ 1] = !nothing),
+        Bound::AtMost(most) => at_most(&mut vec![nothing; most + 1], literals, now, next),
+    }
 }
 
 #[inline(always)]

@@ -2,15 +2,15 @@
 
 use super::nine::Nine;
 use super::rules::{Shape, Used, digit_bit};
+use super::singles::Singles;
 use super::solver::{self, Digits, Partial};
-use super::swaps::Swaps;
-use super::{BLANK, disguise};
-use crate::logic::{self, GENERATOR_NODES, Position};
+use super::thin::Thinner;
+use super::{BLANK, disguise, hardest};
+use crate::logic::{self, Explained, GENERATOR_NODES, Goal};
 use crate::random::random_bit;
-use crate::{BoardKind, Difficulty, Generated, Grade, Grid, Rng, Size, Style, Symmetry};
+use crate::{BoardKind, Difficulty, Effort, Generated, Grade, Grid, Rng, Size, Style, Symmetry};
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, SliceRandom};
-use std::cmp::Reverse;
 
 /// Tries at filling a grid. Most succeed, so running out means that the givens allow no solution.
 const FILL_TRIES: usize = 50;
@@ -26,16 +26,21 @@ pub(super) fn generate(
         Some(counts) => Some(*counts.choose(rng)?),
         None => None,
     };
+    let goal = Goal::new(settings, wanted);
     let mut maker = Maker { size, symmetry: settings.symmetry, wanted, clues, rng };
     if settings.boards != BoardKind::Unique {
         return Some(Generated { board: maker.unchecked(settings.boards)?, unique: None });
     }
     let solution = maker.full_grid()?;
-    let start = maker.thin(solution.clone(), solution, &[])?;
-    let score = |board: &Board| (Reverse(board.excess), board.difficulty);
-    let enough = |board: &Board| board.excess == 0 && wanted.is_none_or(|grade| board.difficulty.grade == grade);
-    let Board { givens, solution, difficulty, .. } =
-        logic::climb(start, settings.climb, score, enough, |board| maker.change(board))?;
+    let mut start = maker.thin(solution.clone(), solution, &[])?;
+    let least_effort = goal.effort.map_or(0, Effort::least);
+    let clues_may_move = size.rows == 9 && maker.symmetry == Symmetry::None && maker.cap().is_none();
+    if clues_may_move && least_effort >= hardest::LEAST_EFFORT {
+        let (givens, solution) = hardest::anneal(start.givens, least_effort, maker.rng)?;
+        start = maker.thin(givens, solution, &[])?;
+    }
+    let measure = |board: &Board| (board.excess, board.difficulty);
+    let Board { givens, solution, difficulty, .. } = logic::climb(start, goal, measure, |board| maker.change(board))?;
     Some(Generated { board: givens, unique: Some((solution, difficulty)) })
 }
 
@@ -138,39 +143,20 @@ impl Maker<'_> {
         self.thin_within(self.cap(), givens, solution, favoured)
     }
 
-    fn thin_within(
-        &mut self,
-        cap: Option<Grade>,
-        mut givens: Grid,
-        solution: Grid,
-        favoured: &[usize],
-    ) -> Option<Board> {
+    fn thin_within(&mut self, cap: Option<Grade>, givens: Grid, solution: Grid, favoured: &[usize]) -> Option<Board> {
         let mut leaders = self.shuffled_leaders();
         leaders.retain(|&cell| givens.cells[cell] != BLANK);
         leaders.sort_by_key(|cell| favoured.contains(cell));
-        let (mut used, swaps) = (Used::new(&givens)?, Swaps::new(&solution));
         let mut left = givens.cells_where(|code| code != BLANK).count();
+        let mut thinner = Thinner::new(givens, &solution, cap, self.wanted.is_none() && self.clues.is_none())?;
         for leader in leaders {
             let orbit = self.symmetry.orbit(self.size, leader);
             let length = orbit.clone().count();
-            if !self.may_remove(left, length) {
-                continue;
-            }
-            let toggle = |givens: &mut Grid, used: &mut Used| {
-                for cell in orbit.clone() {
-                    givens.cells[cell] ^= solution.cells[cell];
-                    used.toggle(cell, digit_bit(solution.cells[cell]));
-                }
-            };
-            toggle(&mut givens, &mut used);
-            let obvious = orbit.clone().all(|cell| is_single(&givens, &used, cell, digit_bit(solution.cells[cell])));
-            let swappable = || orbit.clone().any(|cell| swaps.can_change(&givens, cell, used.legal(cell)));
-            if obvious || (!swappable() && self.still_fits(cap, &givens, &solution, orbit.clone())?) {
+            if self.may_remove(left, length) && thinner.remove(orbit)? {
                 left -= length;
-            } else {
-                toggle(&mut givens, &mut used);
             }
         }
+        let givens = thinner.givens;
         let excess = self.clues.map_or(0, |clues| left.abs_diff(clues));
         Some(Board { difficulty: solver::grade(&givens, &solution), givens, solution, excess })
     }
@@ -178,37 +164,6 @@ impl Maker<'_> {
     /// The hardest deductions that a board may need, if they stop short of search.
     fn cap(&self) -> Option<Grade> {
         self.wanted.filter(|&grade| grade < Grade::Expert)
-    }
-
-    /// Whether a board that has just lost the clues in `removed` is still unique and not too hard.
-    /// `None` if a minimal board was asked for, and the search could not tell.
-    fn still_fits(
-        &self,
-        cap: Option<Grade>,
-        givens: &Grid,
-        solution: &Grid,
-        removed: impl Iterator<Item = usize>,
-    ) -> Option<bool> {
-        if let Some(cap) = cap {
-            return Some(logic::deduce(&mut Partial::new(givens)?, &solver::truth(solution), cap));
-        }
-        // Any other solution must differ in one of the cells just emptied.
-        for cell in removed {
-            let variable = cell * self.size.rows + usize::from(solution.cells[cell]) - 1;
-            let (others, proved) = if self.size.rows == 9 {
-                let found = logic::search(without(Nine::new(givens), variable), 1, GENERATOR_NODES, Nine::branch);
-                (found.count, found.proved)
-            } else {
-                let exact = self.wanted.is_none() && self.clues.is_none();
-                let budget = if exact { GENERATOR_NODES } else { GENERATOR_NODES / 100 };
-                let found = logic::count(without(Partial::new(givens)?, variable), 1, budget);
-                (found.count, found.proved)
-            };
-            if others > 0 || !proved {
-                return (proved || self.wanted.is_some() || self.clues.is_some()).then_some(false);
-            }
-        }
-        Some(true)
     }
 
     /// One step of the search for a better board: drop a clue or two, pick any solution that this allows, add clues
@@ -223,9 +178,23 @@ impl Maker<'_> {
             spare.push(leader);
         }
         let solution = if self.size.rows <= 9 { self.complete(&givens)? } else { board.solution.clone() };
+        match self.size.rows {
+            9 => self.pin_down(givens, solution, spare, |givens| Some(Singles::new(givens))),
+            _ => self.pin_down(givens, solution, spare, Partial::new),
+        }
+    }
+
+    /// Adds clues from among `spare` until `solution` is the only one, and thins the board.
+    fn pin_down<P: Digits + Explained>(
+        &mut self,
+        mut givens: Grid,
+        solution: Grid,
+        mut spare: Vec<usize>,
+        start: impl Fn(&Grid) -> Option<P>,
+    ) -> Option<Board> {
         let mut added = Vec::new();
         loop {
-            let mut position = Partial::new(&givens)?;
+            let mut position = start(&givens)?;
             let truth = solver::truth(&solution);
             let fits = logic::deduce(&mut position, &truth, Grade::Easy)
                 || (solver::solve(&givens, 2, GENERATOR_NODES / 100).is_unique()
@@ -241,18 +210,4 @@ impl Maker<'_> {
             added.push(leader);
         }
     }
-}
-
-fn without<P: Position>(mut position: P, variable: usize) -> P {
-    position.set(variable, false);
-    position
-}
-
-/// Whether the givens alone force `digit` into the blank `cell`, as a naked or a hidden single.
-fn is_single(givens: &Grid, used: &Used, cell: usize, digit: u32) -> bool {
-    let places = |house: &usize| {
-        let cells = used.shape.houses[*house].iter();
-        cells.map(|&other| u32::from((givens.cells[other] == BLANK) & (used.legal(other) & digit != 0))).sum::<u32>()
-    };
-    used.legal(cell) == digit || used.shape.houses_of[cell].iter().rev().any(|house| places(house) == 1)
 }

@@ -1,17 +1,21 @@
 //! Sudoku: fill the blanks so that every row, column and box holds each digit once.
 
+mod bands;
 mod disguise;
 mod evolution;
 mod generate;
 mod graph;
+mod hardest;
 mod nine;
 mod notation;
 mod reference;
 mod rules;
 mod search;
 mod settings;
+mod singles;
 mod solver;
 mod swaps;
+mod thin;
 
 use crate::{Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Violation};
 pub use rules::box_size;

@@ -88,6 +88,10 @@ pub(super) fn complete(style: &mut Style, size: Size) -> Result<(), String> {
             "no {size} Sudoku has --clues {clues} with these settings: it needs a blank, a count that its --symmetry \
              allows, and enough clues for one solution (17 at 9x9)"
         )),
+        (_, Some(counts)) if unique && size.rows == 9 && counts == [17] => Err("17 clues are out of reach: only \
+            49,158 different Sudoku have so few, and no random search finds one. Ask for --clues 20 or more, or import a \
+            published list"
+            .into()),
         _ => Ok(()),
     }
 }

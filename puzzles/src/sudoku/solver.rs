@@ -6,8 +6,9 @@
 //! - a digit with one place in a house goes there (a hidden single).
 
 use super::nine::Nine;
-use super::rules::{Used, digit_bit};
-use crate::logic::{self, Constraints, Explained, Lengths, Position};
+use super::rules::{Shape, Used, digit_bit};
+use super::singles::Singles;
+use crate::logic::{self, Constraints, Explained, Groups, Lengths, Position};
 use crate::random::bits_of;
 use crate::{Difficulty, Grid, Size, Solutions};
 
@@ -38,8 +39,9 @@ impl Partial {
         Some(Partial { used, candidates, open })
     }
 
-    fn open_cells(&self) -> impl Iterator<Item = usize> {
-        self.open.iter().map(|&cell| usize::from(cell))
+    /// Each with its candidates.
+    fn open_cells(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.open.iter().map(|&cell| (usize::from(cell), self.candidates[usize::from(cell)]))
     }
 
     /// Applies every direct rule once. Tells whether a digit was placed, or `None` if a rule is broken.
@@ -95,9 +97,7 @@ impl Position for Partial {
     }
 
     fn branch(&self) -> usize {
-        let cell = self.open_cells().min_by_key(|&cell| self.candidates[cell].count_ones());
-        let cell = cell.expect("an unsolved position has an open cell");
-        cell * self.used.shape.side + self.candidates[cell].trailing_zeros() as usize
+        branch(self.used.shape.side, self.open_cells())
     }
 }
 
@@ -105,21 +105,28 @@ impl Explained for Partial {
     const LENGTHS: Lengths = Lengths { medium: 4, hard: 7 };
 
     fn remaining(&self) -> Constraints {
-        let shape = self.used.shape;
-        let side = shape.side;
-        let of_cell = |cell: usize| bits_of(self.candidates[cell].into()).map(move |digit| cell * side + digit);
-        let mut rules = Constraints::new(side.pow(3), self.open_cells().flat_map(of_cell));
-        self.open_cells().for_each(|cell| rules.exactly_one(of_cell(cell)));
-        for (cells, used) in shape.houses.iter().zip(self.used.digits) {
-            for digit in bits_of((shape.all_digits() & !used).into()) {
-                // Gathered as a mask, since the processor could not predict a test of each cell.
-                let places =
-                    cells.iter().rev().fold(0, |places, &cell| places << 1 | self.candidates[cell] >> digit & 1);
-                rules.exactly_one(bits_of(places.into()).map(|at| cells[at] * side + digit));
-            }
-        }
-        rules
+        remaining(self.used.shape, self.open_cells())
     }
+}
+
+/// The first candidate of the open cell that has fewest.
+pub(super) fn branch(side: usize, open_cells: impl Iterator<Item = (usize, u32)>) -> usize {
+    let tightest = open_cells.min_by_key(|(_, candidates)| candidates.count_ones());
+    let (cell, candidates) = tightest.expect("an unsolved position has an open cell");
+    cell * side + candidates.trailing_zeros() as usize
+}
+
+/// A group for each cell, and then for each digit of each house.
+pub(super) fn remaining(shape: &Shape, open_cells: impl Iterator<Item = (usize, u32)>) -> Constraints {
+    let side = shape.side;
+    let mut groups = Groups::new(side.pow(3), 4 * side * side, side);
+    for (cell, candidates) in open_cells {
+        let [row, col, area] = shape.houses_of[cell].map(|house| (side + house) * side);
+        for digit in bits_of(candidates.into()) {
+            groups.add(cell * side + digit, [cell, row + digit, col + digit, area + digit]);
+        }
+    }
+    groups.exactly_one_of_each()
 }
 
 impl Digits for Partial {
@@ -134,7 +141,7 @@ impl Digits for Partial {
 
 pub(super) fn solve(board: &Grid, limit: usize, nodes: u64) -> Solutions {
     if board.size.rows == 9 {
-        return logic::search(Nine::new(board), limit, nodes, Nine::careful_branch).map(|end| end.solution());
+        return Nine::new(board).count(limit, nodes).map(|end| end.solution());
     }
     Partial::new(board).map_or(Solutions::NONE, |start| logic::count(start, limit, nodes).map(|end| end.solution()))
 }
@@ -146,6 +153,9 @@ pub(super) fn truth(solution: &Grid) -> impl Fn(usize) -> bool {
 }
 
 pub(super) fn grade(board: &Grid, solution: &Grid) -> Difficulty {
+    if board.size.rows == 9 {
+        return logic::grade(Singles::new(board), &truth(solution));
+    }
     logic::grade(Partial::new(board).expect("a board with a solution has no clash"), &truth(solution))
 }
 

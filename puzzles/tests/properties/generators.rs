@@ -1,4 +1,5 @@
 use crate::*;
+use gridsmith_puzzles::lightup::{BULB, WHITE};
 use gridsmith_puzzles::search::EXACT_NODES;
 use gridsmith_puzzles::{PUZZLES, Span, Symmetry, View};
 use proptest::prelude::*;
@@ -18,6 +19,7 @@ proptest! {
     #[test]
     fn no_clue_is_needless(sudoku: bool, side in 4..10usize, seed: u64) {
         let (puzzle, clues, no_clue) = if sudoku { (puzzle("sudoku"), 1..=9, 0) } else { (puzzle("lightup"), 0..=4, 5) };
+        let side = if sudoku { side } else { 3 * side - 8 };
         let board = unique(puzzle, size_for(puzzle, side, side), seed).0;
         for cell in board.cells_where(|code| clues.contains(&code)) {
             let mut thinner = board.clone();
@@ -66,8 +68,54 @@ fn each_grade_can_be_asked_for_and_effort_rises_with_it() {
 }
 
 #[test]
+fn a_range_of_effort_can_be_asked_for() {
+    let mut requests: Vec<_> = PUZZLES.iter().flat_map(|&puzzle| [(puzzle, "60..90"), (puzzle, "..12")]).collect();
+    requests.push((puzzle("sudoku"), "1000.."));
+    for (puzzle, range) in requests {
+        let mut style = Style::default();
+        style.effort = range.parse().ok();
+        for seed in 0..2 {
+            let made = make(puzzle, &style, Size::square(9), None, seed);
+            let found = puzzle.solve(&made.board, 2, EXACT_NODES);
+            assert!(found.is_unique());
+            assert!(style.effort.unwrap().contains(puzzle.grade(&made.board, &found.first.unwrap()).effort), "{range}");
+        }
+    }
+}
+
+/// The chance of a bulb in a white cell beside a wall, over that in the other white cells.
+fn lift(style: &Style, side: usize, grade: Option<Grade>) -> f64 {
+    let (mut cells, mut bulbs) = ([0.0; 2], [0.0; 2]);
+    for seed in 0..30_000 / (side * side) as u64 {
+        let Generated { board, unique } = make(puzzle("lightup"), style, Size::square(side), grade, seed);
+        let solution = unique.unwrap().0;
+        for cell in board.cells_where(|code| code == WHITE) {
+            let beside = usize::from(board.size.sides(cell).any(|side| board.cells[side] != WHITE));
+            cells[beside] += 1.0;
+            bulbs[beside] += f64::from(solution.cells[cell] == BULB);
+        }
+    }
+    (bulbs[1] / cells[1]) / (bulbs[0] / cells[0])
+}
+
+#[test]
+fn bulbs_hug_walls_only_when_asked_to() {
+    for side in [7, 10, 14] {
+        for grade in [None, Some(Grade::Easy), Some(Grade::Medium), Some(Grade::Hard)] {
+            let lift = lift(&Style::default(), side, grade);
+            assert!((2.0..4.5).contains(&lift), "{side}, {grade:?}: {lift}");
+        }
+    }
+    let mut walls_first = Style::default();
+    walls_first.own.parse("placement", "walls-first").unwrap().unwrap();
+    assert!(lift(&walls_first, 10, None) > 10.0);
+}
+
+#[test]
 fn large_boards_are_unique_too() {
-    for (name, rows, cols) in [("lightup", 23, 41), ("hitori", 13, 20), ("sudoku", 12, 12), ("sudoku", 16, 16)] {
+    for (name, rows, cols) in
+        [("lightup", 23, 41), ("lightup", 128, 100), ("hitori", 13, 20), ("sudoku", 12, 12), ("sudoku", 16, 16)]
+    {
         let (board, solution) = unique(puzzle(name), Size { rows, cols }, 0);
         let found = puzzle(name).solve(&board, 2, EXACT_NODES);
         assert!(found.is_unique() && found.first == Some(solution), "{name}");
