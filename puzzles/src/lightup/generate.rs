@@ -166,9 +166,10 @@ impl Maker<'_> {
         let cap = self.goal.cap();
         // Search is far quicker than what-if deduction on a small board, and rarely leaves one too hard.
         let quick = (Layout::<W>::IS_SMALL && cap > Some(Grade::Easy)).then(|| by(search)).flatten();
-        let quick = quick.filter(|(_, found)| Some(found.grade) <= cap);
+        // On the smallest boards, another draft costs far less than thinning this one by deduction.
+        let gives_up = self.placement == Placement::Natural && self.size.cells() <= SMALL_CELLS;
+        let quick = quick.filter(|(_, found)| gives_up || Some(found.grade) <= cap);
         let (clues, difficulty) = quick.or_else(|| by(cap.map_or(search, Proof::Deduction)))?;
-        // A draft that search found unique may be too hard with all its clues.
         cap.is_none_or(|cap| difficulty.grade <= cap).then_some(Board { draft, clues, difficulty })
     }
 

@@ -2,7 +2,7 @@
 //! They show about a third of a minimal board's clues to be needed.
 
 use super::BLANK;
-use super::rules::Shape;
+use super::rules::{Shape, Used, digit_bit};
 use crate::Grid;
 use crate::random::bits_of;
 
@@ -27,44 +27,47 @@ impl<'a> Swaps<'a> {
         self.homes[house][usize::from(digit)].into()
     }
 
-    /// Whether a swap among the blanks of `givens` puts another of the `legal` digits into the blank `cell`.
-    pub fn can_change(&self, givens: &Grid, cell: usize, legal: u32) -> bool {
-        let digits = bits_of(legal.into()).map(|bit| bit as u8 + 1);
-        digits.filter(|&digit| digit != self.solution.cells[cell]).any(|digit| {
-            self.digits_swap(givens, cell, digit)
-                || (0..2).any(|direction| self.lines_swap(givens, cell, digit, direction))
+    /// Whether a swap among the blanks of `givens`, whose digits are `used`, puts another digit into the blank `cell`.
+    pub fn can_change(&self, givens: &Grid, used: &Used, cell: usize) -> bool {
+        let others = used.legal(cell) & !digit_bit(self.solution.cells[cell]);
+        bits_of(others.into()).map(|bit| bit as u8 + 1).any(|digit| {
+            let (partner, houses) = (self.home(self.shape.houses_of[cell][2], digit), self.shape.houses_of[cell]);
+            // The direction in which the two lie straight across from each other, if they do.
+            let across = (0..2).find(|&direction| self.shape.houses_of[partner][1 - direction] == houses[1 - direction]);
+            self.digits_swap(used, cell, digit)
+                || across.is_some_and(|direction| self.lines_swap(givens, cell, partner, direction))
         })
     }
 
-    /// Changing `cell` to `other` forces the opposite change in each of its houses, and so on from there.
-    fn digits_swap(&self, givens: &Grid, cell: usize, other: u8) -> bool {
+    /// Changing `cell` to `other` forces the opposite change in each of its houses, and so on from there. That works
+    /// unless it reaches a house in which either digit is given.
+    fn digits_swap(&self, used: &Used, cell: usize, other: u8) -> bool {
         let digits = [self.solution.cells[cell], other];
+        let both = digit_bit(digits[0]) | digit_bit(other);
         // A cell is known by its row and by which of the two digits it holds.
         let mark = |cell: usize, which: usize| 1u64 << (2 * self.shape.houses_of[cell][0] + which);
         let (mut seen, mut waiting) = (mark(cell, 0), mark(cell, 0));
         while let Some(bit) = bits_of(waiting).next() {
             waiting ^= 1 << bit;
             let (row, which) = (bit / 2, bit % 2);
+            let mut legal = both;
             for house in self.shape.houses_of[self.home(row, digits[which])] {
                 let next = self.home(house, digits[1 - which]);
-                if givens.cells[next] != BLANK {
-                    return false;
-                }
+                legal &= used.legal(next);
                 waiting |= mark(next, 1 - which) & !seen;
                 seen |= waiting;
+            }
+            if legal != both {
+                return false;
             }
         }
         true
     }
 
-    /// `cell` trades digits with the cell that holds `other` in its box, if that lies straight across from it in
-    /// another row or column. Its own line then holds `other` twice, which forces the next trade, until they come round.
-    fn lines_swap(&self, givens: &Grid, cell: usize, other: u8, direction: usize) -> bool {
+    /// `cell` trades digits with `partner`, which lies straight across from it in its box. Its own line then holds a
+    /// digit twice, which forces the next trade, until they come round.
+    fn lines_swap(&self, givens: &Grid, cell: usize, partner: usize, direction: usize) -> bool {
         let houses = self.shape.houses_of[cell];
-        let partner = self.home(houses[2], other);
-        if self.shape.houses_of[partner][1 - direction] != houses[1 - direction] {
-            return false;
-        }
         let mut at = cell;
         loop {
             let across = at + partner - cell;
@@ -82,7 +85,7 @@ impl<'a> Swaps<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sudoku::{Sudoku, rules::Used};
+    use crate::sudoku::Sudoku;
     use crate::{Puzzle, Size, Stream, Style, seeded};
 
     #[test]
@@ -97,7 +100,7 @@ mod tests {
             for cell in made.board.cells_where(|code| code != BLANK) {
                 let mut givens = made.board.clone();
                 givens.cells[cell] = BLANK;
-                if Swaps::new(&solution).can_change(&givens, cell, Used::new(&givens).unwrap().legal(cell)) {
+                if Swaps::new(&solution).can_change(&givens, &Used::new(&givens).unwrap(), cell) {
                     assert_eq!(Sudoku.reference_count(&givens, 2), 2);
                     found += 1;
                 }

@@ -38,7 +38,7 @@ impl<'a> Thinner<'a> {
     pub fn remove(&mut self, cells: impl Iterator<Item = usize> + Clone) -> Option<bool> {
         cells.clone().for_each(|cell| self.toggle(cell));
         let obvious = cells.clone().all(|cell| self.is_single(cell));
-        let can_swap = |cell| self.swaps.can_change(&self.givens, cell, self.used.legal(cell));
+        let can_swap = |cell| self.swaps.can_change(&self.givens, &self.used, cell);
         let can_go = obvious || (!cells.clone().any(can_swap) && self.still_fits(cells.clone())?);
         if !can_go {
             cells.for_each(|cell| self.toggle(cell));
