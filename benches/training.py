@@ -38,6 +38,7 @@ def pytorch_steps_per_second(batch: int, depth: int) -> float:
         others = [tensor for tensor in model.parameters() if tensor not in matrices]
         optimisers = [torch.optim.Muon(list(matrices), adjust_lr_fn="match_rms_adamw"), torch.optim.AdamW(others)]
     else:
+        assert isinstance(model, Fixed)
         loss = fixed_loss(model, boards, labels)
         optimisers = [(torch.optim.SGD if model.kind == "fnn" else torch.optim.Adam)(model.parameters(), lr=0.001)]
 

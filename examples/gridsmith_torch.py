@@ -43,34 +43,122 @@ class Boards(Dataset[tuple[Tensor, Tensor]]):
         return board, label
 
 
-class Fixed(nn.Module):
-    """fnn and the CNNs. [batch, rows, cols] codes in; [batch, cells, classes] logits or [batch, cells] codes out."""
+def one_hot(boards: Tensor, codes: int) -> Tensor:
+    return F.one_hot(boards.long(), codes).float()
 
-    def __init__(self, kind: str, width: int, depth: int, size: dict[str, int], classes: int, scale: int) -> None:
+
+def normalised(x: Tensor) -> Tensor:
+    return F.layer_norm(x, x.shape[-1:])
+
+
+class Fixed(nn.Module):
+    """fnn and the CNNs. [batch, rows, cols] codes in; [batch, cells, classes] logits or [batch, cells] codes out.
+
+    In the encoding `choices`, a cell's class is whether it gets a bulb or is shaded, or else its digit less 1.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        width: int,
+        depth: int,
+        size: dict[str, int],
+        classes: int,
+        scale: int,
+        centre: int = 0,
+        encoding: str = "paper",
+        codes: int = 1,
+    ) -> None:
         super().__init__()
-        self.kind, self.scale, self.cells = kind, scale, size["rows"] * size["cols"]
+        self.kind, self.scale, self.centre, self.cells = kind, scale, centre, size["rows"] * size["cols"]
+        self.encoding, self.codes = encoding, codes
         if kind == "fnn":
-            self.hidden = nn.ModuleList(nn.Linear(width if at else self.cells, width) for at in range(depth))
+            self.hidden = nn.ModuleList(nn.Linear(width if at else codes * self.cells, width) for at in range(depth))
         else:
-            channels = [1] + [min(8 << at, 64) for at in range(depth)]
+            channels = [codes] + [min(8 << at, 64) for at in range(depth)]
             self.convs = nn.ModuleList(nn.Conv2d(a, b, 5, padding=2) for a, b in itertools.pairwise(channels))
             self.dense = nn.Linear(channels[-1] * self.cells, width)
-        self.has_classes = kind in ("fnn", "cnn-softmax")
+        self.has_classes = kind in ("fnn", "cnn-softmax") or encoding == "choices"
         self.out = nn.Linear(width, self.cells * classes if self.has_classes else self.cells)
 
     def forward(self, boards: Tensor) -> Tensor:
-        x = boards.float()
+        if self.encoding == "choices":
+            x = one_hot(boards, self.codes).permute(0, 3, 1, 2)
+        else:
+            x = (boards.float().unsqueeze(1) - self.centre) / self.scale - (0.5 if self.kind == "fnn" else 0)
         if self.kind == "fnn":
-            x = x.flatten(1) / self.scale - 0.5
+            x = x.flatten(1)
             for layer in self.hidden:
                 x = layer(x).relu()
         else:
-            drops, x = self.training and self.kind != "cnn", x.unsqueeze(1)
+            drops = self.training and self.kind != "cnn"
             for at, conv in enumerate(self.convs):
                 x = F.dropout(conv(x).relu(), (0.1, 0.2, 0.25)[min(at, 2)], drops)
             x = F.dropout(self.dense(x.flatten(1)).relu(), 0.3, drops)
         outputs: Tensor = self.out(x)
         return outputs.view(len(x), self.cells, -1) if self.has_classes else outputs
+
+
+class Block(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(width, width, 3, padding=1)
+        self.second = nn.Conv2d(width, width, 3, padding=1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        change: Tensor = self.second(self.first(normalised(x).permute(0, 3, 1, 2)).relu())
+        return x + change.permute(0, 2, 3, 1)
+
+
+class Resnet(nn.Module):
+    """[batch, rows, cols] codes in; [batch, cells, classes] logits out. A Sudoku has as many classes as rows."""
+
+    def __init__(self, width: int, depth: int, codes: int, classes: int) -> None:
+        super().__init__()
+        self.embed = nn.Linear(codes, width, bias=False)
+        self.blocks = nn.Sequential(*(Block(width) for _ in range(depth)))
+        self.out = nn.Linear(width, classes)
+
+    def forward(self, boards: Tensor) -> Tensor:
+        x = self.blocks(self.embed(one_hot(boards, self.embed.in_features)))
+        logits: Tensor = self.out(normalised(x).flatten(1, 2))
+        return logits[..., : max(2, boards.shape[1])]
+
+
+class Transformer(nn.Module):
+    """In and out as `Resnet`."""
+
+    HEADS, POSITIONS, REACH, BIAS_GAIN = 4, 25, 8, 10
+
+    def __init__(self, width: int, depth: int, codes: int, classes: int) -> None:
+        super().__init__()
+        self.loops = depth
+        self.embed = nn.Linear(codes, width, bias=False)
+        self.row = nn.Embedding(self.POSITIONS, width)
+        self.col = nn.Embedding(self.POSITIONS, width)
+        self.offset_bias = nn.Parameter(torch.zeros(self.HEADS, (2 * self.REACH + 1) ** 2))
+        self.qkv = nn.Linear(width, 3 * width)
+        self.mix = nn.Linear(width, width)
+        self.up = nn.Linear(width, 2 * width)
+        self.down = nn.Linear(2 * width, width)
+        self.out = nn.Linear(width, classes)
+
+    def forward(self, boards: Tensor) -> Tensor:
+        _, rows, cols = boards.shape
+        cell = torch.arange(rows * cols, device=boards.device)
+        row, col = cell // cols, cell % cols
+        x = self.embed(one_hot(boards.flatten(1), self.embed.in_features))
+        x = x + self.row(row.clamp(max=self.POSITIONS - 1)) + self.col(col.clamp(max=self.POSITIONS - 1))
+        down, right = ((at - at[:, None]).clamp(-self.REACH, self.REACH) + self.REACH for at in (row, col))
+        bias = self.BIAS_GAIN * self.offset_bias[:, down * (2 * self.REACH + 1) + right]
+        h = torch.zeros_like(x)
+        for _ in range(self.loops):
+            h = h + x
+            query, key, value = self.qkv(normalised(h)).unflatten(2, (3, self.HEADS, -1)).permute(2, 0, 3, 1, 4)
+            h = h + self.mix(F.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2))
+            h = h + self.down(self.up(normalised(h)).relu())
+        logits: Tensor = self.out(normalised(h))
+        return logits[..., : max(2, rows)]
 
 
 @dataclass
@@ -167,12 +255,18 @@ class Looped(nn.Module):
         return torch.stack(beliefs).masked_fill(kinds == GIVEN, torch.finfo().max)
 
 
-def load_model(run: Path) -> Fixed | Looped:
+Model = Fixed | Resnet | Transformer | Looped
+
+
+def load_model(run: Path) -> Model:
     architecture = json.loads((run / "config.json").read_text())["architecture"]
-    model: Fixed | Looped
+    model: Model
     if architecture["kind"] == "looped":
         kinds = {name: count for name, count in architecture.items() if name.endswith("_kinds")}
         model = Looped(architecture["width"], architecture.get("prune", False), **kinds)
+    elif architecture["kind"] in ("resnet", "transformer"):
+        shape = (architecture[name] for name in ("width", "depth", "codes", "classes"))
+        model = (Resnet if architecture["kind"] == "resnet" else Transformer)(*shape)
     else:
         model = Fixed(**architecture)
     model.load_state_dict(load_file(run / "model.safetensors"))
@@ -187,7 +281,7 @@ def main(run: Path, dataset: Path) -> None:
         print("each variable after 64 loops:", (model(*graph.tensors(), 64)[-1] > 0).int().tolist())
     else:
         outputs = model(board[None])[0]
-        print(f"prediction:\n{(outputs.argmax(-1) if model.has_classes else outputs.round().long()).view_as(board)}")
+        print(f"prediction:\n{(outputs.argmax(-1) if outputs.dim() == 2 else outputs.round().long()).view_as(board)}")
 
 
 if __name__ == "__main__":

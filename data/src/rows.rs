@@ -82,10 +82,15 @@ impl<'a> Rows<'a> {
 
     /// A fixed random sample of at most `count` boards.
     pub fn sample(&mut self, count: u64) -> Result<Vec<Example>> {
+        self.read_first(count)
+    }
+
+    fn read_first(&self, count: u64) -> Result<Vec<Example>> {
         // Read in the order of the files, so that each shard is mapped once.
         let mut places: Vec<u64> = (0..count.min(self.count)).collect();
         places.sort_by_cached_key(|&place| self.order.at(place));
-        let mut examples = places.into_iter().map(|place| Ok((place, self.get(place)?))).collect::<Result<Vec<_>>>()?;
+        let mut examples =
+            places.into_iter().map(|place| Ok((place, self.read(place)?))).collect::<Result<Vec<_>>>()?;
         examples.sort_by_key(|&(place, _)| place);
         Ok(examples.into_iter().map(|(_, example)| example).collect())
     }
@@ -117,6 +122,10 @@ impl BoardSource for Rows<'_> {
             return Err(format!("there is no board {index} among {}", self.count).into());
         }
         Ok(self.read(index)?)
+    }
+
+    fn first(&self, count: u64) -> Result<Vec<Example>, Failure> {
+        Ok(self.read_first(count)?)
     }
 }
 

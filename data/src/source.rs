@@ -3,6 +3,7 @@
 use crate::candidates::Candidates;
 use crate::{Example, Failure, Request, Result, Split};
 use gridsmith_puzzles::{Puzzle, Stream, combine, seeded_live};
+use rayon::prelude::*;
 
 /// The tries for one board, if every board were of the wanted split.
 const TRIES: f64 = 400.0;
@@ -13,6 +14,11 @@ pub trait BoardSource: Sync {
     fn boards(&self) -> Option<u64>;
     /// The same index always gives the same board, on any thread.
     fn example(&self, index: u64) -> Result<Example, Failure>;
+
+    /// Its first boards, up to `count`.
+    fn first(&self, count: u64) -> Result<Vec<Example>, Failure> {
+        (0..count.min(self.boards().unwrap_or(count))).into_par_iter().map(|index| self.example(index)).collect()
+    }
 }
 
 /// Boards that are made when they are asked for, from a stream that no dataset and no exam uses. They may repeat.

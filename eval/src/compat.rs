@@ -129,17 +129,21 @@ pub struct Seen {
     pub boards: u64,
 }
 
-/// Converts between the released and the present form of both records, which have the same fields.
-macro_rules! convert {
-    ($from:ident, $to:ident; $from_boards:ident, $to_boards:ident) => {
-        impl From<$from_boards> for $to_boards {
-            fn from(
-                $from_boards { path, relative_path, identity, settings, sizes, limit, boards }: $from_boards,
-            ) -> Self {
-                Self { path, relative_path, identity, settings: settings.into(), sizes, limit, boards }
-            }
-        }
+impl From<Seen> for TrainedOn {
+    fn from(Seen { path, relative_path, identity, settings, sizes, limit, boards }: Seen) -> Self {
+        TrainedOn { path, relative_path, identity, settings: settings.into(), sizes, limit, boards, live_seed: None }
+    }
+}
 
+impl From<TrainedOn> for Seen {
+    fn from(TrainedOn { path, relative_path, identity, settings, sizes, limit, boards, .. }: TrainedOn) -> Self {
+        Seen { path, relative_path, identity, settings: settings.into(), sizes, limit, boards }
+    }
+}
+
+/// Converts between the released and the present form of the record, which have the same fields.
+macro_rules! convert {
+    ($from:ident, $to:ident) => {
         impl From<$from> for $to {
             fn from(from: $from) -> Self {
                 let $from { format, puzzle, model, parameters, architecture, training, dataset, inherited } = from;
@@ -149,8 +153,8 @@ macro_rules! convert {
         }
     };
 }
-convert!(Config, RunRecord; Seen, TrainedOn);
-convert!(RunRecord, Config; TrainedOn, Seen);
+convert!(Config, RunRecord);
+convert!(RunRecord, Config);
 
 impl Config {
     pub fn read(run: &Path) -> Result<Config> {

@@ -1,6 +1,6 @@
 //! A run's records: `config.json` and `metrics.jsonl`.
 
-use gridsmith_data::{Context, Dataset, Error, Request, Result, files};
+use gridsmith_data::{BoardSource, Context, Dataset, Error, Failure, LiveBoards, Request, Result, Rows, Split, files};
 use gridsmith_puzzles::{Puzzle, Size, by_name};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -77,15 +77,18 @@ pub struct TrainedOn {
     pub limit: Option<u64>,
     /// The training boards, within that limit.
     pub boards: u64,
+    /// The seed of the boards, if they were made on the spot with the dataset's settings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub live_seed: Option<u64>,
 }
 
 impl TrainedOn {
     /// `run` must exist.
     pub fn new(dataset: &Dataset, limit: Option<u64>, run: &Path) -> Result<TrainedOn> {
-        let boards = dataset.count(Some(gridsmith_data::Split::Train));
+        let boards = dataset.count(Some(Split::Train));
         let (identity, settings, sizes) = (dataset.identity(), dataset.contents.settings.clone(), dataset.sizes());
         let boards = boards.min(limit.unwrap_or(boards));
-        TrainedOn { path: None, relative_path: None, identity, settings, sizes, limit, boards }
+        TrainedOn { path: None, relative_path: None, identity, settings, sizes, limit, boards, live_seed: None }
             .placed(&dataset.folder, run)
     }
 
@@ -94,6 +97,14 @@ impl TrainedOn {
         let mut settings = self.settings.clone();
         settings.complete_stored(puzzle);
         settings
+    }
+
+    /// The training boards, given their dataset.
+    pub fn source<'a>(&self, dataset: &'a Dataset) -> Result<Box<dyn BoardSource + 'a>, Failure> {
+        let Some(seed) = self.live_seed else { return Ok(Box::new(Rows::new(dataset, Split::Train, self.limit))) };
+        let mut settings = self.stored_settings(dataset.puzzle);
+        settings.seed = seed;
+        Ok(Box::new(LiveBoards::new(dataset.puzzle, &settings, Some(Split::Train))?))
     }
 
     /// The same boards, recorded as lying in `folder` for the run in `run`.

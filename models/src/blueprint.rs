@@ -26,12 +26,36 @@ pub struct Blueprint {
     pub classes: usize,
     /// What it divides a board's codes by.
     pub scale: usize,
+    /// What it takes from them before that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub centre: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub encoding: Encoding,
+    /// In the encoding `choices`, the length of a cell's one-hot code.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub codes: usize,
     /// Whether it drops the variables that it has given up.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub prune: bool,
     /// If it reads a board's graph.
     #[serde(flatten)]
     pub kinds: Option<Kinds>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// How a network that sees the grid takes a board, and gives its answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Encoding {
+    /// Each code is a number, and the whole grid is predicted
+    #[default]
+    Paper,
+    /// The board is one-hot, and only its open cells are decided
+    Choices,
 }
 
 /// The kinds of variable and of group that a model has a row of weights for.
@@ -43,6 +67,30 @@ pub struct Kinds {
 }
 
 impl Blueprint {
+    pub(crate) fn new(network: &'static dyn Network, width: usize, depth: usize, classes: usize) -> Blueprint {
+        let encoding = Encoding::Paper;
+        Blueprint {
+            network,
+            width,
+            depth,
+            size: None,
+            classes,
+            scale: 1,
+            centre: 0,
+            encoding,
+            codes: 0,
+            prune: false,
+            kinds: None,
+        }
+    }
+
+    /// Takes what stored weights were made for in their day, and no flag can ask for.
+    pub fn inherit(&mut self, earlier: &Blueprint) {
+        if (earlier.network, earlier.encoding) == (self.network, self.encoding) {
+            (self.kinds, self.scale, self.centre) = (earlier.kinds, earlier.scale, earlier.centre);
+        }
+    }
+
     pub fn check(&self, puzzle: &dyn Puzzle) -> Result<()> {
         if !(1..=MAX_DEPTH).contains(&self.depth) {
             return Err(format!("the depth must lie between 1 and {MAX_DEPTH}").into());
@@ -82,6 +130,18 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// What turns PyTorch's start into Kaiming's, which keeps a signal's size through a ReLU: the root of 6.
+    pub(crate) const RELU_GAIN: f32 = 2.449_489_7;
+
+    pub(crate) fn scaled(self, gain: f32) -> Parameter {
+        Parameter { reach: gain * self.reach, ..self }
+    }
+
+    /// A last layer.
+    pub(crate) fn read_out(layer: &str, shape: &[usize]) -> [Parameter; 2] {
+        Parameter::layer(layer, shape).map(|parameter| Parameter { suits_muon: false, ..parameter })
+    }
+
     pub fn table(name: &str, shape: &[usize], centre: f32, reach: f32) -> Parameter {
         Parameter { name: name.into(), shape: shape.to_vec(), centre, reach, suits_muon: false }
     }

@@ -98,7 +98,10 @@ impl Architecture {
         Architecture::of(&blueprint)
     }
 
-    fn of(&Blueprint { network, width, depth, size, classes, scale, prune, .. }: &Blueprint) -> Result<Self> {
+    fn of(&Blueprint { network, width, depth, size, classes, scale, prune, encoding, .. }: &Blueprint) -> Result<Self> {
+        if encoding != crate::Encoding::Paper {
+            return Err(Error("a model with the encoding choices needs gridsmith_models::load".into()));
+        }
         Ok(Architecture {
             kind: Kind::from_str(network.name(), false).map_err(Error)?,
             width,
@@ -112,7 +115,13 @@ impl Architecture {
 
     fn blueprint(&self) -> Blueprint {
         let &Architecture { kind, width, depth, size, classes, scale, prune } = self;
-        Blueprint { network: kind.into(), width, depth, size, classes, scale, prune, kinds: None }
+        Blueprint { size, scale, prune, ..Blueprint::new(kind.into(), width, depth, classes) }
+    }
+
+    /// This type has no field for the centre, which goes with a scale above 1.
+    fn blueprint_for(&self, puzzle: &dyn Puzzle) -> Blueprint {
+        let centred = self.size.filter(|_| self.kind == Kind::CnnDropout && self.scale > 1);
+        Blueprint { centre: centred.map_or(0, |size| paper::centre(puzzle, size)), ..self.blueprint() }
     }
 
     pub fn parameters(&self) -> usize {
@@ -140,7 +149,7 @@ impl Model {
         seed: u64,
         device: Device,
     ) -> Result<Model> {
-        Model::from_net(&Net::untrained(puzzle, architecture.blueprint(), seed)?, device)
+        Model::from_net(&Net::untrained(puzzle, architecture.blueprint_for(puzzle), seed)?, device)
     }
 
     pub fn builtin(puzzle: &'static dyn Puzzle, device: Device) -> Result<Model> {
@@ -148,7 +157,7 @@ impl Model {
     }
 
     fn net(&self) -> DeviceNet {
-        let (blueprint, weights) = (self.architecture.blueprint(), self.weights.shared());
+        let (blueprint, weights) = (self.architecture.blueprint_for(self.puzzle), self.weights.shared());
         DeviceNet { puzzle: self.puzzle, blueprint, weights, placement: self.device.into() }
     }
 

@@ -1,4 +1,4 @@
-//! Networks that answer logic puzzles: the paper's four, and `looped`.
+//! Networks that answer logic puzzles: the paper's four, `resnet`, `transformer` and `looped`.
 //!
 //! Without the feature `torch`, looped models still load and answer.
 //!
@@ -19,6 +19,7 @@
 mod arrays;
 mod blueprint;
 pub mod builtin;
+mod choices;
 #[cfg(feature = "torch")]
 mod compat;
 #[cfg(feature = "torch")]
@@ -31,12 +32,14 @@ mod net;
 mod network;
 mod paper;
 mod placement;
+mod resnet;
 mod stored;
+mod transformer;
 #[cfg(feature = "torch")]
 mod weights;
 
 pub use arrays::Arrays;
-pub use blueprint::{Blueprint, Kinds, Parameter};
+pub use blueprint::{Blueprint, Encoding, Kinds, Parameter};
 #[cfg(feature = "torch")]
 #[allow(deprecated)]
 pub use compat::{Architecture, Error, Kind, Model, Result};
@@ -51,8 +54,15 @@ pub use tch::Device;
 pub use weights::Weights;
 
 /// Every network. A new one is a file or a folder beside these, and a line here.
-pub static NETWORKS: &[&dyn Network] =
-    &[&paper::FNN, &paper::CNN, &paper::CNN_DROPOUT, &paper::CNN_SOFTMAX, &looped::Looped];
+pub static NETWORKS: &[&dyn Network] = &[
+    &paper::FNN,
+    &paper::CNN,
+    &paper::CNN_DROPOUT,
+    &paper::CNN_SOFTMAX,
+    &looped::Looped,
+    &resnet::Resnet,
+    &transformer::Transformer,
+];
 
 pub fn by_name(name: &str) -> std::result::Result<&'static dyn Network, NetError> {
     NETWORKS.iter().copied().find(|network| network.name() == name).ok_or_else(|| {

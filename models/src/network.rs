@@ -1,7 +1,7 @@
 //! The one trait that a network implements.
 
 use crate::error::Result;
-use crate::{Blueprint, Net, Parameter, Placement, Procedure};
+use crate::{Blueprint, Encoding, Net, Parameter, Placement, Procedure};
 use gridsmith_puzzles::{Answerer, Grid, Puzzle, Size};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -13,12 +13,23 @@ pub trait Network: Sync + RefUnwindSafe {
     fn name(&self) -> &'static str;
     /// A line for `--help`.
     fn about(&self) -> &'static str;
-    fn defaults(&self) -> Defaults;
+    fn defaults(&self, flags: &NetworkFlags) -> Defaults;
+    /// What it is given besides its training boards, in a few words.
+    fn given(&self, _blueprint: &Blueprint) -> &'static str {
+        crate::choices::GIVEN
+    }
 
     /// The shape that these flags give it, for training boards of these sizes. Refuses flags that are not its own.
     fn design(&self, puzzle: &dyn Puzzle, sizes: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)>;
     /// Refuses a blueprint, perhaps from a damaged file, that it cannot build.
     fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()>;
+    /// Refuses boards that it cannot take.
+    fn check_size(&self, blueprint: &Blueprint, size: Size) -> Result<(), String> {
+        match blueprint.size.filter(|&own| own != size) {
+            Some(own) => Err(format!("this {} takes only {own} boards, not {size}", self.name())),
+            None => Ok(()),
+        }
+    }
     /// Under PyTorch's names and layouts. Their order seeds their first values, so it must never change.
     fn parameters(&self, blueprint: &Blueprint) -> Vec<Parameter>;
 
@@ -34,7 +45,7 @@ pub trait Network: Sync + RefUnwindSafe {
 
     /// Its loss, and whatever it carries from one training step to the next.
     #[cfg(feature = "torch")]
-    fn learner(&self, regimen: Regimen) -> Box<dyn crate::learner::Learner>;
+    fn learner(&self, blueprint: &Blueprint, regimen: Regimen) -> Box<dyn crate::learner::Learner>;
 }
 
 /// How a network is trained where no flag says otherwise.
@@ -59,6 +70,7 @@ pub struct Defaults {
 pub enum Preferred {
     Sgd,
     Adam,
+    Adamw,
     Muon,
 }
 
@@ -66,10 +78,13 @@ pub enum Preferred {
 #[derive(clap::Args, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct NetworkFlags {
-    /// Hidden units of fnn [1024], dense units of the CNNs [256], or the state of looped [32]
+    /// For the paper's four networks [default: paper]
+    #[arg(long, value_enum)]
+    pub encoding: Option<Encoding>,
+    /// Hidden units of fnn [1024], dense units of the CNNs [256], channels of resnet [32], or the state of transformer [48] or looped [32]
     #[arg(long, value_name = "N")]
     pub width: Option<usize>,
-    /// Hidden layers of fnn [2], convolutions of the CNNs [4], or loops in a training step of looped [8]
+    /// Hidden layers of fnn [2], convolutions of the CNNs [4], blocks of resnet [6], loops of transformer [8], or loops in a training step of looped [8]
     #[arg(long, value_name = "N")]
     pub depth: Option<usize>,
     /// For looped: the most steps that an unsolved board stays in the batch [default: 6]
@@ -91,7 +106,15 @@ impl NetworkFlags {
     /// Takes the shape of the model that training starts from, where no flag gives another.
     pub fn or_shape_of(&self, blueprint: &Blueprint) -> NetworkFlags {
         let (width, depth) = (self.width.or(Some(blueprint.width)), self.depth.or(Some(blueprint.depth)));
-        NetworkFlags { width, depth, prune: self.prune || blueprint.prune, ..*self }
+        let encoding = self.encoding.or((blueprint.encoding != Encoding::Paper).then_some(blueprint.encoding));
+        NetworkFlags { encoding, width, depth, prune: self.prune || blueprint.prune, ..*self }
+    }
+
+    pub(crate) fn refuse_those_of_looped(&self) -> Result<()> {
+        if self.stay.is_some() || self.guesses.is_some() || self.prune {
+            return Err("--stay, --guesses and --prune apply only to looped".to_string().into());
+        }
+        Ok(())
     }
 }
 

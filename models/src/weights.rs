@@ -20,6 +20,12 @@ fn shape(tensor: &Tensor) -> Vec<usize> {
     tensor.size().into_iter().map(|length| length as usize).collect()
 }
 
+/// A layer norm over the last dimension, with no weights of its own.
+pub(crate) fn normalised(x: &Tensor) -> Tensor {
+    const EPSILON: f64 = 1e-5;
+    x.layer_norm(&x.size()[x.dim() - 1..], None::<Tensor>, None, EPSILON, false)
+}
+
 impl Weights {
     pub(crate) fn from_host(arrays: &Arrays, device: Device) -> Weights {
         let (names, tensors) = arrays.0.iter().map(|array| (array.name.clone(), tensor(array).to(device))).unzip();
@@ -44,6 +50,16 @@ impl Weights {
     pub(crate) fn named(&self, name: &str) -> &Tensor {
         let at = self.names.iter().position(|ours| ours == name);
         &self.tensors[at.expect("a network asks only for its own parameters")]
+    }
+
+    pub(crate) fn linear(&self, layer: &str, x: &Tensor) -> Tensor {
+        x.linear(self.named(&format!("{layer}.weight")), Some(self.named(&format!("{layer}.bias"))))
+    }
+
+    /// Padded so that it keeps the size.
+    pub(crate) fn convolution(&self, layer: &str, x: &Tensor) -> Tensor {
+        let weight = self.named(&format!("{layer}.weight"));
+        x.conv2d(weight, Some(self.named(&format!("{layer}.bias"))), 1, weight.size()[2] / 2, 1, 1)
     }
 
     pub fn push(&mut self, name: String, tensor: Tensor) {

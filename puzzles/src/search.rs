@@ -1,11 +1,14 @@
 //! Solvers by name: `exact`, and each puzzle's baselines with their parameters.
 
+use crate::logic::Position;
 use crate::{Answer, Answerer, Grid, Puzzle, Rng, Stream, Work, combine, seeded};
 use clap::{Args, ValueEnum};
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 
 pub const EXACT: &str = "exact";
+/// The baseline that applies the grader's direct rules, and stops.
+pub const RULES: &str = "rules";
 /// The exact solver's default budget of search nodes for a board.
 pub const EXACT_NODES: u64 = 1_000_000;
 
@@ -171,6 +174,14 @@ impl Solver {
         };
         (method.run)(board, &self.tuning, self.budget, &mut board_rng(self.seed, board))
     }
+}
+
+/// What the direct rules make of a position. A board that breaks them has no answer.
+pub(crate) fn settled<P: Position>(start: Option<P>, grid: impl FnOnce(P) -> Grid) -> Answer {
+    let settled = start.and_then(|mut position| Some((position.settle()?, position)));
+    settled.map_or_else(Answer::default, |(waves, position)| {
+        Answer::attempt(grid(position), Work { evaluations: 1, moves: waves.into(), rollbacks: 0 })
+    })
 }
 
 /// Random numbers for work on one board, wherever it stands in its file.

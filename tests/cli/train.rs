@@ -32,7 +32,13 @@ fn the_papers_networks_have_the_papers_sizes() {
 
 #[test]
 fn a_run_that_is_stopped_killed_and_damaged_ends_with_the_same_bytes() {
-    for model in ["looped --steps 600", "cnn-dropout --epochs 8 --width 16 --depth 2 --augment"] {
+    for model in [
+        "looped --steps 600",
+        "cnn-dropout --epochs 8 --width 16 --depth 2 --augment",
+        "cnn-dropout --encoding choices --steps 300 --width 16 --depth 2 --batch 8",
+        "resnet --live --steps 300 --width 16 --depth 1 --batch 8",
+        "transformer --steps 300 --width 16 --depth 2 --batch 8",
+    ] {
         let (scratch, train) = (with_data(), format!("train data --model {model} --threads 2 --device cpu"));
         scratch.ok(&format!("{train} --out whole"));
         let train = format!("{train} --checkpoint-every 0.001 --out run");
@@ -159,4 +165,51 @@ fn a_model_keeps_its_own_numbers_of_kinds() {
         let line = &json_lines(&scratch.run(1, "solve lightup 3x3:d4a4b --model run --loops 4 --json").0)[0];
         assert_eq!(line["status"], if kinds == 3 { "invalid" } else { "unsolved" });
     }
+}
+
+#[test]
+fn each_fair_network_learns_each_puzzle_and_never_changes_a_given() {
+    for (puzzle, settings) in [("lightup", "--size 4"), ("sudoku", "--size 4 --clues 10"), ("hitori", "--size 4")] {
+        let scratch = Scratch::new();
+        scratch.ok(&format!("generate {puzzle} {settings} --count 40 --split 100/0/0 --out data"));
+        let models = ["fnn --encoding choices --width 64", "cnn --encoding choices --depth 2", "resnet --depth 2"];
+        for (run, model) in models.into_iter().chain(["transformer --depth 2"]).enumerate() {
+            scratch.ok(&format!("train data --model {model} --steps 150 --batch 20 --lr 0.01 --out {run}"));
+            let score = scratch.json(&format!("eval {run} --fresh 0"))["sets"]["train"].take();
+            assert!(score["solved"]["network"].as_f64().unwrap() > 0.3, "{puzzle} {model}: {score}");
+            for kind in ["changed_wall", "lit_without_bulb", "changed_given", "no_digit", "unknown_code"] {
+                assert!(score["violations"].get(kind).is_none_or(|count| count == 0), "{puzzle} {model}: {kind}");
+            }
+        }
+    }
+}
+
+#[test]
+fn resnet_and_transformer_take_any_size() {
+    let scratch = Scratch::new();
+    scratch.ok("generate sudoku --size 4..6 --count 40 --out data");
+    for model in ["resnet", "transformer"] {
+        scratch.ok(&format!("train data --model {model} --steps 3 --device cpu-tensors --out {model}"));
+        assert_eq!(scratch.json(&format!("eval {model} --size 9 --fresh 3"))["sets"]["fresh"]["boards"], 3);
+        scratch.refuses(&format!("train data --model {model} --encoding paper --out other"), &["--encoding"]);
+    }
+    scratch.refuses("train data --model looped --encoding choices --out other", &["--encoding"]);
+}
+
+#[test]
+fn live_boards_are_not_the_datasets_and_are_never_fresh_ones() {
+    let scratch = Scratch::new();
+    scratch.ok("generate lightup --size 5 --count 30 --out data");
+    let gap = |flags: &str, run: &str| {
+        scratch.ok(&format!("train data --model fnn --encoding choices --width 64 --steps 300 --batch 20 --out {run} {flags}"));
+        let sets = scratch.json(&format!("eval {run} --fresh 300"))["sets"].take();
+        assert_eq!(sets["fresh"]["seen_in_training"], 0);
+        sets["train"]["cell_accuracy"].as_f64().unwrap() - sets["fresh"]["cell_accuracy"].as_f64().unwrap()
+    };
+    assert!(gap("", "stored") > 0.1 && gap("--live --validate-every 100", "live") < 0.03);
+    assert_eq!(json_lines(&scratch.read("live/metrics.jsonl")).len(), 3);
+    assert!(scratch.json("eval live --fresh 0 --boards data")["sets"]["boards"].get("seen_in_training").is_none());
+
+    scratch.ok("import lightup data --out imported");
+    scratch.refuses("train imported --model resnet --live --out run", &["--live", "import"]);
 }

@@ -8,6 +8,8 @@ from conftest import ROOT
 from gridsmith_torch import Boards, graph_of, load_model, main
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+PAPERS = ["fnn", "cnn", "cnn-dropout", "cnn-softmax"]
+
 
 def ours(arguments, given):
     command = [ROOT / "target/release/examples/raw_numbers", *arguments]
@@ -25,7 +27,7 @@ def assert_same_outputs(run, puzzle, boards):
 
 
 @pytest.mark.parametrize("puzzle, size", [("lightup", "5x7"), ("sudoku", "6"), ("hitori", "6x5")])
-@pytest.mark.parametrize("model", ["fnn", "cnn", "cnn-dropout", "cnn-softmax", "looped"])
+@pytest.mark.parametrize("model", [*PAPERS, *(f"{model} --encoding choices" for model in PAPERS[:3]), "resnet", "transformer", "looped"])
 def test_a_rebuilt_model_gives_our_outputs(gridsmith, puzzle, size, model):
     gridsmith(f"generate {puzzle} --size {size} --count 60 --out data")
     gridsmith(f"train data --model {model} --steps 20 --out run")

@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["outputs", run] => {
             let net = DeviceNet::new(&gridsmith_models::load(run, false)?.net, Placement::CPU);
-            let learner = net.blueprint.network.learner(Default::default());
+            let learner = net.blueprint.network.learner(&net.blueprint, Default::default());
             let outputs = |board: Grid| learner.raw_outputs(&net, &board, 12);
             let boards: Vec<Grid> = from_reader(stdin())?;
             println!("{}", json!(boards.into_iter().map(outputs).collect::<Vec<_>>()));

@@ -5,7 +5,7 @@ use crate::options::Plan;
 use gridsmith_data::{Dataset, Failure, InFile, differences};
 use gridsmith_eval::run::{CONFIG, RunRecord, TrainedOn};
 use gridsmith_eval::weights::{Provenance, checkpoints};
-use gridsmith_models::{Blueprint, Net, NetError, Placement, Stored};
+use gridsmith_models::{Blueprint, Defaults, Net, NetError, Placement, Stored};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 pub(crate) struct Setup {
     pub record: RunRecord,
     pub plan: Plan,
+    pub defaults: Defaults,
     /// The plan that the folder was begun with, if it was.
     pub begun: Option<Plan>,
     pub net: Net,
@@ -79,19 +80,19 @@ pub(crate) fn set_up(
     };
 
     let earlier = parent.as_ref().map(|parent| &parent.net.blueprint).or(begun.as_ref().map(|begun| &begun.blueprint));
-    let flags = match earlier.filter(|_| options.from.is_some()) {
-        Some(blueprint) => options.network.or_shape_of(blueprint),
-        None => options.network.clone(),
-    };
-    let (mut blueprint, regimen) = options.model.design(puzzle, &dataset.sizes(), &flags).map_err(failure)?;
-    // Stored weights have a row for each kind that there was in their day.
-    if let Some(earlier) = earlier.filter(|earlier| earlier.network == blueprint.network) {
-        blueprint.kinds = earlier.kinds;
+    let mut options = options.clone();
+    if let Some(blueprint) = earlier.filter(|_| options.from.is_some()) {
+        options.network = options.network.or_shape_of(blueprint);
     }
+    let (mut blueprint, regimen) =
+        options.design(puzzle, &dataset.contents.settings, &dataset.sizes()).map_err(failure)?;
+    earlier.into_iter().for_each(|earlier| blueprint.inherit(earlier));
+    let defaults = options.defaults();
     let plan = options.plan(regimen, placement.device, begun.as_ref().map(|begun| &begun.plan));
     let mut net = Net::untrained(puzzle, blueprint.clone(), plan.seed).map_err(failure)?;
 
-    let trained_on = TrainedOn::new(dataset, options.limit, run)?;
+    let mut trained_on = TrainedOn::new(dataset, options.limit, run)?;
+    trained_on.live_seed = plan.live.then_some(plan.seed);
     let mut record = RunRecord::new(
         puzzle,
         options.model.name(),
@@ -122,7 +123,7 @@ pub(crate) fn set_up(
             format!("it was begun with other settings: {}. Choose another --out", differences.join("; ")),
         ));
     }
-    Ok(Setup { record, plan, begun: begun.map(|begun| begun.plan), net })
+    Ok(Setup { record, plan, defaults, begun: begun.map(|begun| begun.plan), net })
 }
 
 /// What must stay the same while a run goes on. The budget is judged apart, against how far the run has come.

@@ -56,8 +56,10 @@ impl Optimiser {
             let shape = parameter.size();
             if self.takes_muon[at] {
                 _ = mean.lerp_(&gradient, 1.0 - MUON_MOMENTUM);
-                let update = orthogonalised(gradient.lerp_(mean, MUON_MOMENTUM));
-                *parameter -= update * (rate * 0.2 * (shape[0].max(shape[1]) as f64).sqrt());
+                // A convolution counts as a matrix with a row for each channel that it makes.
+                let matrix = gradient.lerp_(mean, MUON_MOMENTUM).flatten(1, -1);
+                let longer_side = shape[0].max(matrix.size()[1]) as f64;
+                *parameter -= orthogonalised(matrix).reshape(shape) * (rate * 0.2 * longer_side.sqrt());
                 continue;
             }
             let [bias_of_mean, bias_of_square] = [BETAS.0, BETAS.1].map(|beta| 1.0 - beta.powf(step as f64));

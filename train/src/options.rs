@@ -3,7 +3,11 @@
 use crate::UpdateRule;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use gridsmith_models::{Device, NETWORKS, Network, NetworkFlags, Preferred, Regimen, by_name};
+use gridsmith_data::{Request, Split};
+use gridsmith_models::{
+    Blueprint, Defaults, Device, NETWORKS, NetError, Network, NetworkFlags, Preferred, Regimen, by_name,
+};
+use gridsmith_puzzles::{Puzzle, Size};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -18,7 +22,7 @@ const VALIDATIONS: u64 = 20;
 pub struct TrainOptions {
     #[arg(long, value_parser = network_parser())]
     pub model: &'static dyn Network,
-    /// Passes over the training boards [default: 50, but 2 minutes for looped]
+    /// Passes over the training boards [default: 50 in the paper's encoding, and else 2 minutes]
     #[arg(long, group = "budget", value_name = "E", value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
     pub epochs: Option<u64>,
     /// Optimiser steps
@@ -32,16 +36,16 @@ pub struct TrainOptions {
     /// Train on this many boards. A smaller subset is part of every larger one
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub limit: Option<u64>,
-    /// [default: 0.001, but 0.003 for looped]
+    /// [default: 0.001 in the paper's encoding, and else the network's own]
     #[arg(long, visible_alias = "lr", value_name = "RATE", value_parser = positive)]
     pub learning_rate: Option<f64>,
-    /// [default: constant, but decay for looped]
+    /// [default: constant in the paper's encoding, and else decay]
     #[arg(long, value_enum)]
     pub schedule: Option<Schedule>,
-    /// [default: 10, but 16 for looped; 256 on a GPU]
+    /// [default: 10 in the paper's encoding, and else the network's own; 256 on a GPU]
     #[arg(long, visible_alias = "batch", value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 16))]
     pub batch_size: Option<u64>,
-    /// [default: sgd for fnn, adam for the CNNs, muon for looped]
+    /// [default: in the paper's encoding sgd for fnn and adam for the CNNs; else adamw for fnn and muon for the rest]
     #[arg(long, visible_alias = "optimizer", value_enum)]
     pub optimiser: Option<UpdateRule>,
     #[command(flatten)]
@@ -49,6 +53,12 @@ pub struct TrainOptions {
     /// Show each board in a random disguise: turned, mirrored or renumbered
     #[arg(long)]
     pub augment: bool,
+    /// Train on boards that are made on the spot with the dataset's settings, from its training share
+    #[arg(long, conflicts_with = "limit")]
+    pub live: bool,
+    /// The steps between validations [default: about 20 validations in a run]
+    #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
+    pub validate_every: Option<u64>,
     /// Stop early, after this many validations without a lower validation loss
     #[arg(long, visible_alias = "early-stop", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub patience: Option<u64>,
@@ -87,21 +97,46 @@ impl TrainOptions {
             optimiser: None,
             network: NetworkFlags::default(),
             augment: false,
+            live: false,
+            validate_every: None,
             patience: None,
             from: None,
             checkpoint_every: TrainOptions::CHECKPOINT_SECONDS,
         }
     }
 
+    pub(crate) fn defaults(&self) -> Defaults {
+        self.model.defaults(&self.network)
+    }
+
+    /// The network that these flags make for a dataset with these settings and sizes, or why they cannot.
+    pub fn design(
+        &self,
+        puzzle: &dyn Puzzle,
+        settings: &Request,
+        sizes: &[Size],
+    ) -> Result<(Blueprint, Regimen), NetError> {
+        if self.live && settings.imported.is_some() {
+            return Err("--live makes boards by a dataset's settings, and an import has none".to_string().into());
+        }
+        if self.live && settings.split.share(Split::Test) == 0.0 {
+            return Err("--live needs a dataset with a test share, or no board could be kept fresh".to_string().into());
+        }
+        let (blueprint, regimen) = self.model.design(puzzle, sizes, &self.network)?;
+        blueprint.check(puzzle)?;
+        sizes.iter().try_for_each(|&size| self.model.check_size(&blueprint, size))?;
+        Ok((blueprint, regimen))
+    }
+
     pub fn budget(&self) -> Budget {
         let given =
             self.epochs.map(Budget::Epochs).or(self.steps.map(Budget::Steps)).or(self.minutes.map(Budget::Minutes));
-        given.unwrap_or(self.model.defaults().minutes.map_or(Budget::Epochs(EPOCHS), Budget::Minutes))
+        given.unwrap_or(self.defaults().minutes.map_or(Budget::Epochs(EPOCHS), Budget::Minutes))
     }
 
     /// `begun` is the plan of the run that is being continued, which keeps its batch size on any device.
     pub(crate) fn plan(&self, regimen: Regimen, device: Device, begun: Option<&Plan>) -> Plan {
-        let defaults = self.model.defaults();
+        let defaults = self.defaults();
         let batch_size = match begun {
             Some(plan) => plan.batch_size,
             None if device == Device::Cpu => defaults.batch_size,
@@ -109,6 +144,7 @@ impl TrainOptions {
         };
         let optimiser = match defaults.optimiser {
             Preferred::Sgd => UpdateRule::Sgd,
+            Preferred::Adamw => UpdateRule::Adamw,
             Preferred::Muon => UpdateRule::Muon,
             _ => UpdateRule::Adam,
         };
@@ -120,6 +156,7 @@ impl TrainOptions {
             batch_size: self.batch_size.map_or(batch_size, |size| size as usize),
             optimiser: self.optimiser.unwrap_or(optimiser),
             augment: self.augment,
+            live: self.live,
             regimen,
             patience: self.patience,
             from: self.from.clone(),
@@ -183,6 +220,8 @@ pub(crate) struct Plan {
     pub batch_size: usize,
     pub optimiser: UpdateRule,
     pub augment: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub live: bool,
     #[serde(flatten)]
     pub regimen: Regimen,
     pub patience: Option<u64>,

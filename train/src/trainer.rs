@@ -55,15 +55,13 @@ pub fn train_run(
     }
     [Split::Train, Split::Val].into_iter().try_for_each(|split| dataset.check(Some(split)))?;
     let _lock = Lock::folder(run, &[CONFIG])?;
-    let threads = if options.model.defaults().shares_operations { rayon::current_num_threads() } else { 1 };
+    let Setup { record: config, plan, defaults, begun, net } = set_up(dataset, options, run, placement)?;
+    let threads = if defaults.shares_operations { rayon::current_num_threads() } else { 1 };
     tch::set_num_threads(threads as i32);
 
-    let Setup { record: config, plan, begun, net } = set_up(dataset, options, run, placement)?;
-    let learner = options.model.learner(plan.regimen);
-    let samples = [
-        Sample::of(Rows::new(dataset, Split::Train, options.limit), net.puzzle, &*learner)?,
-        Sample::of(Rows::new(dataset, Split::Val, None), net.puzzle, &*learner)?,
-    ];
+    let learner = options.model.learner(&net.blueprint, plan.regimen);
+    let source = config.dataset.source(dataset)?;
+    let samples = [Sample::of(&*source, &*learner)?, Sample::of(&Rows::new(dataset, Split::Val, None), &*learner)?];
     if plan.patience.is_some() && samples[1].is_empty() {
         return Err(Failure::new(&dataset.folder, "--patience needs labelled validation boards, and it has none"));
     }
@@ -72,10 +70,11 @@ pub fn train_run(
     let optimiser = Optimiser::for_parameters(plan.optimiser, net.weights.tensors.iter().zip(suits_muon));
     net.weights.tensors.iter().for_each(|tensor| _ = tensor.set_requires_grad(true));
     let training = Training { net, optimiser, learner, state: State::default() };
-    let mut trainer = Trainer { training, plan, run, boards: config.dataset.boards, samples, tell };
+    let (validations, validate_every) = (plan.budget.validations(defaults.steps_a_validation), options.validate_every);
+    let boards = config.dataset.boards;
+    let mut trainer = Trainer { training, plan, run, boards, samples, validations, validate_every, tell };
 
-    let source = Rows::new(dataset, Split::Train, options.limit);
-    let sampler = Sampler::new(&source, &trainer.plan);
+    let sampler = Sampler::new(&*source, &trainer.plan);
     let restored = trainer.training.restore(run, sampler, &|warning| tell(Event::Warning(warning)))?;
     let budget = trainer.plan.budget;
     if !restored && run.join(WEIGHTS).exists() {
@@ -139,6 +138,9 @@ struct Trainer<'a> {
     boards: u64,
     /// Of the training and the validation boards.
     samples: [Sample; 2],
+    /// How many the budget is cut into, unless the steps between them are given.
+    validations: f64,
+    validate_every: Option<u64>,
     tell: &'a dyn Fn(Event),
 }
 
@@ -179,11 +181,12 @@ impl Trainer<'_> {
             (self.tell)(Event::Stepped { progress, loss });
 
             let mut ending = (progress >= 1.0).then_some(Ending::Finished);
-            let validations = budget.validations(self.training.net.blueprint.network.defaults().steps_a_validation);
-            let [was, is] = [before, progress].map(|share| (share * validations + 1e-9).floor());
+            let [was, is] = [before, progress].map(|share| (share * self.validations + 1e-9).floor());
             // Under a budget of time, validation may not crowd out the training.
             let affordable = !matches!(budget, Budget::Minutes(_)) || validating < 0.1 * now;
-            if ending.is_some() || (is > was && affordable) {
+            let step = self.training.state.step;
+            let is_due = self.validate_every.map_or(is > was && affordable, |every| step.is_multiple_of(every));
+            if ending.is_some() || is_due {
                 let Some(stale) = self.validate(rate)? else { return Ok(None) };
                 validating += started.elapsed().as_secs_f64() - now;
                 ending =

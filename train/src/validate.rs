@@ -1,10 +1,9 @@
 //! Scores during training, on fixed samples and with dropout off.
 
-use gridsmith_data::{Example, Failure, Rows};
+use gridsmith_data::{BoardSource, Example, Failure};
 use gridsmith_eval::Score;
 use gridsmith_eval::run::Measured;
 use gridsmith_models::learner::{DeviceNet, Drawn, Learner};
-use gridsmith_puzzles::Puzzle;
 
 const MOST_BOARDS: u64 = 1000;
 
@@ -15,12 +14,12 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    pub fn of(mut rows: Rows, puzzle: &dyn Puzzle, learner: &dyn Learner) -> Result<Sample, Failure> {
-        let mut examples = rows.sample(MOST_BOARDS)?;
+    pub fn of(source: &dyn BoardSource, learner: &dyn Learner) -> Result<Sample, Failure> {
+        let mut examples = source.first(MOST_BOARDS)?;
         examples.retain(Example::has_label);
         let drawn = |(example, draw): (&Example, u64)| Drawn::new(draw, example.board.clone(), example.label.clone());
         let mut boards: Vec<Drawn> = examples.iter().zip(0..).map(drawn).collect();
-        boards.truncate(learner.affordable(puzzle, &boards));
+        boards.truncate(learner.affordable(source.puzzle(), &boards));
         examples.truncate(boards.len());
         Ok(Sample { examples, boards })
     }

@@ -18,14 +18,14 @@ pub type Target<'a> = (&'a mut State, Option<&'a [bool]>);
 pub(crate) enum Backend {
     Fused(Box<Fused>),
     #[cfg(feature = "torch")]
-    Tensors(Mutex<DeviceNet>),
+    Tensors(Box<Mutex<DeviceNet>>),
 }
 
 impl Backend {
     pub fn new(net: &Net, placement: Placement) -> Backend {
         match placement.needs_tensors {
             #[cfg(feature = "torch")]
-            true => Backend::Tensors(Mutex::new(DeviceNet::new(net, placement))),
+            true => Backend::Tensors(Box::new(Mutex::new(DeviceNet::new(net, placement)))),
             _ => Backend::Fused(Box::new(Fused::new(net))),
         }
     }
@@ -45,7 +45,7 @@ impl Backend {
     /// On the tensor path it shares the tensors, so that gradients reach them.
     pub fn in_training(net: &DeviceNet) -> Backend {
         match net.placement.needs_tensors {
-            true => Backend::Tensors(Mutex::new(net.shared())),
+            true => Backend::Tensors(Box::new(Mutex::new(net.shared()))),
             false => Backend::new(&net.to_host(), net.placement),
         }
     }

@@ -59,7 +59,11 @@ impl Network for Looped {
         "A small block of message passing, applied again and again, on boards of any size"
     }
 
-    fn defaults(&self) -> Defaults {
+    fn given(&self, _: &Blueprint) -> &'static str {
+        "rule graph, decoding"
+    }
+
+    fn defaults(&self, _: &NetworkFlags) -> Defaults {
         Defaults {
             minutes: Some(2.0),
             learning_rate: 0.003,
@@ -73,16 +77,11 @@ impl Network for Looped {
     }
 
     fn design(&self, _: &dyn Puzzle, _: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)> {
-        let blueprint = Blueprint {
-            network: &Looped,
-            width: flags.width.unwrap_or(32),
-            depth: flags.depth.unwrap_or(8),
-            size: None,
-            classes: 2,
-            scale: 1,
-            prune: flags.prune,
-            kinds: Some(PRESENT_KINDS),
-        };
+        if flags.encoding.is_some() {
+            return Err("--encoding does not apply to looped, which reads a graph and not the grid".to_string().into());
+        }
+        let blueprint = Blueprint::new(&Looped, flags.width.unwrap_or(32), flags.depth.unwrap_or(8), 2);
+        let blueprint = Blueprint { prune: flags.prune, kinds: Some(PRESENT_KINDS), ..blueprint };
         Ok((blueprint, Regimen { stay: flags.stay.or(Some(6)), guesses: flags.guesses.or(Some(0.03)) }))
     }
 
@@ -126,7 +125,7 @@ impl Network for Looped {
     }
 
     #[cfg(feature = "torch")]
-    fn learner(&self, regimen: Regimen) -> Box<dyn crate::learner::Learner> {
+    fn learner(&self, _: &Blueprint, regimen: Regimen) -> Box<dyn crate::learner::Learner> {
         Box::new(learner::Batch::new(regimen))
     }
 }

@@ -1,18 +1,22 @@
-//! The Light Up paper's networks. Each takes one board size, and predicts the whole grid, the given cells included.
+//! The Light Up paper's networks. Each takes one board size. In the paper's encoding it predicts the whole grid, the
+//! given cells included. In `choices` only its first and last layers differ.
 //!
 //! In their blueprint, `width` is the hidden units of `fnn` or the dense layer of the CNNs, and `depth` the hidden
-//! layers or the convolutions. `fnn` takes a code `c` as `c / scale - 0.5`, and the CNNs take it as it is.
+//! layers or the convolutions. `fnn` takes a code `c` as `c / scale - 0.5`, and the CNNs as `(c - centre) / scale`.
 
 #[cfg(feature = "torch")]
 pub(crate) mod tensors;
 
+#[cfg(feature = "torch")]
+use crate::choices::tensors::Chooser;
 use crate::error::Result;
 use crate::{Blueprint, Defaults, Net, Network, NetworkFlags, Parameter, Placement, Preferred, Procedure, Regimen};
+use crate::{Encoding, choices};
 use gridsmith_puzzles::{Answerer, Puzzle, Size};
 
 const KERNEL: usize = 5;
-/// Of the input and after each convolution. The last serves any further ones.
-const CHANNELS: [usize; 5] = [1, 8, 16, 32, 64];
+/// After each convolution. The last serves any further ones.
+const CHANNELS: [usize; 4] = [8, 16, 32, 64];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Body {
@@ -43,6 +47,15 @@ pub(crate) const CNN_DROPOUT: Paper =
 pub(crate) const CNN_SOFTMAX: Paper =
     Paper { name: "cnn-softmax", about: "cnn-dropout with a class for each code", has_classes: true, ..CNN_DROPOUT };
 
+/// What `cnn-dropout` divides its centred codes by. Left as they are, dropout keeps it at a constant prediction.
+const CENTRED_SCALE: usize = 2;
+
+/// The code that centres a board: that of an empty cell if that is the highest, and else the middle one.
+pub(crate) fn centre(puzzle: &dyn Puzzle, size: Size) -> usize {
+    let top = choices::top_code(puzzle, size);
+    if puzzle.is_open(top as u8) && !puzzle.is_open(0) { top } else { top / 2 }
+}
+
 impl Network for Paper {
     fn name(&self) -> &'static str {
         self.name
@@ -52,8 +65,19 @@ impl Network for Paper {
         self.about
     }
 
-    /// Those of the paper's repository.
-    fn defaults(&self) -> Defaults {
+    fn given(&self, blueprint: &Blueprint) -> &'static str {
+        if blueprint.encoding == Encoding::Choices { choices::GIVEN } else { "grid" }
+    }
+
+    fn defaults(&self, flags: &NetworkFlags) -> Defaults {
+        if flags.encoding == Some(Encoding::Choices) {
+            let own = match self.body {
+                Body::Dense => choices::defaults(256, 0.002, Preferred::Adamw),
+                _ => choices::defaults(128, 0.003, Preferred::Muon),
+            };
+            return Defaults { shares_operations: true, ..own };
+        }
+        // Those of the paper's repository.
         Defaults {
             minutes: None,
             learning_rate: 0.001,
@@ -66,34 +90,29 @@ impl Network for Paper {
     }
 
     fn design(&self, puzzle: &dyn Puzzle, sizes: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)> {
-        if flags.stay.is_some() || flags.guesses.is_some() {
-            return Err("--stay and --guesses apply only to looped".to_string().into());
-        }
+        flags.refuse_those_of_looped()?;
         let &[size] = sizes else {
             let (name, count) = (self.name, sizes.len());
             return Err(format!(
-                "{name} takes one board size, and this dataset has {count}: use looped, or one --size"
+                "{name} takes one board size, and this dataset has {count}: use resnet, transformer or looped, or one --size"
             )
             .into());
         };
-        let classes = puzzle.label_codes(size);
-        let scale = match self.body {
-            Body::Dense if usize::from(puzzle.largest_board_code(size)) < classes => classes - 1,
-            // Where labels have fewer codes than boards do, a board's numbers run up to its side.
-            Body::Dense => size.rows.max(size.cols),
-            _ => 1,
-        };
         let (width, depth) = if self.body == Body::Dense { (1024, 2) } else { (256, 4) };
-        let blueprint = Blueprint {
-            network: crate::by_name(self.name)?,
-            width: flags.width.unwrap_or(width),
-            depth: flags.depth.unwrap_or(depth),
-            size: Some(size),
-            classes,
-            scale,
-            prune: flags.prune,
-            kinds: None,
-        };
+        let (width, depth) = (flags.width.unwrap_or(width), flags.depth.unwrap_or(depth));
+        let mut blueprint = Blueprint::new(crate::by_name(self.name)?, width, depth, puzzle.label_codes(size));
+        blueprint.size = Some(size);
+        if flags.encoding == Some(Encoding::Choices) {
+            blueprint.encoding = Encoding::Choices;
+            (blueprint.codes, blueprint.classes) = choices::codes_and_classes(puzzle, size);
+        } else if self.body == Body::Dense {
+            blueprint.scale = choices::top_code(puzzle, size);
+            if usize::from(puzzle.largest_board_code(size)) < blueprint.classes {
+                blueprint.scale = blueprint.classes - 1;
+            }
+        } else if self.name == CNN_DROPOUT.name {
+            (blueprint.centre, blueprint.scale) = (centre(puzzle, size), CENTRED_SCALE);
+        }
         Ok((blueprint, Regimen::default()))
     }
 
@@ -102,6 +121,9 @@ impl Network for Paper {
         let size = blueprint.size.ok_or_else(|| format!("{} needs a board size", self.name))?;
         if prune {
             return Err("--prune applies only to looped".to_string().into());
+        }
+        if blueprint.encoding == Encoding::Choices {
+            return choices::check(puzzle, blueprint);
         }
         if puzzle.check_size(size).is_err() || classes != puzzle.label_codes(size) || scale == 0 {
             return Err(format!(
@@ -114,27 +136,47 @@ impl Network for Paper {
     }
 
     fn parameters(&self, blueprint: &Blueprint) -> Vec<Parameter> {
-        let &Blueprint { width, depth, classes, .. } = blueprint;
+        let &Blueprint { width, depth, classes, codes, centre, scale, .. } = blueprint;
         let cells = blueprint.size.map_or(0, Size::cells);
-        let channels = |layers: usize| CHANNELS[layers.min(CHANNELS.len() - 1)];
+        let chooses = blueprint.encoding == Encoding::Choices;
+        let inputs = if chooses { codes } else { 1 };
+        let channels = |layers: usize| if layers == 0 { inputs } else { CHANNELS[layers.min(CHANNELS.len()) - 1] };
         let mut layers = Vec::new();
         for at in 0..depth {
+            let units_before = if at == 0 { inputs * cells } else { width };
             layers.push(match self.body {
-                Body::Dense => Parameter::layer(&format!("hidden.{at}"), &[width, if at == 0 { cells } else { width }]),
+                Body::Dense => Parameter::layer(&format!("hidden.{at}"), &[width, units_before]),
                 _ => Parameter::layer(&format!("convs.{at}"), &[channels(at + 1), channels(at), KERNEL, KERNEL]),
             });
         }
         if self.body != Body::Dense {
             layers.push(Parameter::layer("dense", &[width, channels(depth) * cells]));
         }
-        let outputs = if self.has_classes { cells * classes } else { cells };
-        layers.push(Parameter::layer("out", &[outputs, width]));
-        layers.concat()
+        let is_centred = self.body != Body::Dense && scale > 1;
+        if is_centred || (chooses && self.body != Body::Dense) {
+            layers.iter_mut().for_each(|[weight, _]| *weight = weight.clone().scaled(Parameter::RELU_GAIN));
+        }
+        let outputs = if self.has_classes || chooses { cells * classes } else { cells };
+        let [weight, mut bias] = Parameter::layer("out", &[outputs, width]);
+        if is_centred {
+            // Near the mean label, or the hidden layers would spend themselves on making that.
+            bias.centre = if centre < classes { centre as f32 } else { (classes - 1) as f32 / 2.0 };
+        }
+        layers.push([weight, bias]);
+        let mut parameters = layers.concat();
+        if chooses {
+            // Orthogonalising a dense layer of this size would cost more than the rest of the step.
+            parameters.iter_mut().for_each(|parameter| parameter.suits_muon = parameter.shape.len() == 4);
+        }
+        parameters
     }
 
     #[cfg(feature = "torch")]
     fn answerer(&self, net: &Net, _: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
-        Ok(Box::new(tensors::OnePass::new(*self, net, placement)))
+        Ok(match net.blueprint.encoding {
+            Encoding::Paper => Box::new(tensors::OnePass::new(*self, net, placement)),
+            Encoding::Choices => Chooser(*self).answerer(net, placement),
+        })
     }
 
     #[cfg(not(feature = "torch"))]
@@ -143,7 +185,10 @@ impl Network for Paper {
     }
 
     #[cfg(feature = "torch")]
-    fn learner(&self, _: Regimen) -> Box<dyn crate::learner::Learner> {
-        Box::new(*self)
+    fn learner(&self, blueprint: &Blueprint, _: Regimen) -> Box<dyn crate::learner::Learner> {
+        match blueprint.encoding {
+            Encoding::Paper => Box::new(*self),
+            Encoding::Choices => Box::new(Chooser(*self)),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The paper's networks on tch.
 
-use super::{Body, KERNEL, Paper};
+use super::{Body, Paper};
+use crate::choices::tensors::Layers;
 use crate::learner::{DeviceNet, Drawn, Learner};
 use crate::{Net, Placement, Weights};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Rng, Size, Work};
@@ -25,35 +26,41 @@ pub(crate) fn codes<'a>(net: &DeviceNet, grids: impl IntoIterator<Item = &'a Gri
     Tensor::from_slice(&cells).view([-1, size(net).cells() as i64]).to(net.placement.device)
 }
 
+impl Layers for Paper {
+    fn logits(self, net: &DeviceNet, one_hot: &Tensor, training: bool) -> Vec<Tensor> {
+        let outputs = self.layers(net, one_hot.permute([0, 3, 1, 2]), training);
+        vec![outputs.view([-1, size(net).cells() as i64, net.blueprint.classes as i64])]
+    }
+}
+
 impl Paper {
-    /// `[batch, cells, classes]` logits, or `[batch, cells]` codes as numbers. Dropout applies only in `training`.
-    pub fn outputs(self, net: &DeviceNet, boards: &Tensor, training: bool) -> Tensor {
-        let (blueprint, Size { rows, cols }) = (&net.blueprint, size(net));
-        let layer = |name: &str| ["weight", "bias"].map(|part| net.weights.named(&format!("{name}.{part}")));
-        let dense = |x: &Tensor, name: &str| {
-            let [weight, bias] = layer(name);
-            x.linear(weight, Some(bias))
-        };
+    /// `[batch, channels, rows, cols]` in, and the last layer's numbers out. Dropout applies only in `training`.
+    fn layers(self, net: &DeviceNet, mut x: Tensor, training: bool) -> Tensor {
+        let (weights, depth) = (&net.weights, net.blueprint.depth);
         let drops = training && self.body == Body::ConvolutionsWithDropout;
         let dropout = |x: Tensor, share| if drops { x.dropout(share, true) } else { x };
-
-        let mut x = boards.to_kind(Kind::Float);
         if self.body == Body::Dense {
-            x = x / blueprint.scale as f64 - 0.5;
-            for at in 0..blueprint.depth {
-                x = dense(&x, &format!("hidden.{at}")).relu_();
+            x = x.flatten(1, -1);
+            for at in 0..depth {
+                x = weights.linear(&format!("hidden.{at}"), &x).relu_();
             }
         } else {
-            x = x.view([-1, 1, rows as i64, cols as i64]);
-            for at in 0..blueprint.depth {
-                let [weight, bias] = layer(&format!("convs.{at}"));
-                x = x.conv2d(weight, Some(bias), 1, KERNEL as i64 / 2, 1, 1).relu_();
+            for at in 0..depth {
+                x = weights.convolution(&format!("convs.{at}"), &x).relu_();
                 x = dropout(x, CONVOLUTION_DROPOUT[at.min(CONVOLUTION_DROPOUT.len() - 1)]);
             }
-            x = dense(&x.flatten(1, -1), "dense").relu_();
+            x = weights.linear("dense", &x.flatten(1, -1)).relu_();
             x = dropout(x, DENSE_DROPOUT);
         }
-        let outputs = dense(&x, "out");
+        weights.linear("out", &x)
+    }
+
+    /// `[batch, cells, classes]` logits, or `[batch, cells]` codes as numbers.
+    pub fn outputs(self, net: &DeviceNet, boards: &Tensor, training: bool) -> Tensor {
+        let (blueprint, Size { rows, cols }) = (&net.blueprint, size(net));
+        let codes = boards.to_kind(Kind::Float).view([-1, 1, rows as i64, cols as i64]);
+        let scaled = (codes - blueprint.centre as f64) / blueprint.scale as f64;
+        let outputs = self.layers(net, if self.body == Body::Dense { scaled - 0.5 } else { scaled }, training);
         if self.has_classes { outputs.view([-1, (rows * cols) as i64, blueprint.classes as i64]) } else { outputs }
     }
 

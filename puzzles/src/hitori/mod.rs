@@ -10,9 +10,11 @@ mod search;
 mod solver;
 
 use crate::bits::with_words;
-use crate::{Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Symmetry, Violation};
+use crate::{
+    Answer, Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Symmetry, Violation,
+};
 use generate::generator;
-use solver::{grade, solve};
+use solver::{direct_rules, grade, solve};
 
 /// On a board: a cell that clashes with no other.
 pub const NO_NUMBER: u8 = 0;
@@ -31,6 +33,10 @@ static FACTS: Facts = Facts {
     methods: &search::METHODS,
     notation: &Hitori,
 };
+
+fn by_direct_rules(board: &Grid) -> Answer {
+    with_words!(board.size, direct_rules(board))
+}
 
 impl Puzzle for Hitori {
     fn facts(&self) -> &'static Facts {
@@ -56,7 +62,7 @@ impl Puzzle for Hitori {
     }
 
     fn deterministic_methods(&self) -> &'static [&'static str] {
-        &["brute-force", "backtrack", "infer"]
+        &[crate::search::RULES, "brute-force", "backtrack", "infer"]
     }
 
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {

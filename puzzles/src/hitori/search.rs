@@ -4,7 +4,13 @@ use super::{NO_NUMBER, rules};
 use crate::search::{Method, Tuning};
 use crate::{Answer, Grid, Rng, Work};
 
-pub(super) static METHODS: [Method; 3] = [
+pub(super) static METHODS: [Method; 4] = [
+    Method {
+        name: crate::search::RULES,
+        evaluations: 1,
+        parameters: &[],
+        run: |board, _, _, _| super::by_direct_rules(board),
+    },
     Method {
         name: "brute-force",
         evaluations: 1_000_000,

@@ -7,7 +7,8 @@
 use super::{NO_NUMBER, SHADED};
 use crate::bits::{Bits, keep_where};
 use crate::logic::{self, Constraints, Explained, Lengths, Links, Position};
-use crate::{Difficulty, Grid, Size, Solutions};
+use crate::search::settled;
+use crate::{Answer, Difficulty, Grid, Size, Solutions};
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
@@ -240,6 +241,10 @@ fn with_start<const W: usize, T>(board: &Grid, work: impl FnOnce(Partial<W>) -> 
 
 pub(super) fn solve<const W: usize>(board: &Grid, limit: usize, nodes: u64) -> Solutions {
     with_start::<W, _>(board, |start| logic::count(start, limit, nodes).map(|end| solution(board.size, &end.shaded)))
+}
+
+pub(super) fn direct_rules<const W: usize>(board: &Grid) -> Answer {
+    with_start::<W, _>(board, |start| settled(Some(start), |end| solution(board.size, &end.shaded)))
 }
 
 pub(super) fn grade<const W: usize>(board: &Grid, solution: &Grid) -> Difficulty {

@@ -16,11 +16,11 @@ mod solver;
 mod thin;
 
 use crate::bits::with_words;
-use crate::{Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Violation};
+use crate::{Answer, Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Violation};
 use generate::generator;
 pub(crate) use settings::WALLS;
 pub use settings::Walls;
-use solver::{grade, solve};
+use solver::{direct_rules, grade, solve};
 
 /// Codes 0 to 4 are numbered walls.
 pub const WALL: u8 = 5;
@@ -43,6 +43,10 @@ static FACTS: Facts = Facts {
     notation: &LightUp,
 };
 
+fn by_direct_rules(board: &Grid) -> Answer {
+    with_words!(board.size, direct_rules(board))
+}
+
 impl Puzzle for LightUp {
     fn facts(&self) -> &'static Facts {
         &FACTS
@@ -63,6 +67,10 @@ impl Puzzle for LightUp {
     fn features(&self, board: &Grid) -> Vec<(&'static str, usize)> {
         let count = |below| board.cells_where(|code| code < below).count();
         vec![("walls", count(WHITE)), ("clues", count(WALL))]
+    }
+
+    fn deterministic_methods(&self) -> &'static [&'static str] {
+        &[crate::search::RULES]
     }
 
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {

@@ -6,10 +6,12 @@
 //! - a bulb rules out the cells that it lights (`set`).
 
 use super::layout::Layout;
+use super::rules::with_bulbs;
 use super::{BULB, LIT, WALL, WHITE};
 use crate::bits::Bits;
 use crate::logic::{self, Constraints, Explained, Lengths, Position};
-use crate::{Difficulty, Grid, Solutions};
+use crate::search::settled;
+use crate::{Answer, Difficulty, Grid, Solutions};
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 use std::cmp::Ordering;
@@ -217,6 +219,10 @@ fn with_start<const W: usize, T>(board: &Grid, work: impl FnOnce(Partial<W>) -> 
 
 pub(super) fn solve<const W: usize>(board: &Grid, limit: usize, nodes: u64) -> Solutions {
     with_start::<W, _>(board, |start| logic::count(start, limit, nodes).map(|end| solution(board, &end.bulbs)))
+}
+
+pub(super) fn direct_rules<const W: usize>(board: &Grid) -> Answer {
+    with_start::<W, _>(board, |start| settled(Some(start), |end| with_bulbs(board, |cell| end.bulbs.has(cell))))
 }
 
 pub(super) fn grade<const W: usize>(board: &Grid, solution: &Grid) -> Difficulty {

@@ -21,6 +21,7 @@ use crate::{Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, 
 pub use rules::box_size;
 pub(crate) use settings::CLUES;
 pub use settings::Clues;
+use solver::by_direct_rules;
 
 pub const BLANK: u8 = 0;
 pub const SIDES: [usize; 7] = [4, 6, 8, 9, 12, 16, 25];
@@ -67,7 +68,7 @@ impl Puzzle for Sudoku {
     }
 
     fn deterministic_methods(&self) -> &'static [&'static str] {
-        &["backtrack", "forward-check", "naked-twins"]
+        &[crate::search::RULES, "backtrack", "forward-check", "naked-twins"]
     }
 
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {

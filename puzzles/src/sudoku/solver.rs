@@ -10,7 +10,8 @@ use super::rules::{Shape, Used, digit_bit};
 use super::singles::Singles;
 use crate::logic::{self, Constraints, Explained, Groups, Lengths, Position};
 use crate::random::bits_of;
-use crate::{Difficulty, Grid, Size, Solutions};
+use crate::search::settled;
+use crate::{Answer, Difficulty, Grid, Size, Solutions};
 
 /// A position whose digits can be read.
 pub(super) trait Digits: Position {
@@ -144,6 +145,14 @@ pub(super) fn solve(board: &Grid, limit: usize, nodes: u64) -> Solutions {
         return Nine::new(board).count(limit, nodes).map(|end| end.solution());
     }
     Partial::new(board).map_or(Solutions::NONE, |start| logic::count(start, limit, nodes).map(|end| end.solution()))
+}
+
+pub(super) fn by_direct_rules(board: &Grid) -> Answer {
+    settled(Partial::new(board), |end| {
+        let mut grid = end.solution();
+        end.open_cells().for_each(|(cell, _)| grid.cells[cell] = super::BLANK);
+        grid
+    })
 }
 
 /// The value that `solution` gives to each variable.

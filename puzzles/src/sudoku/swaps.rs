@@ -33,7 +33,8 @@ impl<'a> Swaps<'a> {
         bits_of(others.into()).map(|bit| bit as u8 + 1).any(|digit| {
             let (partner, houses) = (self.home(self.shape.houses_of[cell][2], digit), self.shape.houses_of[cell]);
             // The direction in which the two lie straight across from each other, if they do.
-            let across = (0..2).find(|&direction| self.shape.houses_of[partner][1 - direction] == houses[1 - direction]);
+            let across =
+                (0..2).find(|&direction| self.shape.houses_of[partner][1 - direction] == houses[1 - direction]);
             self.digits_swap(used, cell, digit)
                 || across.is_some_and(|direction| self.lines_swap(givens, cell, partner, direction))
         })

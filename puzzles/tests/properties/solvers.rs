@@ -133,3 +133,18 @@ fn a_baseline_is_called_deterministic_just_if_it_draws_no_random_number() {
         }
     }
 }
+
+#[test]
+fn the_direct_rules_solve_just_the_easy_boards() {
+    for &puzzle in gridsmith_puzzles::PUZZLES {
+        let rules = gridsmith_puzzles::search::Solver::new(puzzle, "rules", &Default::default(), None).unwrap();
+        let mut solved = 0;
+        for seed in 0..200 {
+            let (board, solution) = unique(puzzle, Size::square(9), seed);
+            let is_solved = puzzle.is_solution(&board, &rules.solve(&board).grid.unwrap());
+            assert_eq!(is_solved, puzzle.grade(&board, &solution).grade == Grade::Easy);
+            solved += usize::from(is_solved);
+        }
+        assert!((1..200).contains(&solved));
+    }
+}
