@@ -22,31 +22,33 @@ mod compat;
 pub mod console;
 pub mod networks;
 mod recipe;
+mod recipe_folder;
 pub mod study;
 #[cfg_attr(not(feature = "networks"), path = "no_trainings.rs")]
 mod trainings;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 #[allow(deprecated)]
 pub use compat::{Results, generate, run};
 use console::note;
-use gridsmith_data::files::{self, Existing, Lock};
+use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Outcome, Part, Request};
 use gridsmith_eval::compare::Figures;
-use gridsmith_eval::report::{self, Assessment};
+use gridsmith_eval::report::{Assessment, Summary};
 use gridsmith_puzzles::Puzzle;
 pub use recipe::Recipe;
+use recipe_folder::RecipeFolder;
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-const MARK: &str = "recipe.toml";
 const QUIET_TIME: Duration = Duration::from_secs(5);
 
 /// What a recipe came to.
 #[non_exhaustive]
 pub struct Findings {
     pub runs: Vec<Assessment>,
+    pub summary: Summary,
     pub studies: Vec<(String, Figures)>,
 }
 
@@ -94,12 +96,11 @@ pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &st
         "--minutes is training time, and this recipe trains nothing"
     );
     let trainings = trainings::plan(recipe, minutes, device)?;
-    let _lock = Lock::folder(out, &[MARK, "data"])?;
-    let page = out.join("report.html");
-    report::check_path(&page)?;
-    if !out.join(MARK).exists() {
-        files::write(&out.join(MARK), Existing::Refuse, recipe.text.as_bytes())?;
+    for (name, puzzle, options) in &recipe.studies {
+        options.check(*puzzle).with_context(|| format!("[compare.{name}]"))?;
     }
+    trainings.check(out)?;
+    let folder = RecipeFolder::take(out, recipe)?;
 
     for (name, settings) in &recipe.datasets {
         note(generate_with_progress(recipe.puzzle, settings.clone(), None, &out.join(name))?);
@@ -128,8 +129,9 @@ pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &st
         studies.push((name.clone(), figures));
     }
     let runs = trainings.run(out)?;
-    report::write_page(&page, &runs, &studies)?;
-    Ok(Findings { runs, studies })
+    let summary = Summary::new(&runs, Vec::new())?;
+    folder.finish(&runs, &summary, &studies)?;
+    Ok(Findings { runs, summary, studies })
 }
 
 #[cfg(test)]
@@ -140,8 +142,9 @@ mod tests {
     fn every_built_in_recipe_parses() {
         for (name, _) in recipe::BUILT_IN {
             let recipe = Recipe::load(name).unwrap();
+            recipe.studies.iter().for_each(|(_, puzzle, options)| options.check(*puzzle).unwrap());
             assert_eq!(
-                trainings::plan(&recipe, None, "cpu").is_ok(),
+                trainings::plan(&recipe, None, "cpu").and_then(|planned| planned.check(Path::new("runs"))).is_ok(),
                 cfg!(feature = "networks") || recipe.trainings.is_empty(),
                 "{name}"
             );

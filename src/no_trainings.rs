@@ -13,6 +13,10 @@ pub(crate) fn plan(recipe: &Recipe, _: Option<f64>, _: &str) -> Result<Trainings
 }
 
 impl Trainings {
+    pub fn check(&self, _: &Path) -> Result<()> {
+        Ok(())
+    }
+
     pub fn run(&self, _: &Path) -> Result<Vec<Assessment>> {
         Ok(Vec::new())
     }

@@ -13,6 +13,8 @@ use gridsmith_puzzles::{Grid, Puzzle, Style};
 use serde_json::{Value, json};
 use std::path::Path;
 
+type Points = Vec<(String, StudyOptions)>;
+
 #[derive(Args, Clone, Debug)]
 #[non_exhaustive]
 pub struct StudyOptions {
@@ -67,6 +69,19 @@ impl StudyOptions {
         Ok((study, invalid))
     }
 
+    /// Refuses all that can be refused before the work.
+    pub(crate) fn check(&self, puzzle: &'static dyn Puzzle) -> Result<()> {
+        if !self.inputs.iter().any(|input| input == "-") {
+            self.read_boards(puzzle)?;
+        }
+        let points = self.points(puzzle)?.map_or(vec![(String::new(), self.clone())], |(_, points)| points);
+        for (_, options) in points {
+            options.contenders(puzzle)?;
+            options.style.resolved(puzzle).map_err(anyhow::Error::msg)?;
+        }
+        Ok(())
+    }
+
     /// All that decides the results.
     fn settings(&self, puzzle: &dyn Puzzle, given: &[Grid]) -> Value {
         let StudyOptions { solvers, runs, evaluations, loops, seed, sweep, count, style, tuning, .. } = self;
@@ -77,16 +92,21 @@ impl StudyOptions {
         })
     }
 
-    fn study(&self, puzzle: &'static dyn Puzzle, given: &[Grid]) -> Result<Study> {
-        let Some(sweep) = &self.sweep else { return Ok(Study::Single(self.compare(puzzle, given)?)) };
+    /// If there is a sweep: its name, and the flags at each value.
+    fn points(&self, puzzle: &dyn Puzzle) -> Result<Option<(&str, Points)>> {
+        let Some(sweep) = &self.sweep else { return Ok(None) };
         let (name, values) =
             sweep.split_once('=').context("--sweep takes NAME=A,B,..., such as temperature=0.5,1,2")?;
         let at = |value: &str| self.with(puzzle, name, value.trim()).with_context(|| format!("--sweep {name}={value}"));
-        let settings =
-            values.split(',').map(|value| Ok((value.trim().to_string(), at(value)?))).collect::<Result<Vec<_>>>()?;
+        let points = values.split(',').map(|value| Ok((value.trim().to_string(), at(value)?)));
+        Ok(Some((name, points.collect::<Result<_>>()?)))
+    }
+
+    fn study(&self, puzzle: &'static dyn Puzzle, given: &[Grid]) -> Result<Study> {
+        let Some((name, points)) = self.points(puzzle)? else { return Ok(Study::Single(self.compare(puzzle, given)?)) };
         let point =
             |(value, options): (String, StudyOptions)| Ok(Point { value, comparison: options.compare(puzzle, given)? });
-        Ok(Study::Sweep { sweep: name.into(), points: settings.into_iter().map(point).collect::<Result<_>>()? })
+        Ok(Study::Sweep { sweep: name.into(), points: points.into_iter().map(point).collect::<Result<_>>()? })
     }
 
     fn with(&self, puzzle: &dyn Puzzle, name: &str, value: &str) -> Result<StudyOptions> {

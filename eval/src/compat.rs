@@ -3,7 +3,7 @@
 
 use crate::compare::Figures;
 use crate::outside::{self, Boards, Coding, Entry, Event, Row};
-use crate::report::{Assessment, write_page};
+use crate::report::{Assessment, Summary, write_page};
 use crate::run::{Metric, RunRecord, TrainedOn};
 use crate::weights::Provenance;
 use crate::{Evaluation, Exam, ExamOptions, Result, Score, Subject};
@@ -66,7 +66,8 @@ impl Exam {
     ) -> Result<Evaluation> {
         // The released settings cannot hold the later flags, which the run's own record has.
         let stored = RunRecord::read(run).ok().filter(|stored| Config::from(stored.clone()) == *config);
-        ExamOptions::from(self.clone()).evaluate(run, &stored.unwrap_or_else(|| config.clone().into()), subject, tell)
+        let record = stored.unwrap_or_else(|| config.clone().into());
+        Ok(ExamOptions::from(self.clone()).evaluate(run, &record, subject, tell)?.evaluation)
     }
 }
 
@@ -81,8 +82,8 @@ pub struct Run {
 }
 
 impl From<Assessment> for Run {
-    fn from(Assessment { name, config, metrics, evaluation, replay, .. }: Assessment) -> Run {
-        Run { name, config: config.into(), metrics, evaluation, replay }
+    fn from(Assessment { name, config, metrics, examined, replay, .. }: Assessment) -> Run {
+        Run { name, config: config.into(), metrics, evaluation: examined.evaluation, replay }
     }
 }
 
@@ -94,11 +95,12 @@ pub fn write(path: &Path, runs: &[Run], studies: &[(String, Figures)]) -> Result
             &run.name,
             run.config.clone().into(),
             run.metrics.clone(),
-            run.evaluation.clone(),
+            run.evaluation.clone().into(),
             Provenance::default(),
         )
     };
-    Ok(write_page(path, &runs.iter().map(assessment).collect::<Vec<_>>(), studies)?)
+    let runs: Vec<Assessment> = runs.iter().map(assessment).collect();
+    Ok(write_page(path, &runs, &Summary::new(&runs, Vec::new())?, studies)?)
 }
 
 #[deprecated(note = "use run::RunRecord")]

@@ -25,18 +25,20 @@ pub mod report;
 pub mod run;
 mod score;
 pub mod statistics;
+pub mod study;
 mod tally;
 mod verdict;
 pub mod weights;
 
-pub use exam::{Evaluation, Exam, ExamOptions, Subject};
+pub use exam::{Evaluation, Exam, ExamModes, ExamOptions, Examined, Stratum, Subject};
 pub use gridsmith_data::{Error, Result};
 pub use score::{Answered, Modes, Score, Slice, answer_all};
-pub use verdict::{Finding, Verdict};
+pub use verdict::{Conclusion, Finding, Verdict};
 
 /// A share as a percentage. One that is not quite 0 or 100 is never rounded to either.
 pub fn percent(share: f64) -> String {
     match 100.0 * share {
+        unknown if unknown.is_nan() => "-".into(),
         small if small > 0.0 && small < 0.01 => "<0.01%".into(),
         large if large > 99.99 && large < 100.0 => ">99.99%".into(),
         other => format!("{other:.2}%"),
@@ -46,6 +48,7 @@ pub fn percent(share: f64) -> String {
 /// A time in the unit that suits it.
 pub fn duration(seconds: f64) -> String {
     match seconds {
+        unknown if unknown.is_nan() => "-".into(),
         ..1e-3 => format!("{:.1} µs", seconds * 1e6),
         ..1.0 => format!("{:.1} ms", seconds * 1e3),
         _ => format!("{seconds:.1} s"),

@@ -117,6 +117,18 @@ impl Score {
         tally.into_score()
     }
 
+    /// Makes the figures of a mode that was not run NaN, which is null in JSON.
+    pub(crate) fn keep_only(&mut self, is_run: Modes<bool>) {
+        fn blank<T: Copy>(figures: &mut Modes<T>, is_run: Modes<bool>, nothing: T) {
+            figures.network = if is_run.network { figures.network } else { nothing };
+            figures.checked = if is_run.checked { figures.checked } else { nothing };
+        }
+        blank(&mut self.interval, is_run, [f64::NAN; 2]);
+        let slices = self.by_grade.iter_mut().chain(&mut self.by_size).chain(&mut self.by_loops);
+        let totals = [&mut self.solved, &mut self.solved_of_solvable].into_iter().chain(&mut self.seconds_per_board);
+        totals.chain(slices.map(|slice| &mut slice.solved)).for_each(|figures| blank(figures, is_run, f64::NAN));
+    }
+
     /// Only the share solved and the cell accuracy, which is quicker.
     pub fn brief(puzzle: &dyn Puzzle, examples: &[Example], answers: &[Grid]) -> (f64, f64) {
         let (mut cells, mut solved) = (Cells::default(), 0);

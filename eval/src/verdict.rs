@@ -1,6 +1,7 @@
 //! What a model's scores mean, in plain words and by fixed thresholds.
 
-use crate::{Score, percent};
+use crate::run::Metric;
+use crate::{Evaluation, Score, percent};
 use serde::Serialize;
 
 /// A model overfits if its training boards lead its fresh ones by more than this in cell accuracy,
@@ -11,8 +12,11 @@ const SOLVED_GAP: f64 = 0.10;
 const GENERALISES: f64 = 0.5;
 /// Otherwise it is no better than a constant guess unless its cell accuracy leads that guess by more than this.
 const ABOVE_CONSTANT: f64 = 0.01;
-/// Below this share solved, the verdict adds that nothing is broken.
-const NEXT_TO_NONE: f64 = 0.01;
+/// A model that solves less than this may be undertrained. It is if its training loss fell by this share in the last
+/// third of the run, or by less than this share in all of it.
+const SOLVES_LITTLE: f64 = 0.25;
+const STILL_FALLING: f64 = 0.03;
+const NOT_BEGUN: f64 = 0.10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,6 +53,11 @@ impl Verdict {
 
     /// `train` must be of the same kind of boards as `fresh`, or a gap between them would mean nothing.
     pub fn of(train: Option<&Score>, fresh: &Score) -> Verdict {
+        Verdict::on("boards", train, fresh)
+    }
+
+    /// The same, for fresh boards of this `kind`.
+    pub(crate) fn on(kind: &str, train: Option<&Score>, fresh: &Score) -> Verdict {
         let cells = |score: &Score| score.cell_accuracy.unwrap_or(0.0);
         let (solved, constant) = (fresh.solved_of_solvable.network, fresh.constant_guess.unwrap_or(0.0));
         let overfits = |train: &Score| {
@@ -68,7 +77,7 @@ impl Verdict {
         let scores = |score: &Score| {
             format!("solves {} and gets {} of the cells right", percent(score.solved.network), percent(cells(score)))
         };
-        let mut text = format!("The model {}. On fresh boards it {}", finding.words(), scores(fresh));
+        let mut text = format!("The model {}: on fresh {kind} it {}", finding.words(), scores(fresh));
         text += &format!(", where a constant guess gets {}.", percent(constant));
         text += &train.map_or(String::new(), |train| format!(" On its training boards it {}.", scores(train)));
         if fresh.no_solution > 0 {
@@ -79,9 +88,50 @@ impl Verdict {
                 percent(solved)
             );
         }
-        if solved < NEXT_TO_NONE {
-            text += " Solving next to no boards is a result, not a fault: one wrong cell breaks a rule, and this model does not get them all right.";
-        }
         Verdict { finding, text }
     }
+}
+
+/// A verdict in the light of the run's training.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Conclusion {
+    /// The name of a [`Finding`], or `undertrained`.
+    pub finding: String,
+    pub text: String,
+    /// A few words for a table.
+    #[serde(skip)]
+    pub words: &'static str,
+}
+
+impl Conclusion {
+    /// `metrics` end at the weights that were scored.
+    pub(crate) fn of(evaluation: &Evaluation, metrics: &[Metric], is_finished: bool) -> Option<Conclusion> {
+        let Verdict { finding, text } = evaluation.verdict.clone()?;
+        let solves_little = evaluation.set("fresh")?.solved_of_solvable.network < SOLVES_LITTLE;
+        let learnt_its_own = evaluation.set("train").is_some_and(|train| train.solved.network >= SOLVES_LITTLE);
+        let may_be_undertrained = solves_little && !learnt_its_own && finding != Finding::Overfits;
+        let Some(reason) = shortfall(metrics, finding, is_finished).filter(|_| may_be_undertrained) else {
+            let name = serde_json::json!(finding).as_str()?.into();
+            return Some(Conclusion { finding: name, text, words: finding.words() });
+        };
+        let text = text.replacen(finding.words(), "is undertrained", 1);
+        let text = format!("{text} {reason}, so these figures do not show what it can learn: give it a larger budget.");
+        Some(Conclusion { finding: "undertrained".into(), text, words: "undertrained" })
+    }
+}
+
+/// Why the training fell short, if it did.
+fn shortfall(metrics: &[Metric], finding: Finding, is_finished: bool) -> Option<&'static str> {
+    if !is_finished {
+        return Some("Its run was cut short");
+    }
+    let (first, last) = (metrics.first()?, metrics.last()?);
+    let earlier = metrics.iter().rfind(|metric| 3 * metric.step <= 2 * last.step).unwrap_or(first);
+    let fall_since = |metric: &Metric| 1.0 - last.train.loss / metric.train.loss;
+    if fall_since(earlier) > STILL_FALLING {
+        return Some("Its training loss was still falling");
+    }
+    let is_flat = metrics.len() == 1 || (fall_since(first) < NOT_BEGUN && finding == Finding::ConstantGuess);
+    is_flat.then_some("Its training loss had not begun to fall")
 }

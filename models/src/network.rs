@@ -81,10 +81,10 @@ pub struct NetworkFlags {
     /// For the paper's four networks [default: paper]
     #[arg(long, value_enum)]
     pub encoding: Option<Encoding>,
-    /// Hidden units of fnn [1024], dense units of the CNNs [256], channels of resnet [32], or the state of transformer [48] or looped [32]
+    /// Hidden units of fnn [1024], dense units of the CNNs [256], channels of resnet [32], or the state of transformer or looped [32]
     #[arg(long, value_name = "N")]
     pub width: Option<usize>,
-    /// Hidden layers of fnn [2], convolutions of the CNNs [4], blocks of resnet [6], loops of transformer [8], or loops in a training step of looped [8]
+    /// Hidden layers of fnn [2], convolutions of the CNNs [4], blocks of resnet [5], loops of transformer [6], or loops in a training step of looped [8]
     #[arg(long, value_name = "N")]
     pub depth: Option<usize>,
     /// For looped: the most steps that an unsolved board stays in the batch [default: 6]

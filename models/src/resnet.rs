@@ -35,11 +35,11 @@ impl Network for Resnet {
     }
 
     fn defaults(&self, _: &NetworkFlags) -> Defaults {
-        choices::defaults(64, 0.006, Preferred::Muon)
+        choices::defaults(32, 0.01, Preferred::Muon)
     }
 
     fn design(&self, puzzle: &dyn Puzzle, _: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)> {
-        Ok((choices::any_size(&Resnet, puzzle, flags, [32, 6])?, Regimen::default()))
+        Ok((choices::any_size(&Resnet, puzzle, flags, [32, 5])?, Regimen::default()))
     }
 
     fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {

@@ -42,11 +42,11 @@ impl Network for Transformer {
     }
 
     fn defaults(&self, _: &NetworkFlags) -> Defaults {
-        choices::defaults(32, 0.008, Preferred::Muon)
+        choices::defaults(32, 0.012, Preferred::Muon)
     }
 
     fn design(&self, puzzle: &dyn Puzzle, _: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)> {
-        Ok((choices::any_size(&Transformer, puzzle, flags, [48, 8])?, Regimen::default()))
+        Ok((choices::any_size(&Transformer, puzzle, flags, [32, 6])?, Regimen::default()))
     }
 
     fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {

@@ -67,6 +67,11 @@ impl OwnSettings {
         self.0.keys().copied()
     }
 
+    /// The names and the values of the flags that are set.
+    pub fn pairs(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.0.iter().map(|(name, value)| (*name, value.as_str()))
+    }
+
     pub(crate) fn check_belongs_to(&self, puzzle: &(impl Puzzle + ?Sized)) -> Result<(), String> {
         let is_foreign = |name| puzzle.flags().iter().all(|flag| flag.name != name);
         self.names().try_for_each(|name| puzzle.facts().refuse(name, is_foreign(name)))

@@ -1,9 +1,11 @@
-use super::{DeviceFlag, status};
+use super::{DeviceFlag, say_beside, status};
 use anyhow::{Result, ensure};
-use gridsmith::console::{say, say_json, table};
+use gridsmith::console::table;
 use gridsmith::networks;
+use gridsmith_data::files::{self, Existing};
 use gridsmith_eval::ExamOptions;
-use gridsmith_eval::report::tables;
+use gridsmith_eval::report::{Assessment, tables};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 /// Score a run on its training, validation and fresh boards
@@ -20,6 +22,9 @@ pub struct Eval {
     /// best has the lowest validation loss, and so hides overfitting
     #[arg(long, default_value = "last", value_parser = ["last", "best"])]
     weights: String,
+    /// Also write a line of JSON for each board to this new file, or to -
+    #[arg(long, value_name = "FILE")]
+    rows: Option<PathBuf>,
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -29,27 +34,34 @@ pub struct Eval {
 impl Eval {
     pub fn run(self) -> Result<ExitCode> {
         let device = networks::place(&self.device.device)?;
-        let assessment = networks::assess(&self.run, self.weights == "best", &self.exam, device)?;
-        let evaluation = &assessment.evaluation;
+        let assess = || networks::assess(&self.run, self.weights == "best", &self.exam, device);
+        let assessment = match &self.rows {
+            // The file is begun first, so that a bad path is refused before the work.
+            Some(path) => files::write_and_return(path, Existing::Refuse, |out| {
+                let assessment = assess().map_err(|error| format!("{error:#}"))?;
+                assessment.examined.write_rows(out, path).map(|()| assessment)
+            })?,
+            None => assess()?,
+        };
+        let evaluation = &assessment.examined.evaluation;
         ensure!(!evaluation.sets.is_empty(), "there are no boards to score");
-        if self.json {
-            say_json(&assessment)?;
-            return Ok(status(evaluation.invalid_records));
-        }
-        let model = gridsmith_puzzles::text::printable(&evaluation.model);
-        let step = assessment.weights_step.map_or(String::new(), |step| format!(", the weights of step {step}"));
-        say(format!(
-            "{model} on {}, {} parameters{step}\n\n{}",
-            evaluation.puzzle,
-            evaluation.parameters,
-            table(&tables::scores(&evaluation.sets))
-        ))?;
-        for (name, score) in evaluation.sets.iter().filter(|(name, _)| !["train", "val"].contains(name)) {
-            say(format!("\nSolved in the set '{name}':"))?;
-            tables::breakdowns(score).iter().try_for_each(|rows| say(table(rows) + "\n"))?;
-        }
-        evaluation.control.iter().try_for_each(|control| say(tables::control(control)))?;
-        evaluation.verdict.iter().try_for_each(|verdict| say(&verdict.text))?;
+        let text = if self.json { serde_json::to_string_pretty(&assessment)? } else { text(&assessment) };
+        say_beside(self.rows.as_deref(), &text)?;
         Ok(status(evaluation.invalid_records))
     }
+}
+
+fn text(assessment: &Assessment) -> String {
+    let evaluation = &assessment.examined.evaluation;
+    let model = gridsmith_puzzles::text::printable(&evaluation.model);
+    let step = assessment.weights_step.map_or(String::new(), |step| format!(", the weights of step {step}"));
+    let mut parts = vec![format!("{model} on {}, {} parameters{step}", evaluation.puzzle, evaluation.parameters)];
+    parts.push(table(&tables::scores(&evaluation.sets)));
+    for (name, score) in evaluation.sets.iter().filter(|(name, _)| !["train", "val"].contains(name)) {
+        parts.push(format!("Solved in the set '{name}':"));
+        parts.extend(tables::breakdowns(score).iter().map(|rows| table(rows)));
+    }
+    parts.extend(evaluation.control.iter().map(tables::control));
+    parts.extend(assessment.verdict.iter().map(|verdict| verdict.text.clone()));
+    parts.join("\n\n")
 }

@@ -1,33 +1,94 @@
 use super::{DeviceFlag, say_beside, status};
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
+use gridsmith::console::note;
 use gridsmith::networks;
-use gridsmith_eval::{ExamOptions, report};
-use std::path::PathBuf;
+use gridsmith_data::{Input, InputFile};
+use gridsmith_eval::outside::{self, Boards, Coding, Event, Scored};
+use gridsmith_eval::report::{self, Summary};
+use gridsmith_eval::{ExamOptions, study};
+use gridsmith_puzzles::Puzzle;
+use gridsmith_puzzles::text::ReadOptions;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Evaluate runs, and write one self-contained HTML page about them
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gridsmith report runs/cnn runs/looped --fresh 1000 --out report.html")]
+#[command(after_help = "Examples:\n  gridsmith report runs/cnn runs/looped --fresh 1000 --out report.html\n  \
+    gridsmith report builtin:sudoku --boards test.jsonl --answers mine=answers.npy --figures figures --out report.html")]
 pub struct Report {
     /// Runs' folders, or builtin:PUZZLE
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<String>,
     #[arg(long, value_name = "FILE.html")]
     out: PathBuf,
+    /// Answers to --boards that were made elsewhere, as `score` reads them. May be given again
+    #[arg(long, value_name = "NAME=FILE", requires = "boards", value_parser = named_file)]
+    answers: Vec<(String, PathBuf)>,
+    /// The column, or the keys joined by dots, that holds those answers
+    #[arg(long, value_name = "PATH", requires = "answers")]
+    answer_field: Option<String>,
+    /// What their numbers mean
+    #[arg(long, value_enum, default_value_t, requires = "answers")]
+    coding: Coding,
+    /// Also write each table as CSV and LaTeX, and each plot as SVG, into this folder
+    #[arg(long, value_name = "DIR")]
+    figures: Option<PathBuf>,
     #[command(flatten)]
     exam: ExamOptions,
     #[command(flatten)]
     device: DeviceFlag,
 }
 
+fn named_file(text: &str) -> Result<(String, PathBuf)> {
+    match text.split_once('=') {
+        Some((name, file)) if !name.is_empty() && !file.is_empty() => Ok((name.into(), file.into())),
+        _ => bail!("give a name and a file, such as mine=answers.jsonl"),
+    }
+}
+
 impl Report {
     pub fn run(self) -> Result<ExitCode> {
         report::check_path(&self.out)?;
+        if let Some(folder) = &self.figures {
+            ensure!(folder != Path::new("-"), "--figures writes a folder, which cannot go to standard output");
+            std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+        }
         let device = networks::place(&self.device.device)?;
+        let mut outside = Vec::new();
+        let mut invalid = 0;
+        for (name, file) in &self.answers {
+            let scored = self.score(gridsmith_models::load(&self.runs[0], false)?.net.puzzle, file)?;
+            invalid += scored.invalid_records;
+            outside.push((name.clone(), scored.score));
+        }
         let runs =
             self.runs.iter().map(|run| networks::assess(run, false, &self.exam, device)).collect::<Result<Vec<_>>>()?;
-        report::write_page(&self.out, &runs, &[])?;
+        invalid += runs.iter().map(|run| run.examined.evaluation.invalid_records).sum::<usize>();
+
+        let summary = Summary::new(&runs, outside)?;
+        report::write_page(&self.out, &runs, &summary, &[])?;
+        self.figures.iter().try_for_each(|folder| study::write_figures(folder, &runs, &summary))?;
         say_beside(Some(&self.out), &format!("Wrote {}", self.out.display()))?;
-        Ok(status(runs.iter().map(|run| run.evaluation.invalid_records).sum()))
+        Ok(status(invalid))
+    }
+
+    fn score(&self, puzzle: &'static dyn Puzzle, file: &Path) -> Result<Scored> {
+        let boards = self.exam.exam.boards.as_deref().filter(|&boards| boards != "-");
+        let boards = boards.context("--answers needs --boards in a file or a dataset, since they are read again")?;
+        let options = ReadOptions::new(self.exam.exam.format, self.exam.board_field.clone());
+        let boards = Boards::open(puzzle, InputFile::from_argument(boards, &options)?, None)?;
+        let mut options = ReadOptions::new(Default::default(), self.exam.board_field.clone());
+        options.answer_field.clone_from(&self.answer_field);
+        let mut warn = |event| {
+            if let Event::Warning(warning) = event {
+                note(format!("warning: {warning}"));
+            }
+            Ok(())
+        };
+        let scored =
+            outside::score(&boards, InputFile::new(Input::Path(file.into()), &options), self.coding, &mut warn)?;
+        let what = scored.answer_field.as_ref().map_or("the answers".into(), |name| format!("the field '{name}'"));
+        note(format!("{}: scored {what}, joined to the boards by {}", file.display(), scored.joined_by));
+        Ok(scored)
     }
 }

@@ -2,7 +2,6 @@ use super::DeviceFlag;
 use anyhow::Result;
 use gridsmith::Recipe;
 use gridsmith::console::{note, say, table};
-use gridsmith_eval::report::tables;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -12,7 +11,7 @@ use std::process::ExitCode;
     after_help = "Examples:\n  gridsmith run\n  gridsmith run sudoku --minutes 10\n  gridsmith run my-recipe.toml --out runs/mine"
 )]
 pub struct Run {
-    /// A TOML file, or lightup, sudoku, hitori, lightup-best, sudoku-best, hitori-best, overfitting, paper or baselines
+    /// A TOML file, or lightup, sudoku, hitori, lightup-best, sudoku-best, hitori-best, overfitting, generalisation, paper or baselines
     #[arg(default_value = "lightup")]
     recipe: String,
     /// [default: runs/RECIPE]
@@ -37,13 +36,10 @@ impl Run {
             figures.tables.iter().try_for_each(|rows| say(table(rows) + "\n"))?;
         }
         for run in &results.runs {
-            run.evaluation.verdict.iter().try_for_each(|verdict| say(format!("\n{}: {}", run.name, verdict.text)))?;
+            run.verdict.iter().try_for_each(|verdict| say(format!("\n{}: {}", run.name, verdict.text)))?;
         }
-        if !results.runs.is_empty() {
-            say(format!(
-                "\n{}",
-                table(&tables::comparison(results.runs.iter().map(|run| (&*run.name, &run.evaluation))))
-            ))?;
+        if !results.summary.is_empty() {
+            say(format!("\n{}\n\n{}", results.summary.notes().join("\n"), table(&results.summary.table())))?;
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -83,9 +83,10 @@ pub fn assess(run: &str, best: bool, options: &ExamOptions, placement: Placement
     let metrics = read_metrics(folder)?;
     let weights = Provenance::of(folder, &record, &metrics, best)?;
     weights.warning.iter().for_each(|warning| note(format!("warning: {run}: {warning}")));
-    let evaluation = options.evaluate(folder, &record, &model, &note)?;
-    let mut assessment = Assessment::new(run, record, metrics, evaluation, weights);
-    assessment.replay = replay(&model.net, &assessment.evaluation);
+    let examined = options.evaluate(folder, &record, &model, &note)?;
+    let mut assessment = Assessment::new(run, record, metrics, examined, weights);
+    assessment.given = model.net.blueprint.network.given(&model.net.blueprint);
+    assessment.replay = replay(&model.net, &assessment.examined.evaluation);
     Ok(assessment)
 }
 

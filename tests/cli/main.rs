@@ -10,6 +10,8 @@ mod generate;
 mod score;
 mod solve;
 #[cfg(feature = "networks")]
+mod study;
+#[cfg(feature = "networks")]
 mod train;
 
 use serde_json::Value;

@@ -201,7 +201,9 @@ fn live_boards_are_not_the_datasets_and_are_never_fresh_ones() {
     let scratch = Scratch::new();
     scratch.ok("generate lightup --size 5 --count 30 --out data");
     let gap = |flags: &str, run: &str| {
-        scratch.ok(&format!("train data --model fnn --encoding choices --width 64 --steps 300 --batch 20 --out {run} {flags}"));
+        scratch.ok(&format!(
+            "train data --model fnn --encoding choices --width 64 --steps 300 --batch 20 --out {run} {flags}"
+        ));
         let sets = scratch.json(&format!("eval {run} --fresh 300"))["sets"].take();
         assert_eq!(sets["fresh"]["seen_in_training"], 0);
         sets["train"]["cell_accuracy"].as_f64().unwrap() - sets["fresh"]["cell_accuracy"].as_f64().unwrap()

@@ -9,6 +9,10 @@ const BETAS: (f64, f64) = (0.9, 0.999);
 const EPSILON: f64 = 1e-8;
 const WEIGHT_DECAY: f64 = 0.01;
 const MUON_MOMENTUM: f64 = 0.95;
+/// The mean gradient of a dead unit decays into denormal numbers, which Intel's processors take a hundred times as long
+/// over. So one that is far too small to move a weight is set to 0, in time.
+const NEGLIGIBLE: f64 = 1e-24;
+const FLUSH_EVERY: u64 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -50,6 +54,9 @@ impl Optimiser {
                 *parameter -= gradient;
                 continue;
             };
+            if step.is_multiple_of(FLUSH_EVERY) {
+                _ = mean.masked_fill_(&mean.abs().lt(NEGLIGIBLE), 0.0);
+            }
             if self.rule != UpdateRule::Adam {
                 *parameter *= 1.0 - rate * WEIGHT_DECAY;
             }

@@ -1,6 +1,6 @@
 //! What a run was trained on, and the runs that it started from.
 
-use crate::run::{RunRecord, TrainedOn};
+use crate::run::{RunRecord, TrainedOn, read_metrics};
 use gridsmith_data::{Dataset, Example, Result, Rows, Split};
 use std::collections::HashSet;
 use std::path::Path;
@@ -8,14 +8,20 @@ use std::path::Path;
 /// Shares are stored in hundredths of a percent, and added up as floats.
 const ROUNDING: f64 = 1e-9;
 
-/// The run's own training boards first. Each has its dataset, if that is at hand.
-pub(super) struct Lineage<'a>(Vec<(&'a TrainedOn, Option<Dataset>)>);
+pub(super) struct Lineage<'a> {
+    /// The run's own training boards first. Each has its dataset, if that is at hand.
+    sources: Vec<(&'a TrainedOn, Option<Dataset>)>,
+    /// How many of its own it has drawn, if they never run out.
+    drawn: u64,
+}
 
 impl<'a> Lineage<'a> {
     /// `hint` is a further place to look for the datasets.
     pub fn find(run: &Path, config: &'a RunRecord, hint: Option<&Path>, tell: &dyn Fn(String)) -> Self {
         let all = [&config.dataset].into_iter().chain(&config.inherited);
-        let lineage = Lineage(all.map(|trained| (trained, trained.find(run, hint))).collect());
+        let last = config.dataset.live_seed.and_then(|_| read_metrics(run).ok()?.pop());
+        let drawn = last.map_or(u64::MAX, |metric| metric.boards_seen);
+        let lineage = Lineage { sources: all.map(|trained| (trained, trained.find(run, hint))).collect(), drawn };
         if lineage.own_dataset().is_none() {
             tell("The training data is not at hand, so train, val and seen_in_training are left out.".into());
         } else if !lineage.is_whole() {
@@ -25,33 +31,62 @@ impl<'a> Lineage<'a> {
     }
 
     pub fn own(&self) -> &TrainedOn {
-        self.0[0].0
+        self.sources[0].0
     }
 
     pub fn own_dataset(&self) -> Option<&Dataset> {
-        self.0[0].1.as_ref()
+        self.sources[0].1.as_ref()
     }
 
     pub fn is_whole(&self) -> bool {
-        self.0.iter().all(|(_, dataset)| dataset.is_some())
+        self.sources.iter().all(|(_, dataset)| dataset.is_some())
     }
 
     /// The fingerprints of those of these boards that were trained on.
     pub fn seen_among<'b>(&self, examples: impl Iterator<Item = &'b Example>) -> Result<HashSet<u64>> {
         let prints: HashSet<u64> = examples.map(|example| example.fingerprint).collect();
         let mut seen = HashSet::new();
-        for (trained, dataset) in &self.0 {
-            if let Some(dataset) = dataset {
+        for (trained, dataset) in &self.sources {
+            if let Some(dataset) = dataset.as_ref().filter(|_| trained.live_seed.is_none()) {
                 seen.extend(Rows::new(dataset, Split::Train, trained.limit).among(&prints)?);
             }
         }
         Ok(seen)
     }
 
+    /// The boards of a set that were seen in training, of which the datasets hold `stored`, if that can be known.
+    pub fn count_seen(&self, set: &str, examples: &[Example], stored: usize, tell: &dyn Fn(String)) -> Option<usize> {
+        if set == "train" && self.own().live_seed.is_some() {
+            return Some(examples.len());
+        }
+        let live = self.sources.iter().map(|(trained, _)| trained).filter(|trained| trained.live_seed.is_some());
+        let could_be_drawn = |example: &&Example| {
+            live.clone().any(|trained| {
+                trained.sizes.contains(&example.board.size)
+                    && trained.settings.split_of(example.fingerprint) == Split::Train
+            })
+        };
+        let doubtful = examples.iter().filter(could_be_drawn).count();
+        if doubtful > 0 && set != "train" {
+            tell(format!(
+                "warning: {doubtful} boards of the set '{set}' lie in the share that --live drew from, so \
+                 seen_in_training is left out"
+            ));
+            return None;
+        }
+        // Without all of the training data, a count of 0 would prove nothing.
+        self.is_whole().then_some(stored)
+    }
+
+    /// A sample of the boards that the run was trained on.
+    pub fn training_sample(&self, dataset: &Dataset, count: u64) -> Result<Vec<Example>> {
+        Ok(self.own().source(dataset)?.first(count.min(self.drawn))?)
+    }
+
     /// The datasets whose training boards may lie in a test share of this size, and so must be kept out of it.
     pub fn to_exclude(&self, test_share: f64, tell: &dyn Fn(String)) -> Result<Vec<Dataset>> {
         let mut excluded = Vec::new();
-        for (trained, dataset) in &self.0 {
+        for (trained, dataset) in &self.sources {
             let settings = &trained.settings;
             let by_fingerprint = settings.imported.as_ref().is_none_or(|imported| imported.as_split.is_none());
             let shares_meet = settings.split.share(Split::Train) + test_share > 1.0 + ROUNDING;

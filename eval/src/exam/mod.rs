@@ -1,19 +1,23 @@
 //! Evaluating a run on its training, validation and fresh boards, and on any others that the user names.
 
 mod lineage;
+mod outcome;
 mod sets;
 mod sitting;
 
 use crate::run::RunRecord;
 use crate::{Modes, Score, Slice, Verdict};
 use clap::Args;
-use gridsmith_data::{Example, Result};
+use gridsmith_data::{Example, Failure, InFile, Request, Result};
 use gridsmith_puzzles::text::Format;
-use gridsmith_puzzles::{Answer, Answerer, Grade, Sizes, Span};
+use gridsmith_puzzles::{Answer, Answerer, Grade, Puzzle, Size, Sizes, Span};
 use lineage::Lineage;
+use outcome::Outcome;
+pub use outcome::Stratum;
 use serde::Serialize;
-use sets::{Set, Sets};
+use sets::{FreshCache, Set, Sets};
 use sitting::Sitting;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 const CONTROL_BOARDS: usize = 20;
@@ -99,6 +103,59 @@ pub struct ExamOptions {
     /// The column of --boards, or the keys joined by dots, that holds the board
     #[arg(long, value_name = "PATH", requires = "boards")]
     pub board_field: Option<String>,
+    /// The modes in which to run a looped model
+    #[arg(long, value_enum, default_value_t)]
+    pub mode: ExamModes,
+    #[arg(skip)]
+    fresh_cache: FreshCache,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum ExamModes {
+    Network,
+    Checked,
+    #[default]
+    Both,
+}
+
+/// An evaluation, and each board behind it.
+#[non_exhaustive]
+pub struct Examined {
+    pub evaluation: Evaluation,
+    /// The kind of the fresh boards, in words.
+    pub fresh_kind: String,
+    pub(crate) sets: Vec<AnsweredSet>,
+}
+
+pub(crate) struct AnsweredSet {
+    pub name: &'static str,
+    /// For the boards of a user's file, their own ids.
+    ids: Vec<Option<String>>,
+    pub outcomes: Vec<Outcome>,
+}
+
+impl From<Evaluation> for Examined {
+    fn from(evaluation: Evaluation) -> Examined {
+        Examined { evaluation, fresh_kind: String::new(), sets: Vec::new() }
+    }
+}
+
+impl Examined {
+    pub fn strata(&self, exam: &str) -> Vec<Stratum> {
+        self.sets.iter().flat_map(|set| outcome::strata(exam, set.name, &set.outcomes)).collect()
+    }
+
+    /// Writes a line of JSON for each board into the file `path`.
+    pub fn write_rows(&self, out: &mut dyn Write, path: &Path) -> Result<(), Failure> {
+        for AnsweredSet { name, ids, outcomes } in &self.sets {
+            for (at, outcome) in outcomes.iter().enumerate() {
+                let row = outcome.row(name, ids.get(at).and_then(Option::as_ref));
+                writeln!(out, "{}", serde_json::json!(row)).in_file(path)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl From<Exam> for ExamOptions {
@@ -108,6 +165,12 @@ impl From<Exam> for ExamOptions {
 }
 
 impl ExamOptions {
+    /// The sizes of all the boards that it would show to a model that was trained on generated boards of these
+    /// settings, but for those of `--data`. Refuses what it can before there is a model.
+    pub fn sizes(&self, puzzle: &'static dyn Puzzle, trained: &Request) -> Result<Vec<Size>> {
+        sets::sizes(self, puzzle, trained)
+    }
+
     /// `run` is the folder that `config` came from. `tell` hears of progress, and of whatever had to be left out.
     pub fn evaluate(
         &self,
@@ -115,11 +178,11 @@ impl ExamOptions {
         config: &RunRecord,
         subject: &dyn Subject,
         tell: &dyn Fn(String),
-    ) -> Result<Evaluation> {
+    ) -> Result<Examined> {
         let puzzle = config.puzzle()?;
         let lineage = Lineage::find(run, config, self.exam.data.as_deref(), tell);
         let control = subject.control();
-        let sitting = Sitting::new(puzzle, subject, &self.exam.loops, control.is_some());
+        let sitting = Sitting::new(puzzle, subject, self, control.is_some());
         let sets = Sets::gather(self, &lineage, &sitting, tell)?;
         let seen = lineage.seen_among(sets.all.iter().flat_map(|set| &set.examples))?;
 
@@ -133,7 +196,8 @@ impl ExamOptions {
             invalid_records: sets.invalid_records,
             answered: Vec::new(),
         };
-        for Set { name, examples, places } in &sets.all {
+        let mut answered_sets = Vec::new();
+        for Set { name, examples, places, ids } in &sets.all {
             tell(format!("Scoring {} boards: {name}", examples.len()));
             let is_seen = |example: &&Example| seen.contains(&example.fingerprint);
             for (place, _) in places.iter().zip(examples).filter(|(_, example)| is_seen(example)) {
@@ -143,18 +207,18 @@ impl ExamOptions {
             if let Some(warning) = seen_warning(name, seen_count, examples.len()) {
                 tell(format!("warning: {warning}"));
             }
-            let (mut score, answers) = sitting.score(examples);
-            // Without all of the training data, a count of 0 would prove nothing.
-            score.seen_in_training = lineage.is_whole().then_some(seen_count);
+            let (mut score, outcomes) = sitting.score(examples);
+            score.seen_in_training = lineage.count_seen(name, examples, seen_count, tell);
             evaluation.sets.push((name, score));
-            evaluation.answered = examples.iter().cloned().zip(answers).collect();
+            evaluation.answered = outcomes.iter().map(|of| (of.example.clone(), of.answer.clone())).collect();
+            answered_sets.push(AnsweredSet { name, ids: ids.clone(), outcomes });
         }
         if let (Some(control), Some(set)) = (control, sets.all.last()) {
             let examples = &set.examples[..set.examples.len().min(CONTROL_BOARDS)];
-            let (score, _) = Sitting::new(puzzle, &*control, &self.exam.loops, true).score(examples);
+            let (score, _) = Sitting::new(puzzle, &*control, self, true).score(examples);
             evaluation.control = Some(Slice { name: set.name.into(), boards: examples.len(), solved: score.solved });
         }
-        match evaluation.set("fresh") {
+        match evaluation.set("fresh").filter(|_| sitting.runs_network()) {
             Some(fresh) if fresh.boards < Verdict::FEWEST_BOARDS => tell(format!(
                 "There is no verdict: {} fresh boards are too few, and it takes {}.",
                 fresh.boards,
@@ -162,11 +226,11 @@ impl ExamOptions {
             )),
             Some(fresh) => {
                 let train = evaluation.set("train").filter(|_| sets.fresh_is_like_train);
-                evaluation.verdict = Some(Verdict::of(train, fresh));
+                evaluation.verdict = Some(Verdict::on(&sets.fresh_kind, train, fresh));
             }
             None => {}
         }
-        Ok(evaluation)
+        Ok(Examined { evaluation, fresh_kind: sets.fresh_kind, sets: answered_sets })
     }
 }
 

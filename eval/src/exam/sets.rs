@@ -2,11 +2,12 @@
 
 use super::{Exam, ExamOptions, Lineage, Sitting};
 use crate::outside::Boards;
-use crate::run::TrainedOn;
 use gridsmith_data::{Context, Dataset, Example, InputFile, Request, Result, Rows, Split, fresh_boards};
 use gridsmith_puzzles::text::ReadOptions;
-use gridsmith_puzzles::{Answerer, Grid, Puzzle, Size, Sizes};
+use gridsmith_puzzles::{Answerer, BoardKind, Grid, Puzzle, Size, Sizes};
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 /// The most boards of a test split that are scored.
 const TEST_BOARDS: u64 = 100_000;
@@ -19,11 +20,12 @@ pub(super) struct Set {
     pub examples: Vec<Example>,
     /// For the boards of a user's file, where each stands in it.
     pub places: Vec<String>,
+    pub ids: Vec<Option<String>>,
 }
 
 impl Set {
     fn new(name: &'static str, examples: Vec<Example>) -> Set {
-        Set { name, examples, places: Vec::new() }
+        Set { name, examples, places: Vec::new(), ids: Vec::new() }
     }
 }
 
@@ -33,6 +35,35 @@ pub(super) struct Sets {
     /// Records of the user's file that are not boards.
     pub invalid_records: usize,
     pub fresh_is_like_train: bool,
+    pub fresh_kind: String,
+}
+
+/// The fresh boards that an exam has made, for the further runs that sit it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct FreshCache(Arc<Mutex<HashMap<String, Vec<Example>>>>);
+
+impl FreshCache {
+    fn boards(&self, puzzle: &'static dyn Puzzle, request: Request, excluded: &[Dataset]) -> Result<Vec<Example>> {
+        let identities: Vec<String> = excluded.iter().map(Dataset::identity).collect();
+        let key = format!("{} {request:?} {identities:?}", puzzle.facts().name);
+        Ok(match self.0.lock().expect("no thread panics").entry(key) {
+            Entry::Occupied(made) => made.get().clone(),
+            Entry::Vacant(place) => place.insert(fresh_boards(puzzle, request, excluded)?).clone(),
+        })
+    }
+}
+
+/// See [`ExamOptions::sizes`].
+pub(super) fn sizes(options: &ExamOptions, puzzle: &'static dyn Puzzle, trained: &Request) -> Result<Vec<Size>> {
+    let fresh = Fresh::new(&options.exam, puzzle, trained.clone(), &[])?;
+    let mut sizes = if fresh.count > 0 { fresh.sizes(puzzle)? } else { Vec::new() };
+    if let Some(file) = &options.exam.boards {
+        let input =
+            InputFile::from_argument(file, &ReadOptions::new(options.exam.format, options.board_field.clone()))?;
+        let entries = Boards::open(puzzle, input, None)?.read(&|_| Ok(()), &drop)?;
+        sizes.extend(entries.into_iter().filter_map(|entry| Some(entry.example?.board.size)));
+    }
+    Ok(sizes)
 }
 
 impl Sets {
@@ -40,7 +71,7 @@ impl Sets {
     pub fn gather(options: &ExamOptions, lineage: &Lineage, sitting: &Sitting, tell: &dyn Fn(String)) -> Result<Sets> {
         let (exam, puzzle, trained) = (&options.exam, sitting.puzzle, lineage.own());
         let answerer = sitting.subject.answerers(1).network;
-        let fresh = Fresh::new(exam, puzzle, trained)?;
+        let fresh = Fresh::new(exam, puzzle, trained.stored_settings(puzzle), &trained.sizes)?;
         if fresh.count > 0 {
             fresh.sizes(puzzle)?.into_iter().try_for_each(|size| answerer.check(&Grid::filled(size, 0)))?;
         }
@@ -48,7 +79,7 @@ impl Sets {
         let mut all = Vec::new();
         if let Some(dataset) = lineage.own_dataset() {
             let sample = exam.sample.unwrap_or(fresh.count.clamp(FEWEST_SAMPLED, MOST_SAMPLED));
-            all.push(Set::new("train", Rows::new(dataset, Split::Train, trained.limit).sample(sample)?));
+            all.push(Set::new("train", lineage.training_sample(dataset, sample)?));
             all.push(Set::new("val", Rows::new(dataset, Split::Val, None).sample(sample)?));
         }
         let (mut named, mut invalid_records) = (Vec::new(), 0);
@@ -59,12 +90,16 @@ impl Sets {
             let input = InputFile::from_argument(file, &ReadOptions::new(exam.format, options.board_field.clone()))?;
             let entries = Boards::open(puzzle, input, None)?.read(&|board| answerer.check(board), tell)?;
             invalid_records = entries.iter().filter(|entry| entry.example.is_none()).count();
-            let (places, examples) =
-                entries.into_iter().filter_map(|entry| Some((entry.place, entry.example?))).unzip();
-            named.push(Set { name: "boards", examples, places });
+            let mut set = Set::new("boards", Vec::new());
+            for entry in entries.into_iter().filter(|entry| entry.example.is_some()) {
+                set.examples.extend(entry.example);
+                set.places.push(entry.place);
+                set.ids.push(entry.id);
+            }
+            named.push(set);
         }
         if fresh.count > 0 {
-            let mut examples = fresh.make(puzzle, lineage, tell)?;
+            let mut examples = fresh.make(puzzle, lineage, &options.fresh_cache, tell)?;
             if let Some(count) = exam.fresh.is_none().then(|| sitting.affordable(&examples)).flatten() {
                 tell(format!("This model needs many loops, so only {count} are scored. --fresh asks for more."));
                 examples.truncate(count);
@@ -78,7 +113,7 @@ impl Sets {
         all.retain(|set| !set.examples.is_empty());
         let fresh_is_like_train =
             trained.settings.imported.is_none() && fresh.parts[0].style == trained.stored_settings(puzzle).style;
-        Ok(Sets { all, invalid_records, fresh_is_like_train })
+        Ok(Sets { all, invalid_records, fresh_is_like_train, fresh_kind: fresh.kind(puzzle) })
     }
 }
 
@@ -99,8 +134,7 @@ struct Fresh {
 }
 
 impl Fresh {
-    fn new(exam: &Exam, puzzle: &'static dyn Puzzle, trained: &TrainedOn) -> Result<Fresh> {
-        let mut settings = trained.stored_settings(puzzle);
+    fn new(exam: &Exam, puzzle: &'static dyn Puzzle, mut settings: Request, trained_sizes: &[Size]) -> Result<Fresh> {
         (settings.seed, settings.imported) = (exam.seed, None);
         let style = &mut settings.style;
         if exam.size.is_some() && exam.size != style.size {
@@ -111,7 +145,7 @@ impl Fresh {
         }
         let is_searched = style.is_searched();
         let sizes = match exam.size.or(style.size) {
-            None if !trained.sizes.is_empty() => trained.sizes.iter().map(|&size| Some(Sizes::One(size))).collect(),
+            None if !trained_sizes.is_empty() => trained_sizes.iter().map(|&size| Some(Sizes::One(size))).collect(),
             sizes => vec![sizes],
         };
         let mut fresh = Fresh { count: 0, parts: Vec::new() };
@@ -134,8 +168,30 @@ impl Fresh {
         Ok(sizes.concat())
     }
 
+    /// Such as "7x7 Light Up of any grade (placement natural, walls 20%)".
+    fn kind(&self, puzzle: &dyn Puzzle) -> String {
+        let sizes: Vec<String> =
+            self.parts.iter().flat_map(|part| part.style.size).map(|size| size.to_string()).collect();
+        let style = &self.parts[0].style;
+        let grade = match (style.boards, style.difficulty) {
+            (BoardKind::Unique, Some(grades)) => format!("graded {grades}"),
+            (BoardKind::Unique, None) => "of any grade".into(),
+            _ => "that need not have one solution".into(),
+        };
+        let mut details: Vec<String> = style.effort.iter().map(|effort| format!("effort {effort}")).collect();
+        details.extend(style.own.pairs().map(|(name, value)| format!("{name} {value}")));
+        let details = if details.is_empty() { String::new() } else { format!(" ({})", details.join(", ")) };
+        format!("{} {} {grade}{details}", sizes.join(", "), puzzle.facts().title)
+    }
+
     /// Boards from the test share, which no training board is in. Where that does not hold, the datasets are excluded.
-    fn make(&self, puzzle: &'static dyn Puzzle, lineage: &Lineage, tell: &dyn Fn(String)) -> Result<Vec<Example>> {
+    fn make(
+        &self,
+        puzzle: &'static dyn Puzzle,
+        lineage: &Lineage,
+        cache: &FreshCache,
+        tell: &dyn Fn(String),
+    ) -> Result<Vec<Example>> {
         let test_share = self.parts[0].split.share(Split::Test);
         let excluded = lineage.to_exclude(test_share, tell)?;
         tell(format!("Making {} fresh boards", self.count));
@@ -145,7 +201,7 @@ impl Fresh {
             let mut request = part.clone();
             request.count = (self.count - turn).div_ceil(parts);
             request.only = (test_share > 0.0).then_some(Split::Test);
-            numbered.extend(fresh_boards(puzzle, request, &excluded)?.into_iter().enumerate());
+            numbered.extend(cache.boards(puzzle, request, &excluded)?.into_iter().enumerate());
         }
         // The sizes take turns, so that the first few boards have them all.
         numbered.sort_by_key(|&(number, _)| number);

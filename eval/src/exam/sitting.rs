@@ -1,8 +1,9 @@
 //! A model answering a set of boards, under each limit on its loops.
 
-use super::Subject;
+use super::outcome::Outcome;
+use super::{ExamModes, ExamOptions, Subject};
 use crate::score::{slice, solved};
-use crate::{Modes, Score, Slice, answer_all};
+use crate::{Modes, Score, answer_all};
 use gridsmith_data::Example;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle};
 
@@ -20,6 +21,7 @@ pub(super) struct Sitting<'a> {
     limits: Vec<u64>,
     /// Whether the model loops and retries. Any other answers in one pass, the same in both modes.
     loops: bool,
+    modes: ExamModes,
 }
 
 fn boards_of(examples: &[Example]) -> Vec<Grid> {
@@ -27,11 +29,12 @@ fn boards_of(examples: &[Example]) -> Vec<Grid> {
 }
 
 impl<'a> Sitting<'a> {
-    pub fn new(puzzle: &'static dyn Puzzle, subject: &'a dyn Subject, limits: &[u64], loops: bool) -> Self {
-        let mut limits = if limits.is_empty() { DEFAULT_LOOPS.to_vec() } else { limits.to_vec() };
+    pub fn new(puzzle: &'static dyn Puzzle, subject: &'a dyn Subject, options: &ExamOptions, loops: bool) -> Self {
+        let limits = &options.exam.loops;
+        let mut limits = if limits.is_empty() { DEFAULT_LOOPS.to_vec() } else { limits.clone() };
         limits.sort_unstable();
         limits.dedup();
-        Sitting { puzzle, subject, limits, loops }
+        Sitting { puzzle, subject, limits, loops, modes: if loops { options.mode } else { ExamModes::Both } }
     }
 
     fn answerers(&self) -> Modes<Box<dyn Answerer>> {
@@ -44,7 +47,8 @@ impl<'a> Sitting<'a> {
             return None;
         }
         let boards = boards_of(&examples[..examples.len().min(PROBE_BOARDS)]);
-        let answers = answer_all(&*self.answerers().checked, &boards).answers;
+        let Modes { network, checked } = self.answerers();
+        let answers = answer_all(&*if self.modes == ExamModes::Network { network } else { checked }, &boards).answers;
         let cost = |(board, answer): (&Grid, &Answer)| {
             self.puzzle.graph(board).variables.len() as u64 * answer.work.evaluations
         };
@@ -53,34 +57,57 @@ impl<'a> Sitting<'a> {
         Some(count.max(FEWEST_BOARDS)).filter(|&count| count < examples.len())
     }
 
-    /// The score under the largest limit, and the answers in mode `network`.
-    pub fn score(&self, examples: &[Example]) -> (Score, Vec<Answer>) {
+    pub fn runs_network(&self) -> bool {
+        self.modes != ExamModes::Checked
+    }
+
+    /// The score under the largest limit, and how each board fared.
+    pub fn score(&self, examples: &[Example]) -> (Score, Vec<Outcome>) {
         let (boards, answerers) = (boards_of(examples), self.answerers());
-        let network = answer_all(&*answerers.network, &boards);
-        let checked = self.loops.then(|| answer_all(&*answerers.checked, &boards));
-        let answered = Modes { network: &network, checked: checked.as_ref().unwrap_or(&network) };
+        let is_run = Modes { network: self.runs_network(), checked: self.modes != ExamModes::Network };
+        let first = answer_all(if is_run.network { &*answerers.network } else { &*answerers.checked }, &boards);
+        let second = (self.loops && self.modes == ExamModes::Both).then(|| answer_all(&*answerers.checked, &boards));
+        let answered = Modes { network: &first, checked: second.as_ref().unwrap_or(&first) };
         let answers = answered.map(|answered| &answered.answers[..]);
 
         let mut score = Score::of(self.puzzle, examples, answers.network, answers.checked);
         score.seconds_per_board = Some(answered.map(|answered| answered.seconds / boards.len() as f64));
-        if self.loops {
-            score.by_loops = self.limits.iter().map(|&limit| self.under(limit, examples, answers)).collect();
+        let limits = self.limits.iter().filter(|_| self.loops);
+        let by_loops: Vec<_> = limits.map(|&limit| (limit, self.under(limit, examples, answers))).collect();
+        for (limit, Modes { network, checked }) in &by_loops {
+            score.by_loops.push(slice(limit.to_string(), 0..examples.len(), Modes { network, checked }));
         }
-        (score, network.answers)
+        score.keep_only(is_run);
+
+        let passed = answers.map(|answers| solved(self.puzzle, examples, answers));
+        let of = |all: &Modes<Vec<bool>>, at: usize| Modes {
+            network: is_run.network.then_some(all.network[at]),
+            checked: is_run.checked.then_some(all.checked[at]),
+        };
+        let outcome = |(at, answer)| Outcome {
+            example: Example::clone(&examples[at]),
+            answer,
+            solved: of(&passed, at),
+            by_loops: by_loops.iter().map(|(limit, passed)| (*limit, of(passed, at))).collect(),
+        };
+        (score, first.answers.into_iter().enumerate().map(outcome).collect())
     }
 
-    /// The boards solved under a lower limit, given the answers under the largest.
-    fn under(&self, limit: u64, examples: &[Example], answers: Modes<&[Answer]>) -> Slice {
+    /// The boards solved under a lower limit, given the answers under the largest. Where only one mode is run, it
+    /// stands for both.
+    fn under(&self, limit: u64, examples: &[Example], answers: Modes<&[Answer]>) -> Modes<Vec<bool>> {
         let answerers = self.subject.answerers(limit);
-        let network = self.cut_short(&*answerers.network, limit, examples, answers.network);
-        let checked = if self.subject.checks_after(limit) {
+        let network = || self.cut_short(&*answerers.network, limit, examples, answers.network);
+        let checked = || {
+            if !self.subject.checks_after(limit) {
+                return self.cut_short(&*answerers.checked, limit, examples, answers.checked);
+            }
             // At this limit the rule check has already said "try again" to every board that went on.
             let passed = solved(self.puzzle, examples, answers.checked).into_iter().zip(answers.checked);
             passed.map(|(passed, answer)| passed && answer.work.evaluations <= limit).collect()
-        } else {
-            self.cut_short(&*answerers.checked, limit, examples, answers.checked)
         };
-        slice(limit.to_string(), 0..examples.len(), Modes { network: &network, checked: &checked })
+        let first = if self.runs_network() { network() } else { checked() };
+        Modes { checked: if self.modes == ExamModes::Both { checked() } else { first.clone() }, network: first }
     }
 
     /// A board that finished within the limit would end the same way under it. The others are run again.

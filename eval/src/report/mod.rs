@@ -1,75 +1,28 @@
 //! One self-contained HTML page about some runs and comparisons.
 
+mod assessment;
+mod summary;
 pub mod tables;
 
 use crate::compare::Figures;
 #[allow(deprecated)]
 pub use crate::compat::{Run, write};
 use crate::draw::board_svg;
-use crate::exam::seen_warning;
 use crate::plot::{Plot, Series};
-use crate::run::{Measured, Metric, RunRecord};
-use crate::weights::Provenance;
-use crate::{Evaluation, Score};
+use crate::run::{Measured, Metric};
+use crate::{Score, study};
+pub use assessment::{Assessment, Training};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Context, Example, Failure, InFile, Result};
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use minijinja::{Environment, Value, context};
-use serde::Serialize;
 use std::path::Path;
+pub use summary::Summary;
 
 /// Tells a page of ours, which may be written anew, from a user's file.
 const MARK: &str = r#"<meta name="generator" content="gridsmith">"#;
 const GALLERY_FAILURES: usize = 4;
 const GALLERY_BOARDS: usize = 6;
-
-/// All that a report shows of a run. As JSON it is what `eval --json` prints.
-#[derive(Serialize)]
-#[non_exhaustive]
-pub struct Assessment {
-    #[serde(skip)]
-    pub name: String,
-    #[serde(skip)]
-    pub config: RunRecord,
-    #[serde(skip)]
-    pub metrics: Vec<Metric>,
-    #[serde(flatten)]
-    pub evaluation: Evaluation,
-    /// The training step that the scored weights are from, where that is known.
-    pub weights_step: Option<u64>,
-    /// What a reader of the scores must know.
-    pub warnings: Vec<String>,
-    /// For a looped model: a board, and the answer after each loop.
-    #[serde(skip)]
-    pub replay: Option<(Grid, Vec<Grid>)>,
-}
-
-impl Assessment {
-    pub fn new(
-        name: &str,
-        config: RunRecord,
-        metrics: Vec<Metric>,
-        evaluation: Evaluation,
-        weights: Provenance,
-    ) -> Self {
-        let seen = |(set, score): &(&str, Score)| seen_warning(set, score.seen_in_training?, score.boards);
-        let warnings = weights.warning.into_iter().chain(evaluation.sets.iter().filter_map(seen)).collect();
-        Assessment {
-            name: name.into(),
-            config,
-            metrics,
-            evaluation,
-            weights_step: weights.step,
-            warnings,
-            replay: None,
-        }
-    }
-
-    /// Whether it was checked that the model was trained on no board of any set but `train`.
-    fn saw_none(&self) -> bool {
-        self.evaluation.sets.iter().all(|(set, score)| *set == "train" || score.seen_in_training == Some(0))
-    }
-}
 
 /// Refuses a path that holds someone else's file, before any work is done for it.
 pub fn check_path(path: &Path) -> Result<()> {
@@ -83,13 +36,26 @@ pub fn check_path(path: &Path) -> Result<()> {
     }
 }
 
-pub fn write_page(path: &Path, runs: &[Assessment], studies: &[(String, Figures)]) -> Result<(), Failure> {
+pub fn write_page(
+    path: &Path,
+    runs: &[Assessment],
+    summary: &Summary,
+    studies: &[(String, Figures)],
+) -> Result<(), Failure> {
     let svg = |plot: &Plot| Value::from_safe_string(plot.svg());
     let studies = studies.iter().map(|(name, figures)| {
         context! { name, tables => figures.tables, plots => figures.plots.iter().map(|(_, plot)| svg(plot)).collect::<Vec<_>>() }
     });
+    let breakdowns = study::breakdowns(runs).into_iter().filter(|breakdown| runs.len() > 1 && breakdown.is_telling());
+    let breakdowns = breakdowns.map(|breakdown| {
+        let plots: Vec<Value> = breakdown.plots().iter().map(|(_, plot)| svg(plot)).collect();
+        context! { caption => breakdown.caption(), table => breakdown.table(), plots }
+    });
     let page = context! {
-        comparison => tables::comparison(runs.iter().map(|run| (&*run.name, &run.evaluation))),
+        picture => summary.picture().map(Value::from_safe_string),
+        comparison => (!summary.is_empty()).then(|| summary.table()),
+        notes => summary.notes(),
+        breakdowns => breakdowns.collect::<Vec<_>>(),
         none_was_seen => runs.iter().all(Assessment::saw_none),
         subsets => subset_plots(runs).iter().map(svg).collect::<Vec<_>>(),
         runs => runs.iter().map(section).collect::<Result<Vec<_>>>()?,
@@ -101,7 +67,7 @@ pub fn write_page(path: &Path, runs: &[Assessment], studies: &[(String, Figures)
 }
 
 fn section(run: &Assessment) -> Result<Value> {
-    let (puzzle, evaluation) = (run.config.puzzle()?, &run.evaluation);
+    let (puzzle, evaluation) = (run.config.puzzle()?, &run.examined.evaluation);
     let picture = |board: &Grid, answer: Option<&Grid>| Value::from_safe_string(board_svg(puzzle, board, answer));
     let curve = |label: &str, value: fn(Measured) -> f64| {
         let series = |name, of: fn(&Metric) -> Option<Measured>| {
@@ -130,10 +96,11 @@ fn section(run: &Assessment) -> Result<Value> {
         name => run.name,
         model => run.config.model,
         puzzle => puzzle.facts().title,
-        training_boards => run.config.dataset.boards,
+        training_boards => run.config.dataset.live_seed.map_or(run.config.dataset.boards.to_string(), |_| "ever new".into()),
         weights_step => run.weights_step,
         warnings => run.warnings,
-        verdict => evaluation.verdict.as_ref().map(|verdict| &verdict.text),
+        settings => run.settings(),
+        verdict => run.verdict.as_ref().map(|verdict| &verdict.text),
         curves => if run.metrics.is_empty() { &[] } else { &curves[..] },
         scores => tables::scores(&evaluation.sets),
         shown_set => evaluation.sets.last().map(|set| set.0),
@@ -156,15 +123,15 @@ fn gallery<'a>(puzzle: &dyn Puzzle, answered: &'a [(Example, Answer)]) -> Vec<(&
 
 /// Training against fresh scores, for each model that was trained on several nested subsets.
 fn subset_plots(runs: &[Assessment]) -> Vec<Plot> {
-    let mut sorted: Vec<&Assessment> = runs.iter().collect();
-    let family = |run: &Assessment| (run.config.model.clone(), run.config.dataset.identity.clone());
+    let mut sorted: Vec<&Assessment> = runs.iter().filter(|run| run.config.dataset.live_seed.is_none()).collect();
+    let family = |run: &Assessment| (run.config.architecture.to_string(), run.config.dataset.identity.clone());
     sorted.sort_by_key(|run| (family(run), run.config.dataset.boards));
     let groups = sorted.chunk_by(|a, b| family(a) == family(b));
     let groups = groups.filter(|group| group[0].config.dataset.boards < group[group.len() - 1].config.dataset.boards);
     let plots = |group: &[&Assessment]| {
         let plot = |label: &str, value: fn(&Score) -> Option<f64>| {
             let point = |run: &Assessment, set| {
-                Some((run.config.dataset.boards as f64, 100.0 * value(run.evaluation.set(set)?)?))
+                Some((run.config.dataset.boards as f64, 100.0 * value(run.examined.evaluation.set(set)?)?))
             };
             let series = ["train", "fresh"].map(|set| {
                 Series::new(

@@ -10,6 +10,9 @@ fn optional(share: Option<f64>) -> String {
 }
 
 fn with_interval(share: f64, [low, high]: [f64; 2]) -> String {
+    if share.is_nan() {
+        return percent(share);
+    }
     format!("{} ({:.1}-{:.1})", percent(share), 100.0 * low, 100.0 * high)
 }
 

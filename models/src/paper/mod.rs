@@ -72,8 +72,8 @@ impl Network for Paper {
     fn defaults(&self, flags: &NetworkFlags) -> Defaults {
         if flags.encoding == Some(Encoding::Choices) {
             let own = match self.body {
-                Body::Dense => choices::defaults(256, 0.002, Preferred::Adamw),
-                _ => choices::defaults(128, 0.003, Preferred::Muon),
+                Body::Dense => choices::defaults(256, 0.004, Preferred::Adamw),
+                _ => choices::defaults(64, 0.006, Preferred::Muon),
             };
             return Defaults { shares_operations: true, ..own };
         }

@@ -1,17 +1,22 @@
 //! Recipes: TOML files whose tables hold the flags of `generate`, `train`, `eval` and `compare`.
 
+mod runs;
+
+use crate::recipe_folder::OWN_FOLDERS;
 use crate::study;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, Command};
 use gridsmith_data::Request;
+use gridsmith_eval::study::MAIN_EXAM;
 use gridsmith_eval::{Exam, ExamOptions};
 use gridsmith_puzzles::{Puzzle, by_name};
 use serde::Deserialize;
+use std::collections::BTreeMap;
 use std::path::Path;
 use toml::{Table, Value};
 
 macro_rules! built_in {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../recipes/", $name, ".toml")))),*] };
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../recipes/", $name, ".toml")))),*] };
 }
 
 pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
@@ -22,6 +27,7 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
     "sudoku-best",
     "hitori-best",
     "overfitting",
+    "generalisation",
     "paper",
     "baselines"
 );
@@ -41,9 +47,13 @@ struct File {
     #[serde(default)]
     eval: Table,
     #[serde(default)]
+    evals: Table,
+    #[serde(default)]
     compare: Table,
 }
 
+// A build without libtorch trains nothing, and so never reads what only runs need.
+#[cfg_attr(not(feature = "networks"), allow(dead_code))]
 pub struct Recipe {
     pub(crate) text: String,
     pub(crate) puzzle: &'static dyn Puzzle,
@@ -53,6 +63,10 @@ pub struct Recipe {
     pub exam: Exam,
     /// The flags of `[eval]`, of which `exam` overrides its own.
     exam_options: ExamOptions,
+    /// The further exams, each with its name.
+    pub(crate) exams: Vec<(String, ExamOptions)>,
+    /// For each run's name, the value that each key of its grid has.
+    pub(crate) grids: BTreeMap<String, Vec<(String, String)>>,
     pub(crate) studies: Vec<(String, &'static dyn Puzzle, study::StudyOptions)>,
 }
 
@@ -103,9 +117,10 @@ impl Recipe {
             datasets.push((name.clone(), settings.with_context(|| format!("the dataset '{name}'"))?));
         }
         let mut trainings: Vec<Training> = Vec::new();
-        for mut flags in file.train {
-            let model = flags.get("model").map(text_of).context("each [[train]] needs a model")?;
-            let name = folder_name(flags.remove("name").map_or(model, |name| text_of(&name)))?;
+        let mut grids = BTreeMap::new();
+        let expanded = file.train.into_iter().map(runs::expand).collect::<Result<Vec<_>>>()?;
+        for runs::Run { name, mut flags, grid } in expanded.into_iter().flatten() {
+            grids.insert(name.clone(), grid);
             let data = flags.remove("data").map_or(DATA.into(), |data| format!("{DATA}-{}", text_of(&data)));
             ensure!(
                 datasets.iter().any(|dataset| dataset.0 == data),
@@ -114,7 +129,7 @@ impl Recipe {
             let taken =
                 trainings.iter().any(|other| other.name == name) || datasets.iter().any(|dataset| dataset.0 == name);
             ensure!(
-                !taken && name != "compare",
+                !taken && !OWN_FOLDERS.contains(&&*name),
                 "the folder '{name}' would be used twice: give each [[train]] a name of its own"
             );
             trainings.push(Training { name, data, flags });
@@ -133,6 +148,14 @@ impl Recipe {
             "the recipe has no [generate] and no [compare.NAME], so there is nothing to do"
         );
         let exam_options: ExamOptions = parse_flags(&file.eval).context("[eval]")?;
+        let mut exams = Vec::new();
+        for (name, table) in named_tables(file.evals)? {
+            ensure!(name != MAIN_EXAM, "[evals.{name}]: that is the name of the exam [eval]");
+            let mut options: ExamOptions = parse_flags(&table).with_context(|| format!("[evals.{name}]"))?;
+            // The main exam has scored the training and the validation boards.
+            options.exam.sample.get_or_insert(0);
+            exams.push((name, options));
+        }
         Ok(Recipe {
             text: text.into(),
             puzzle,
@@ -140,8 +163,17 @@ impl Recipe {
             trainings,
             exam: exam_options.exam.clone(),
             exam_options,
+            exams,
+            grids,
             studies,
         })
+    }
+
+    /// The folder and the settings of the dataset that an exam's `data` names, if it is one of the recipe's.
+    #[cfg(feature = "networks")]
+    pub(crate) fn dataset_named(&self, name: &Path) -> Option<&(String, Request)> {
+        let is_named = |folder: &str| [Some(folder), folder.strip_prefix(&format!("{DATA}-"))].contains(&name.to_str());
+        self.datasets.iter().find(|(folder, _)| name.to_str().is_some() && is_named(folder))
     }
 
     pub fn exam_options(&self) -> ExamOptions {

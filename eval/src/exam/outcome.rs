@@ -1,0 +1,81 @@
+//! How a model fared on each board, and on the boards of each size and grade.
+
+use crate::Modes;
+use gridsmith_data::Example;
+use gridsmith_puzzles::{Answer, Grade, Grid, Size};
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+/// One board of a set, and the answers to it. A mode that was not run has `None`.
+pub(crate) struct Outcome {
+    pub example: Example,
+    /// In mode `network`, unless only `checked` was run.
+    pub answer: Answer,
+    pub solved: Modes<Option<bool>>,
+    /// Under each limit on the loops, if the model has any.
+    pub by_loops: Vec<(u64, Modes<Option<bool>>)>,
+}
+
+/// A line of `eval --rows`.
+#[derive(Serialize)]
+pub(super) struct Row<'a> {
+    set: &'a str,
+    id: String,
+    board: &'a Grid,
+    prediction: Option<&'a Grid>,
+    size: String,
+    grade: Option<Grade>,
+    effort: Option<u32>,
+    solved: Modes<Option<bool>>,
+    loops: u64,
+}
+
+impl Outcome {
+    /// A board without an `id` of its own is named as `export` names it.
+    pub(super) fn row<'a>(&'a self, set: &'a str, id: Option<&String>) -> Row<'a> {
+        let Outcome { example, answer, solved, .. } = self;
+        Row {
+            set,
+            id: id.cloned().unwrap_or_else(|| format!("g{:016x}", example.fingerprint)),
+            board: &example.board,
+            prediction: answer.grid.as_ref(),
+            size: example.board.size.to_string(),
+            grade: example.grade(),
+            effort: example.difficulty.map(|difficulty| difficulty.effort),
+            solved: *solved,
+            loops: answer.work.evaluations,
+        }
+    }
+}
+
+/// The boards of one exam, set, size and grade, under one limit on the loops.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Stratum {
+    pub exam: String,
+    pub set: &'static str,
+    pub size: Size,
+    pub grade: Option<Grade>,
+    /// `None` for a model that answers in one pass.
+    pub loops: Option<u64>,
+    pub boards: usize,
+    /// Counts. A mode that was not run has `None`.
+    pub solved: Modes<Option<usize>>,
+}
+
+pub(super) fn strata(exam: &str, set: &'static str, outcomes: &[Outcome]) -> Vec<Stratum> {
+    let mut strata = BTreeMap::new();
+    for Outcome { example, solved, by_loops, .. } in outcomes {
+        let one_pass = by_loops.is_empty().then_some((None, *solved));
+        for (loops, solved) in by_loops.iter().map(|&(limit, solved)| (Some(limit), solved)).chain(one_pass) {
+            let (size, grade) = (example.board.size, example.grade());
+            let empty = || Stratum { exam: exam.into(), set, size, grade, loops, boards: 0, solved: Modes::default() };
+            let stratum = strata.entry((size, grade, loops)).or_insert_with(empty);
+            let add = |count: Option<usize>, solved: Option<bool>| Some(count.unwrap_or(0) + usize::from(solved?));
+            stratum.boards += 1;
+            stratum.solved.network = add(stratum.solved.network, solved.network);
+            stratum.solved.checked = add(stratum.solved.checked, solved.checked);
+        }
+    }
+    strata.into_values().collect()
+}

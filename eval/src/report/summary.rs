@@ -1,0 +1,188 @@
+//! The table and the picture that compare runs, with what needs no training beside them.
+
+use super::Assessment;
+use super::tables::Table;
+use crate::exam::AnsweredSet;
+use crate::{Score, answer_all, percent, plot};
+use gridsmith_data::{Example, Result};
+use gridsmith_puzzles::search::{EXACT, RULES, Solver};
+use gridsmith_puzzles::{Answer, Grid, Puzzle};
+use std::collections::BTreeMap;
+
+/// The sets that test a model, in the order in which one is chosen to stand for them.
+const TESTS: [&str; 3] = ["fresh", "test", "boards"];
+
+struct Line {
+    name: String,
+    given: String,
+    /// Its parameters, the boards that it saw, and its seconds of training.
+    cost: [Option<String>; 3],
+    sets: Vec<(&'static str, Score)>,
+    verdict: Option<&'static str>,
+    is_reference: bool,
+}
+
+impl Line {
+    fn untrained(name: &str, given: &str, sets: Vec<(&'static str, Score)>, is_reference: bool) -> Line {
+        Line { name: name.into(), given: given.into(), cost: Default::default(), sets, verdict: None, is_reference }
+    }
+
+    fn of(run: &Assessment) -> Line {
+        let training = run.training.as_ref();
+        let cost = [
+            Some(run.config.parameters.to_string()),
+            training.map(|training| training.boards_seen.to_string()),
+            training.map(|training| format!("{:.0}", training.seconds)),
+        ];
+        let verdict = run.verdict.as_ref().map(|verdict| verdict.words);
+        Line { cost, verdict, ..Line::untrained(&run.name, run.given, run.examined.evaluation.sets.clone(), false) }
+    }
+
+    fn set(&self, name: &str) -> Option<&Score> {
+        self.sets.iter().find(|set| set.0 == name).map(|set| &set.1)
+    }
+}
+
+pub struct Summary {
+    lines: Vec<Line>,
+    notes: Vec<String>,
+}
+
+impl Summary {
+    /// `outside` has the name and the score of answers that were made elsewhere to the set `boards`.
+    pub fn new(runs: &[Assessment], outside: Vec<(String, Score)>) -> Result<Summary> {
+        let mut lines: Vec<Line> = runs.iter().map(Line::of).collect();
+        let answers = |(name, score): (String, _)| Line::untrained(&name, "unknown", vec![("boards", score)], false);
+        lines.extend(outside.into_iter().map(answers));
+        let mut notes = kinds_of_fresh(runs);
+        if let Some(first) = runs.first().filter(|first| tests(first).next().is_some()) {
+            let [constant, rules, exact] = references(first.config.puzzle()?, first)?;
+            lines.splice(0..0, [constant, rules]);
+            lines.push(exact);
+            if !runs.iter().all(|run| fingerprints(run).eq(fingerprints(first))) {
+                notes.push(format!(
+                    "Not all runs had the same boards. The rows without training had those of {}.",
+                    first.name
+                ));
+            }
+        }
+        if !runs.is_empty() {
+            notes.push(
+                "Given: 'grid' is the cell codes alone. 'Decoding' copies walls and givens, and draws the light of the \
+                 bulbs. The 'rule graph' says which cells share a rule."
+                    .into(),
+            );
+        }
+        Ok(Summary { lines, notes })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    fn tests(&self) -> Vec<&'static str> {
+        TESTS.into_iter().filter(|set| self.lines.iter().any(|line| line.set(set).is_some())).collect()
+    }
+
+    /// The first test that every line took, or else the first that any did.
+    fn main_test(&self) -> &'static str {
+        let tests = self.tests();
+        let common = tests.iter().find(|set| self.lines.iter().all(|line| line.set(set).is_some()));
+        common.or(tests.first()).unwrap_or(&TESTS[0])
+    }
+
+    pub fn table(&self) -> Table {
+        let (tests, main) = (self.tests(), self.main_test());
+        let mut headings = Vec::from(["run", "given", "parameters", "boards seen", "seconds"].map(String::from));
+        headings.extend(["train"].iter().chain(&tests).map(|set| format!("{set} solved")));
+        headings.extend([format!("{main} checked"), format!("{main} cells"), "verdict".into()]);
+        let row = |line: &Line| {
+            let solved = |set: &&str| line.set(set).map(|score| percent(score.solved.network));
+            let mut cells = vec![Some(line.name.clone()), Some(line.given.clone())];
+            cells.extend(line.cost.clone());
+            cells.extend(["train"].iter().chain(&tests).map(solved));
+            cells.push(
+                line.set(main).filter(|score| !score.by_loops.is_empty()).map(|score| percent(score.solved.checked)),
+            );
+            cells.push(line.set(main).and_then(|score| score.cell_accuracy).map(percent));
+            cells.push(line.verdict.map(String::from));
+            cells.into_iter().map(|cell| cell.unwrap_or("-".into())).collect()
+        };
+        [headings].into_iter().chain(self.lines.iter().map(row)).collect()
+    }
+
+    /// What a reader of the table must know.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// As SVG.
+    pub fn picture(&self) -> Option<String> {
+        let main = self.main_test();
+        let bar = |line: &Line| Some((line.name.clone(), line.set(main)?.solved.network, line.is_reference));
+        let bars: Vec<_> = self.lines.iter().filter_map(bar).filter(|bar| !bar.1.is_nan()).collect();
+        (!bars.is_empty()).then(|| plot::bars(&format!("Boards of the set '{main}' solved, with no retries"), &bars))
+    }
+}
+
+fn tests(run: &Assessment) -> impl Iterator<Item = &AnsweredSet> {
+    run.examined.sets.iter().filter(|set| TESTS.contains(&set.name))
+}
+
+fn fingerprints(run: &Assessment) -> impl Iterator<Item = u64> {
+    tests(run).flat_map(|set| &set.outcomes).map(|outcome| outcome.example.fingerprint)
+}
+
+fn kinds_of_fresh(runs: &[Assessment]) -> Vec<String> {
+    let mut names_by_kind: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for run in runs.iter().filter(|run| !run.examined.fresh_kind.is_empty()) {
+        if let Some(fresh) = run.examined.evaluation.set("fresh") {
+            let kind = format!("{} of {}", fresh.boards, run.examined.fresh_kind);
+            names_by_kind.entry(kind).or_default().push(&run.name);
+        }
+    }
+    let note = |(kind, names): (String, Vec<&str>)| match names.len() == runs.len() {
+        true => format!("Fresh boards: {kind}."),
+        false => format!("Fresh boards for {}: {kind}.", names.join(", ")),
+    };
+    names_by_kind.into_iter().map(note).collect()
+}
+
+/// The constant guess, the direct rules and the exact solver, on the boards that tested a run.
+fn references(puzzle: &'static dyn Puzzle, run: &Assessment) -> Result<[Line; 3]> {
+    let line = |name, given, answer: &dyn Fn(&[Example]) -> Vec<Answer>| {
+        let score = |set: &AnsweredSet| {
+            let examples: Vec<Example> = set.outcomes.iter().map(|outcome| outcome.example.clone()).collect();
+            let answers = answer(&examples);
+            (set.name, Score::of(puzzle, &examples, &answers, &answers))
+        };
+        Line::untrained(name, given, tests(run).map(score).collect(), true)
+    };
+    let solver_line = |name, given, solver| -> Result<Line> {
+        let solver = Solver::new(puzzle, solver, &Default::default(), None)?;
+        Ok(line(name, given, &|examples| {
+            let boards: Vec<Grid> = examples.iter().map(|example| example.board.clone()).collect();
+            answer_all(&solver, &boards).answers
+        }))
+    };
+    Ok([
+        line("constant guess", "nothing", &|examples| constant_guesses(puzzle, examples)),
+        solver_line("direct rules", "rules", RULES)?,
+        solver_line("exact solver", "rules, search", EXACT)?,
+    ])
+}
+
+/// The labels' commonest code, in every open cell.
+fn constant_guesses(puzzle: &dyn Puzzle, examples: &[Example]) -> Vec<Answer> {
+    let mut counts: BTreeMap<u8, usize> = BTreeMap::new();
+    for example in examples.iter().filter(|example| example.has_label()) {
+        let open = example.board.cells_where(|code| puzzle.is_open(code));
+        open.for_each(|cell| *counts.entry(example.label.cells[cell]).or_default() += 1);
+    }
+    let commonest = counts.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(code, _)| code);
+    let guess = |Example { board, .. }: &Example| {
+        let code = |cell: usize| if puzzle.is_open(board.cells[cell]) { commonest } else { board.cells[cell] };
+        Answer::attempt(Grid::from_fn(board.size, code), Default::default())
+    };
+    examples.iter().map(guess).collect()
+}

@@ -1,0 +1,119 @@
+//! A study's files: every result as CSV, each table as CSV and LaTeX, and each plot as SVG.
+
+use super::{Breakdown, breakdowns, grade_name};
+use crate::Stratum;
+use crate::draw::write_svg;
+use crate::report::{Assessment, Summary};
+use crate::statistics::Spread;
+use gridsmith_data::export::spreadsheet_text;
+use gridsmith_data::files::{self, Existing};
+use gridsmith_data::{Context, Result};
+use gridsmith_puzzles::text::printable;
+use std::path::Path;
+
+/// How files of ours begin, which tells them from a user's.
+pub const RESULTS_MARK: &str = "run,model,seed,";
+const BREAKDOWN_HEADINGS: &str = "runs,size,grade,loops,seeds,boards,solved,solved_sd,checked,checked_sd";
+const SUMMARY_MARK: &str = "run,given,parameters,";
+const LATEX_MARK: &str = "% Made by gridsmith. It needs \\usepackage{booktabs}.";
+
+fn write_csv(path: &Path, mark: &'static str, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+    files::write_with(path, Existing::ReplaceMarked(mark), |out| {
+        let mut table = csv::Writer::from_writer(out);
+        for row in rows {
+            table.write_record(row.iter().map(|cell| spreadsheet_text(cell))).at(path)?;
+        }
+        table.flush().at(path)
+    })
+}
+
+fn or_empty(value: Option<impl ToString>) -> String {
+    value.map_or_else(String::new, |value| value.to_string())
+}
+
+/// A row for each run, exam, set, size, grade and limit on the loops.
+pub fn write_results(path: &Path, runs: &[Assessment]) -> Result<()> {
+    const BEFORE: [&str; 3] = ["run", "model", "seed"];
+    const AFTER: [&str; 8] = ["exam", "set", "size", "grade", "loops", "boards", "solved", "checked"];
+    let mut keys: Vec<&str> = Vec::new();
+    for (key, _) in runs.iter().flat_map(|run| &run.grid) {
+        if !BEFORE.contains(&&**key) && !keys.contains(&&**key) {
+            keys.push(key);
+        }
+    }
+    let mut rows = vec![[&BEFORE[..], &keys, &AFTER].concat().into_iter().map(String::from).collect()];
+    for run in runs {
+        let mut start = vec![run.name.clone(), run.config.model.clone(), or_empty(run.seed())];
+        start.extend(keys.iter().map(|key| or_empty(run.grid.iter().find(|own| own.0 == *key).map(|own| &own.1))));
+        for Stratum { exam, set, size, grade, loops, boards, solved } in &run.strata {
+            let mut row = start.clone();
+            row.extend([exam.clone(), set.to_string(), size.to_string(), grade_name(*grade).into(), or_empty(*loops)]);
+            let shares = solved.map(|count| or_empty(count.map(|count| count as f64 / *boards as f64)));
+            row.extend([boards.to_string(), shares.network, shares.checked]);
+            rows.push(row);
+        }
+    }
+    write_csv(path, RESULTS_MARK, rows)
+}
+
+pub fn write_figures(folder: &Path, runs: &[Assessment], summary: &Summary) -> Result<()> {
+    let table = summary.table();
+    let blank = |cell: &String| if cell == "-" { String::new() } else { cell.clone() };
+    write_csv(&folder.join("summary.csv"), SUMMARY_MARK, table.iter().map(|row| row.iter().map(blank).collect()))?;
+    write_latex(&folder.join("summary.tex"), &summary.notes().join(" "), &table)?;
+    summary.picture().iter().try_for_each(|svg| write_svg(&folder.join("summary.svg"), svg))?;
+    for breakdown in breakdowns(runs) {
+        let name = breakdown.name();
+        write_csv(&folder.join(format!("{name}.csv")), BREAKDOWN_HEADINGS, breakdown.numbers())?;
+        write_latex(&folder.join(format!("{name}.tex")), &breakdown.caption(), &breakdown.table())?;
+        for (name, plot) in breakdown.plots() {
+            write_svg(&folder.join(format!("{name}.svg")), &plot.svg())?;
+        }
+    }
+    Ok(())
+}
+
+impl Breakdown {
+    /// A row for each cell of its table, with shares from 0 to 1. One seed has no standard deviation.
+    fn numbers(&self) -> Vec<Vec<String>> {
+        let mut rows = vec![BREAKDOWN_HEADINGS.split(',').map(String::from).collect()];
+        for (name, columns) in &self.rows {
+            for (column, shares) in columns {
+                let mut row = vec![name.clone()];
+                row.extend(column.parts());
+                row.extend([shares.seeds.to_string(), shares.boards.to_string()]);
+                for values in [&shares.solved.network, &shares.solved.checked] {
+                    let Spread { mean, sd, .. } = Spread::of(values);
+                    row.extend([or_empty(values.first().map(|_| mean)), or_empty(values.get(1).map(|_| sd))]);
+                }
+                rows.push(row);
+            }
+        }
+        rows
+    }
+}
+
+fn latex_text(text: &str) -> String {
+    let escaped = |symbol: char| match symbol {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{symbol}"),
+        '\\' => "\\textbackslash{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '<' | '>' | '|' => format!("${symbol}$"),
+        // At the start of a row, these would be taken as arguments of the line break before.
+        '[' | '*' => format!("{{{symbol}}}"),
+        '±' => "$\\pm$".into(),
+        _ => symbol.into(),
+    };
+    printable(text).chars().map(escaped).collect()
+}
+
+fn write_latex(path: &Path, caption: &str, table: &[Vec<String>]) -> Result<()> {
+    let line = |row: &Vec<String>| row.iter().map(|cell| latex_text(cell)).collect::<Vec<_>>().join(" & ") + " \\\\";
+    let mut lines = vec![LATEX_MARK.into(), format!("% {}", printable(caption))];
+    lines.push(format!("\\begin{{tabular}}{{l{}}}", "r".repeat(table[0].len() - 1)));
+    lines.extend(["\\toprule".into(), line(&table[0]), "\\midrule".into()]);
+    lines.extend(table[1..].iter().map(line));
+    lines.push("\\bottomrule\n\\end{tabular}\n".into());
+    files::write(path, Existing::ReplaceMarked(LATEX_MARK), lines.join("\n").as_bytes())
+}

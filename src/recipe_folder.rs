@@ -1,0 +1,73 @@
+//! The folder that a recipe's work goes into.
+
+use crate::Recipe;
+use anyhow::{Context, Result, ensure};
+use gridsmith_data::files::{self, Existing, Lock};
+use gridsmith_eval::compare::Figures;
+use gridsmith_eval::report::{self, Assessment, Summary};
+use gridsmith_eval::study;
+use std::fs;
+use std::path::Path;
+
+const COPY: &str = "recipe.toml";
+const PAGE: &str = "report.html";
+const RESULTS: &str = "results.csv";
+const FIGURES: &str = "figures";
+const EARLIER: &str = "earlier-recipes";
+/// No run may take these names.
+pub(crate) const OWN_FOLDERS: [&str; 3] = ["compare", FIGURES, EARLIER];
+
+pub(crate) struct RecipeFolder<'a> {
+    out: &'a Path,
+    recipe: &'a Recipe,
+    _lock: Lock,
+}
+
+impl<'a> RecipeFolder<'a> {
+    /// Refuses a folder in which anything of the recipe's could not be written.
+    pub fn take(out: &'a Path, recipe: &'a Recipe) -> Result<Self> {
+        let lock = Lock::folder(out, &[COPY, "data"])?;
+        report::check_path(&out.join(PAGE))?;
+        let results = out.join(RESULTS);
+        let is_ours = || results.is_file() && files::begins_with_mark(&results, study::RESULTS_MARK).unwrap_or(false);
+        ensure!(
+            recipe.trainings.is_empty() || !results.exists() || is_ours(),
+            "{}: something else is already there: remove it, or choose another --out",
+            results.display()
+        );
+        let datasets = recipe.datasets.iter().map(|(name, _)| name.as_str());
+        for folder in datasets.chain(OWN_FOLDERS).map(|name| out.join(name)) {
+            ensure!(!folder.exists() || folder.is_dir(), "{}: this must be a folder, and is not", folder.display());
+        }
+        for run in recipe.trainings.iter().map(|training| out.join(&training.name)).filter(|run| run.exists()) {
+            Lock::folder(&run, &[gridsmith_eval::run::CONFIG])?;
+        }
+        if !out.join(COPY).exists() {
+            files::write(&out.join(COPY), Existing::Refuse, recipe.text.as_bytes())?;
+        }
+        Ok(RecipeFolder { out, recipe, _lock: lock })
+    }
+
+    pub fn finish(self, runs: &[Assessment], summary: &Summary, studies: &[(String, Figures)]) -> Result<()> {
+        self.update_copy()?;
+        report::write_page(&self.out.join(PAGE), runs, summary, studies)?;
+        if !runs.is_empty() {
+            study::write_results(&self.out.join(RESULTS), runs)?;
+            study::write_figures(&self.out.join(FIGURES), runs, summary)?;
+        }
+        Ok(())
+    }
+
+    /// The copy that it replaces is kept, since it may be the only one.
+    fn update_copy(&self) -> Result<()> {
+        const NAME_DIGITS: usize = 8;
+        let path = self.out.join(COPY);
+        let earlier = fs::read(&path).with_context(|| path.display().to_string())?;
+        if String::from_utf8_lossy(&earlier).lines().ne(self.recipe.text.lines()) {
+            let kept = self.out.join(EARLIER).join(format!("{}.toml", &files::sha256(&earlier)[..NAME_DIGITS]));
+            files::write(&kept, Existing::Refuse, &earlier)?;
+            files::write(&path, Existing::Replace, self.recipe.text.as_bytes())?;
+        }
+        Ok(())
+    }
+}
