@@ -94,7 +94,12 @@ impl Recipe {
                 bail!("{name}: there is no such file or recipe. The built-in ones are {}", names.join(", "))
             }
         };
-        Recipe::parse(&text).with_context(|| name.to_string())
+        let mut recipe = Recipe::parse(&text).with_context(|| name.to_string())?;
+        // The folder's copy keeps the file's own layout, which reading by lines has lost.
+        if BUILT_IN.iter().all(|(built_in, _)| *built_in != name) {
+            recipe.text = std::fs::read_to_string(name).unwrap_or(text);
+        }
+        Ok(recipe)
     }
 
     pub fn parse(text: &str) -> Result<Recipe> {

@@ -10,7 +10,7 @@ eval = { fresh = 30, loops = [8] }
 evals.larger = { size = "6..7", difficulty = "easy..medium", fresh = 40, loops = [2, 8], mode = "network" }
 evals.stored = { data = "large", fresh = 0, loops = [8] }
 train = [
-    { model = "looped", steps = 60, seeds = [0, 1], grid = { width = [16, 32] } },
+    { model = "looped", steps = 200, batch = 8, seeds = [0, 1], grid = { width = [16, 32] } },
     { model = "resnet", steps = 2, depth = 1 },
 ]
 "#;
@@ -24,7 +24,7 @@ fn csv_rows(text: &str) -> Vec<BTreeMap<&str, &str>> {
 fn a_study_gives_every_result_and_their_means_over_seeds() {
     let scratch = Scratch::new();
     scratch.write("study.toml", STUDY);
-    let table = scratch.ok("run study.toml --out out");
+    let table = scratch.ok("run study.toml --threads 1 --out out");
     assert!(["constant guess", "direct rules", "exact solver", "rule graph"].iter().all(|row| table.contains(row)));
 
     let results = scratch.read("out/results.csv");
@@ -41,6 +41,7 @@ fn a_study_gives_every_result_and_their_means_over_seeds() {
         assert!((count.sum::<f64>() / 20.0 - easy).abs() < 1e-9);
         easy
     });
+    assert!(solved[0] + solved[1] > 0.0);
     assert!(results.iter().any(|row| (row["run"], row["exam"], row["set"]) == ("resnet", "stored", "test")));
 
     let by_grade = scratch.read("out/figures/larger-fresh-by-grade.csv");
@@ -53,7 +54,7 @@ fn a_study_gives_every_result_and_their_means_over_seeds() {
 
     let edited = STUDY.replace("fresh = 30", "fresh = 25");
     scratch.write("study.toml", &edited);
-    scratch.ok("run study.toml --out out");
+    scratch.ok("run study.toml --threads 1 --out out");
     assert_eq!(scratch.read("out/recipe.toml").trim(), edited.trim());
 }
 

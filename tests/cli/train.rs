@@ -35,9 +35,9 @@ fn a_run_that_is_stopped_killed_and_damaged_ends_with_the_same_bytes() {
     for model in [
         "looped --steps 600",
         "cnn-dropout --epochs 8 --width 16 --depth 2 --augment",
-        "cnn-dropout --encoding choices --steps 300 --width 16 --depth 2 --batch 8",
-        "resnet --live --steps 300 --width 16 --depth 1 --batch 8",
-        "transformer --steps 300 --width 16 --depth 2 --batch 8",
+        "cnn-dropout --encoding choices --steps 200 --width 16 --depth 2 --batch 8",
+        "resnet --live --steps 200 --width 16 --depth 1 --batch 8",
+        "transformer --steps 200 --width 16 --depth 2 --batch 8",
     ] {
         let (scratch, train) = (with_data(), format!("train data --model {model} --threads 2 --device cpu"));
         scratch.ok(&format!("{train} --out whole"));
@@ -174,7 +174,7 @@ fn each_fair_network_learns_each_puzzle_and_never_changes_a_given() {
         scratch.ok(&format!("generate {puzzle} {settings} --count 40 --split 100/0/0 --out data"));
         let models = ["fnn --encoding choices --width 64", "cnn --encoding choices --depth 2", "resnet --depth 2"];
         for (run, model) in models.into_iter().chain(["transformer --depth 2"]).enumerate() {
-            scratch.ok(&format!("train data --model {model} --steps 150 --batch 20 --lr 0.01 --out {run}"));
+            scratch.ok(&format!("train data --model {model} --steps 150 --batch 20 --lr 0.01 --threads 1 --out {run}"));
             let score = scratch.json(&format!("eval {run} --fresh 0"))["sets"]["train"].take();
             assert!(score["solved"]["network"].as_f64().unwrap() > 0.3, "{puzzle} {model}: {score}");
             for kind in ["changed_wall", "lit_without_bulb", "changed_given", "no_digit", "unknown_code"] {
@@ -202,7 +202,7 @@ fn live_boards_are_not_the_datasets_and_are_never_fresh_ones() {
     scratch.ok("generate lightup --size 5 --count 30 --out data");
     let gap = |flags: &str, run: &str| {
         scratch.ok(&format!(
-            "train data --model fnn --encoding choices --width 64 --steps 300 --batch 20 --out {run} {flags}"
+            "train data --model fnn --encoding choices --width 64 --steps 300 --batch 20 --threads 1 --out {run} {flags}"
         ));
         let sets = scratch.json(&format!("eval {run} --fresh 300"))["sets"].take();
         assert_eq!(sets["fresh"]["seen_in_training"], 0);

@@ -27,7 +27,9 @@ def assert_same_outputs(run, puzzle, boards):
 
 
 @pytest.mark.parametrize("puzzle, size", [("lightup", "5x7"), ("sudoku", "6"), ("hitori", "6x5")])
-@pytest.mark.parametrize("model", [*PAPERS, *(f"{model} --encoding choices" for model in PAPERS[:3]), "resnet", "transformer", "looped"])
+@pytest.mark.parametrize(
+    "model", [*PAPERS, *(f"{model} --encoding choices" for model in PAPERS[:3]), "resnet", "transformer", "looped"]
+)
 def test_a_rebuilt_model_gives_our_outputs(gridsmith, puzzle, size, model):
     gridsmith(f"generate {puzzle} --size {size} --count 60 --out data")
     gridsmith(f"train data --model {model} --steps 20 --out run")
