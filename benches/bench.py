@@ -7,7 +7,8 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, run
+from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, published, run
+from tells import hitori_tells, lifts, lightup_tells, sudoku_tells
 from training import training
 
 SUDOKU_PEER = ROOT / "benches/sudoku-peer/target/release/sudoku-peer"
@@ -28,6 +29,7 @@ def peers() -> Table:
     for settings, count, peer, arguments, peer_count in [
         (f"lightup --size 7 {easy} 20%", 400_000, "sgt-lightup", "--generate {} 7x7b20s0d0", 2500),
         (f"lightup --size 14 {easy} 28%", 30_000, "sgt-lightup", "--generate {} 14x14b20s0d0", 200),
+        ("lightup --size 7 --difficulty medium --walls 20%", 80_000, "sgt-lightup", "--generate {} 7x7b20s0d1", 500),
         ("hitori --size 8", 250_000, "sgt-singles", "--generate {} 8x8dk", 1000),
         ("sudoku --size 9", 80_000, str(SUDOKU_PEER), "generate {}", 15_000),
     ]:
@@ -53,23 +55,17 @@ def sudoku_lists() -> dict[str, str]:
     return files
 
 
-def published(name: str) -> list[dict[str, Any]]:
-    if not (WORK / name).exists():
-        run(GRIDSMITH, f"import {name.split('-')[0]} {PUBLISHED / name}.jsonl --out {name}")
-    return exported(name)
-
-
 def threads() -> Table:
     yield ["Work", "Two threads, per second", "One thread", "Ratio"]
-    for puzzle, count in ("lightup", 450_000), ("sudoku", 110_000), ("hitori", 900_000):
-        usages = [(generate(puzzle, count, threads=2), generate(puzzle, count, threads=1)) for _ in TURNS]
+    for puzzle, count in ("lightup", 300_000), ("sudoku", 80_000), ("hitori", 600_000):
+        usages = [(generate(puzzle, count, threads=2), generate(puzzle, count, threads=1))]
         yield versus(f"`generate {puzzle}`", ((count / a.seconds, count / b.seconds) for a, b in usages))
 
 
 def grades() -> Table:
     yield ["Boards per CPU-second", *GRADES]
     for puzzle, counts in [
-        ("lightup", [300_000, 60_000, 3000, 30]),
+        ("lightup", [300_000, 60_000, 10_000, 150]),
         ("sudoku", [20_000, 10_000, 2000, 80]),
         ("hitori", [200_000, 60_000, 10_000, 3000]),
     ]:
@@ -80,6 +76,27 @@ def grades() -> Table:
         yield [f"`{puzzle}`", *(f"{rate:,.0f}" for rate in rates)]
 
 
+def sizes() -> Table:
+    yield ["Side", "Light Up, microseconds a cell", "Hitori"]
+    for side in 8, 16, 32, 64, 128:
+        count = 5_000_000 // side**3 + 8
+        puzzles = ["lightup", "hitori"][: 1 if side > 64 else 2]
+        costs = [generate(f"{puzzle} --size {side}", count, threads=1).cpu_seconds for puzzle in puzzles]
+        start_up = run(GRIDSMITH, "--version").cpu_seconds
+        cells = [f"{1e6 * (cost - start_up) / count / side**2:.1f}" for cost in costs]
+        yield [str(side), *cells, *[""] * (2 - len(cells))]
+
+
+def effort() -> Table:
+    yield ["Boards", "CPU-seconds a board"]
+    for settings, count in [
+        ("sudoku --effort 2000..", 16),
+        ("lightup --size 10 --effort 500..", 20),
+        ("hitori --effort 2000..", 200),
+    ]:
+        yield [f"`{settings}`", f"{generate(settings, count, threads=1).cpu_seconds / count:.2f}"]
+
+
 def difficulty() -> Table:
     def summary(name: str, rows: list[dict[str, Any]]) -> list[str]:
         shares = [f"{sum(row['grade'] == grade for row in rows) / len(rows):.0%}" for grade in GRADES]
@@ -88,7 +105,7 @@ def difficulty() -> Table:
 
     yield ["Boards", "Count", *GRADES, "Effort: 10th / 50th / 90th percentile"]
     for names, settings in [
-        (["lightup"], "lightup --size 25 --difficulty expert"),
+        (["lightup"], "lightup --size 25 --difficulty expert --placement walls-first"),
         (["hitori"], "hitori --size 17 --difficulty expert"),
         (["sudoku-17clue", "sudoku-top1465", "sudoku-hardest"], "sudoku --difficulty expert"),
     ]:
@@ -117,7 +134,7 @@ def scale() -> Table:
         for folder in "data", "run", "text":
             shutil.rmtree(WORK / folder, ignore_errors=True)
         for command in [
-            f"generate lightup --difficulty easy --walls 20% --count {count} --out data",
+            f"generate lightup --difficulty easy --walls 20% --placement walls-first --count {count} --out data",
             "inspect data",
             "train data --model looped --steps 1000 --out run",
             "eval run --fresh 1000 --loops 64",
@@ -129,7 +146,8 @@ def scale() -> Table:
 
 
 def main(names: list[str]) -> None:
-    parts: list[Callable[[], Table]] = [peers, threads, grades, difficulty, training, scoring, scale]
+    parts: list[Callable[[], Table]] = [peers, threads, grades, sizes, effort, difficulty, training, scoring]
+    parts += [lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):
         raise SystemExit(f"The parts are: {' '.join(by_name)}")

@@ -44,3 +44,9 @@ def generate(settings: str, count: int, threads: int | None = None) -> Usage:
 
 def exported(dataset: str) -> list[dict[str, Any]]:
     return [json.loads(line) for line in run(GRIDSMITH, f"export {dataset} --format jsonl --out -").output.splitlines()]
+
+
+def published(name: str) -> list[dict[str, Any]]:
+    if not (WORK / name).exists():
+        run(GRIDSMITH, f"import {name.split('-')[0]} {PUBLISHED / name}.jsonl --out {name}")
+    return exported(name)
