@@ -78,14 +78,8 @@ impl Network for Transformer {
         parameters
     }
 
-    #[cfg(feature = "torch")]
     fn answerer(&self, net: &Net, _: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
-        Ok(Chooser(*self).answerer(net, placement))
-    }
-
-    #[cfg(not(feature = "torch"))]
-    fn answerer(&self, _: &Net, _: Procedure, _: Placement) -> Result<Box<dyn Answerer>> {
-        Err(crate::NetError::NeedsTorch(format!("the network {}", self.name())))
+        choices::answerer(*self, net, placement)
     }
 
     #[cfg(feature = "torch")]

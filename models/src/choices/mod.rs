@@ -7,6 +7,8 @@ pub(crate) mod tensors;
 use crate::error::Result;
 use crate::{Blueprint, Defaults, Encoding, Network, NetworkFlags, Preferred};
 use gridsmith_puzzles::{Puzzle, Size};
+#[cfg(feature = "torch")]
+pub(crate) use tensors::answerer;
 
 pub(crate) const GIVEN: &str = "grid, decoding";
 
@@ -60,4 +62,13 @@ pub(crate) fn check(puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
         return Err(format!("no {name} for {title} has this encoding, {codes} codes and {classes} classes").into());
     }
     Ok(())
+}
+
+#[cfg(not(feature = "torch"))]
+pub(crate) fn answerer(
+    network: impl Network,
+    _: &crate::Net,
+    _: crate::Placement,
+) -> Result<Box<dyn gridsmith_puzzles::Answerer>> {
+    Err(crate::NetError::NeedsTorch(format!("the network {}", network.name())))
 }

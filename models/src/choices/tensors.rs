@@ -2,7 +2,7 @@
 
 use super::codes_and_classes;
 use crate::learner::{DeviceNet, Drawn, Learner};
-use crate::{Net, Placement, Weights};
+use crate::{Net, NetError, Placement, Weights};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Size, Work};
 use rand::Rng as _;
 use rayon::prelude::*;
@@ -105,10 +105,6 @@ impl<L: Layers> Chooser<L> {
         let by_board = choices.chunks(logits.size()[1] as usize);
         boards.zip(by_board).map(|(board, choices)| decode(puzzle, board, choices)).collect()
     }
-
-    pub fn answerer(self, net: &Net, placement: Placement) -> Box<dyn Answerer> {
-        Box::new(OnePass { chooser: self, net: Mutex::new(DeviceNet::new(net, placement)) })
-    }
 }
 
 fn decided_cells(puzzle: &dyn Puzzle, batch: &[Drawn]) -> f64 {
@@ -156,6 +152,10 @@ impl<L: Layers> Learner for Chooser<L> {
     fn raw_outputs(&self, net: &DeviceNet, board: &Grid, _: u64) -> Vec<f32> {
         self.readings(net, &[board], false).iter().flat_map(Weights::values).collect()
     }
+}
+
+pub(crate) fn answerer(layers: impl Layers, net: &Net, placement: Placement) -> Result<Box<dyn Answerer>, NetError> {
+    Ok(Box::new(OnePass { chooser: Chooser(layers), net: Mutex::new(DeviceNet::new(net, placement)) }))
 }
 
 struct OnePass<L> {

@@ -173,10 +173,10 @@ impl Network for Paper {
 
     #[cfg(feature = "torch")]
     fn answerer(&self, net: &Net, _: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
-        Ok(match net.blueprint.encoding {
-            Encoding::Paper => Box::new(tensors::OnePass::new(*self, net, placement)),
-            Encoding::Choices => Chooser(*self).answerer(net, placement),
-        })
+        match net.blueprint.encoding {
+            Encoding::Paper => Ok(Box::new(tensors::OnePass::new(*self, net, placement))),
+            Encoding::Choices => choices::answerer(*self, net, placement),
+        }
     }
 
     #[cfg(not(feature = "torch"))]

@@ -3,7 +3,7 @@
 use super::{Body, Paper};
 use crate::choices::tensors::Layers;
 use crate::learner::{DeviceNet, Drawn, Learner};
-use crate::{Net, Placement, Weights};
+use crate::{Net, Network, Placement, Weights};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Rng, Size, Work};
 use rand::Rng as _;
 use std::sync::Mutex;
@@ -116,24 +116,19 @@ impl Learner for Paper {
 
 pub(super) struct OnePass {
     paper: Paper,
-    size: Size,
     /// libtorch spreads one batch over the threads itself.
     net: Mutex<DeviceNet>,
 }
 
 impl OnePass {
     pub fn new(paper: Paper, net: &Net, placement: Placement) -> OnePass {
-        let net = DeviceNet::new(net, placement);
-        OnePass { paper, size: size(&net), net: Mutex::new(net) }
+        OnePass { paper, net: Mutex::new(DeviceNet::new(net, placement)) }
     }
 }
 
 impl Answerer for OnePass {
     fn check(&self, board: &Grid) -> Result<(), String> {
-        if board.size == self.size {
-            return Ok(());
-        }
-        Err(format!("this {} takes only {} boards, not {}", self.paper.name, self.size, board.size))
+        self.paper.check_size(&self.net.lock().expect("no thread panics").blueprint, board.size)
     }
 
     fn is_deterministic(&self) -> bool {
