@@ -27,14 +27,14 @@ pub(super) fn generate(
         None => None,
     };
     let goal = Goal::new(settings, wanted);
-    let mut maker = Maker { size, symmetry: settings.symmetry, wanted, clues, rng };
+    let mut maker = Maker { size, symmetry: settings.symmetry, goal, clues, rng };
     if settings.boards != BoardKind::Unique {
         return Some(Generated { board: maker.unchecked(settings.boards)?, unique: None });
     }
     let solution = maker.full_grid()?;
     let mut start = maker.thin(solution.clone(), solution, &[])?;
     let least_effort = goal.effort.map_or(0, Effort::least);
-    let clues_may_move = size.rows == 9 && maker.symmetry == Symmetry::None && maker.cap().is_none();
+    let clues_may_move = size.rows == 9 && maker.symmetry == Symmetry::None && goal.cap().is_none();
     if clues_may_move && least_effort >= hardest::LEAST_EFFORT {
         let (givens, solution) = hardest::anneal(start.givens, least_effort, maker.rng)?;
         start = maker.thin(givens, solution, &[])?;
@@ -55,7 +55,7 @@ struct Board {
 struct Maker<'a> {
     size: Size,
     symmetry: Symmetry,
-    wanted: Option<Grade>,
+    goal: Goal,
     clues: Option<usize>,
     rng: &'a mut Rng,
 }
@@ -134,13 +134,13 @@ impl Maker<'_> {
     /// Removes the clues that are not needed, down to the wanted count, trying those in `favoured` last.
     fn thin(&mut self, givens: Grid, solution: Grid, favoured: &[usize]) -> Option<Board> {
         // Search is far quicker than what-if deduction on a small board, and rarely leaves one too hard.
-        if self.size.rows <= 9 && self.cap() > Some(Grade::Easy) {
+        if self.size.rows <= 9 && self.goal.cap() > Some(Grade::Easy) {
             let board = self.thin_within(None, givens.clone(), solution.clone(), favoured)?;
-            if Some(board.difficulty.grade) <= self.cap() {
+            if Some(board.difficulty.grade) <= self.goal.cap() {
                 return Some(board);
             }
         }
-        self.thin_within(self.cap(), givens, solution, favoured)
+        self.thin_within(self.goal.cap(), givens, solution, favoured)
     }
 
     fn thin_within(&mut self, cap: Option<Grade>, givens: Grid, solution: Grid, favoured: &[usize]) -> Option<Board> {
@@ -148,7 +148,7 @@ impl Maker<'_> {
         leaders.retain(|&cell| givens.cells[cell] != BLANK);
         leaders.sort_by_key(|cell| favoured.contains(cell));
         let mut left = givens.cells_where(|code| code != BLANK).count();
-        let mut thinner = Thinner::new(givens, &solution, cap, self.wanted.is_none() && self.clues.is_none())?;
+        let mut thinner = Thinner::new(givens, &solution, cap, self.goal.grade.is_none() && self.clues.is_none())?;
         for leader in leaders {
             let orbit = self.symmetry.orbit(self.size, leader);
             let length = orbit.clone().count();
@@ -159,11 +159,6 @@ impl Maker<'_> {
         let givens = thinner.givens;
         let excess = self.clues.map_or(0, |clues| left.abs_diff(clues));
         Some(Board { difficulty: solver::grade(&givens, &solution), givens, solution, excess })
-    }
-
-    /// The hardest deductions that a board may need, if they stop short of search.
-    fn cap(&self) -> Option<Grade> {
-        self.wanted.filter(|&grade| grade < Grade::Expert)
     }
 
     /// One step of the search for a better board: drop a clue or two, pick any solution that this allows, add clues
@@ -198,7 +193,7 @@ impl Maker<'_> {
             let truth = solver::truth(&solution);
             let fits = logic::deduce(&mut position, &truth, Grade::Easy)
                 || (solver::solve(&givens, 2, GENERATOR_NODES / 100).is_unique()
-                    && self.cap().is_none_or(|cap| logic::deduce(&mut position, &truth, cap)));
+                    && self.goal.cap().is_none_or(|cap| logic::deduce(&mut position, &truth, cap)));
             let enough = self.clues.is_none_or(|clues| givens.cells_where(|code| code != BLANK).count() >= clues);
             if fits && enough {
                 return self.thin(givens, solution.clone(), &added);
