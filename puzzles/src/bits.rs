@@ -53,6 +53,21 @@ impl<const W: usize> Bits<W> {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// How many it has of the `length` cells from `first` on.
+    #[inline(always)]
+    pub fn count_from(&self, mut first: usize, mut length: usize) -> usize {
+        let mut count = 0;
+        loop {
+            let two_words = u128::from(self.0[first / 64 % W]) | u128::from(self.0[(first / 64 + 1) % W]) << 64;
+            let window = (two_words >> (first % 64)) as u64;
+            if length < 64 {
+                return count + (window & ((1 << length) - 1)).count_ones() as usize;
+            }
+            count += window.count_ones() as usize;
+            (first, length) = (first + 64, length - 64);
+        }
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0

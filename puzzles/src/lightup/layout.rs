@@ -13,6 +13,8 @@ pub(super) struct Layout<const W: usize> {
     pub reach: Vec<Bits<W>>,
     /// On a large one, where such sets would be mostly zeros: how far each reaches up, left, right and down.
     arms: Vec<[u8; 4]>,
+    /// On a large one, the number of each cell when they are counted column by column.
+    by_column: Vec<u16>,
 }
 
 impl<const W: usize> Layout<W> {
@@ -20,8 +22,11 @@ impl<const W: usize> Layout<W> {
 
     pub fn new(size: Size, white: Bits<W>) -> Self {
         match Self::IS_SMALL {
-            true => Layout { size, white, reach: reach(size, white), arms: Vec::new() },
-            false => Layout { size, white, reach: Vec::new(), arms: arms(size, &white) },
+            true => Layout { size, white, reach: reach(size, white), arms: Vec::new(), by_column: Vec::new() },
+            false => {
+                let by_column = size.places().map(|(row, col)| (col * size.rows + row) as u16).collect();
+                Layout { size, white, reach: Vec::new(), arms: arms(size, &white), by_column }
+            }
         }
     }
 
@@ -44,15 +49,20 @@ impl<const W: usize> Layout<W> {
 
     #[inline(always)]
     pub fn count_reached(&self, cell: usize, among: &Bits<W>) -> usize {
-        if Self::IS_SMALL { (self.reach[cell] & *among).len() } else { self.reached(cell, among).count() }
+        if Self::IS_SMALL {
+            return (self.reach[cell] & *among).len();
+        }
+        let mut count = 0;
+        self.for_each_in_cross(cell, |other| count += usize::from(among.has(other)));
+        count
     }
 
-    /// Takes the cells that `cell` reaches out of `cells`.
+    /// Takes the cells that `cell` reaches out of `cells`, which must all be white.
     #[inline(always)]
     pub fn remove_reached(&self, cell: usize, cells: &mut Bits<W>) {
         match Self::IS_SMALL {
             true => *cells -= self.reach[cell],
-            false => self.reached(cell, &self.white).for_each(|other| cells.remove(other)),
+            false => self.for_each_in_cross(cell, |other| cells.remove(other)),
         }
     }
 
@@ -62,12 +72,53 @@ impl<const W: usize> Layout<W> {
         cells.for_each(|cell| self.remove_reached(cell, &mut unreached));
         self.white - unreached
     }
+}
 
-    /// The cells whose rule is about this white cell: those that it lights, and the walls beside it.
+/// What only a large board has.
+impl<const W: usize> Layout<W> {
+    /// Visits a cell, and all that it reaches.
     #[inline(always)]
-    pub fn add_watchers(&self, cell: usize, watchers: &mut Bits<W>) {
-        self.reached(cell, &self.white).for_each(|other| watchers.insert(other));
-        self.size.sides(cell).for_each(|side| watchers.insert(side));
+    pub fn for_each_in_cross(&self, cell: usize, mut visit: impl FnMut(usize)) {
+        let [up, left, right, down] = self.arms[cell].map(usize::from);
+        (cell - left..cell + right + 1).for_each(&mut visit);
+        (1..up + 1).for_each(|step| visit(cell - step * self.size.cols));
+        (1..down + 1).for_each(|step| visit(cell + step * self.size.cols));
+    }
+
+    #[inline(always)]
+    pub fn row_segment(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let [_, left, right, _] = self.arms[cell].map(usize::from);
+        cell - left..cell + right + 1
+    }
+
+    #[inline(always)]
+    pub fn column_segment(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let ([up, _, _, down], cols) = (self.arms[cell].map(usize::from), self.size.cols);
+        (0..up + down + 1).map(move |step| cell - up * cols + step * cols)
+    }
+
+    /// Adds the cells beside `cell`. At the board's edge it adds some other cell, which spares a division.
+    #[inline(always)]
+    pub fn add_sides(&self, cell: usize, cells: &mut Bits<W>) {
+        for step in [1, self.size.cols] {
+            cells.insert(cell + step);
+            cells.insert(cell.saturating_sub(step));
+        }
+    }
+
+    #[inline(always)]
+    pub fn by_column(&self, cell: usize) -> usize {
+        self.by_column[cell].into()
+    }
+
+    /// How many of some cells lie in the row segment of a white cell, and in its column segment. The cells are given
+    /// twice: as they are, and numbered by column.
+    #[inline(always)]
+    pub fn count_in_segments(&self, cell: usize, cells: &Bits<W>, by_column: &Bits<W>) -> [usize; 2] {
+        let [up, left, right, down] = self.arms[cell].map(usize::from);
+        let in_row = cells.count_from(cell - left, left + right + 1);
+        let in_column = by_column.count_from(self.by_column(cell) - up, up + down + 1);
+        [in_row, in_column]
     }
 }
 

@@ -15,6 +15,9 @@ struct Rival<'a, const W: usize> {
     known: &'a Bits<W>,
     /// An open cell of the tightest rule that is broken, when the position last settled.
     guess: Option<usize>,
+    /// On a large board: the cells that had changed by then, and those whose rule that broke.
+    seen_changed: Bits<W>,
+    broken: Bits<W>,
 }
 
 /// Whether a settled position may have a solution that differs from `known` beside `wall`.
@@ -40,7 +43,8 @@ pub(super) fn ambiguous<const W: usize>(mut position: Partial<W>, known: &Bits<W
 /// The cells in which some solution differs from `known`, this open `cell` among them. If there is no such solution,
 /// it decides the cell. If the budget runs out, that cell stays in doubt.
 fn difference_at<const W: usize>(position: &mut Partial<W>, known: &Bits<W>, cell: usize) -> Bits<W> {
-    let mut rival = Rival { position: position.clone(), known, guess: None };
+    let (seen_changed, broken) = (Bits::EMPTY, Bits::EMPTY);
+    let mut rival = Rival { position: position.clone(), known, guess: None, seen_changed, broken };
     rival.set(cell, !known.has(cell));
     let found = logic::search(rival, 1, NODES, Rival::branch);
     match found.first {
@@ -56,37 +60,56 @@ fn difference_at<const W: usize>(position: &mut Partial<W>, known: &Bits<W>, cel
 
 impl<const W: usize> Rival<'_, W> {
     fn changed(&self) -> Bits<W> {
-        let Partial { open, bulbs, .. } = self.position;
-        (bulbs - *self.known) | (*self.known - bulbs - open)
+        let Partial { open, bulbs, .. } = &self.position;
+        (*bulbs - *self.known) | (*self.known - *bulbs - *open)
     }
 
     /// The cells whose rule may be broken.
-    fn suspects(&self) -> Bits<W> {
+    fn suspects(&mut self) -> Bits<W> {
         let Partial { layout, unlit, clues, .. } = &self.position;
         if Layout::<W>::IS_SMALL {
             return (*unlit - layout.reached_by_any(self.position.open & *self.known)) | *clues;
         }
-        let mut watchers = Bits::EMPTY;
-        self.changed().for_each(|cell| layout.add_watchers(cell, &mut watchers));
-        watchers & (*unlit | *clues)
+        // Only a further change can break a further rule.
+        let changed = self.changed();
+        (changed - self.seen_changed).for_each(|cell| {
+            layout.add_sides(cell, &mut self.broken);
+            if self.known.has(cell) {
+                layout.for_each_in_cross(cell, |other| self.broken.insert(other));
+            }
+        });
+        self.seen_changed = changed;
+        self.broken & (*unlit | *clues)
     }
 
-    fn find_guess(&self) -> Option<usize> {
-        let Partial { layout, open, clues, .. } = &self.position;
+    /// The broken rule that has the fewest open cells, if there is one.
+    fn tightest_broken(&mut self) -> Option<usize> {
+        let suspects = self.suspects();
+        let (position, broken) = (&self.position, &mut self.broken);
+        let Partial { layout, open, clues, .. } = position;
         let assumed = *open & *self.known;
-        let is_broken = |&cell: &usize| {
+        // Its room, and the cell.
+        let mut tightest = (usize::MAX, 0);
+        *broken = Bits::EMPTY;
+        suspects.for_each(|cell| {
             let bulbs = layout.count_reached(cell, &assumed);
-            if clues.has(cell) { bulbs != self.position.missing(cell) } else { bulbs == 0 }
-        };
-        let tightest = self.suspects().iter().filter(is_broken).min_by_key(|&cell| layout.count_reached(cell, open))?;
-        layout.reached(tightest, open).next()
+            let is_broken = if clues.has(cell) { bulbs != position.missing(cell) } else { bulbs == 0 };
+            if is_broken {
+                broken.insert(cell);
+                tightest = tightest.min((position.room(cell), cell));
+            }
+        });
+        (tightest.0 < usize::MAX).then_some(tightest.1)
     }
 }
 
 impl<const W: usize> Position for Rival<'_, W> {
     fn settle(&mut self) -> Option<u32> {
         let waves = self.position.settle()?;
-        self.guess = self.find_guess();
+        self.guess = match self.tightest_broken() {
+            Some(cell) => Some(self.position.layout.reached(cell, &self.position.open).next()?),
+            None => None,
+        };
         Some(waves)
     }
 

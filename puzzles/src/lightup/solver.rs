@@ -28,6 +28,8 @@ pub(super) struct Partial<'a, const W: usize> {
     pub clues: Bits<W>,
     /// On a large board, the cells whose rule may have something new to say.
     stale: Bits<W>,
+    /// On a large one, `open` with its cells numbered by column, so that every segment is a run of bits.
+    open_by_column: Bits<W>,
     /// On a small one, the cells that were open in the last wave.
     seen_open: Bits<W>,
 }
@@ -35,8 +37,22 @@ pub(super) struct Partial<'a, const W: usize> {
 impl<'a, const W: usize> Partial<'a, W> {
     /// The empty board. `numbers` holds the number of each wall that is ever made a clue.
     pub fn new(layout: &'a Layout<W>, numbers: &'a [u8], clues: Bits<W>) -> Self {
-        let (white, stale) = (layout.white, layout.white | clues);
-        Partial { layout, numbers, open: white, unlit: white, bulbs: Bits::EMPTY, clues, stale, seen_open: Bits::EMPTY }
+        let white = layout.white;
+        let mut open_by_column = Bits::EMPTY;
+        if !Layout::<W>::IS_SMALL {
+            white.for_each(|cell| open_by_column.insert(layout.by_column(cell)));
+        }
+        Partial {
+            layout,
+            numbers,
+            open: white,
+            unlit: white,
+            bulbs: Bits::EMPTY,
+            clues,
+            stale: white | clues,
+            open_by_column,
+            seen_open: Bits::EMPTY,
+        }
     }
 
     pub fn add_clues(&mut self, clues: Bits<W>) {
@@ -88,14 +104,16 @@ impl<'a, const W: usize> Partial<'a, W> {
         let (layout, mut place, mut rule_out) = (self.layout, Vec::new(), Vec::new());
         for cell in std::mem::replace(&mut self.stale, Bits::EMPTY).iter() {
             if self.unlit.has(cell) {
-                let mut sources = layout.reached(cell, &self.open);
-                let first = sources.next()?;
-                place.extend(sources.next().is_none().then_some(first));
+                match self.room(cell) {
+                    0 => return None,
+                    1 => place.extend(layout.reached(cell, &self.open).next()),
+                    _ => {}
+                }
             } else if self.clues.has(cell) {
                 let free = layout.reached(cell, &self.open);
                 match self.missing(cell) {
                     0 => rule_out.extend(free),
-                    missing => match missing.cmp(&free.clone().count()) {
+                    missing => match missing.cmp(&layout.count_reached(cell, &self.open)) {
                         Ordering::Less => continue,
                         Ordering::Equal => place.extend(free),
                         Ordering::Greater => return None,
@@ -115,10 +133,32 @@ impl<'a, const W: usize> Partial<'a, W> {
         Some(!place.is_empty() || !rule_out.is_empty())
     }
 
+    /// The open cells that a white cell or a wall reaches.
+    #[inline(always)]
+    pub fn room(&self, cell: usize) -> usize {
+        if Layout::<W>::IS_SMALL || !self.layout.white.has(cell) {
+            return self.layout.count_reached(cell, &self.open);
+        }
+        let [in_row, in_column] = self.layout.count_in_segments(cell, &self.open, &self.open_by_column);
+        in_row + in_column - usize::from(self.open.has(cell))
+    }
+
+    #[inline(always)]
     fn close(&mut self, cell: usize) {
-        if self.open.has(cell) {
-            self.open.remove(cell);
-            self.layout.add_watchers(cell, &mut self.stale);
+        if !self.open.has(cell) {
+            return;
+        }
+        let layout = self.layout;
+        self.open.remove(cell);
+        self.open_by_column.remove(layout.by_column(cell));
+        layout.add_sides(cell, &mut self.stale);
+        // While a segment has two open cells, nothing follows for the cells in it.
+        let [in_row, in_column] = layout.count_in_segments(cell, &self.open, &self.open_by_column);
+        if in_row <= 1 {
+            layout.row_segment(cell).for_each(|other| self.stale.insert(other));
+        }
+        if in_column <= 1 {
+            layout.column_segment(cell).for_each(|other| self.stale.insert(other));
         }
     }
 }
@@ -155,7 +195,7 @@ impl<const W: usize> Position for Partial<'_, W> {
         match (Layout::<W>::IS_SMALL, bulb) {
             (true, true) => layout.remove_reached(cell, &mut self.open),
             (true, false) => self.open.remove(cell),
-            (false, true) => layout.reached(cell, &layout.white).for_each(|lit| self.close(lit)),
+            (false, true) => layout.for_each_in_cross(cell, |lit| self.close(lit)),
             (false, false) => self.close(cell),
         }
         if bulb {
@@ -167,7 +207,7 @@ impl<const W: usize> Position for Partial<'_, W> {
     fn branch(&self) -> usize {
         // On a wide-open board the tightest of the first few cells is as good as the tightest of all.
         let needs = self.clues.iter().take(64).chain(self.unlit.iter().take(64));
-        let tightest = needs.min_by_key(|&cell| self.layout.count_reached(cell, &self.open));
+        let tightest = needs.min_by_key(|&cell| self.room(cell));
         let source = tightest.and_then(|cell| self.layout.reached(cell, &self.open).next());
         source.expect("a settled, unsolved position has an open cell")
     }
