@@ -114,6 +114,13 @@ pub trait Puzzle: Sync {
     /// The answer that these beliefs, one for each variable and positive for "yes", spell. Nothing is repaired.
     fn decode(&self, board: &Grid, beliefs: &[f32]) -> Grid;
 
+    /// The answer that has these marks or digits in the open cells. The rest is copied from the board, or derived.
+    fn complete_answer(&self, board: &Grid, choices: &Grid) -> Grid {
+        let values = self.encode(board, choices);
+        let beliefs: Vec<f32> = values.into_iter().map(|yes| if yes { 1.0 } else { -1.0 }).collect();
+        self.decode(board, &beliefs)
+    }
+
     /// The names of those of its baselines that draw no random numbers.
     fn deterministic_methods(&self) -> &'static [&'static str] {
         &[]

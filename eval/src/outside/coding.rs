@@ -64,7 +64,6 @@ impl Coding {
 /// The answer that has just these marks. One on a cell that was not to be decided stays, for the rule check to find.
 fn with_marks(puzzle: &dyn Puzzle, board: &Grid, mark: u8, is_marked: impl Fn(usize) -> bool) -> Grid {
     let marks = Grid::from_fn(board.size, |cell| if is_marked(cell) { mark } else { NO_CODE });
-    let beliefs: Vec<f32> = puzzle.encode(board, &marks).into_iter().map(|yes| if yes { 1.0 } else { -1.0 }).collect();
-    let derived = puzzle.decode(board, &beliefs);
+    let derived = puzzle.complete_answer(board, &marks);
     Grid::from_fn(board.size, |cell| if is_marked(cell) { mark } else { derived.cells[cell] })
 }

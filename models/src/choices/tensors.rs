@@ -68,8 +68,7 @@ fn decode(puzzle: &dyn Puzzle, board: &Grid, choices: &[f32]) -> Grid {
         Some((mark, _)) => mark * choices[cell] as u8,
         None => choices[cell] as u8 + 1,
     });
-    let beliefs: Vec<f32> = puzzle.encode(board, &chosen).into_iter().map(|yes| if yes { 1.0 } else { -1.0 }).collect();
-    puzzle.decode(board, &beliefs)
+    puzzle.complete_answer(board, &chosen)
 }
 
 #[derive(Clone, Copy)]

@@ -124,4 +124,8 @@ impl Puzzle for LightUp {
     fn decode(&self, board: &Grid, beliefs: &[f32]) -> Grid {
         graph::decode(board, beliefs)
     }
+
+    fn complete_answer(&self, board: &Grid, choices: &Grid) -> Grid {
+        rules::with_bulbs(board, |cell| choices.cells[cell] == BULB)
+    }
 }

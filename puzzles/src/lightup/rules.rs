@@ -33,28 +33,56 @@ pub(super) fn white_sides(board: &Grid, cell: usize) -> impl Iterator<Item = usi
     board.size.sides(cell).filter(|&side| board.cells[side] == WHITE)
 }
 
+/// For each white cell, the most bulbs in either of its segments. Checks run in training loops, so it has no branches.
+fn bulbs_in_sight(board: &Grid, is_bulb: impl Fn(usize) -> bool) -> Vec<u8> {
+    let (cols, cells) = (board.size.cols, board.cells.len());
+    let if_white = |cell: usize, count: u8| count * u8::from(board.cells[cell] == WHITE);
+    // First the bulbs up to each cell in its row and column, and then those totals carried back.
+    let mut counts = vec![0; 2 * cells + cols];
+    let (in_row, in_column) = counts.split_at_mut(cells);
+    for first in (0..cells).step_by(cols) {
+        let mut bulbs = 0;
+        for cell in first..first + cols {
+            let bulb = u8::from(is_bulb(cell));
+            bulbs = if_white(cell, bulbs + bulb);
+            in_row[cell] = bulbs;
+            in_column[cell + cols] = if_white(cell, in_column[cell] + bulb);
+        }
+    }
+    let in_column = &mut in_column[cols..];
+    for first in (0..cells).step_by(cols).rev() {
+        let mut bulbs = 0;
+        for cell in (first..first + cols).rev() {
+            let below = in_column.get(cell + cols).copied().unwrap_or(0);
+            in_column[cell] = if_white(cell, in_column[cell].max(below));
+            bulbs = if_white(cell, in_row[cell].max(bulbs));
+            in_row[cell] = bulbs.max(in_column[cell]);
+        }
+    }
+    counts.truncate(cells);
+    counts
+}
+
 /// The board with these bulbs on it, and the cells that they light marked.
 pub(super) fn with_bulbs(board: &Grid, is_bulb: impl Fn(usize) -> bool) -> Grid {
-    let mut answer = board.clone();
-    for_each_segment(board, |segment| {
-        if segment.iter().any(|&cell| is_bulb(cell)) {
-            segment.iter().for_each(|&cell| answer.cells[cell] = if is_bulb(cell) { BULB } else { LIT });
-        }
-    });
-    answer
+    let mut cells = bulbs_in_sight(board, &is_bulb);
+    for (cell, (code, &given)) in cells.iter_mut().zip(&board.cells).enumerate() {
+        let lit = if is_bulb(cell) { BULB } else { LIT };
+        *code = if *code > 0 { lit } else { given };
+    }
+    Grid { size: board.size, cells }
 }
 
 pub(super) fn violations(board: &Grid, answer: &Grid) -> Vec<Violation> {
     let is_bulb = |cell: &usize| answer.cells[*cell] == BULB;
-    // The most bulbs in either segment of each cell.
-    let mut in_sight = vec![0; board.cells.len()];
-    for_each_segment(board, |segment| {
-        let bulbs = segment.iter().copied().filter(is_bulb).count();
-        segment.iter().for_each(|&cell| in_sight[cell] = in_sight[cell].max(bulbs));
-    });
-
+    let in_sight = bulbs_in_sight(board, |cell| is_bulb(&cell));
     let mut found = Vec::new();
     for (cell, (&given, &code)) in board.cells.iter().zip(&answer.cells).enumerate() {
+        // Most cells are plainly right, and one test for that is quicker than the cases below.
+        let is_lit = ((code == LIT) & (in_sight[cell] > 0)) | ((code == BULB) & (in_sight[cell] == 1));
+        if is_lit | ((given == WALL) & (code == WALL)) {
+            continue;
+        }
         let kind = match (given, code) {
             (WHITE, BULB) => (in_sight[cell] > 1).then_some(BULBS_SEE_EACH_OTHER),
             (WHITE, LIT) => (in_sight[cell] == 0).then_some(LIT_WITHOUT_BULB),
