@@ -88,6 +88,25 @@ impl Notation for Hitori {
         covering(Size { rows, cols }, description.chars().map(number).collect::<Result<_, _>>()?).map(Reading::from)
     }
 
+    fn rules(&self, _: Size) -> String {
+        "Shade some cells, so that no number occurs more than once among the unshaded cells of any row or column. No two \
+         shaded cells may share a side, though they may touch at a corner. All unshaded cells must form one region, \
+         connected through shared sides. Any cell may be shaded. A . is a cell with no number, which repeats nothing."
+            .into()
+    }
+
+    fn answer_form(&self) -> &'static str {
+        "Write # for a shaded cell, and copy every other cell unchanged."
+    }
+
+    fn symbol_legend(&self) -> &'static str {
+        "# a shaded cell, . a cell with no number"
+    }
+
+    fn code_legend(&self) -> [&'static str; 2] {
+        ["the cell's number, or 0 for none", "1 a shaded cell, 0 an unshaded one"]
+    }
+
     fn look(&self, code: u8, answer: Option<u8>) -> Look {
         let (number, dark) = ((code != NO_NUMBER).then_some(code), answer == Some(SHADED));
         let symbol = if dark { "#".into() } else { number.map_or(".".into(), |number| number.to_string()) };

@@ -134,6 +134,30 @@ impl Notation for LightUp {
         Ok(board)
     }
 
+    fn rules(&self, _: Size) -> String {
+        "A . is a white cell. A # is a wall, and so is a digit from 0 to 4. Put bulbs on some of the white cells. A bulb \
+         lights its own cell, and the white cells in its row and its column as far as the next wall or the edge. Every \
+         white cell must be lit, and no bulb may light another bulb. A wall with a digit must have exactly that many \
+         bulbs on the cells that share a side with it. A # may have any number."
+            .into()
+    }
+
+    fn answer_form(&self) -> &'static str {
+        "Write * for a bulb and . for any other white cell, and copy every # and digit unchanged."
+    }
+
+    fn symbol_legend(&self) -> &'static str {
+        "# a wall, 0 to 4 a numbered wall, * a bulb, . a white cell; in an unfinished answer, _ and x are unlit"
+    }
+
+    fn code_legend(&self) -> [&'static str; 2] {
+        [
+            "0 to 4 a wall with that number, 5 a plain wall, 6 a white cell",
+            "walls as on the board, 7 a bulb, 8 a lit cell. An unfinished label also has 6 for an unlit cell, and 9 for \
+             an unlit one that is known to hold no bulb",
+        ]
+    }
+
     fn disc(&self, code: u8, answer: Option<u8>) -> Option<&'static str> {
         const AMBER: &str = "#f5a400";
         (answer.unwrap_or(code) == BULB).then_some(AMBER)

@@ -177,6 +177,27 @@ impl Notation for Sudoku {
         })
     }
 
+    fn rules(&self, size: Size) -> String {
+        let (side, Size { rows, cols }) = (size.rows, box_size(size.rows));
+        format!(
+            "A . is a blank cell, and a number is given. The grid is divided into {side} boxes, each {rows} rows high and \
+             {cols} columns wide. Fill every blank with a number from 1 to {side}, so that each row, each column and \
+             each box holds every number from 1 to {side} exactly once."
+        )
+    }
+
+    fn answer_form(&self) -> &'static str {
+        "Write the number of every cell, and copy the given numbers unchanged."
+    }
+
+    fn symbol_legend(&self) -> &'static str {
+        ". a blank"
+    }
+
+    fn code_legend(&self) -> [&'static str; 2] {
+        ["0 a blank, else the given digit", "the digit of every cell"]
+    }
+
     fn look(&self, code: u8, answer: Option<u8>) -> Look {
         let number = Some(answer.unwrap_or(code)).filter(|&digit| digit != BLANK);
         let symbol = number.map_or(".".into(), |digit| digit.to_string());

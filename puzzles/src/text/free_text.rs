@@ -1,24 +1,34 @@
-//! Finding the answer in a language model's reply. The time is linear in the reply's length.
+//! Finding the answer in a language model's reply.
 
 use super::tokens::{self, FENCE, Kind, Symbols};
 use super::value::{Written, read_whole_answer};
+use super::{MAX_LINE_BYTES, write_grid};
 use crate::{Grid, Puzzle};
 use serde_json::Value;
+use std::ops::Range;
 
 /// What a sentence or Markdown may put around an answer that stands on one line.
 const WRAPPING: [char; 11] = ['`', '"', '\'', '$', '{', '}', '(', ')', ',', ';', '!'];
 /// A list of rows, each a list of cells.
 const LIST_DEPTH: usize = 2;
+/// An `<answer>` element may also show the board, and say its answer again.
+const MOST_EARLIER_GRIDS: usize = 2;
 
-/// The last grid of the board's size in the last `<answer>` element, or else in the last fenced block, or else anywhere.
+/// The one answer in the last `<answer>` element, or else the last grid of the board's size in the last fenced block,
+/// or else anywhere.
 pub(super) fn find_answer(puzzle: &dyn Puzzle, board: &Grid, reply: &str) -> Option<Written> {
-    let text = last_element(reply).or_else(|| last_fenced_block(reply)).unwrap_or(reply);
     let search = Search { puzzle, board, symbols: Symbols::of_answers(puzzle) };
-    if let Some(whole) = search.read(text) {
-        return Some(whole);
+    if let Some(element) = last_element(reply) {
+        return search.only_answer(searched_end(element));
     }
-    let found = [search.last_list(text), search.last_on_lines(text)];
-    found.into_iter().flatten().max_by_key(|&(end, _)| end).map(|(_, answer)| answer)
+    let (_, answer) = search.last(searched_end(last_fenced_block(reply).unwrap_or(reply)))?;
+    Some(answer)
+}
+
+/// As much of a text's end as a line of a file can hold, which bounds the time of a search.
+fn searched_end(text: &str) -> &str {
+    let start = text.len().saturating_sub(MAX_LINE_BYTES);
+    (start..).find_map(|start| text.get(start..)).unwrap_or_default()
 }
 
 fn last_element(reply: &str) -> Option<&str> {
@@ -44,8 +54,8 @@ fn after_words(line: &str) -> &str {
     line.rsplit(|c: char| c.is_alphabetic() && c != 'x').next().unwrap_or(line)
 }
 
-/// An answer, and where it ends in the text.
-type Found = (usize, Written);
+/// Where an answer stands in the text, and the answer.
+type Found = (Range<usize>, Written);
 
 struct Search<'a> {
     puzzle: &'a dyn Puzzle,
@@ -54,6 +64,36 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    fn last(&self, text: &str) -> Option<Found> {
+        if let Some(whole) = self.read(text) {
+            return Some((0..text.len(), whole));
+        }
+        let found = [self.last_list(text), self.last_on_lines(text)];
+        // A list's own brackets lie outside what the search by lines finds of it.
+        let (place, answer) = found.iter().flatten().max_by_key(|(place, _)| place.end)?;
+        let overlapping = found.iter().flatten().filter(|(other, _)| other.end > place.start);
+        let start = overlapping.map(|(other, _)| other.start).min()?;
+        Some((start..place.end, answer.clone()))
+    }
+
+    /// Several different answers at once are none.
+    fn only_answer(&self, text: &str) -> Option<Written> {
+        let (mut place, answer) = self.last(text)?;
+        for _ in 0..=MOST_EARLIER_GRIDS {
+            let Some((earlier_place, earlier)) = self.last(&text[..place.start]) else { return Some(answer) };
+            if earlier != answer && !self.is_the_board(earlier) {
+                return None;
+            }
+            place = earlier_place;
+        }
+        None
+    }
+
+    fn is_the_board(&self, written: Written) -> bool {
+        let in_symbols = self.read(&write_grid(self.puzzle, self.board, None).join("\n"));
+        in_symbols.as_ref() == Some(&written) || written.into_grid() == *self.board
+    }
+
     /// The answer, if this text is one grid of the board's size and nothing else.
     fn read(&self, text: &str) -> Option<Written> {
         if text.len() < self.board.cells.len() {
@@ -82,40 +122,44 @@ impl Search<'_> {
                 }
             }
         }
-        lists.into_iter().rev().find_map(|list| Some((list.end, self.read(&text[list])?)))
+        lists.into_iter().rev().find_map(|list| Some((list.clone(), self.read(&text[list])?)))
     }
 
     /// An answer that stands in one line, or a row to a line.
     fn last_on_lines(&self, text: &str) -> Option<Found> {
-        // The rows below the line at hand, lowest first, and where they end.
-        let (mut rows, mut rows_end) = (Vec::new(), 0);
-        let mut end = text.len();
+        // The rows below the line at hand, lowest first, and where the lowest grid of them stands.
+        let (mut rows, mut place) = (Vec::new(), 0..0);
+        let (height, mut end) = (self.board.size.rows, text.len());
         for line in text.rsplit('\n') {
-            let line_end = end;
-            end = end.saturating_sub(line.len() + 1);
+            let (line_start, line_end) = (end - line.len(), end);
+            end = line_start.saturating_sub(1);
             if let Some(row) = self.row(line) {
                 if rows.is_empty() {
-                    rows_end = line_end;
+                    place.end = line_end;
+                }
+                if rows.len() < height {
+                    place.start = line_start;
                 }
                 rows.push(row);
                 continue;
             }
             // The first row may follow a sentence on its line.
-            if rows.len() + 1 == self.board.size.rows && !rows.is_empty() {
+            if rows.len() + 1 == height && !rows.is_empty() {
                 rows.extend(self.row(after_words(line)));
+                place.start = line_end - after_words(line).len();
             }
             if let Some(answer) = self.read_rows(&rows) {
-                return Some((rows_end, answer));
+                return Some((place, answer));
             }
             let parts_bands = matches!(self.symbols.kind(line.trim()), Kind::Blank | Kind::Frame | Kind::Divider);
-            if !parts_bands || rows.len() > self.board.size.rows {
+            if !parts_bands || rows.len() > height {
                 rows.clear();
             }
-            if let Some((offset, answer)) = self.in_line(line) {
-                return Some((line_end - line.len() + offset, answer));
+            if let Some((within, answer)) = self.in_line(line) {
+                return Some((line_start + within.start..line_start + within.end, answer));
             }
         }
-        self.read_rows(&rows).map(|answer| (rows_end, answer))
+        self.read_rows(&rows).map(|answer| (place, answer))
     }
 
     /// The cells of a line that is a row of the board, after any label such as `Row 1:`.
@@ -158,13 +202,15 @@ impl Search<'_> {
             [Some(text), Some(unstopped), unbolded].into_iter().flatten().find_map(|text| self.read(text))
         };
         let after_colon = line.rsplit(':').next();
-        if let Some(answer) = [after_colon, Some(after_words(line))].into_iter().flatten().find_map(read) {
-            return Some((line.len(), answer));
+        for rest in [after_colon, Some(after_words(line))].into_iter().flatten() {
+            if let Some(answer) = read(rest) {
+                return Some((line.len() - rest.len()..line.len(), answer));
+            }
         }
         let mut end = line.len();
         for word in line.rsplit([' ', '\t', ':', '{', '=', '>', '<']) {
             if let Some(answer) = read(word) {
-                return Some((end, answer));
+                return Some((end - word.len()..end, answer));
             }
             end = end.saturating_sub(word.len() + 1);
         }

@@ -9,6 +9,7 @@ mod container;
 mod free_text;
 mod game_id;
 mod lines;
+mod prompt;
 mod reader;
 mod row;
 mod tokens;
@@ -21,6 +22,7 @@ use crate::{Grid, Puzzle, Size};
 pub use codes::{read_codes, write_codes};
 pub use container::{MAX_DOCUMENT_BYTES, Rows, parse_json};
 pub use lines::{Line, Lines, MAX_LINE_BYTES};
+pub use prompt::{earns_reward, write_answer, write_prompt};
 pub use reader::{Format, ReadOptions, Reader};
 pub use row::Row;
 pub(crate) use tokens::code_of;
@@ -111,6 +113,23 @@ pub trait Notation: Sync {
     /// The board of the Light Up paper's files, from the cell and the code of each wall.
     fn read_walls(&self, _size: Size, _walls: &[(usize, usize)]) -> Result<Grid, String> {
         Err("this is a Light Up board in the paper's format".into())
+    }
+
+    /// For a language model: what the symbols of [`Notation::look`] mean on a board of this size, and all the rules.
+    fn rules(&self, _size: Size) -> String {
+        "The usual rules apply.".into()
+    }
+    /// For the same reader: how to write a cell of the answer.
+    fn answer_form(&self) -> &'static str {
+        ""
+    }
+    /// What the symbols of [`Notation::look`] mean beside a board and its answer, in a line.
+    fn symbol_legend(&self) -> &'static str {
+        ""
+    }
+    /// What the codes of a board mean, and those of a label.
+    fn code_legend(&self) -> [&'static str; 2] {
+        ["", ""]
     }
 
     /// The look of a cell with this board code, and this code in the answer if there is one.

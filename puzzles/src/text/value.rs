@@ -191,7 +191,9 @@ pub fn read_answer(puzzle: &dyn Puzzle, board: &Grid, value: &Value) -> Result<W
     match (whole, value) {
         (Ok(Written::Numbers(grid)), _) if grid.size == board.size => Ok(Written::Numbers(grid)),
         (Err(_) | Ok(Written::Numbers(_)), Value::String(text)) => free_text::find_answer(puzzle, board, text)
-            .ok_or_else(|| format!("{} holds no {} grid", excerpt(text.trim()), board.size)),
+            .ok_or_else(|| {
+                format!("{} holds no {} grid, or several answers at once", excerpt(text.trim()), board.size)
+            }),
         (whole, _) => whole,
     }
 }

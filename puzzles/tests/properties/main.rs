@@ -4,6 +4,7 @@ mod answers;
 mod disguises;
 mod formats;
 mod generators;
+mod prompts;
 mod reading;
 mod refusals;
 mod solvers;
