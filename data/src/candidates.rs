@@ -47,12 +47,16 @@ impl Candidates {
     }
 
     fn make(&self, index: u64) -> Option<Example> {
-        self.make_from(&mut seeded(self.settings.seed, self.stream, index), self.turn(index))
+        self.make_from(&mut seeded(self.settings.seed, self.stream, index), self.turn(index), None)
     }
 
     /// `None` if the generator gives up, or the board is of another split than the one wanted.
-    pub fn make_from(&self, rng: &mut Rng, turn: usize) -> Option<Example> {
-        let generate = self.generators.choose(rng)?;
+    /// `size` is a place in `sizes`. Without it, one is drawn.
+    pub fn make_from(&self, rng: &mut Rng, turn: usize, size: Option<usize>) -> Option<Example> {
+        let generate = match size {
+            Some(size) => &self.generators[size],
+            None => self.generators.choose(rng)?,
+        };
         let Generated { board, unique } = generate(self.grades[turn], rng)?;
         let fingerprint = self.puzzle.fingerprint(&board);
         if self.settings.only.is_some_and(|split| split != self.settings.split.of(fingerprint)) {

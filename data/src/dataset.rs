@@ -156,7 +156,7 @@ impl Dataset {
         let (shard, mut sources) = (self.shard(number)?, self.sources(number)?.into_iter().flatten());
         Ok((0..shard.count()).map(move |row| {
             let example = shard.example(row);
-            let generated = || Source { id: format!("g{:016x}", example.fingerprint), rating: None };
+            let generated = || Source { id: example.default_id(), rating: None };
             (sources.next().unwrap_or_else(generated), example)
         }))
     }

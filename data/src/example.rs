@@ -69,6 +69,11 @@ impl Example {
         self.flags.0 = self.flags.0 & 3 | Flags::new(0, puzzle.is_solution(&self.board, &self.label)).0;
     }
 
+    /// What a board is called that has no id of its own.
+    pub fn default_id(&self) -> String {
+        format!("g{:016x}", self.fingerprint)
+    }
+
     pub fn has_label(&self) -> bool {
         self.label.cells[0] != NOTHING
     }

@@ -17,6 +17,7 @@
 //! ```
 
 mod candidates;
+mod columns;
 mod compat;
 mod dataset;
 mod error;
@@ -25,6 +26,7 @@ pub mod export;
 pub mod files;
 mod generate;
 pub mod import;
+mod in_memory;
 mod input;
 pub mod inspect;
 mod manifest;
@@ -40,12 +42,14 @@ mod source;
 pub mod verify;
 mod writer;
 
+pub use columns::Columns;
 #[allow(deprecated)]
 pub use compat::{Manifest, Settings, fresh, generate};
 pub use dataset::{Dataset, Shard};
 pub use error::{Context, Error, Failure, InFile, Result};
 pub use example::{Example, Flags, Source};
 pub use generate::{Outcome, fresh_boards, make_dataset};
+pub use in_memory::{Batches, dataset_in_memory};
 pub use input::{Input, InputFile};
 pub use manifest::{Contents, FORMAT, GENERATOR};
 pub use merge::Parts;

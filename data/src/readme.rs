@@ -1,6 +1,6 @@
 //! The README that each dataset gets. Like all its files, it depends on the settings alone.
 
-use crate::{Contents, Request, Split};
+use crate::{Contents, Split};
 use gridsmith_puzzles::{Puzzle, text::printable};
 use serde_json::Value;
 
@@ -10,7 +10,9 @@ fn quoted(word: &str) -> String {
     if plain { word.into() } else { format!("'{}'", printable(word).replace('\'', r"'\''")) }
 }
 
-fn command(puzzle: &str, settings: &Request) -> String {
+/// The command that makes a dataset again, in `DIR`.
+pub(crate) fn command(manifest: &Contents) -> String {
+    let (puzzle, settings) = (manifest.puzzle.as_str(), &manifest.settings);
     let mut words = vec!["gridsmith".to_string()];
     let mut flags = serde_json::to_value(settings).unwrap_or_default();
     if let Some(imported) = &settings.imported {
@@ -33,13 +35,18 @@ fn command(puzzle: &str, settings: &Request) -> String {
     words.join(" ") + " --out DIR"
 }
 
+pub(crate) fn cell_codes(puzzle: &dyn Puzzle) -> String {
+    let [board, label] = puzzle.facts().notation.code_legend();
+    format!("The cell codes, top row first:\n\n- In a board: {board}.\n- In a label or a solution: {label}.")
+}
+
 pub(crate) fn text(puzzle: &dyn Puzzle, manifest: &Contents) -> String {
     let count =
         |split| manifest.shards.iter().filter(|shard| shard.split == split).map(|shard| shard.count).sum::<u64>();
     let [train, val, test] = Split::ALL.map(count);
     let (title, total) = (puzzle.facts().title, train + val + test);
     let first = manifest.shards.first().map_or(Split::Train, |shard| shard.split);
-    let (command, generator) = (command(&manifest.puzzle, &manifest.settings), manifest.generator);
+    let (codes, command, generator) = (cell_codes(puzzle), command(manifest), manifest.generator);
     format!(
         r#"# {total} {title} boards
 
@@ -48,11 +55,13 @@ pub(crate) fn text(puzzle: &dyn Puzzle, manifest: &Contents) -> String {
 
 | Array | Type | Content |
 |---|---|---|
-| `boards`, `labels` | `uint8 [count, rows, cols]` | gridsmith's cell codes. A label of all 255 is no label |
+| `boards`, `labels` | `uint8 [count, rows, cols]` | The cell codes below. A label of all 255 is no label |
 | `grades` | `uint8 [count]` | 0 easy, 1 medium, 2 hard, 3 expert, 255 ungraded |
 | `effort` | `uint32 [count]` | a finer measure of difficulty |
 | `flags` | `uint8 [count]` | the sum of 1: has a solution, 2: exactly one, 4: the label is a solution |
 | `fingerprints` | `uint64 [count]` | the same for the same puzzle in any disguise |
+
+{codes}
 
 Load it, from this folder:
 

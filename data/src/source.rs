@@ -22,13 +22,26 @@ pub trait BoardSource: Sync {
 }
 
 /// Boards that are made when they are asked for, from a stream that no dataset and no exam uses. They may repeat.
-pub struct LiveBoards(Candidates);
+pub struct LiveBoards(pub(crate) Candidates);
 
 impl LiveBoards {
     /// Boards of the request's kind and seed, from the share of one split, or of any. Its count does not matter.
     pub fn new(puzzle: &'static dyn Puzzle, request: &Request, split: Option<Split>) -> Result<LiveBoards, Failure> {
         let request = Request { only: split, ..request.clone() }.resolved(puzzle)?;
         Ok(LiveBoards(Candidates::new(puzzle, &request, Stream::Dataset)?))
+    }
+
+    /// `size` is a place among the request's sizes.
+    pub(crate) fn example_of_size(&self, index: u64, size: Option<usize>) -> Result<Example, Failure> {
+        let (candidates, request) = (&self.0, &self.0.settings);
+        let share = request.only.map_or(1.0, |split| request.split.share(split));
+        let tries = (TRIES / share) as u64;
+        let attempt = |attempt| {
+            candidates.make_from(&mut seeded_live(request.seed, combine(index, attempt)), candidates.turn(index), size)
+        };
+        let exhausted =
+            || format!("{tries} tries in a row gave no board with these settings. Change {}", request.to_relax());
+        (0..tries).find_map(attempt).ok_or_else(|| Failure::Exhausted(exhausted()))
     }
 }
 
@@ -42,15 +55,7 @@ impl BoardSource for LiveBoards {
     }
 
     fn example(&self, index: u64) -> Result<Example, Failure> {
-        let (candidates, request) = (&self.0, &self.0.settings);
-        let share = request.only.map_or(1.0, |split| request.split.share(split));
-        let tries = (TRIES / share) as u64;
-        let attempt = |attempt| {
-            candidates.make_from(&mut seeded_live(request.seed, combine(index, attempt)), candidates.turn(index))
-        };
-        let exhausted =
-            || format!("{tries} tries in a row gave no board with these settings. Change {}", request.to_relax());
-        (0..tries).find_map(attempt).ok_or_else(|| Failure::Exhausted(exhausted()))
+        self.example_of_size(index, None)
     }
 }
 

@@ -36,7 +36,7 @@ impl Outcome {
         let Outcome { example, answer, solved, .. } = self;
         Row {
             set,
-            id: id.cloned().unwrap_or_else(|| format!("g{:016x}", example.fingerprint)),
+            id: id.cloned().unwrap_or_else(|| example.default_id()),
             board: &example.board,
             prediction: answer.grid.as_ref(),
             size: example.board.size.to_string(),
