@@ -1,11 +1,21 @@
 //! The `gridsmith` command. Each subcommand has a file in `commands/`, which parses, calls and prints.
 
-mod commands;
-
-use clap::{Parser, Subcommand};
-use commands::*;
+pub use crate::commands::AnswererFlags;
+use crate::commands::*;
+use anyhow::anyhow;
+use clap::{Args, Parser, Subcommand};
+use std::ffi::OsString;
 use std::io;
-use std::process::ExitCode;
+
+/// How a command ended. The number is its exit status.
+#[derive(Clone, Copy)]
+pub(crate) enum Exit {
+    Done = 0,
+    Faults = 1,
+    CouldNotRun = 2,
+    #[cfg(feature = "networks")]
+    Interrupted = 130,
+}
 
 /// Generate logic puzzles, train networks on them, and score the answers by the rules
 #[derive(Parser)]
@@ -14,7 +24,7 @@ use std::process::ExitCode;
     after_help = "Examples:\n  gridsmith run lightup\n  gridsmith solve hitori 221/212/232\n\n\
     Exit status: 0 done; 1 ran, but found a fault, an invalid record or a board with no solution; 2 could not run"
 )]
-struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Threads to use [default: all cores]
@@ -42,7 +52,7 @@ enum Command {
 }
 
 impl Cli {
-    fn run(self) -> anyhow::Result<ExitCode> {
+    fn run(self) -> anyhow::Result<Exit> {
         let threads = self.threads.map_or(0, usize::from);
         rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
         match self.command {
@@ -65,18 +75,31 @@ impl Cli {
     }
 }
 
-fn main() -> ExitCode {
-    Cli::parse().run().unwrap_or_else(|error| {
-        // Whoever was reading has all that they wanted.
-        let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-        if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
-        gridsmith::console::note(format!("gridsmith: {error:#}"));
-        #[cfg(feature = "networks")]
-        if error.is::<gridsmith::networks::Interrupted>() {
-            return ExitCode::from(130);
-        }
-        ExitCode::from(2)
+/// Runs the command, whose own name comes first, and returns its exit status. A process can do this only once.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    Cli::parse_from(arguments).run().unwrap_or_else(report) as u8
+}
+
+fn report(error: anyhow::Error) -> Exit {
+    // Whoever was reading has all that they wanted.
+    let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return Exit::Done;
+    }
+    crate::console::note(format!("gridsmith: {error:#}"));
+    #[cfg(feature = "networks")]
+    if error.is::<crate::networks::Interrupted>() {
+        return Exit::Interrupted;
+    }
+    Exit::CouldNotRun
+}
+
+/// Reads flags as the command line would, so that a recipe or a Python call can never disagree with it.
+pub fn parse_flags<T: Args>(flags: Vec<String>) -> anyhow::Result<T> {
+    let command = T::augment_args(clap::Command::new("gridsmith").no_binary_name(true).disable_help_flag(true));
+    command.try_get_matches_from(flags).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
+        let text = error.to_string();
+        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        anyhow!("{}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
     })
 }

@@ -18,6 +18,8 @@
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 
+pub mod cli;
+mod commands;
 mod compat;
 pub mod console;
 pub mod networks;

@@ -7,7 +7,9 @@ pub enum NetError {
     #[error("{0}")]
     Request(String),
     /// What was asked for needs a build with the feature `torch`.
-    #[error("{0} needs libtorch, and this gridsmith was built without it. Install it without --no-default-features")]
+    #[error(
+        "{0} needs libtorch, and this gridsmith was built without it, as the wheel and --no-default-features are. `make build` makes one that has it"
+    )]
     NeedsTorch(String),
     #[error("it is damaged, or not safetensors")]
     Safetensors(#[from] safetensors::SafeTensorError),

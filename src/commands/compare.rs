@@ -1,9 +1,9 @@
 use super::{AnyPuzzle, puzzle_parser, status};
+use crate::cli::Exit;
+use crate::console::{say, say_json, table};
+use crate::study::StudyOptions;
 use anyhow::Result;
-use gridsmith::console::{say, say_json, table};
-use gridsmith::study::StudyOptions;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 /// Run solvers and models on the same boards over many seeds, and test the differences
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct Compare {
 }
 
 impl Compare {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let (study, invalid) = self.options.run(self.puzzle, self.out.as_deref())?;
         if self.json {
             say_json(&study)?;

@@ -1,8 +1,8 @@
+use crate::cli::Exit;
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 use std::io::Write;
-use std::process::ExitCode;
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -12,10 +12,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut crate::Cli::command(), "gridsmith", &mut script);
+        clap_complete::generate(self.shell, &mut crate::cli::Cli::command(), "gridsmith", &mut script);
         std::io::stdout().write_all(&script)?;
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Done)
     }
 }

@@ -1,7 +1,7 @@
+use crate::cli::Exit;
+use crate::{console, networks};
 use anyhow::Result;
-use gridsmith::{console, networks};
 use gridsmith_data::{FORMAT, GENERATOR};
-use std::process::ExitCode;
 
 /// Show the libtorch in use, the devices, the threads and the SIMD path
 #[derive(clap::Args)]
@@ -9,12 +9,12 @@ use std::process::ExitCode;
 pub struct Doctor {}
 
 impl Doctor {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let version = format!("{} (dataset format {FORMAT}, generator {GENERATOR})", env!("CARGO_PKG_VERSION"));
         let machine = [("threads", rayon::current_num_threads().to_string()), ("SIMD", gridsmith_puzzles::simd_path())];
         for (name, value) in [("gridsmith", version)].into_iter().chain(networks::describe()).chain(machine) {
             console::say(format!("{name:10} {value}"))?;
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Done)
     }
 }

@@ -1,12 +1,12 @@
 use super::{DeviceFlag, say_beside, status};
+use crate::cli::Exit;
+use crate::console::table;
+use crate::networks;
 use anyhow::{Result, ensure};
-use gridsmith::console::table;
-use gridsmith::networks;
 use gridsmith_data::files::{self, Existing};
 use gridsmith_eval::ExamOptions;
 use gridsmith_eval::report::{Assessment, tables};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 /// Score a run on its training, validation and fresh boards
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub struct Eval {
 }
 
 impl Eval {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let device = networks::place(&self.device.device)?;
         let assess = || networks::assess(&self.run, self.weights == "best", &self.exam, device);
         let assessment = match &self.rows {

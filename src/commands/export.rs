@@ -1,9 +1,9 @@
+use crate::cli::Exit;
+use crate::console::note;
 use anyhow::Result;
-use gridsmith::console::note;
 use gridsmith_data::export::{self, ExportOptions, Layout};
 use gridsmith_data::{Dataset, Split};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 /// Write a dataset in a form that other tools read
 #[derive(clap::Args)]
@@ -12,7 +12,7 @@ use std::process::ExitCode;
 )]
 pub struct Export {
     dir: PathBuf,
-    /// A new file, a new folder for trm, or - for standard output
+    /// A new file, a new folder for trm or parquet, or - for standard output
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     #[command(flatten)]
@@ -20,7 +20,7 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let dataset = Dataset::open(&self.dir)?;
         let count = export::write(&dataset, &self.options, &self.out)?;
         let has_test = dataset.count(Some(Split::Test)) > 0 && self.options.only.is_none_or(|only| only == Split::Test);
@@ -28,6 +28,6 @@ impl Export {
             note("warning: this export has no test split, which HRM and TRM need to start training");
         }
         note(format!("Wrote {count} boards to {}", self.out.display()));
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Done)
     }
 }

@@ -1,8 +1,8 @@
 use super::{AnyPuzzle, puzzle_parser};
+use crate::cli::Exit;
 use anyhow::Result;
 use gridsmith_data::{Part, Request};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 /// Generate a labelled dataset. The same command continues an unfinished one
 #[derive(clap::Args)]
@@ -22,8 +22,8 @@ pub struct Generate {
 }
 
 impl Generate {
-    pub fn run(self) -> Result<ExitCode> {
-        gridsmith::console::say(gridsmith::generate_with_progress(self.puzzle, self.settings, self.part, &self.out)?)?;
-        Ok(ExitCode::SUCCESS)
+    pub fn run(self) -> Result<Exit> {
+        crate::console::say(crate::generate_with_progress(self.puzzle, self.settings, self.part, &self.out)?)?;
+        Ok(Exit::Done)
     }
 }

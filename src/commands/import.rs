@@ -1,11 +1,11 @@
 use super::{AnyPuzzle, BoardField, puzzle_parser, status};
+use crate::cli::Exit;
+use crate::console::{note, say};
 use anyhow::Result;
-use gridsmith::console::{note, say};
 use gridsmith_data::import::{Options, Reason, import_files};
 use gridsmith_data::{InputFile, Outcome};
 use gridsmith_puzzles::text::ReadOptions;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 /// Make a dataset from files of puzzles: solve, grade, check labels and drop repeats
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Import {
 }
 
 impl Import {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let read = ReadOptions::new(self.options.format, self.field.board_field);
         let inputs =
             self.files.iter().map(|file| InputFile::from_argument(file, &read)).collect::<Result<Vec<_>, _>>()?;

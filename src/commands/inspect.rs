@@ -1,9 +1,9 @@
+use crate::cli::Exit;
+use crate::console::{beside, say, say_json, table};
 use anyhow::Result;
-use gridsmith::console::{beside, say, say_json, table};
 use gridsmith_data::inspect::{Group, Summary, summarise};
 use gridsmith_data::{Dataset, Rows, Split};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 /// Show a dataset's counts, distributions and a few boards
 #[derive(clap::Args)]
@@ -18,11 +18,11 @@ pub struct Inspect {
 }
 
 impl Inspect {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let dataset = Dataset::open(&self.dir)?;
         let summary = summarise(&dataset)?;
         if self.json {
-            return Ok(say_json(&summary).map(|()| ExitCode::SUCCESS)?);
+            return Ok(say_json(&summary).map(|()| Exit::Done)?);
         }
         let Summary { boards, shards, solvable, unique, labels_solved, labels_unsolved, labels_missing, .. } = summary;
         let splits: Vec<String> = summary.splits.iter().map(|(split, count)| format!("{count} {split}")).collect();
@@ -37,7 +37,7 @@ impl Inspect {
             "Labels, by {labeler}: {labels_solved} are solutions, {labels_unsolved} are not, {labels_missing} are missing"
         ))?;
 
-        let Some(first) = summary.groups.first() else { return Ok(ExitCode::SUCCESS) };
+        let Some(first) = summary.groups.first() else { return Ok(Exit::Done) };
         let headings =
             ["size", "grade", "boards"].into_iter().chain(first.measures.keys().copied()).map(String::from).collect();
         let row = |group: &Group| {
@@ -58,6 +58,6 @@ impl Inspect {
                 beside(dataset.puzzle, &example.board, example.has_label().then_some(&example.label))
             ))?;
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Done)
     }
 }

@@ -1,8 +1,8 @@
+use crate::cli::Exit;
+use crate::console;
 use anyhow::Result;
-use gridsmith::console;
 use gridsmith_data::Dataset;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 /// Join the parts of `generate --part` into the dataset that one machine would have made
 #[derive(clap::Args)]
@@ -15,12 +15,12 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let parts = gridsmith_data::Parts::open(&self.parts)?;
         let bar = console::bar("Merging", parts.count());
         parts.merge(&self.out, &|done| bar.set_position(done))?;
         drop(bar);
         console::say(format!("{} holds {} boards", self.out.display(), Dataset::open(&self.out)?.count(None)))?;
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Done)
     }
 }

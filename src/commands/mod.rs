@@ -1,3 +1,4 @@
+mod answerer;
 pub mod compare;
 pub mod completions;
 pub mod doctor;
@@ -17,13 +18,14 @@ pub mod report;
 #[cfg_attr(not(feature = "networks"), path = "no_train.rs")]
 pub mod train;
 
+use crate::cli::Exit;
+use crate::console;
+pub use answerer::AnswererFlags;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gridsmith::console;
 use gridsmith_data::files::is_standard_output;
 use gridsmith_puzzles::text::{Format, ReadOptions};
 use gridsmith_puzzles::{PUZZLES, Puzzle, by_name};
 use std::path::Path;
-use std::process::ExitCode;
 
 type AnyPuzzle = &'static dyn Puzzle;
 
@@ -71,6 +73,6 @@ struct DeviceFlag {
 }
 
 /// The status of a command that ran to its end, and met this many faults on the way.
-fn status(faults: usize) -> ExitCode {
-    ExitCode::from(u8::from(faults > 0))
+fn status(faults: usize) -> Exit {
+    if faults > 0 { Exit::Faults } else { Exit::Done }
 }

@@ -1,5 +1,5 @@
+use crate::cli::Exit;
 use anyhow::{Result, bail};
-use std::process::ExitCode;
 
 /// Not in this build, which has no libtorch
 #[derive(clap::Args)]
@@ -9,7 +9,7 @@ pub struct Train {
 }
 
 impl Train {
-    pub fn run(self) -> Result<ExitCode> {
-        bail!(gridsmith::networks::ABSENT)
+    pub fn run(self) -> Result<Exit> {
+        bail!(crate::networks::ABSENT)
     }
 }

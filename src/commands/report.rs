@@ -1,7 +1,8 @@
 use super::{DeviceFlag, say_beside, status};
+use crate::cli::Exit;
+use crate::console::note;
+use crate::networks;
 use anyhow::{Context, Result, bail, ensure};
-use gridsmith::console::note;
-use gridsmith::networks;
 use gridsmith_data::{Input, InputFile};
 use gridsmith_eval::outside::{self, Boards, Coding, Event, Scored};
 use gridsmith_eval::report::{self, Summary};
@@ -9,7 +10,6 @@ use gridsmith_eval::{ExamOptions, study};
 use gridsmith_puzzles::Puzzle;
 use gridsmith_puzzles::text::ReadOptions;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 /// Evaluate runs, and write one self-contained HTML page about them
 #[derive(clap::Args)]
@@ -47,7 +47,7 @@ fn named_file(text: &str) -> Result<(String, PathBuf)> {
 }
 
 impl Report {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         report::check_path(&self.out)?;
         if let Some(folder) = &self.figures {
             ensure!(folder != Path::new("-"), "--figures writes a folder, which cannot go to standard output");

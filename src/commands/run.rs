@@ -1,9 +1,9 @@
 use super::DeviceFlag;
+use crate::Recipe;
+use crate::cli::Exit;
+use crate::console::{note, say, table};
 use anyhow::Result;
-use gridsmith::Recipe;
-use gridsmith::console::{note, say, table};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 /// Do a recipe: generate, train, evaluate and report
 #[derive(clap::Args)]
@@ -25,11 +25,11 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let recipe = Recipe::load(&self.recipe)?;
         let out =
             self.out.unwrap_or_else(|| Path::new("runs").join(Path::new(&self.recipe).file_stem().unwrap_or_default()));
-        let results = gridsmith::run_recipe(&recipe, &out, self.minutes, &self.device.device)?;
+        let results = crate::run_recipe(&recipe, &out, self.minutes, &self.device.device)?;
         note(format!("Wrote {}", out.join("report.html").display()));
         for (name, figures) in &results.studies {
             say(format!("\n{name}"))?;
@@ -41,6 +41,6 @@ impl Run {
         if !results.summary.is_empty() {
             say(format!("\n{}\n\n{}", results.summary.notes().join("\n"), table(&results.summary.table())))?;
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Done)
     }
 }

@@ -1,6 +1,7 @@
 use super::{AnyPuzzle, ReadFlags, puzzle_parser, say_beside, status};
+use crate::cli::Exit;
+use crate::console::{self, note, table};
 use anyhow::{Result, ensure};
-use gridsmith::console::{self, note, table};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Failure, InFile, Input, InputFile, Split};
 use gridsmith_eval::outside::{self, Boards, Coding, Event, Scored};
@@ -8,7 +9,6 @@ use gridsmith_eval::report::tables;
 use gridsmith_puzzles::text::Format;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 /// Score answers that were made elsewhere, as `eval` would
 #[derive(clap::Args)]
@@ -47,7 +47,7 @@ pub struct Score {
 }
 
 impl Score {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let mut options = self.read.options();
         options.id_field.clone_from(&self.id_field);
         let is_piped = self.answers == Path::new("-");

@@ -1,11 +1,11 @@
-use super::{AnyPuzzle, DeviceFlag, ReadFlags, puzzle_parser, say_beside, status};
-use anyhow::{Result, bail, ensure};
-use gridsmith::console::{beside, note, say};
-use gridsmith::networks;
+use super::{AnswererFlags, AnyPuzzle, DeviceFlag, ReadFlags, puzzle_parser, say_beside, status};
+use crate::cli::Exit;
+use crate::console::{beside, note, say};
+use crate::networks;
+use anyhow::{Result, ensure};
 use gridsmith_data::files::is_standard_output;
 use gridsmith_data::{Input, InputFile};
 use gridsmith_eval::{answer_all, draw};
-use gridsmith_puzzles::search::{EXACT, Solver, Tuning};
 use gridsmith_puzzles::text::{Record, printable};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Status, Work};
 use rayon::prelude::*;
@@ -13,7 +13,6 @@ use serde::Serialize;
 use serde_json::Value;
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 /// Boards are read in batches that grow to this many cells, so the first answers come at once and memory stays flat.
 const BATCH_CELLS: usize = 1 << 19;
@@ -29,23 +28,6 @@ pub struct Solve {
     /// Files, -, or puzzles themselves: a line, a URL, a game ID, or rows parted by / [default: -]
     #[arg(value_name = "INPUT")]
     inputs: Vec<String>,
-    /// exact, or a baseline. An unknown name lists them
-    #[arg(long, default_value = EXACT, conflicts_with = "model")]
-    solver: String,
-    /// A run's folder, or builtin
-    #[arg(long, value_name = "RUN")]
-    model: Option<String>,
-    /// network: one run that nothing checks. checked: guess and retry until the rule check passes
-    #[arg(long, default_value = "checked", value_parser = ["network", "checked"], requires = "model")]
-    mode: String,
-    /// A solver's budget for a board; for exact, in search nodes [default: the solver's own; 1000000 for exact]
-    #[arg(long, value_name = "N", conflicts_with = "model")]
-    evaluations: Option<u64>,
-    /// A looped model's budget for a board [default: 4096]
-    #[arg(long, value_name = "N", requires = "model", value_parser = clap::value_parser!(u64).range(1..))]
-    loops: Option<u64>,
-    #[arg(long, default_value_t = 0, value_name = "K")]
-    seed: u64,
     #[command(flatten)]
     read: ReadFlags,
     /// Print a line of JSON for each board
@@ -55,7 +37,7 @@ pub struct Solve {
     #[arg(long, value_name = "FILE.svg")]
     svg: Option<PathBuf>,
     #[command(flatten)]
-    tuning: Tuning,
+    who: AnswererFlags,
     #[command(flatten)]
     device: DeviceFlag,
 }
@@ -76,7 +58,7 @@ struct Line {
 }
 
 impl Solve {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let options = self.read.options();
         let mut inputs =
             self.inputs.iter().map(|input| InputFile::from_argument(input, &options)).collect::<Result<Vec<_>, _>>()?;
@@ -84,7 +66,8 @@ impl Solve {
             ensure!(!std::io::stdin().is_terminal(), "name a file or a puzzle to solve, or - to type one");
             inputs.push(InputFile::new(Input::Stdin, &options));
         }
-        let answerer = self.answerer()?;
+        let mut warn = |warning| note(format!("warning: {warning}"));
+        let answerer = self.who.answerer(self.puzzle, || networks::place(&self.device.device), &mut warn)?;
         let (mut failures, mut pictures) = (0, Vec::new());
         for input in &inputs {
             let (mut records, mut wanted) = (input.boards(self.puzzle)?, 1);
@@ -113,20 +96,6 @@ impl Solve {
             if is_standard_output(path) { say(sheet)? } else { draw::write_svg(path, &sheet)? }
         }
         Ok(status(failures))
-    }
-
-    fn answerer(&self) -> Result<Box<dyn Answerer>> {
-        let solver = match Solver::new(self.puzzle, &self.solver, &self.tuning, self.evaluations) {
-            Ok(solver) => solver.seeded(self.seed),
-            Err(cause) => bail!(cause),
-        };
-        self.tuning.check_used(&[&solver]).map_err(anyhow::Error::msg)?;
-        match &self.model {
-            Some(run) => {
-                Ok(networks::answerers(self.puzzle, run, &self.mode, self.loops, &self.device.device)?(self.seed))
-            }
-            None => Ok(Box::new(solver)),
-        }
     }
 
     fn answer(&self, answerer: &dyn Answerer, input: &InputFile, mut records: Vec<Record>) -> Vec<Line> {
@@ -188,7 +157,7 @@ impl Solve {
             Status::None => " (it has no solution)".into(),
             Status::Multiple => " (one of its solutions is shown)".into(),
             Status::Unique => String::new(),
-            _ if self.model.is_some() => format!(" ({} loops)", work.evaluations),
+            _ if self.who.model.is_some() => format!(" ({} loops)", work.evaluations),
             _ => format!(" ({} evaluations, {} moves, {} rollbacks)", work.evaluations, work.moves, work.rollbacks),
         };
         Ok(format!(

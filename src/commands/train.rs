@@ -1,9 +1,9 @@
 use super::DeviceFlag;
+use crate::cli::Exit;
+use crate::{console, networks};
 use anyhow::Result;
-use gridsmith::{console, networks};
 use gridsmith_train::TrainOptions;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 /// Train a network. The same command continues a stopped run, and a larger budget extends a finished one
 #[derive(clap::Args)]
@@ -21,13 +21,13 @@ pub struct Train {
 }
 
 impl Train {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         console::say(networks::train_with_progress(
             &self.dir,
             &self.options,
             &self.out,
             networks::place(&self.device.device)?,
         )?)?;
-        Ok(ExitCode::SUCCESS)
+        Ok(Exit::Done)
     }
 }

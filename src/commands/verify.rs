@@ -1,11 +1,11 @@
 use super::{AnyPuzzle, ReadFlags, puzzle_parser, status};
+use crate::cli::Exit;
+use crate::console::{self, note, say};
 use anyhow::Result;
-use gridsmith::console::{self, note, say};
 use gridsmith_data::overlap::{self, Remark};
 use gridsmith_data::verify::verify;
 use gridsmith_data::{Dataset, InputFile};
 use gridsmith_puzzles::text::printable;
-use std::process::ExitCode;
 
 /// Faults beyond these are only counted.
 const LISTED: usize = 100;
@@ -28,7 +28,7 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self) -> Result<Exit> {
         let mut faults = Vec::new();
         let mut count = 0;
         let mut fault = |cause: String| {

@@ -25,13 +25,24 @@ struct Placed {
     seed: u64,
 }
 
+fn read(run: &str, best: bool) -> Result<(Net, RunRecord)> {
+    let Stored { net, config, .. } = gridsmith_models::load(run, best)?;
+    let record = serde_json::from_value(config).with_context(|| Path::new(run).join(CONFIG).display().to_string())?;
+    Ok((net, record))
+}
+
+/// A run's model, unless its weights have changed since they were saved. `warn` hears if the run is unfinished.
+pub fn load(run: &str, best: bool, warn: &mut dyn FnMut(String)) -> Result<Net> {
+    let (net, record) = read(run, best)?;
+    let weights = Provenance::of(Path::new(run), &record, &[], best)?;
+    weights.warning.iter().for_each(|warning| warn(format!("{run}: {warning}")));
+    Ok(net)
+}
+
 impl Placed {
-    fn load(run: &str, best: bool, placement: Placement, seed: u64) -> Result<(Placed, RunRecord)> {
-        let Stored { net, config, .. } = gridsmith_models::load(run, best)?;
-        let record =
-            serde_json::from_value(config).with_context(|| Path::new(run).join(CONFIG).display().to_string())?;
-        net.answerer(Procedure { mode: Mode::Network, loops: 1, seed }, placement).with_context(|| run.to_string())?;
-        Ok((Placed { net, placement, seed }, record))
+    fn new(net: Net, placement: Placement, seed: u64) -> Result<Placed> {
+        net.answerer(Procedure { mode: Mode::Network, loops: 1, seed }, placement)?;
+        Ok(Placed { net, placement, seed })
     }
 
     fn answerer(&self, procedure: Procedure) -> Box<dyn Answerer> {
@@ -64,14 +75,24 @@ pub fn answerers(
     loops: Option<u64>,
     device: &str,
 ) -> Result<WithSeed> {
+    answerers_on(puzzle, run, mode, loops, place(device)?, &mut |warning| note(format!("warning: {warning}")))
+}
+
+/// The same, but it prints nothing.
+pub fn answerers_on(
+    puzzle: &'static dyn Puzzle,
+    run: &str,
+    mode: &str,
+    loops: Option<u64>,
+    placement: Placement,
+    warn: &mut dyn FnMut(String),
+) -> Result<WithSeed> {
     let facts = puzzle.facts();
     let name = if run == "builtin" { format!("builtin:{}", facts.name) } else { run.into() };
-    let (model, record) = Placed::load(&name, false, place(device)?, 0)?;
+    let model = Placed::new(load(&name, false, warn)?, placement, 0).with_context(|| run.to_string())?;
     let own = model.net.puzzle.facts();
     ensure!(own.name == facts.name, "{run}: this model is for {}, not {}", own.title, facts.title);
-    let weights = Provenance::of(Path::new(&name), &record, &[], false)?;
-    weights.warning.iter().for_each(|warning| note(format!("warning: {run}: {warning}")));
-    let mode = Mode::from_str(mode, true).map_err(anyhow::Error::msg)?;
+    let mode = Mode::from_str(mode, true).ok().context("the modes are network and checked")?;
     let loops = loops.unwrap_or(DEFAULT_LOOPS);
     Ok(Box::new(move |seed| model.answerer(Procedure { mode, loops, seed })))
 }
@@ -79,7 +100,8 @@ pub fn answerers(
 /// Scores a run, and gathers all that a report shows of it.
 pub fn assess(run: &str, best: bool, options: &ExamOptions, placement: Placement) -> Result<Assessment> {
     let folder = Path::new(run);
-    let (model, record) = Placed::load(run, best, placement, options.exam.seed)?;
+    let (net, record) = read(run, best)?;
+    let model = Placed::new(net, placement, options.exam.seed).with_context(|| run.to_string())?;
     let metrics = read_metrics(folder)?;
     let weights = Provenance::of(folder, &record, &metrics, best)?;
     weights.warning.iter().for_each(|warning| note(format!("warning: {run}: {warning}")));

@@ -7,8 +7,7 @@ use gridsmith_models::Placement;
 use gridsmith_models::device;
 
 /// Why a build without libtorch refuses to train.
-pub const ABSENT: &str =
-    "this gridsmith was built without libtorch. Install it without --no-default-features to train networks";
+pub const ABSENT: &str = "this gridsmith was built without libtorch, as the wheel and --no-default-features are. `make build` makes one that trains";
 
 /// Takes the named device, and says which it was.
 pub fn place(name: &str) -> Result<Placement> {

@@ -5,7 +5,7 @@ mod runs;
 use crate::recipe_folder::OWN_FOLDERS;
 use crate::study;
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::{Args, Command};
+use clap::Args;
 use gridsmith_data::Request;
 use gridsmith_eval::study::MAIN_EXAM;
 use gridsmith_eval::{Exam, ExamOptions};
@@ -220,12 +220,6 @@ fn arguments(table: &Table) -> Vec<String> {
     table.iter().filter_map(argument).collect()
 }
 
-/// Reads a table as the command line would read the same flags, so that the two can never disagree.
 pub(crate) fn parse_flags<T: Args>(table: &Table) -> Result<T> {
-    let command = T::augment_args(Command::new("recipe").no_binary_name(true).disable_help_flag(true));
-    command.try_get_matches_from(arguments(table)).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
-        let text = error.to_string();
-        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        anyhow!("{}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
-    })
+    crate::cli::parse_flags(arguments(table))
 }
