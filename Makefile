@@ -1,7 +1,7 @@
-# Every target sets up libtorch first. scripts/libtorch.sh lists the variables that steer that.
+# Every target but wheel sets up libtorch first. scripts/libtorch.sh lists the variables that steer that.
 RECIPE ?= lightup
 
-.PHONY: build run test bench dist libtorch
+.PHONY: build run test bench dist wheel libtorch
 
 build: libtorch
 	cargo build --release --locked
@@ -10,13 +10,16 @@ run: build
 	target/release/gridsmith run $(RECIPE)
 
 test: libtorch
-	cargo test --release --locked --workspace
+	cargo test --release --locked --workspace --exclude gridsmith-python
 
 bench: build
 	benches/run.sh $(ONLY)
 
 dist: build
 	scripts/dist.sh
+
+wheel:
+	scripts/wheel.sh
 
 # Cargo cannot see that the link has moved, so what was built against the old libtorch is cleaned away.
 libtorch:

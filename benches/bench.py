@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, published, run
+from package import package, stream_memory
 from tells import hitori_tells, lifts, lightup_tells, sudoku_tells
 from training import training
 
@@ -147,7 +148,7 @@ def scale() -> Table:
 
 def main(names: list[str]) -> None:
     parts: list[Callable[[], Table]] = [peers, threads, grades, sizes, effort, difficulty, training, scoring]
-    parts += [lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
+    parts += [package, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):
         raise SystemExit(f"The parts are: {' '.join(by_name)}")

@@ -7,5 +7,6 @@ PATH=$(scripts/python.sh):$PATH:/usr/games
 command -v sgt-lightup >/dev/null || scripts/debian.sh sgt-puzzles
 [ -x /usr/bin/time ] || scripts/debian.sh time
 cargo build --release --locked --quiet --manifest-path benches/sudoku-peer/Cargo.toml
-cargo build --release --locked --quiet --workspace --examples
+cargo build --release --locked --quiet --workspace --exclude gridsmith-python --examples
+scripts/wheel.sh --install
 PYTHONPATH=examples python benches/bench.py "$@"

@@ -3,6 +3,8 @@
 Run as a script, it prints a model's answer to one test board:
 
     python examples/gridsmith_torch.py RUN DATASET
+
+It stands alone. The package's `gridsmith.torch.load` builds the same modules, through a link to this file.
 """
 
 import bisect
@@ -12,10 +14,10 @@ import math
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.utils.data import Dataset
@@ -248,7 +250,8 @@ class Looped(nn.Module):
             others = no_totals.index_add(0, group, sent).index_select(0, group) - sent
             heard = torch.zeros_like(h).index_add(0, variable, shift.addcmul(scale, others).relu())
             hidden = (self.from_state(h) + self.from_groups(heard) + start).relu()
-            h = F.rms_norm(self.keep * h + self.update(hidden), [len(self.keep)], eps=1e-6)
+            mixed = self.keep * h + self.update(hidden)
+            h = mixed * (mixed.square().mean(-1, keepdim=True) + 1e-6).rsqrt()
             beliefs.append(self.read(h).squeeze(-1).masked_fill(dropped, torch.finfo().min))
             if self.prune and loop == 8:
                 dropped = (beliefs[-1] < -8) & (kinds != GIVEN)
@@ -258,17 +261,22 @@ class Looped(nn.Module):
 Model = Fixed | Resnet | Transformer | Looped
 
 
-def load_model(run: Path) -> Model:
-    architecture = json.loads((run / "config.json").read_text())["architecture"]
-    model: Model
+def build_model(architecture: dict[str, Any]) -> Model:
+    """An untrained model, from the `architecture` of a `config.json`."""
     if architecture["kind"] == "looped":
         kinds = {name: count for name, count in architecture.items() if name.endswith("_kinds")}
-        model = Looped(architecture["width"], architecture.get("prune", False), **kinds)
-    elif architecture["kind"] in ("resnet", "transformer"):
+        return Looped(architecture["width"], architecture.get("prune", False), **kinds)
+    if architecture["kind"] in ("resnet", "transformer"):
         shape = (architecture[name] for name in ("width", "depth", "codes", "classes"))
-        model = (Resnet if architecture["kind"] == "resnet" else Transformer)(*shape)
-    else:
-        model = Fixed(**architecture)
+        return (Resnet if architecture["kind"] == "resnet" else Transformer)(*shape)
+    return Fixed(**architecture)
+
+
+def load_model(run: Path) -> Model:
+    # Imported here, since the package reads weights without it.
+    from safetensors.torch import load_file
+
+    model = build_model(json.loads((run / "config.json").read_text())["architecture"])
     model.load_state_dict(load_file(run / "model.safetensors"))
     return model.eval()
 

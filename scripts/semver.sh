@@ -18,7 +18,7 @@ fi
 work=$PWD/target/semver
 describe() {
     RUSTC_BOOTSTRAP=1 RUSTDOCFLAGS="-Z unstable-options --output-format json --document-private-items --document-hidden-items --cap-lints allow" \
-        cargo doc --quiet --locked --no-deps --lib --workspace --features torch-sys/doc-only \
+        cargo doc --quiet --locked --no-deps --lib --workspace $3 --features torch-sys/doc-only \
         --manifest-path "$1/Cargo.toml" --target-dir "$work/build"
     mkdir -p "$2"
     mv "$work"/build/doc/gridsmith*.json "$2"
@@ -27,11 +27,11 @@ if [ ! -d "$work/$released" ]; then
     # Outside the checkout, or cargo would take it for a part of this workspace.
     source=$(mktemp -d)
     git archive "$released" | tar -x -m -C "$source"
-    describe "$source" "$work/partial"
+    describe "$source" "$work/partial" ""
     mv "$work/partial" "$work/$released"
     rm -rf "$source"
 fi
-describe . "$work/now"
+describe . "$work/now" --exclude=gridsmith-python
 for baseline in "$work/$released"/*.json; do
     "$home/bin/cargo-semver-checks" semver-checks --release-type minor \
         --baseline-rustdoc "$baseline" --current-rustdoc "$work/now/$(basename "$baseline")"

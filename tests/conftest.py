@@ -1,11 +1,11 @@
-"""These tests hold the built binary against other people's tools. `.ci/run` builds it and installs them."""
+"""These tests need the built binary, the installed wheel and other people's tools. `.ci/run` sees to all three."""
 
 import subprocess
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture

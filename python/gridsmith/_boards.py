@@ -1,0 +1,125 @@
+"""Making and reading boards."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gridsmith import _native
+from gridsmith._arguments import Setting, flags, thread_count, warn, whole_number
+from gridsmith._grids import each_grid, pack, unpack
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from gridsmith._grids import Grids, GridsLike
+
+
+class Batch(NamedTuple):
+    """The arrays of a dataset's shard. Where the sizes differ, `boards` and `labels` are arrays of objects."""
+
+    boards: Grids
+    labels: Grids
+    grades: NDArray[np.uint8]
+    effort: NDArray[np.uint32]
+    fingerprints: NDArray[np.uint64]
+    flags: NDArray[np.uint8]
+
+
+def batch_of(arrays: _native.Arrays) -> Batch:
+    boards, labels = unpack(arrays["boards"], arrays["runs"]), unpack(arrays["labels"], arrays["runs"])
+    return Batch(boards, labels, arrays["grades"], arrays["effort"], arrays["fingerprints"], arrays["flags"])
+
+
+def generate(
+    puzzle: str,
+    count: int,
+    *,
+    split: str | None = None,
+    shares: str | None = None,
+    threads: int | None = None,
+    **settings: Setting,
+) -> Batch:
+    """The boards of `gridsmith generate`, in the order of an export. `settings` are its flags.
+
+    `split` is "train", "val" or "test", as `--only`. `shares` is the command's `--split`, such as "90/5/5".
+    """
+    request = flags(count=whole_number("count", count), only=split, split=shares) + flags(**settings)
+    return batch_of(_native.generate(puzzle, request, thread_count(threads)))
+
+
+class Stream:
+    """An iterator of batches that never ends. `position` is the number of the next one. It can be pickled."""
+
+    def __init__(self, arguments: tuple[str, list[str], int, bool, int, int], position: int) -> None:
+        self._arguments = arguments
+        self._native = _native.Stream(*arguments)
+        *_, self._stride, _ = arguments
+        self.position = position
+
+    def __iter__(self) -> Stream:
+        return self
+
+    def __next__(self) -> Batch:
+        batch = batch_of(self._native.batch(whole_number("position", self.position)))
+        self.position += self._stride
+        return batch
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stream, (self._arguments, self.position)
+
+
+def stream(
+    puzzle: str,
+    batch_size: int = 256,
+    *,
+    split: str | None = "train",
+    shares: str | None = None,
+    augment: bool = False,
+    start: int = 0,
+    part: tuple[int, int] = (1, 1),
+    threads: int | None = None,
+    **settings: Setting,
+) -> Stream:
+    """Endless batches from the share of one split, or of all for None. `settings` are those of `generate`.
+
+    A batch has one size, and depends on the settings, the seed and its number alone. The first is number `start`, and
+    `part=(i, n)` takes every nth from the ith on. With `augment`, each board is in a random disguise.
+    """
+    number, parts = checked_part(part)
+    if "only" in settings:
+        raise TypeError("a stream takes its share from split, not from only")
+    request = flags(count=1, only=split, split=shares) + flags(**settings)
+    arguments = (
+        puzzle,
+        request,
+        whole_number("batch_size", batch_size, 1),
+        bool(augment),
+        parts,
+        thread_count(threads),
+    )
+    return Stream(arguments, whole_number("start", start) + number - 1)
+
+
+def checked_part(part: tuple[int, int]) -> tuple[int, int]:
+    if not isinstance(part, tuple | list) or len(part) != 2:
+        raise TypeError("part must be a pair (i, n), with i from 1 to n")
+    parts = whole_number("the n of part", part[1], 1)
+    return whole_number("the i of part", part[0], 1, parts), parts
+
+
+def read(
+    puzzle: str, source: str | bytes | os.PathLike[str], *, format: str | None = None, board_field: str | None = None
+) -> list[NDArray[np.uint8]]:
+    """The boards of a file, a dataset or a text, in any format. A record that is no board raises `ValueError`."""
+    cells, runs, warnings = _native.read(puzzle, source, flags(format=format, board_field=board_field))
+    warn(warnings)
+    return each_grid(cells, runs)
+
+
+def augment(puzzle: str, boards: GridsLike, labels: GridsLike, *, seed: int) -> tuple[Grids, Grids]:
+    """Each board and its label in a random disguise: turned, mirrored or renumbered."""
+    packed = pack(boards)
+    disguised = _native.augment(puzzle, packed, pack(labels, "labels", packed), whole_number("seed", seed))
+    return unpack(disguised[0], packed.runs), unpack(disguised[1], packed.runs)

@@ -1,0 +1,1 @@
+../../examples/gridsmith_torch.py

@@ -1,0 +1,81 @@
+//! Arguments and errors, between Python and Rust.
+
+use anyhow::{Context, Error, Result, ensure};
+use gridsmith_puzzles::{Grid, Puzzle, Size};
+use numpy::PyArray1;
+use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::prelude::*;
+
+pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// The count, the rows and the columns of some grids that follow each other.
+pub type Run = (usize, usize, usize);
+
+/// Grids as `_grids.py` packs them: all their cells end to end, and their sizes.
+#[derive(FromPyObject)]
+pub struct Packed(Vec<u8>, Vec<Run>);
+
+impl Packed {
+    pub fn grids(&self) -> Result<Vec<Grid>> {
+        let Packed(cells, runs) = self;
+        let (mut rest, mut grids) = (&cells[..], Vec::new());
+        for &(count, rows, cols) in runs {
+            let size = Size { rows, cols };
+            for _ in 0..count {
+                let cells = rest.split_off(..size.cells()).context("the cells do not fill the sizes")?;
+                grids.push(Grid { size, cells: cells.to_vec() });
+            }
+        }
+        Ok(grids)
+    }
+
+    pub fn boards(&self, puzzle: &dyn Puzzle) -> Result<Vec<Grid>> {
+        let boards = self.grids()?;
+        for (at, board) in boards.iter().enumerate() {
+            puzzle.check_board(board).map_err(Error::msg).with_context(|| format!("boards[{at}]"))?;
+        }
+        Ok(boards)
+    }
+
+    pub fn board(&self, puzzle: &dyn Puzzle) -> Result<Grid> {
+        let board = self.grids()?.pop().context("there is no board")?;
+        puzzle.check_board(&board).map_err(Error::msg)?;
+        Ok(board)
+    }
+
+    /// A grid for each board, of its size.
+    pub fn beside(&self, boards: &[Grid]) -> Result<Vec<Grid>> {
+        let grids = self.grids()?;
+        ensure!(grids.len() == boards.len(), "there are {} answers for {} boards", grids.len(), boards.len());
+        for (grid, board) in grids.iter().zip(boards) {
+            ensure!(grid.size == board.size, "an answer is {}, and its board {}", grid.size, board.size);
+        }
+        Ok(grids)
+    }
+}
+
+pub fn runs(sizes: &[Size]) -> Vec<Run> {
+    sizes.chunk_by(Size::eq).map(|run| (run.len(), run[0].rows, run[0].cols)).collect()
+}
+
+pub fn end_to_end(grids: impl IntoIterator<Item = Grid>) -> Vec<u8> {
+    grids.into_iter().flat_map(|grid| grid.cells).collect()
+}
+
+pub fn puzzle_named(name: &str) -> PyResult<&'static dyn Puzzle> {
+    gridsmith_puzzles::by_name(name).map_err(PyValueError::new_err)
+}
+
+/// `OSError` where the system is the cause, and else `ValueError`.
+pub fn exception(error: impl Into<Error>) -> PyErr {
+    let error = error.into();
+    let message = format!("{error:#}");
+    match error.chain().find_map(|cause| cause.downcast_ref::<std::io::Error>()) {
+        // Python picks the subclass by the number.
+        Some(cause) => match cause.raw_os_error() {
+            Some(number) => PyOSError::new_err((number, message)),
+            None => PyOSError::new_err(message),
+        },
+        None => PyValueError::new_err(message),
+    }
+}

@@ -1,0 +1,32 @@
+//! `gridsmith._native`: it converts and calls. The Python files beside it give users their interface.
+
+mod answers;
+mod boards;
+mod convert;
+mod files;
+mod one_board;
+mod work;
+
+use pyo3::prelude::*;
+use std::ffi::OsString;
+
+/// Runs the `gridsmith` command, and returns its exit status.
+#[pyfunction]
+fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| gridsmith::cli::main(arguments))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        answers::{check, decode, solve},
+        boards::{Stream, augment, generate},
+        files::{read, score, shards, weights},
+        main,
+        one_board::{answer_text, decode_beliefs, draw, graph, prompt, reward},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,82 @@
+//! What is asked of one board at a time.
+
+use crate::convert::{Array, Packed, exception, puzzle_named};
+use gridsmith_puzzles::{Grid, Puzzle, text};
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+fn board_of(puzzle: &str, board: &Packed) -> PyResult<(&'static dyn Puzzle, Grid)> {
+    let puzzle = puzzle_named(puzzle)?;
+    Ok((puzzle, board.board(puzzle).map_err(exception)?))
+}
+
+fn answer_to(board: &Grid, answer: &Packed) -> PyResult<Grid> {
+    Ok(answer.beside(std::slice::from_ref(board)).map_err(exception)?.remove(0))
+}
+
+#[derive(IntoPyObject)]
+pub struct Graph<'py> {
+    variables: Array<'py, u8>,
+    groups: Array<'py, u8>,
+    members: Array<'py, u32>,
+    ends: Array<'py, u32>,
+    targets: Option<Array<'py, bool>>,
+}
+
+#[pyfunction]
+pub fn graph<'py>(py: Python<'py>, puzzle: &str, board: Packed, label: Option<Packed>) -> PyResult<Graph<'py>> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    let label = label.map(|label| answer_to(&board, &label)).transpose()?;
+    let graph = puzzle.graph(&board);
+    Ok(Graph {
+        variables: graph.variables.into_pyarray(py),
+        groups: graph.groups.into_pyarray(py),
+        members: graph.members.into_pyarray(py),
+        ends: graph.ends.into_pyarray(py),
+        targets: label.map(|label| puzzle.encode(&board, &label).into_pyarray(py)),
+    })
+}
+
+#[pyfunction]
+pub fn decode_beliefs<'py>(
+    py: Python<'py>,
+    puzzle: &str,
+    board: Packed,
+    beliefs: PyReadonlyArray1<f32>,
+) -> PyResult<Array<'py, u8>> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    let (beliefs, variables) = (beliefs.as_array().to_vec(), puzzle.graph(&board).variables.len());
+    if beliefs.len() != variables {
+        return Err(PyValueError::new_err(format!("there are {} beliefs for {variables} variables", beliefs.len())));
+    }
+    Ok(puzzle.decode(&board, &beliefs).cells.into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn draw(puzzle: &str, board: Packed, answer: Option<Packed>) -> PyResult<String> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    let answer = answer.map(|answer| answer_to(&board, &answer)).transpose()?;
+    Ok(gridsmith_eval::draw::board_svg(puzzle, &board, answer.as_ref()))
+}
+
+#[pyfunction]
+pub fn prompt(puzzle: &str, board: Packed) -> PyResult<String> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    Ok(text::write_prompt(puzzle, &board))
+}
+
+#[pyfunction]
+pub fn answer_text(puzzle: &str, board: Packed, answer: Packed) -> PyResult<String> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    Ok(text::write_answer(puzzle, &board, &answer_to(&board, &answer)?))
+}
+
+#[pyfunction]
+pub fn reward(py: Python, puzzle: &str, board: Packed, reply: &Bound<PyString>) -> PyResult<bool> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    // A model's text may hold half a surrogate pair.
+    let reply = reply.to_string_lossy().into_owned();
+    Ok(py.detach(|| text::earns_reward(puzzle, &board, reply)))
+}

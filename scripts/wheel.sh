@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# `make wheel`: builds the Python package into dist/. With --install, it also puts it into scripts/python.sh's environment.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools=$(scripts/python.sh python)
+rm -f dist/gridsmith_puzzles-*.whl
+# A target folder of its own, or each build would undo the other's.
+PATH=$tools:$PATH maturin build --release --zig --compatibility manylinux_2_28 --target-dir target/wheel --out dist
+if [ "${1:-}" = --install ]; then
+    "$(scripts/python.sh)/pip" install --quiet --disable-pip-version-check --force-reinstall --no-deps dist/gridsmith_puzzles-*.whl
+fi
