@@ -46,5 +46,5 @@ pub(super) fn encode(board: &Grid, label: &Grid) -> Vec<bool> {
 
 pub(super) fn decode(board: &Grid, beliefs: &[f32]) -> Grid {
     let variables = variables(board);
-    rules::with_bulbs(board, |cell| beliefs[variables[cell]] > 0.0)
+    rules::with_bulbs(board, |cell| board.cells[cell] == WHITE && beliefs[variables[cell]] > 0.0)
 }

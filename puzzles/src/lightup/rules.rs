@@ -63,7 +63,7 @@ fn bulbs_in_sight(board: &Grid, is_bulb: impl Fn(usize) -> bool) -> Vec<u8> {
     counts
 }
 
-/// The board with these bulbs on it, and the cells that they light marked.
+/// The board with these bulbs on it, and the cells that they light marked. `is_bulb` is asked of walls too, in vain.
 pub(super) fn with_bulbs(board: &Grid, is_bulb: impl Fn(usize) -> bool) -> Grid {
     let mut cells = bulbs_in_sight(board, &is_bulb);
     for (cell, (code, &given)) in cells.iter_mut().zip(&board.cells).enumerate() {

@@ -54,3 +54,9 @@ fn symbols_cannot_change_what_was_given() {
         assert!(solves(right) && !solves(changed), "{name}");
     }
 }
+
+#[test]
+fn a_board_of_nothing_but_walls_decodes_from_no_beliefs() {
+    let board = gridsmith_puzzles::Grid::filled(gridsmith_puzzles::Size::square(2), 5);
+    assert_eq!(gridsmith_puzzles::by_name("lightup").unwrap().decode(&board, &[]), board);
+}
