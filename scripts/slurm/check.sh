@@ -66,3 +66,8 @@ grep -q '^Resumed' "$work/data.parts/part-2.log"
 "$GRIDSMITH" generate "${request[@]}" --out "$work/alone"
 diff --recursive "$work/alone" "$work/data"
 echo "The cluster made the same bytes as one machine, with one task killed and requeued."
+
+scripts/slurm/submit.sh 2 "$work/failing" sudoku --count 10 --size 7
+await queue_is_empty
+grep '^gridsmith: ' "$work/failing.parts/merge.log"
+echo "After a part had failed, the merge ended too."

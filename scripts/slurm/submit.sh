@@ -26,7 +26,8 @@ array=$(submit --job-name gridsmith-part --array "1-$parts" --output part-%a.log
 exec "$1" generate "${@:3}" --part "$SLURM_ARRAY_TASK_ID/$2" --out "$SLURM_ARRAY_TASK_ID" --threads "$SLURM_CPUS_ON_NODE"
 JOB
 )
-merge=$(submit --job-name gridsmith-merge --dependency "afterok:$array" --output merge.log /dev/stdin "$gridsmith" "$parts" "$out" <<'JOB'
+# After any ending: a merge that waited for success would wait for ever on a failed part, where this one names it.
+merge=$(submit --job-name gridsmith-merge --dependency "afterany:$array" --output merge.log /dev/stdin "$gridsmith" "$parts" "$out" <<'JOB'
 #!/usr/bin/env bash
 exec "$1" merge $(seq "$2") --out "$3" --threads "$SLURM_CPUS_ON_NODE"
 JOB
