@@ -93,18 +93,19 @@ impl Blueprint {
 
     pub fn check(&self, puzzle: &dyn Puzzle) -> Result<()> {
         if !(1..=MAX_DEPTH).contains(&self.depth) {
-            return Err(format!("the depth must lie between 1 and {MAX_DEPTH}").into());
+            return Err(format!("--depth must lie between 1 and {MAX_DEPTH}").into());
         }
         self.network.check(puzzle, self)?;
         if !(1..=MAX_WIDTH).contains(&self.width) {
-            return Err(format!("the width must lie between 1 and {MAX_WIDTH}").into());
+            return Err(format!("--width must lie between 1 and {MAX_WIDTH}").into());
         }
         match self.parameter_count() {
             ..=MAX_PARAMETERS => Ok(()),
-            count => {
-                Err(format!("this {} would have {count} parameters, past the limit of a billion", self.network.name())
-                    .into())
-            }
+            count => Err(format!(
+                "this {} would have {count} parameters, past the limit of a billion: lower --width or --depth",
+                self.network.name()
+            )
+            .into()),
         }
     }
 

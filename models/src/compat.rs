@@ -7,7 +7,9 @@ pub use crate::looped::State as Thought;
 pub use crate::looped::backend::Target as Lesson;
 use crate::looped::backend::{Backend, with_mean_loss};
 use crate::looped::fused::Fused;
+use crate::looped::resident::Resident;
 use crate::looped::{Runner, tensors};
+use crate::one_pass::OnePass;
 use crate::paper::{self, Paper, tensors::codes};
 use crate::{Blueprint, NETWORKS, Net, NetError, Network, NetworkFlags, Procedure, Weights};
 use clap::ValueEnum;
@@ -38,7 +40,7 @@ pub fn find(puzzle: &dyn Puzzle) -> Result<&'static Builtin> {
 
 #[deprecated(note = "use Placement::choose")]
 pub fn choose(name: &str) -> Result<Device> {
-    Ok(crate::device::find(name)?)
+    Ok(crate::device::find(name)?.0)
 }
 
 impl Weights {
@@ -153,7 +155,7 @@ impl Model {
     }
 
     pub fn builtin(puzzle: &'static dyn Puzzle, device: Device) -> Result<Model> {
-        Model::from_net(&crate::load(&format!("builtin:{}", puzzle.facts().name), false)?.net, device)
+        Model::from_net(&crate::load(format!("builtin:{}", puzzle.facts().name), false)?.net, device)
     }
 
     fn net(&self) -> DeviceNet {
@@ -170,7 +172,9 @@ impl Model {
     }
 
     pub fn outputs(&self, boards: &[Grid], training: bool) -> Tensor {
-        self.paper().outputs(&self.net(), &codes(&self.net(), boards), training)
+        let (paper, net) = (self.paper(), self.net());
+        let masks = training.then(|| paper.dropout_masks(&net, boards.len()));
+        paper.outputs(&net, &codes(&net, boards), masks.as_deref())
     }
 
     pub fn loss(&self, outputs: &Tensor, labels: &[Grid]) -> Tensor {
@@ -208,7 +212,11 @@ impl Engine {
     pub fn advance(&self, thoughts: &mut [&mut Thought], loops: usize) {
         match self {
             Engine::Fused(fused) => thoughts.iter_mut().for_each(|thought| fused.advance(thought, loops)),
-            Engine::Tensors(model) => tensors::advance(&model.lock().expect("no thread panics").net(), thoughts, loops),
+            Engine::Tensors(model) => {
+                let (net, mut resident) = (model.lock().expect("no thread panics").net(), Resident::default());
+                tensors::advance(&net, &mut resident, thoughts, loops);
+                resident.bring_back(thoughts.iter_mut().map(|thought| &mut **thought));
+            }
         }
     }
 
@@ -216,7 +224,10 @@ impl Engine {
         with_mean_loss(lessons, loops, |lessons, weight| match self {
             Engine::Fused(fused) => fused.learn(lessons, loops, weight),
             Engine::Tensors(model) => {
-                tensors::learn(&model.lock().expect("no thread panics").net(), lessons, loops, weight)
+                let (net, mut resident) = (model.lock().expect("no thread panics").net(), Resident::default());
+                let gradients = tensors::learn(&net, &mut resident, lessons, loops, weight);
+                resident.bring_back(lessons.iter_mut().map(|lesson| &mut *lesson.0));
+                gradients
             }
         })
     }

@@ -4,15 +4,16 @@ use crate::NetError;
 #[allow(deprecated)]
 pub use crate::compat::choose;
 use crate::error::Result;
-use tch::{Cuda, Device};
+use tch::{Cuda, Device, Kind, Tensor};
 
 pub const LIBTORCH_VERSION: &str = "2.15.0";
 
-/// Reads `auto`, `cpu`, `cuda`, `cuda:N` or `mps`. A device that is absent is an error, never the CPU.
-pub(crate) fn find(name: &str) -> Result<Device> {
+/// Reads `auto`, `cpu`, `cuda`, `cuda:N` or `mps`. A device that is absent or broken is an error, never the CPU. Where
+/// `auto` takes the CPU, it also says why.
+pub(crate) fn find(name: &str) -> Result<(Device, Option<String>)> {
     let wanted = match name {
-        "auto" => return Ok(available()[0]),
-        "cpu" => return Ok(Device::Cpu),
+        "auto" => return Ok(first_working(&available(), try_out)),
+        "cpu" => return Ok((Device::Cpu, None)),
         "mps" => Device::Mps,
         "cuda" => Device::Cuda(0),
         _ => Device::Cuda(name.strip_prefix("cuda:").and_then(|number| number.parse().ok()).ok_or_else(|| {
@@ -20,13 +21,44 @@ pub(crate) fn find(name: &str) -> Result<Device> {
         })?),
     };
     let remedy = match wanted {
-        _ if available().contains(&wanted) => return Ok(wanted),
+        _ if available().contains(&wanted) => match try_out(wanted) {
+ Ok(()) => return Ok((wanted, None)),
+ Err(cause) => cause,
+},
         Device::Mps => "it needs an Apple silicon Mac, and a build with LIBTORCH_USE_PYTORCH=1".into(),
         _ if Cuda::device_count() > 0 => format!("this machine's GPUs are cuda:0 to cuda:{}", Cuda::device_count() - 1),
         _ if has_cuda_build() => "libtorch finds no GPU. Check the NVIDIA driver with nvidia-smi, and CUDA_VISIBLE_DEVICES".into(),
         _ => "this gridsmith has the CPU build of libtorch. With an NVIDIA GPU, rebuild it: make build GRIDSMITH_TORCH=cuda".into(),
     };
     Err(NetError::Request(format!("the device {name} is not available: {remedy}")))
+}
+
+/// A card that this libtorch has no kernels for is listed all the same, and fails only at its first operation.
+fn try_out(device: Device) -> Result<(), String> {
+    let product = Tensor::f_ones([2, 2], (Kind::Float, device)).and_then(|ones| ones.f_matmul(&ones));
+    let sum = product.and_then(|product| product.f_sum(Kind::Float)?.f_double_value(&[]));
+    sum.map(drop).map_err(|error| {
+        let error = error.to_string();
+        let cause = error.lines().next().unwrap_or_default();
+        format!("a small operation fails on it ({cause}). For CUDA, this libtorch needs driver 580 and a card of sm_75 or later")
+    })
+}
+
+fn first_working(devices: &[Device], try_out: impl Fn(Device) -> Result<(), String>) -> (Device, Option<String>) {
+    let mut causes = Vec::new();
+    for &device in devices.iter().filter(|&&device| device != Device::Cpu) {
+        match try_out(device) {
+            Ok(()) => return (device, None),
+            Err(cause) => causes.push(format!("{} is there, but {cause}", name(device))),
+        }
+    }
+    let no_gpu = if has_cuda_build() { "libtorch finds no GPU" } else { "this is the CPU build of libtorch" };
+    (Device::Cpu, Some(causes.into_iter().next().unwrap_or(no_gpu.into())))
+}
+
+/// Whether a message of libtorch's says that the device or the host ran out of memory.
+pub fn is_out_of_memory(message: &str) -> bool {
+    ["out of memory", "can't allocate memory", "ALLOC_FAILED", "bad_alloc"].iter().any(|sign| message.contains(sign))
 }
 
 /// The devices that there are, best first.
@@ -55,4 +87,20 @@ pub fn name(device: Device) -> String {
 /// Sets the threads over which libtorch spreads one operation.
 pub fn set_threads(threads: usize) {
     tch::set_num_threads(threads as i32);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn auto_passes_over_a_card_that_fails_and_says_why() {
+        // No machine has this card, so the real trial fails on it.
+        let broken = Device::Cuda(99);
+        let (device, why) = first_working(&[broken, Device::Cpu], try_out);
+        assert_eq!(device, Device::Cpu);
+        assert!(why.unwrap().starts_with("cuda:99 is there, but a small operation fails"));
+        let only_second = |device| try_out(if device == broken { broken } else { Device::Cpu });
+        assert_eq!(first_working(&[broken, Device::Cuda(1), Device::Cpu], only_second), (Device::Cuda(1), None));
+    }
 }

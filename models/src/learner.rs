@@ -69,6 +69,8 @@ pub trait Learner {
     fn affordable(&self, _puzzle: &dyn Puzzle, boards: &[Drawn]) -> usize {
         boards.len()
     }
+    /// About what scoring a board costs, where a board's place in a training step costs 1.
+    fn validation_cost(&self, net: &DeviceNet) -> f64;
     /// The mean loss with dropout off, and the answers.
     fn measure(&self, net: &DeviceNet, boards: &[Drawn]) -> (f64, Vec<Grid>);
 

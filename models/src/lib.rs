@@ -30,10 +30,16 @@ pub mod learner;
 pub mod looped;
 mod net;
 mod network;
+#[cfg(feature = "torch")]
+mod one_pass;
 mod paper;
 mod placement;
 mod resnet;
+#[cfg(feature = "torch")]
+pub mod spread;
 mod stored;
+#[cfg(feature = "torch")]
+pub mod transfer;
 mod transformer;
 #[cfg(feature = "torch")]
 mod weights;

@@ -32,6 +32,8 @@ pub trait Network: Sync + RefUnwindSafe {
     }
     /// Under PyTorch's names and layouts. Their order seeds their first values, so it must never change.
     fn parameters(&self, blueprint: &Blueprint) -> Vec<Parameter>;
+    /// About how much memory each board of a training batch takes.
+    fn bytes_a_board(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint, size: Size, placement: Placement) -> u64;
 
     fn answerer(&self, net: &Net, procedure: Procedure, placement: Placement) -> Result<Box<dyn Answerer>>;
     /// If it loops, the loops after which mode `checked` asks the rule check.
@@ -48,6 +50,11 @@ pub trait Network: Sync + RefUnwindSafe {
     fn learner(&self, blueprint: &Blueprint, regimen: Regimen) -> Box<dyn crate::learner::Learner>;
 }
 
+/// The memory of so many of a network's numbers.
+pub(crate) fn bytes(numbers: usize) -> u64 {
+    (numbers * size_of::<f32>()) as u64
+}
+
 /// How a network is trained where no flag says otherwise.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -56,13 +63,8 @@ pub struct Defaults {
     pub minutes: Option<f64>,
     pub learning_rate: f64,
     pub decays: bool,
-    /// On a CPU.
     pub batch_size: usize,
     pub optimiser: Preferred,
-    /// The steps that are worth one validation, if that costs far more than a step.
-    pub steps_a_validation: Option<u64>,
-    /// Whether libtorch should spread each operation over the threads.
-    pub shares_operations: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

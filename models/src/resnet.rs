@@ -9,12 +9,14 @@
 
 use crate::choices;
 use crate::error::Result;
+use crate::network::bytes;
 use crate::{Blueprint, Defaults, Net, Network, NetworkFlags, Parameter, Placement, Preferred, Procedure, Regimen};
 use gridsmith_puzzles::{Answerer, Puzzle, Size};
 #[cfg(feature = "torch")]
 use {
     crate::choices::tensors::{Chooser, Layers},
     crate::learner::DeviceNet,
+    crate::one_pass::Training,
     tch::Tensor,
 };
 
@@ -59,6 +61,11 @@ impl Network for Resnet {
         parameters
     }
 
+    fn bytes_a_board(&self, _: &dyn Puzzle, blueprint: &Blueprint, size: Size, _: Placement) -> u64 {
+        const STATES_A_BLOCK: usize = 5;
+        bytes(size.cells() * blueprint.width * STATES_A_BLOCK * (blueprint.depth + 1))
+    }
+
     fn answerer(&self, net: &Net, _: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
         choices::answerer(*self, net, placement)
     }
@@ -71,7 +78,7 @@ impl Network for Resnet {
 
 #[cfg(feature = "torch")]
 impl Layers for Resnet {
-    fn logits(self, net: &DeviceNet, one_hot: &Tensor, _: bool) -> Vec<Tensor> {
+    fn logits(self, net: &DeviceNet, one_hot: &Tensor, _: Training) -> Vec<Tensor> {
         // The channels stay last in memory, where both the convolutions and the norm want them.
         let mut x = one_hot.linear(net.weights.named("embed.weight"), None::<Tensor>);
         for block in 0..net.blueprint.depth {

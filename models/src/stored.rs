@@ -21,10 +21,10 @@ pub struct Stored {
 }
 
 /// Loads the last or the `best` weights of a run's folder, or `builtin:PUZZLE`.
-pub fn load(run: &str, best: bool) -> Result<Stored> {
-    let folder = Path::new(run);
+pub fn load(run: impl AsRef<Path>, best: bool) -> Result<Stored> {
+    let folder = run.as_ref();
     let refuse = |path: &Path, cause: &str| Err(NetError::Mismatch(cause.into()).in_file(path));
-    if let Some(name) = run.strip_prefix("builtin:") {
+    if let Some(name) = folder.to_str().and_then(|run| run.strip_prefix("builtin:")) {
         if best {
             return refuse(folder, "a built-in model has only its last weights");
         }
@@ -45,7 +45,7 @@ pub fn load(run: &str, best: bool) -> Result<Stored> {
 
     let path = folder.join(if best { "best.safetensors" } else { "model.safetensors" });
     if !path.is_file() {
-        return refuse(&path, "it is missing: run the train command again to finish the run");
+        return refuse(&path, "it is missing: run the train command again, which restores it if a checkpoint holds it");
     }
     let read = || Net::with_weights(puzzle, blueprint, &fs::read(&path)?);
     Ok(Stored { net: read().map_err(|error| error.in_file(&path))?, config })

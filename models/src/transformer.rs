@@ -11,12 +11,14 @@
 
 use crate::choices;
 use crate::error::Result;
+use crate::network::bytes;
 use crate::{Blueprint, Defaults, Net, Network, NetworkFlags, Parameter, Placement, Preferred, Procedure, Regimen};
 use gridsmith_puzzles::{Answerer, Puzzle, Size};
 #[cfg(feature = "torch")]
 use {
     crate::choices::tensors::{Chooser, Layers},
     crate::learner::DeviceNet,
+    crate::one_pass::Training,
     tch::Tensor,
 };
 
@@ -51,7 +53,7 @@ impl Network for Transformer {
 
     fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
         if !blueprint.width.is_multiple_of(HEADS) {
-            return Err(format!("the width of transformer must be a multiple of its {HEADS} heads").into());
+            return Err(format!("the --width of transformer must be a multiple of its {HEADS} heads").into());
         }
         choices::check(puzzle, blueprint)
     }
@@ -78,6 +80,12 @@ impl Network for Transformer {
         parameters
     }
 
+    fn bytes_a_board(&self, _: &dyn Puzzle, blueprint: &Blueprint, size: Size, _: Placement) -> u64 {
+        const STATES_A_LOOP: usize = 12;
+        let a_cell = STATES_A_LOOP * blueprint.width + HEADS * size.cells();
+        bytes(size.cells() * a_cell * (blueprint.depth + 1))
+    }
+
     fn answerer(&self, net: &Net, _: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
         choices::answerer(*self, net, placement)
     }
@@ -90,7 +98,7 @@ impl Network for Transformer {
 
 #[cfg(feature = "torch")]
 impl Layers for Transformer {
-    fn logits(self, net: &DeviceNet, one_hot: &Tensor, training: bool) -> Vec<Tensor> {
+    fn logits(self, net: &DeviceNet, one_hot: &Tensor, training: Training) -> Vec<Tensor> {
         use crate::weights::normalised;
         /// A bias must grow far larger than any other weight, in as many steps.
         const BIAS_GAIN: f64 = 10.0;
@@ -121,7 +129,7 @@ impl Layers for Transformer {
             let heard = attention.bmm(&qkv[2]).view([boards, heads, cells, -1]).transpose(1, 2).flatten(2, 3);
             h = &h + weights.linear("mix", &heard);
             h = &h + weights.linear("down", &weights.linear("up", &normalised(&h)).relu());
-            if done == depth || (training && done + READINGS > depth) {
+            if done == depth || (training.is_some() && done + READINGS > depth) {
                 readings.push(weights.linear("out", &normalised(&h)));
             }
         }

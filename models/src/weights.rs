@@ -3,7 +3,8 @@
 use crate::Arrays;
 use crate::arrays::Array;
 use crate::error::Result;
-use tch::{Device, Tensor};
+use crate::transfer::{download, upload_tensor};
+use tch::{Device, Kind, Tensor};
 
 /// A list of `f32` tensors with their names.
 #[derive(Default)]
@@ -28,7 +29,8 @@ pub(crate) fn normalised(x: &Tensor) -> Tensor {
 
 impl Weights {
     pub(crate) fn from_host(arrays: &Arrays, device: Device) -> Weights {
-        let (names, tensors) = arrays.0.iter().map(|array| (array.name.clone(), tensor(array).to(device))).unzip();
+        let (names, tensors) =
+            arrays.0.iter().map(|array| (array.name.clone(), upload_tensor(tensor(array), device))).unzip();
         Weights { names, tensors }
     }
 
@@ -69,13 +71,12 @@ impl Weights {
 
     /// The numbers of a tensor on any device, in C order.
     pub fn values(tensor: &Tensor) -> Vec<f32> {
-        let mut values = vec![0.0; tensor.numel()];
-        tensor.detach().to(Device::Cpu).contiguous().copy_data(&mut values, tensor.numel());
-        values
+        download(tensor)
     }
 
     pub fn are_finite(&self) -> bool {
-        self.tensors.iter().all(|tensor| tensor.isfinite().all().int64_value(&[]) == 1)
+        let is_finite = |tensor: &Tensor| download(&tensor.isfinite().all().to_kind(Kind::Float)) == [1.0];
+        self.tensors.iter().all(is_finite)
     }
 
     pub fn to_safetensors(&self) -> Vec<u8> {
@@ -86,7 +87,8 @@ impl Weights {
     pub fn overwrite(&mut self, bytes: &[u8]) -> Result<()> {
         let wanted = self.names.iter().cloned().zip(self.tensors.iter().map(shape)).collect();
         for (target, array) in self.tensors.iter_mut().zip(Arrays::read(bytes, wanted)?.0) {
-            tch::no_grad(|| target.copy_(&tensor(&array)));
+            let source = upload_tensor(tensor(&array), target.device());
+            tch::no_grad(|| target.copy_(&source));
         }
         Ok(())
     }

@@ -4,13 +4,13 @@
 //! file (the weights, the optimiser's moments and the slots' numbers).
 
 use crate::sampler::Sampler;
-use crate::{Budget, Optimiser};
+use crate::{Budget, Optimiser, UpdateRule};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Failure, InFile};
 use gridsmith_eval::run::Metric;
 use gridsmith_eval::weights::{checkpoint_path, checkpoints, split_checkpoint};
-use gridsmith_models::Weights;
 use gridsmith_models::learner::{DeviceNet, Learner, SlotRecord};
+use gridsmith_models::{Net, Placement, Weights};
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::path::Path;
@@ -29,6 +29,14 @@ pub(crate) struct State {
     pub finished: Option<Budget>,
 }
 
+impl State {
+    /// By the validation loss, or else the training loss. `None` before the first.
+    pub fn validations_since_best(&self) -> Option<usize> {
+        let losses = self.metrics.iter().rev().map(|metric| metric.val.unwrap_or(metric.train).loss);
+        losses.enumerate().max_by(|a, b| b.1.total_cmp(&a.1)).map(|(since, _)| since)
+    }
+}
+
 /// All that training changes.
 pub(crate) struct Training {
     pub net: DeviceNet,
@@ -38,6 +46,14 @@ pub(crate) struct Training {
 }
 
 impl Training {
+    pub fn new(net: &Net, placement: Placement, rule: UpdateRule, learner: Box<dyn Learner>) -> Training {
+        let net = DeviceNet::new(net, placement);
+        let suits_muon = net.blueprint.parameters().into_iter().map(|parameter| parameter.suits_muon);
+        let optimiser = Optimiser::for_parameters(rule, net.weights.tensors.iter().zip(suits_muon));
+        net.weights.tensors.iter().for_each(|tensor| _ = tensor.set_requires_grad(true));
+        Training { net, optimiser, learner, state: State::default() }
+    }
+
     /// The live tensors under their names in a checkpoint.
     fn tensors(&self, states: Tensor) -> Weights {
         let (mut all, weights) = (Weights::default(), &self.net.weights);
@@ -75,24 +91,29 @@ impl Training {
     /// Takes up the newest checkpoint that is whole. `warn` hears of each that is not. False if there is none.
     pub fn restore(&mut self, run: &Path, sampler: Sampler, warn: &dyn Fn(String)) -> Result<bool, Failure> {
         for path in checkpoints(run) {
-            let file = fs::read(&path).in_file(&path)?;
-            let Some((head, rest)) = split_checkpoint(&file) else {
-                warn(format!("{}: this checkpoint is damaged, so the one before it is used", path.display()));
-                continue;
-            };
-            let (state, records): (State, Vec<SlotRecord>) = serde_json::from_slice(head).in_file(&path)?;
-            let mut slots = Vec::new();
-            for record in records {
-                let drawn = sampler.get(record.draw)?.ok_or("it names a board with no label").in_file(&path)?;
-                slots.push((record, drawn));
+            if self.restore_from(&path, sampler)? {
+                return Ok(true);
             }
-            self.learner.restore(&self.net, slots).in_file(&path)?;
-            let numbers = Tensor::from_slice(&self.learner.save().1);
-            self.tensors(numbers.shallow_clone()).overwrite(rest).in_file(&path)?;
-            self.learner.restore_numbers(&Weights::values(&numbers));
-            self.state = state;
-            return Ok(true);
+            warn(format!("{}: this checkpoint is damaged, so the one before it is used", path.display()));
         }
         Ok(false)
+    }
+
+    /// False if the checkpoint is damaged.
+    pub fn restore_from(&mut self, path: &Path, sampler: Sampler) -> Result<bool, Failure> {
+        let file = fs::read(path).in_file(path)?;
+        let Some((head, rest)) = split_checkpoint(&file) else { return Ok(false) };
+        let (state, records): (State, Vec<SlotRecord>) = serde_json::from_slice(head).in_file(path)?;
+        let mut slots = Vec::new();
+        for record in records {
+            let drawn = sampler.get(record.draw)?.ok_or("it names a board with no label").in_file(path)?;
+            slots.push((record, drawn));
+        }
+        self.learner.restore(&self.net, slots).in_file(path)?;
+        let numbers = Tensor::from_slice(&self.learner.save().1);
+        self.tensors(numbers.shallow_clone()).overwrite(rest).in_file(path)?;
+        self.learner.restore_numbers(&Weights::values(&numbers));
+        self.state = state;
+        Ok(true)
     }
 }

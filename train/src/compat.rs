@@ -71,7 +71,6 @@ impl Options {
             network,
             augment,
             patience,
-            from,
             checkpoint_every,
             ..
         } = TrainOptions::new(model.into());
@@ -95,7 +94,7 @@ impl Options {
             guesses,
             prune,
             patience,
-            from,
+            from: None,
             checkpoint_every,
         }
     }
@@ -112,7 +111,7 @@ impl From<&Options> for TrainOptions {
             (old.epochs, old.steps, old.minutes, old.seed, old.limit);
         (new.learning_rate, new.schedule, new.batch_size) = (old.learning_rate, old.schedule, old.batch_size);
         (new.optimiser, new.augment, new.patience) = (old.optimiser, old.augment, old.patience);
-        (new.from, new.checkpoint_every) = (old.from.clone(), old.checkpoint_every);
+        (new.from, new.checkpoint_every) = (old.from.clone().map(PathBuf::from), old.checkpoint_every);
         let flags = &mut new.network;
         (flags.width, flags.depth, flags.stay, flags.guesses, flags.prune) =
             (old.width, old.depth, old.stay, old.guesses, old.prune);
@@ -141,7 +140,7 @@ pub struct Saved {
 
 #[deprecated(note = "use gridsmith_models::load")]
 pub fn load(run: &str, best: bool, device: Device) -> Result<Saved> {
-    let Parent { folder, record, net } = Parent::load(run, best)?;
+    let Parent { folder, record, net } = Parent::load(Path::new(run), best)?;
     Ok(Saved { folder, config: record.into(), model: Model::from_net(&net, device).map_err(|error| error.0)? })
 }
 

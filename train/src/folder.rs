@@ -5,7 +5,7 @@ use crate::options::Plan;
 use gridsmith_data::{Dataset, Failure, InFile, differences};
 use gridsmith_eval::run::{CONFIG, RunRecord, TrainedOn};
 use gridsmith_eval::weights::{Provenance, checkpoints};
-use gridsmith_models::{Blueprint, Defaults, Net, NetError, Placement, Stored};
+use gridsmith_models::{Blueprint, Net, NetError, Placement, Stored};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -14,9 +14,10 @@ use std::path::{Path, PathBuf};
 pub(crate) struct Setup {
     pub record: RunRecord,
     pub plan: Plan,
-    pub defaults: Defaults,
     /// The plan that the folder was begun with, if it was.
     pub begun: Option<Plan>,
+    /// Whether its dataset is no longer where its `config.json` says.
+    pub has_moved: bool,
     pub net: Net,
 }
 
@@ -48,7 +49,7 @@ pub(crate) struct Parent {
 }
 
 impl Parent {
-    pub fn load(run: &str, best: bool) -> Result<Parent, Failure> {
+    pub fn load(run: &Path, best: bool) -> Result<Parent, Failure> {
         let folder = PathBuf::from(run);
         let Stored { net, config, .. } = gridsmith_models::load(run, best).map_err(failure)?;
         let record = RunRecord::deserialize(config).in_file(&folder.join(CONFIG))?;
@@ -57,7 +58,7 @@ impl Parent {
     }
 }
 
-fn failure(error: NetError) -> Failure {
+pub(crate) fn failure(error: NetError) -> Failure {
     match error {
         NetError::File { path, source } => Failure::new(&path, *source),
         other => Failure::Request(other.to_string()),
@@ -74,7 +75,9 @@ pub(crate) fn set_up(
     let (puzzle, begun) = (dataset.puzzle, Begun::read(run)?);
     // Once a run has checkpoints it no longer needs the run that it started from, which may be gone.
     let parent = match options.from.as_deref().filter(|_| checkpoints(run).is_empty()) {
-        Some("builtin") => Some(Parent::load(&format!("builtin:{}", puzzle.facts().name), false)?),
+        Some(from) if from == Path::new("builtin") => {
+            Some(Parent::load(Path::new(&format!("builtin:{}", puzzle.facts().name)), false)?)
+        }
         Some(from) => Some(Parent::load(from, false)?),
         None => None,
     };
@@ -87,8 +90,8 @@ pub(crate) fn set_up(
     let (mut blueprint, regimen) =
         options.design(puzzle, &dataset.contents.settings, &dataset.sizes()).map_err(failure)?;
     earlier.into_iter().for_each(|earlier| blueprint.inherit(earlier));
-    let defaults = options.defaults();
-    let plan = options.plan(regimen, placement.device, begun.as_ref().map(|begun| &begun.plan));
+    options.check_memory(puzzle, &blueprint, &dataset.sizes(), placement)?;
+    let plan = options.plan(regimen, begun.as_ref().map(|begun| &begun.plan));
     let mut net = Net::untrained(puzzle, blueprint.clone(), plan.seed).map_err(failure)?;
 
     let mut trained_on = TrainedOn::new(dataset, options.limit, run)?;
@@ -123,7 +126,8 @@ pub(crate) fn set_up(
             format!("it was begun with other settings: {}. Choose another --out", differences.join("; ")),
         ));
     }
-    Ok(Setup { record, plan, defaults, begun: begun.map(|begun| begun.plan), net })
+    let has_moved = begun.as_ref().is_some_and(|begun| begun.record.dataset.find(run, None).is_none());
+    Ok(Setup { record, plan, has_moved, begun: begun.map(|begun| begun.plan), net })
 }
 
 /// What must stay the same while a run goes on. The budget is judged apart, against how far the run has come.

@@ -26,6 +26,7 @@ mod optimiser;
 mod options;
 mod sampler;
 mod trainer;
+mod trial;
 mod validate;
 
 #[allow(deprecated)]
@@ -34,3 +35,4 @@ pub use gridsmith_data::{Error, Result};
 pub use optimiser::{Optimiser, UpdateRule};
 pub use options::{Budget, Schedule, TrainOptions};
 pub use trainer::{Ending, Event, train_run};
+pub use trial::Trial;

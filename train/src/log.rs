@@ -1,12 +1,13 @@
 //! `metrics.jsonl`, and the same figures as a TensorBoard event file.
 
+use crate::checkpoint::State;
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Context, Result};
 use gridsmith_eval::run::{METRICS, Metric};
 use prost::Message;
 use std::fs::File;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 const EVENTS: &str = "events.out.tfevents.gridsmith";
@@ -22,7 +23,18 @@ struct Event {
     file_version: Option<String>,
     #[prost(message, optional, tag = "5")]
     summary: Option<Summary>,
+    #[prost(message, optional, tag = "7")]
+    session_log: Option<SessionLog>,
 }
+
+#[derive(Message)]
+struct SessionLog {
+    #[prost(int32, tag = "1")]
+    status: i32,
+}
+
+/// The status at which TensorBoard forgets what earlier files say of this step and later ones.
+const START: i32 = 1;
 
 #[derive(Message)]
 struct Summary {
@@ -57,26 +69,46 @@ fn event(metric: &Metric, elapsed: f64) -> Vec<u8> {
         values.extend(figures.map(|(name, value)| scalar(format!("{name}/{set}"), value)));
     }
     let wall_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() - elapsed + metric.seconds;
-    record(Event { wall_time, step: metric.step as i64, file_version: None, summary: Some(Summary { values }) })
+    record(Event { wall_time, step: metric.step as i64, summary: Some(Summary { values }), ..Event::default() })
 }
 
 fn line(metric: &Metric) -> Vec<u8> {
     (serde_json::to_string(metric).expect("a metric is plain numbers") + "\n").into_bytes()
 }
 
-/// Writes both files anew, so that a resumed run's logs hold just what its checkpoint does.
-pub(crate) fn rewrite(run: &Path, metrics: &[Metric], elapsed: f64) -> Result<()> {
-    files::write(&run.join(METRICS), Existing::Replace, &metrics.iter().flat_map(line).collect::<Vec<u8>>())?;
+/// Writes `metrics.jsonl` anew, so that it holds just what the checkpoint does.
+pub(crate) fn rewrite_metrics(run: &Path, metrics: &[Metric]) -> Result<()> {
+    files::write(&run.join(METRICS), Existing::Replace, &metrics.iter().flat_map(line).collect::<Vec<u8>>())
+}
+
+/// TensorBoard reads them in the order of their names.
+fn event_file(run: &Path, number: usize) -> PathBuf {
+    run.join(if number == 0 { EVENTS.into() } else { format!("{EVENTS}.{number:06}") })
+}
+
+fn event_files(run: &Path) -> usize {
+    (0..).take_while(|&number| event_file(run, number).exists()).count()
+}
+
+/// Begins a further event file, since a running TensorBoard would not notice that one was written anew.
+pub(crate) fn begin_events(run: &Path, state: &State) -> Result<()> {
+    let earlier_files = event_files(run);
+    let (step, unwritten) = if earlier_files == 0 { (0, &state.metrics[..]) } else { (state.step + 1, &[][..]) };
     let mut events = record(Event { file_version: Some("brain.Event:2".into()), ..Event::default() });
-    events.extend(metrics.iter().flat_map(|metric| event(metric, elapsed)));
-    files::write(&run.join(EVENTS), Existing::Replace, &events)
+    events.extend(record(Event {
+        step: step as i64,
+        session_log: Some(SessionLog { status: START }),
+        ..Event::default()
+    }));
+    events.extend(unwritten.iter().flat_map(|metric| event(metric, state.seconds)));
+    files::write(&event_file(run, earlier_files), Existing::Replace, &events)
 }
 
 /// Appends, so that whatever is watching the files sees them grow.
 pub(crate) fn append(run: &Path, metric: &Metric) -> Result<()> {
-    for (name, bytes) in [(METRICS, line(metric)), (EVENTS, event(metric, metric.seconds))] {
-        let path = run.join(name);
-        File::options().append(true).open(&path).and_then(|mut file| file.write_all(&bytes)).at(&path)?;
+    let events = event_file(run, event_files(run).saturating_sub(1));
+    for (path, bytes) in [(run.join(METRICS), line(metric)), (events, event(metric, metric.seconds))] {
+        File::options().create(true).append(true).open(&path).and_then(|mut file| file.write_all(&bytes)).at(&path)?;
     }
     Ok(())
 }

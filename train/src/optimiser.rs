@@ -2,8 +2,9 @@
 //! but Muon takes AdamW's weight decay and scale of step.
 
 use clap::ValueEnum;
+use gridsmith_models::spread;
 use serde::{Deserialize, Serialize};
-use tch::Tensor;
+use tch::{Device, Kind, Tensor};
 
 const BETAS: (f64, f64) = (0.9, 0.999);
 const EPSILON: f64 = 1e-8;
@@ -13,6 +14,8 @@ const MUON_MOMENTUM: f64 = 0.95;
 /// over. So one that is far too small to move a weight is set to 0, in time.
 const NEGLIGIBLE: f64 = 1e-24;
 const FLUSH_EVERY: u64 = 100;
+/// libtorch takes fifteen times as long over the root of 0. The root of this vanishes beside [`EPSILON`] just the same.
+const LEAST_SQUARE: f64 = 1e-36;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -47,37 +50,51 @@ impl Optimiser {
 
     /// Takes step number `step`, counted from 1. The gradients serve as scratch space, which spares allocations.
     pub fn step(&mut self, parameters: &mut [Tensor], gradients: Vec<Tensor>, rate: f64, step: u64) {
-        let _no_grad = tch::no_grad_guard();
-        for (at, (parameter, mut gradient)) in parameters.iter_mut().zip(gradients).enumerate() {
-            let Some([mean, square]) = self.moments.get_mut(at) else {
-                gradient *= rate;
-                *parameter -= gradient;
-                continue;
-            };
-            if step.is_multiple_of(FLUSH_EVERY) {
-                _ = mean.masked_fill_(&mean.abs().lt(NEGLIGIBLE), 0.0);
-            }
-            if self.rule != UpdateRule::Adam {
-                *parameter *= 1.0 - rate * WEIGHT_DECAY;
-            }
-            let shape = parameter.size();
+        let mut jobs = Vec::new();
+        for (at, (parameter, gradient)) in parameters.iter().zip(&gradients).enumerate() {
+            let tensors: Vec<&Tensor> =
+                [parameter, gradient].into_iter().chain(self.moments.get(at).into_iter().flatten()).collect();
             if self.takes_muon[at] {
-                _ = mean.lerp_(&gradient, 1.0 - MUON_MOMENTUM);
-                // A convolution counts as a matrix with a row for each channel that it makes.
-                let matrix = gradient.lerp_(mean, MUON_MOMENTUM).flatten(1, -1);
-                let longer_side = shape[0].max(matrix.size()[1]) as f64;
-                *parameter -= orthogonalised(matrix).reshape(shape) * (rate * 0.2 * longer_side.sqrt());
-                continue;
+                jobs.push((UpdateRule::Muon, tensors.into_iter().map(Tensor::detach).collect()));
+            } else {
+                let rule = if self.rule == UpdateRule::Muon { UpdateRule::Adamw } else { self.rule };
+                jobs.extend(spread::pieces(&tensors).into_iter().map(|piece| (rule, piece)));
             }
-            let [bias_of_mean, bias_of_square] = [BETAS.0, BETAS.1].map(|beta| 1.0 - beta.powf(step as f64));
-            _ = mean.lerp_(&gradient, 1.0 - BETAS.0);
-            _ = square.lerp_(&gradient.square_(), 1.0 - BETAS.1);
-            let mut divisor = square.sqrt_out(&gradient);
-            divisor += EPSILON * bias_of_square.sqrt();
-            divisor *= -bias_of_mean / (rate * bias_of_square.sqrt());
-            _ = parameter.addcdiv_(mean, &divisor);
         }
+        let device = parameters.first().map_or(Device::Cpu, Tensor::device);
+        spread::each(device, jobs, |(rule, mut tensors)| update(rule, &mut tensors, rate, step));
     }
+}
+
+/// `tensors` are a parameter or a piece of one, its gradient, and its moments if it has any.
+fn update(rule: UpdateRule, tensors: &mut [Tensor], rate: f64, step: u64) {
+    let [parameter, gradient, moments @ ..] = tensors else { return };
+    let [mean, square] = moments else {
+        _ = parameter.addcmul_(gradient, &Tensor::full([1], -rate, (Kind::Float, gradient.device())));
+        return;
+    };
+    if step.is_multiple_of(FLUSH_EVERY) {
+        _ = mean.masked_fill_(&mean.abs().lt(NEGLIGIBLE), 0.0);
+    }
+    if rule != UpdateRule::Adam {
+        *parameter *= 1.0 - rate * WEIGHT_DECAY;
+    }
+    if rule == UpdateRule::Muon {
+        let shape = parameter.size();
+        _ = mean.lerp_(gradient, 1.0 - MUON_MOMENTUM);
+        // A convolution counts as a matrix with a row for each channel that it makes.
+        let matrix = gradient.lerp_(mean, MUON_MOMENTUM).flatten(1, -1);
+        let longer_side = shape[0].max(matrix.size()[1]) as f64;
+        *parameter -= orthogonalised(matrix).reshape(shape) * (rate * 0.2 * longer_side.sqrt());
+        return;
+    }
+    let [bias_of_mean, bias_of_square] = [BETAS.0, BETAS.1].map(|beta| 1.0 - beta.powf(step as f64));
+    _ = mean.lerp_(gradient, 1.0 - BETAS.0);
+    _ = square.lerp_(&gradient.square_(), 1.0 - BETAS.1);
+    let mut divisor = square.clamp_min_out(gradient, LEAST_SQUARE).sqrt_();
+    divisor += EPSILON * bias_of_square.sqrt();
+    divisor *= -bias_of_mean / (rate * bias_of_square.sqrt());
+    _ = parameter.addcdiv_(mean, &divisor);
 }
 
 /// Five Newton-Schulz steps, which bring all the singular values of a matrix near 1.

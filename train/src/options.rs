@@ -3,19 +3,17 @@
 use crate::UpdateRule;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use gridsmith_data::{Request, Split};
+use gridsmith_data::{Request, Split, memory};
 use gridsmith_models::{
-    Blueprint, Defaults, Device, NETWORKS, NetError, Network, NetworkFlags, Preferred, Regimen, by_name,
+    Blueprint, Defaults, NETWORKS, NetError, Network, NetworkFlags, Placement, Preferred, Regimen, by_name,
 };
 use gridsmith_puzzles::{Puzzle, Size};
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::path::PathBuf;
 
 /// That of the paper's repository.
 const EPOCHS: u64 = 50;
-/// A CPU's batches would leave a GPU idle.
-const GPU_BATCH: usize = 256;
-const VALIDATIONS: u64 = 20;
 
 #[derive(Args, Clone, Debug)]
 #[non_exhaustive]
@@ -42,7 +40,7 @@ pub struct TrainOptions {
     /// [default: constant in the paper's encoding, and else decay]
     #[arg(long, value_enum)]
     pub schedule: Option<Schedule>,
-    /// [default: 10 in the paper's encoding, and else the network's own; 256 on a GPU]
+    /// [default: 10 in the paper's encoding, and else the network's own]
     #[arg(long, visible_alias = "batch", value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 16))]
     pub batch_size: Option<u64>,
     /// [default: in the paper's encoding sgd for fnn and adam for the CNNs; else adamw for fnn and muon for the rest]
@@ -56,7 +54,7 @@ pub struct TrainOptions {
     /// Train on boards that are made on the spot with the dataset's settings, from its training share
     #[arg(long, conflicts_with = "limit")]
     pub live: bool,
-    /// The steps between validations [default: about 20 validations in a run]
+    /// The steps between validations [default: up to 20 or one an epoch, within a tenth of the run]
     #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
     pub validate_every: Option<u64>,
     /// Stop early, after this many validations without a lower validation loss
@@ -64,7 +62,7 @@ pub struct TrainOptions {
     pub patience: Option<u64>,
     /// Start from the weights of this run, or of `builtin`. Its training boards then count as seen
     #[arg(long, visible_alias = "init", value_name = "RUN")]
-    pub from: Option<String>,
+    pub from: Option<PathBuf>,
     /// The time between checkpoints
     #[arg(long, default_value_t = TrainOptions::CHECKPOINT_SECONDS, value_name = "SECONDS", value_parser = positive)]
     pub checkpoint_every: f64,
@@ -134,14 +132,31 @@ impl TrainOptions {
         given.unwrap_or(self.defaults().minutes.map_or(Budget::Epochs(EPOCHS), Budget::Minutes))
     }
 
-    /// `begun` is the plan of the run that is being continued, which keeps its batch size on any device.
-    pub(crate) fn plan(&self, regimen: Regimen, device: Device, begun: Option<&Plan>) -> Plan {
+    /// Refuses a network or a batch that this machine's memory cannot hold. A GPU's own is known only by trying.
+    pub fn check_memory(
+        &self,
+        puzzle: &dyn Puzzle,
+        blueprint: &Blueprint,
+        sizes: &[Size],
+        placement: Placement,
+    ) -> Result<(), String> {
+        /// The weights, the gradients, two moments, and the copies that a checkpoint is made from.
+        const BYTES_A_PARAMETER: u64 = 52;
+        let weights = BYTES_A_PARAMETER * blueprint.parameter_count() as u64;
+        memory::check(weights, "this network", "--width or --depth")?;
+        if placement.device != gridsmith_models::Device::Cpu {
+            return Ok(());
+        }
+        let batch_size = self.batch_size.unwrap_or(self.defaults().batch_size as u64);
+        let a_board = sizes.iter().map(|&size| self.model.bytes_a_board(puzzle, blueprint, size, placement));
+        let batch = a_board.max().unwrap_or(0).saturating_mul(batch_size);
+        memory::check(weights.saturating_add(batch), &format!("a batch of {batch_size}"), "--batch-size or --width")
+    }
+
+    /// `begun` is the plan of the run that is being continued, which keeps its batch size.
+    pub(crate) fn plan(&self, regimen: Regimen, begun: Option<&Plan>) -> Plan {
         let defaults = self.defaults();
-        let batch_size = match begun {
-            Some(plan) => plan.batch_size,
-            None if device == Device::Cpu => defaults.batch_size,
-            None => GPU_BATCH,
-        };
+        let batch_size = begun.map_or(defaults.batch_size, |plan| plan.batch_size);
         let optimiser = match defaults.optimiser {
             Preferred::Sgd => UpdateRule::Sgd,
             Preferred::Adamw => UpdateRule::Adamw,
@@ -159,7 +174,7 @@ impl TrainOptions {
             live: self.live,
             regimen,
             patience: self.patience,
-            from: self.from.clone(),
+            from: self.from.as_ref().map(|run| run.to_string_lossy().into_owned()),
         }
     }
 }
@@ -179,15 +194,6 @@ impl Budget {
             Budget::Epochs(total) => epochs / total as f64,
             Budget::Steps(total) => steps as f64 / total as f64,
             Budget::Minutes(total) => seconds / (60.0 * total),
-        }
-    }
-
-    /// The number of validations in a run. Where it can, each falls at the end of an epoch.
-    pub(crate) fn validations(self, steps_a_validation: Option<u64>) -> f64 {
-        match (self, steps_a_validation) {
-            (Budget::Steps(steps), Some(each)) => (steps / each).clamp(2, VALIDATIONS) as f64,
-            (Budget::Epochs(epochs @ ..=100), _) => (epochs * (10 / epochs).max(1)) as f64,
-            _ => VALIDATIONS as f64,
         }
     }
 }

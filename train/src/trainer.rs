@@ -4,14 +4,13 @@ use crate::checkpoint::{State, Training};
 use crate::folder::{Setup, set_up};
 use crate::options::Plan;
 use crate::sampler::{Loader, Sampler};
-use crate::validate::Sample;
-use crate::{Budget, Optimiser, TrainOptions, log};
+use crate::validate::{self, Allowance, Sample};
+use crate::{Budget, TrainOptions, log};
 use gridsmith_data::files::{self, Existing, Lock};
 use gridsmith_data::{Dataset, Failure, Rows, Split};
 use gridsmith_eval::run::{BEST_WEIGHTS, CONFIG, Metric, WEIGHTS};
 use gridsmith_eval::weights;
 use gridsmith_models::Placement;
-use gridsmith_models::learner::DeviceNet;
 use gridsmith_puzzles::{Stream, seeded};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -55,23 +54,28 @@ pub fn train_run(
     }
     [Split::Train, Split::Val].into_iter().try_for_each(|split| dataset.check(Some(split)))?;
     let _lock = Lock::folder(run, &[CONFIG])?;
-    let Setup { record: config, plan, defaults, begun, net } = set_up(dataset, options, run, placement)?;
-    let threads = if defaults.shares_operations { rayon::current_num_threads() } else { 1 };
-    tch::set_num_threads(threads as i32);
+    let Setup { record: config, plan, has_moved, begun, net } = set_up(dataset, options, run, placement)?;
+    // Our own threads share the work: see `gridsmith_models::spread`.
+    tch::set_num_threads(1);
 
     let learner = options.model.learner(&net.blueprint, plan.regimen);
     let source = config.dataset.source(dataset)?;
-    let samples = [Sample::of(&*source, &*learner)?, Sample::of(&Rows::new(dataset, Split::Val, None), &*learner)?];
+    let mut samples = [Sample::of(&*source, &*learner)?, Sample::of(&Rows::new(dataset, Split::Val, None), &*learner)?];
     if plan.patience.is_some() && samples[1].is_empty() {
         return Err(Failure::new(&dataset.folder, "--patience needs labelled validation boards, and it has none"));
     }
-    let net = DeviceNet::new(&net, placement);
-    let suits_muon = net.blueprint.parameters().into_iter().map(|parameter| parameter.suits_muon);
-    let optimiser = Optimiser::for_parameters(plan.optimiser, net.weights.tensors.iter().zip(suits_muon));
-    net.weights.tensors.iter().for_each(|tensor| _ = tensor.set_requires_grad(true));
-    let training = Training { net, optimiser, learner, state: State::default() };
-    let (validations, validate_every) = (plan.budget.validations(defaults.steps_a_validation), options.validate_every);
-    let boards = config.dataset.boards;
+    let training = Training::new(&net, placement, plan.optimiser, learner);
+    let (boards, validate_every) = (config.dataset.boards, options.validate_every);
+    let full = samples[0].len().max(samples[1].len());
+    // Either flag asks for validations, whatever they cost.
+    let allowance = if validate_every.is_some() || plan.patience.is_some() {
+        Allowance::unbounded(plan.budget, full)
+    } else {
+        let cost = training.learner.validation_cost(&training.net);
+        Allowance::within_share(plan.budget, plan.batch_size, boards, cost, full)
+    };
+    samples.iter_mut().for_each(|sample| sample.truncate(allowance.boards));
+    let validations = allowance.validations;
     let mut trainer = Trainer { training, plan, run, boards, samples, validations, validate_every, tell };
 
     let sampler = Sampler::new(&*source, &trainer.plan);
@@ -99,12 +103,16 @@ pub fn train_run(
     if is_done || run.join(WEIGHTS).exists() {
         trainer.write_weights(WEIGHTS)?;
     }
+    if !is_done || has_moved {
+        files::write_json(&run.join(CONFIG), Existing::Replace, &config)?;
+    }
+    log::rewrite_metrics(run, &trainer.training.state.metrics)?;
+    trainer.restore_best(sampler)?;
     if is_done {
         return Ok(Ending::AlreadyDone);
     }
     trainer.training.state.finished = None;
-    files::write_json(&run.join(CONFIG), Existing::Replace, &config)?;
-    log::rewrite(run, &trainer.training.state.metrics, trainer.training.state.seconds)?;
+    log::begin_events(run, &trainer.training.state)?;
     if !restored {
         trainer.training.save(run)?;
     }
@@ -159,7 +167,9 @@ impl Trainer<'_> {
     ) -> Result<Option<Ending>, Failure> {
         let (started, earlier_seconds, budget) = (Instant::now(), self.training.state.seconds, self.plan.budget);
         let last_draw = if let Budget::Epochs(epochs) = budget { epochs * self.boards } else { u64::MAX };
-        let (mut next_checkpoint, mut validating) = (checkpoint_every, 0.0);
+        let mut next_checkpoint = checkpoint_every;
+        // The seconds of all validations so far, and of the last.
+        let (mut validating, mut last_validation) = (0.0, 0.0);
         loop {
             let before = self.progress();
             let Training { net, optimiser, learner, state } = &mut self.training;
@@ -183,12 +193,14 @@ impl Trainer<'_> {
             let mut ending = (progress >= 1.0).then_some(Ending::Finished);
             let [was, is] = [before, progress].map(|share| (share * self.validations + 1e-9).floor());
             // Under a budget of time, validation may not crowd out the training.
-            let affordable = !matches!(budget, Budget::Minutes(_)) || validating < 0.1 * now;
+            let affordable =
+                !matches!(budget, Budget::Minutes(_)) || validating + last_validation < validate::SHARE * now;
             let step = self.training.state.step;
             let is_due = self.validate_every.map_or(is > was && affordable, |every| step.is_multiple_of(every));
             if ending.is_some() || is_due {
                 let Some(stale) = self.validate(rate)? else { return Ok(None) };
-                validating += started.elapsed().as_secs_f64() - now;
+                last_validation = started.elapsed().as_secs_f64() - now;
+                validating += last_validation;
                 ending =
                     ending.or(self.plan.patience.filter(|&patience| stale >= patience).map(|_| Ending::StoppedEarly));
             }
@@ -225,12 +237,33 @@ impl Trainer<'_> {
         log::append(self.run, &metric)?;
         (self.tell)(Event::Measured(&metric));
         state.metrics.push(metric);
-        let losses = state.metrics.iter().rev().map(|metric| metric.val.unwrap_or(metric.train).loss);
-        let stale = losses.zip(0..).max_by(|a, b| b.0.total_cmp(&a.0)).map_or(0, |(_, since)| since);
+        let stale = state.validations_since_best().unwrap_or(0) as u64;
         if stale == 0 {
             self.write_weights(BEST_WEIGHTS)?;
         }
         Ok(Some(stale))
+    }
+
+    /// Writes the best weights again if their file is missing or damaged, and a checkpoint still holds them.
+    fn restore_best(&mut self, sampler: Sampler) -> Result<(), Failure> {
+        let (run, state) = (self.run, &self.training.state);
+        let Some(best) = state.validations_since_best().and_then(|since| state.metrics.iter().rev().nth(since)) else {
+            return Ok(());
+        };
+        if weights::is_intact(run, BEST_WEIGHTS) {
+            return Ok(());
+        }
+        let (step, path) = (best.step, weights::checkpoint_path(run, best.step));
+        if path.exists() && self.training.restore_from(&path, sampler)? {
+            self.write_weights(BEST_WEIGHTS)?;
+            return self.training.restore(run, sampler, &drop).map(drop);
+        }
+        (self.tell)(Event::Warning(format!(
+            "{}: it is missing or damaged, and no checkpoint holds the weights of step {step} any more. Use the last \
+             weights, or train again into another --out",
+            run.join(BEST_WEIGHTS).display()
+        )));
+        Ok(())
     }
 
     fn write_weights(&self, name: &str) -> Result<(), Failure> {

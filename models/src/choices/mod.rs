@@ -26,15 +26,7 @@ pub(crate) fn codes_and_classes(puzzle: &dyn Puzzle, size: Size) -> (usize, usiz
 }
 
 pub(crate) fn defaults(batch_size: usize, learning_rate: f64, optimiser: Preferred) -> Defaults {
-    Defaults {
-        minutes: Some(2.0),
-        learning_rate,
-        decays: true,
-        batch_size,
-        optimiser,
-        steps_a_validation: Some(100),
-        shares_operations: false,
-    }
+    Defaults { minutes: Some(2.0), learning_rate, decays: true, batch_size, optimiser }
 }
 
 /// The blueprint of a network that takes boards of any size, whose usual shape is this.

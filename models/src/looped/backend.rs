@@ -2,6 +2,8 @@
 
 use super::State;
 use super::fused::Fused;
+#[cfg(feature = "torch")]
+pub(super) use super::resident::Resident;
 use crate::{Net, Placement};
 #[cfg(feature = "torch")]
 use {super::tensors, crate::learner::DeviceNet, std::sync::Mutex, tch::Tensor};
@@ -13,6 +15,16 @@ pub(super) const GRADED_LOOPS: usize = 2;
 /// A board in training, and the right value of each variable of its own graph. Without that, it is run but adds no loss.
 #[cfg(feature = "torch")]
 pub type Target<'a> = (&'a mut State, Option<&'a [bool]>);
+
+/// Without libtorch, no state is ever on a device.
+#[cfg(not(feature = "torch"))]
+#[derive(Default)]
+pub(super) struct Resident {}
+
+#[cfg(not(feature = "torch"))]
+impl Resident {
+    pub fn bring_back<'a>(&self, _: impl Iterator<Item = &'a mut State>) {}
+}
 
 /// A model's weights, ready to run.
 pub(crate) enum Backend {
@@ -31,11 +43,21 @@ impl Backend {
     }
 
     /// Runs each board for `loops` more loops.
-    pub fn advance(&self, states: &mut [&mut State], loops: usize) {
+    #[cfg_attr(not(feature = "torch"), allow(unused_variables))]
+    pub(super) fn advance(&self, resident: &mut Resident, states: &mut [&mut State], loops: usize) {
         match self {
             Backend::Fused(fused) => states.iter_mut().for_each(|state| fused.advance(state, loops)),
             #[cfg(feature = "torch")]
-            Backend::Tensors(net) => tensors::advance(&net.lock().expect("no thread panics"), states, loops),
+            Backend::Tensors(net) => tensors::advance(&handle(net), resident, states, loops),
+        }
+    }
+
+    /// The memory that the boards of one round may take, if it runs many at once.
+    pub fn working_bytes(&self) -> Option<u64> {
+        match self {
+            Backend::Fused(_) => None,
+            #[cfg(feature = "torch")]
+            Backend::Tensors(net) => Some(handle(net).placement.working_bytes()),
         }
     }
 }
@@ -52,12 +74,18 @@ impl Backend {
 
     /// Runs the boards too, and returns the loss after the last loop, and the gradient of the loss through all the
     /// loops. Both are means over the open variables.
-    pub fn learn(&self, batch: &mut [Target], loops: usize) -> (f64, Vec<Tensor>) {
+    pub fn learn(&self, resident: &mut Resident, batch: &mut [Target], loops: usize) -> (f64, Vec<Tensor>) {
         with_mean_loss(batch, loops, |batch, weight| match self {
             Backend::Fused(fused) => fused.learn(batch, loops, weight),
-            Backend::Tensors(net) => tensors::learn(&net.lock().expect("no thread panics"), batch, loops, weight),
+            Backend::Tensors(net) => tensors::learn(&handle(net), resident, batch, loops, weight),
         })
     }
+}
+
+/// Tensors cannot be shared between threads, but each may have a handle of its own.
+#[cfg(feature = "torch")]
+fn handle(net: &Mutex<DeviceNet>) -> DeviceNet {
+    net.lock().expect("no thread panics").shared()
 }
 
 /// `learn` gives the gradient of the summed loss times a weight.

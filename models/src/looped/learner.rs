@@ -1,6 +1,6 @@
 //! How the looped network trains. A board stays in the batch with its state, until it is solved or too old.
 
-use super::backend::{Backend, Target};
+use super::backend::{Backend, Resident, Target};
 use super::{PRUNE_AFTER, Runner, State};
 use crate::error::Result;
 use crate::learner::{DeviceNet, Drawn, Learner, SlotRecord};
@@ -16,6 +16,10 @@ const HOLD_SHARE: f64 = 0.1;
 /// A validation is cut to about this many variables, and gets this many loops, to keep it quick.
 const VALIDATED_VARIABLES: usize = 30_000;
 const VALIDATED_LOOPS: u64 = 64;
+/// A loop in training, with its gradient, costs about as much as this many without.
+const TRAINING_COST: f64 = 3.0;
+/// Fewer graphs are not worth waking another thread for.
+const GRAPHS_A_TASK: usize = 8;
 
 /// What a checkpoint keeps of a slot, besides its state.
 #[derive(Serialize, Deserialize)]
@@ -36,10 +40,10 @@ struct Slot {
 }
 
 impl Slot {
-    fn new(net: &DeviceNet, drawn: &Drawn) -> Slot {
-        let state = State::new(net.puzzle.graph(&drawn.board), net.blueprint.width);
+    fn new(puzzle: &dyn Puzzle, width: usize, drawn: &Drawn) -> Slot {
+        let state = State::new(puzzle.graph(&drawn.board), width);
         let history = History { draw: drawn.draw, age: 0, guess: None, variables: state.origins.clone() };
-        Slot { history, truth: net.puzzle.encode(&drawn.board, &drawn.label), state }
+        Slot { history, truth: puzzle.encode(&drawn.board, &drawn.label), state }
     }
 
     /// Shows the state its guess, if it has one. Under a wrong guess there is no right answer to learn: what counts
@@ -69,13 +73,19 @@ impl Slot {
 
 pub(super) struct Batch {
     slots: Vec<Slot>,
+    resident: Resident,
     most_steps: u64,
     guesses: f64,
 }
 
 impl Batch {
     pub fn new(regimen: Regimen) -> Batch {
-        Batch { slots: Vec::new(), most_steps: regimen.stay.unwrap_or(1), guesses: regimen.guesses.unwrap_or(0.0) }
+        Batch {
+            slots: Vec::new(),
+            resident: Resident::default(),
+            most_steps: regimen.stay.unwrap_or(1),
+            guesses: regimen.guesses.unwrap_or(0.0),
+        }
     }
 }
 
@@ -85,9 +95,12 @@ impl Learner for Batch {
     }
 
     fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Vec<Tensor>) {
-        self.slots.extend(boards.iter().map(|drawn| Slot::new(net, drawn)));
+        let (puzzle, width) = (net.puzzle, net.blueprint.width);
+        self.slots
+            .par_extend(boards.par_iter().with_min_len(GRAPHS_A_TASK).map(|drawn| Slot::new(puzzle, width, drawn)));
         let mut targets: Vec<Target> = self.slots.iter_mut().map(Slot::target).collect();
-        let (loss, mut gradients) = Backend::in_training(net).learn(&mut targets, net.blueprint.depth);
+        let (loss, mut gradients) =
+            Backend::in_training(net).learn(&mut self.resident, &mut targets, net.blueprint.depth);
         clip(&mut gradients);
         self.slots.retain_mut(|slot| slot.stays(&net.blueprint, self.most_steps, self.guesses, rng));
         (loss, gradients)
@@ -104,15 +117,25 @@ impl Learner for Batch {
         boards.len()
     }
 
+    fn validation_cost(&self, net: &DeviceNet) -> f64 {
+        VALIDATED_LOOPS as f64 / (TRAINING_COST * net.blueprint.depth as f64)
+    }
+
     fn measure(&self, net: &DeviceNet, boards: &[Drawn]) -> (f64, Vec<Grid>) {
-        let runner = runner(net, VALIDATED_LOOPS);
-        let grids: Vec<Grid> = boards.iter().map(|drawn| drawn.board.clone()).collect();
-        let results: Vec<_> = grids.par_chunks(runner.batch_size()).flat_map_iter(|grids| runner.run(grids)).collect();
+        let (runner, puzzle) = (runner(net, VALIDATED_LOOPS), net.puzzle);
+        let measure = |boards: &[Drawn]| {
+            let grids: Vec<Grid> = boards.iter().map(|drawn| drawn.board.clone()).collect();
+            runner.run_each(&grids, |_, place, answer, state| {
+                let truth = puzzle.encode(&boards[place].board, &boards[place].label);
+                (state.loss(&truth), state.open().count(), answer.grid)
+            })
+        };
+        let results: Vec<_> = boards.par_chunks(runner.batch_size()).flat_map_iter(measure).collect();
         let (mut loss, mut variables, mut answers) = (0.0, 0, Vec::new());
-        for ((answer, state), drawn) in results.into_iter().zip(boards) {
-            loss += state.loss(&net.puzzle.encode(&drawn.board, &drawn.label));
-            variables += state.open().count();
-            answers.extend(answer.grid);
+        for (board_loss, open, answer) in results {
+            loss += board_loss;
+            variables += open;
+            answers.extend(answer);
         }
         (loss / variables.max(1) as f64, answers)
     }
@@ -125,14 +148,18 @@ impl Learner for Batch {
     fn save(&self) -> (Vec<SlotRecord>, Vec<f32>) {
         let record =
             |slot: &Slot| SlotRecord::deserialize(serde_json::json!(slot.history)).expect("a history has a draw");
-        let numbers = self.slots.iter().flat_map(|slot| &slot.state.state).copied().collect();
+        let numbers = self.resident.numbers(self.slots.iter().map(|slot| &slot.state)).concat();
         (self.slots.iter().map(record).collect(), numbers)
     }
 
     fn restore(&mut self, net: &DeviceNet, slots: Vec<(SlotRecord, Drawn)>) -> Result<()> {
         self.slots.clear();
+        self.resident = Resident::default();
         for (record, drawn) in slots {
-            let mut slot = Slot { history: History::deserialize(serde_json::json!(record))?, ..Slot::new(net, &drawn) };
+            let mut slot = Slot {
+                history: History::deserialize(serde_json::json!(record))?,
+                ..Slot::new(net.puzzle, net.blueprint.width, &drawn)
+            };
             slot.state.keep(&slot.history.variables);
             self.slots.push(slot);
         }

@@ -18,6 +18,8 @@ mod layers;
 #[cfg(feature = "torch")]
 mod learner;
 mod matrix;
+#[cfg(feature = "torch")]
+pub(crate) mod resident;
 mod runner;
 mod state;
 #[cfg(feature = "torch")]
@@ -27,6 +29,7 @@ pub(crate) mod tensors;
 #[allow(deprecated)]
 pub use crate::compat::{Engine, Lesson, Solver, Thought};
 use crate::error::Result;
+use crate::network::bytes;
 use crate::{
     Blueprint, Defaults, Kinds, Net, Network, NetworkFlags, Parameter, Placement, Preferred, Procedure, Regimen,
 };
@@ -47,6 +50,13 @@ fn kinds(blueprint: &Blueprint) -> Kinds {
     blueprint.kinds.unwrap_or(FIRST_KINDS)
 }
 
+/// About what one loop over a graph takes on the tensor path.
+fn bytes_on_a_device(graph: &Graph, width: usize) -> u64 {
+    const ROWS_AN_EDGE: usize = 6;
+    const ROWS_A_VARIABLE: usize = 10;
+    bytes((ROWS_AN_EDGE * graph.members.len() + ROWS_A_VARIABLE * graph.variables.len()) * width)
+}
+
 /// In its blueprint, `width` is the state of a variable, and `depth` the loops of one training step.
 pub(crate) struct Looped;
 
@@ -64,16 +74,7 @@ impl Network for Looped {
     }
 
     fn defaults(&self, _: &NetworkFlags) -> Defaults {
-        Defaults {
-            minutes: Some(2.0),
-            learning_rate: 0.003,
-            decays: true,
-            batch_size: 16,
-            optimiser: Preferred::Muon,
-            steps_a_validation: Some(500),
-            // Each thread gets whole boards, and the few tensor operations are too small to share.
-            shares_operations: false,
-        }
+        Defaults { minutes: Some(2.0), learning_rate: 0.003, decays: true, batch_size: 16, optimiser: Preferred::Muon }
     }
 
     fn design(&self, _: &dyn Puzzle, _: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)> {
@@ -87,7 +88,7 @@ impl Network for Looped {
 
     fn check(&self, _: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
         if !blueprint.width.is_multiple_of(WIDTH_STEP) || !(WIDTH_STEP..=MAX_WIDTH).contains(&blueprint.width) {
-            return Err(format!("the width of looped must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}").into());
+            return Err(format!("the --width of looped must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}").into());
         }
         let Kinds { variable_kinds, group_kinds } = kinds(blueprint);
         let is_count = |count: usize| (1..=usize::from(u8::MAX)).contains(&count);
@@ -109,6 +110,17 @@ impl Network for Looped {
         parameters.push(Parameter::table("group_shift.weight", &[group_kinds, width], 0.15, 0.25));
         parameters.push(Parameter::table("keep", &[width], 1.0, 0.0));
         parameters
+    }
+
+    fn bytes_a_board(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint, size: Size, placement: Placement) -> u64 {
+        // A board with nothing given has about the largest graph.
+        let open = (0..=u8::MAX).find(|&code| puzzle.is_open(code)).unwrap_or(0);
+        let graph = puzzle.graph(&Grid::filled(size, open));
+        if placement.needs_tensors {
+            return bytes_on_a_device(&graph, blueprint.width) * blueprint.depth as u64;
+        }
+        // The vector path keeps a board's state and its own gradient.
+        bytes(graph.variables.len() * blueprint.width + blueprint.parameter_count())
     }
 
     fn answerer(&self, net: &Net, procedure: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {

@@ -4,12 +4,14 @@
 //! - `checked` asks the rule check after each round, which says only "done" or "try again". When the network stalls,
 //!   it is shown a guess drawn from its own beliefs, for a while. Now and then it starts afresh.
 
-use super::backend::Backend;
-use super::{PRESENT_KINDS, PRUNE_AFTER, State, kinds};
+use super::backend::{Backend, Resident};
+use super::{PRESENT_KINDS, PRUNE_AFTER, State, bytes_on_a_device, kinds};
 use crate::{Blueprint, Kinds, Mode, Net, Placement, Procedure};
 use gridsmith_puzzles::search::board_rng;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Work};
 use rand::Rng as _;
+use rayon::prelude::*;
+use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 /// The loops between two looks at the beliefs.
@@ -34,7 +36,10 @@ const RESTART: u64 = 256;
 /// Each later start gets a guess this early, or it would jump to the same wrong conclusions as the first.
 const EARLY_GUESS: u64 = 8;
 
-const BOARDS_ON_A_DEVICE: usize = 512;
+/// A device works through a long queue, so that it is seldom left with only the last few slow boards.
+const QUEUE_OF_A_DEVICE: usize = 1 << 15;
+/// The graphs that are made at once.
+const PREPARED: usize = 256;
 
 /// A looped model, and how it is run.
 pub struct Runner {
@@ -48,6 +53,8 @@ pub struct Runner {
 
 /// One board on its way to an answer.
 struct Attempt<'a> {
+    /// Its place among the boards.
+    place: usize,
     board: &'a Grid,
     state: State,
     answer: Grid,
@@ -61,6 +68,14 @@ struct Attempt<'a> {
     /// Each guess, and the age at which it is withdrawn.
     guesses: Vec<(usize, u64)>,
     rng: Rng,
+}
+
+/// The boards that wait for their turn.
+struct Queue<'a> {
+    boards: &'a [Grid],
+    /// How many of them are prepared, running or done.
+    begun: usize,
+    prepared: VecDeque<Attempt<'a>>,
 }
 
 impl Runner {
@@ -77,8 +92,9 @@ impl Runner {
         Runner { puzzle, backend, width: blueprint.width, kinds: kinds(blueprint), prunes: blueprint.prune, procedure }
     }
 
-    fn start<'a>(&self, board: &'a Grid) -> Attempt<'a> {
+    fn start<'a>(&self, place: usize, board: &'a Grid) -> Attempt<'a> {
         Attempt {
+            place,
             board,
             state: State::new(self.puzzle.graph(board), self.width),
             answer: Grid::filled(board.size, u8::MAX),
@@ -92,10 +108,10 @@ impl Runner {
     }
 
     /// Runs the boards for more loops, and reads their answers.
-    fn advance(&self, attempts: &mut [&mut Attempt], loops: u64) {
+    fn advance(&self, resident: &mut Resident, attempts: &mut [Attempt], loops: u64) {
         let mut states: Vec<&mut State> = attempts.iter_mut().map(|attempt| &mut attempt.state).collect();
-        self.backend.advance(&mut states, loops as usize);
-        for attempt in attempts {
+        self.backend.advance(resident, &mut states, loops as usize);
+        attempts.par_iter_mut().for_each(|attempt| {
             attempt.work.evaluations += loops;
             attempt.age += loops;
             let answer = self.puzzle.decode(attempt.board, &attempt.state.board_beliefs());
@@ -104,28 +120,66 @@ impl Runner {
             if self.prunes && attempt.age == PRUNE_AFTER {
                 attempt.state.prune();
             }
-        }
+        });
     }
 
     /// Answers the boards, and returns the network's last state on each too.
     pub fn run(&self, boards: &[Grid]) -> Vec<(Answer, State)> {
-        let mut attempts: Vec<Attempt> = boards.iter().map(|board| self.start(board)).collect();
-        let mut running: Vec<&mut Attempt> = attempts.iter_mut().collect();
-        let mut left = self.procedure.loops;
-        while !running.is_empty() && left > 0 {
-            self.advance(&mut running, ROUND.min(left));
-            left -= ROUND.min(left);
-            running.retain_mut(|attempt| !self.is_finished(attempt));
+        self.run_each(boards, |resident, _, answer, mut state| {
+            resident.bring_back([&mut state].into_iter());
+            (answer, state)
+        })
+    }
+
+    /// Gives each board to `finish` as it ends: its place, its answer, and its state, which may be on the device.
+    pub(super) fn run_each<T>(&self, boards: &[Grid], finish: impl Fn(&Resident, usize, Answer, State) -> T) -> Vec<T> {
+        let (most_loops, mut resident) = (self.procedure.loops, Resident::default());
+        let mut queue = Queue { boards, begun: 0, prepared: VecDeque::new() };
+        let (mut running, mut results) = (Vec::<Attempt>::new(), Vec::new());
+        loop {
+            // A board takes over the room of one that has ended, unless their short last rounds would then differ.
+            if running.is_empty() || most_loops.is_multiple_of(ROUND) {
+                self.admit(&mut queue, &mut running);
+            }
+            let Some(first) = running.first() else { break };
+            let loops = ROUND.min(most_loops - first.work.evaluations);
+            if loops > 0 {
+                self.advance(&mut resident, &mut running, loops);
+            }
+            let has_ended = |attempt: &mut Attempt| {
+                loops == 0 || self.is_finished(attempt) || attempt.work.evaluations == most_loops
+            };
+            let mut ended = running.par_iter_mut().map(has_ended).collect::<Vec<bool>>().into_iter();
+            for Attempt { place, answer, work, state, .. } in running.extract_if(.., |_| ended.next() == Some(true)) {
+                results.push((place, finish(&resident, place, Answer::attempt(answer, work), state)));
+            }
         }
-        attempts.into_iter().map(|attempt| (Answer::attempt(attempt.answer, attempt.work), attempt.state)).collect()
+        results.sort_by_key(|&(place, _)| place);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// Starts as many boards as the working memory has room for. The vector path takes one at a time.
+    fn admit<'a>(&self, queue: &mut Queue<'a>, running: &mut Vec<Attempt<'a>>) {
+        let bytes = |attempt: &Attempt| bytes_on_a_device(&attempt.state.graph, self.width);
+        let (most, mut taken) = (self.backend.working_bytes().unwrap_or(0), running.iter().map(bytes).sum::<u64>());
+        while running.is_empty() || taken < most {
+            if queue.prepared.is_empty() {
+                let (boards, places) = (queue.boards, queue.begun..queue.boards.len().min(queue.begun + PREPARED));
+                queue.begun = places.end;
+                queue.prepared.par_extend(places.into_par_iter().map(|place| self.start(place, &boards[place])));
+            }
+            let Some(attempt) = queue.prepared.pop_front() else { return };
+            taken += bytes(&attempt);
+            running.push(attempt);
+        }
     }
 
     /// The network's answer after each of its first loops, with no guesses.
     pub fn replay(&self, board: &Grid, loops: usize) -> Vec<Grid> {
-        let mut attempt = self.start(board);
+        let (mut attempts, mut resident) = ([self.start(0, board)], Resident::default());
         let frame = |_| {
-            self.advance(&mut [&mut attempt], 1);
-            attempt.answer.clone()
+            self.advance(&mut resident, &mut attempts, 1);
+            attempts[0].answer.clone()
         };
         (0..loops).map(frame).collect()
     }
@@ -143,8 +197,12 @@ impl Runner {
         }
         if attempt.age >= RESTART {
             let work = Work { rollbacks: attempt.work.rollbacks + 1, ..attempt.work };
-            *attempt =
-                Attempt { work, answer: attempt.answer.clone(), rng: attempt.rng.clone(), ..self.start(attempt.board) };
+            *attempt = Attempt {
+                work,
+                answer: attempt.answer.clone(),
+                rng: attempt.rng.clone(),
+                ..self.start(attempt.place, attempt.board)
+            };
         } else {
             attempt.guess_if_stalled(unsure);
         }
@@ -190,10 +248,10 @@ impl Answerer for Runner {
     }
 
     fn batch_size(&self) -> usize {
-        if matches!(self.backend, Backend::Fused(_)) { 1 } else { BOARDS_ON_A_DEVICE }
+        if matches!(self.backend, Backend::Fused(_)) { 1 } else { QUEUE_OF_A_DEVICE }
     }
 
     fn answer(&self, boards: &[Grid]) -> Vec<Answer> {
-        self.run(boards).into_iter().map(|(answer, _)| answer).collect()
+        self.run_each(boards, |_, _, answer, _| answer)
     }
 }

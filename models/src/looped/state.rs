@@ -15,12 +15,23 @@ pub struct State {
     pub graph: Graph,
     /// The kinds that the network is shown: the graph's, but that a guessed variable is shown as a given.
     pub kinds: Vec<u8>,
-    /// `[variables, width]`
+    /// `[variables, width]`. It is empty while a device holds it.
     pub state: Vec<f32>,
     pub beliefs: Vec<f32>,
     /// The number that each variable has in the board's own graph. After pruning, some are missing.
     pub origins: Vec<usize>,
     board_variables: usize,
+    pub(super) on_device: Option<Place>,
+}
+
+/// Where a device holds a board's state and edges.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "torch"), allow(dead_code))]
+pub(super) struct Place {
+    /// The row of each variable.
+    pub rows: Vec<i64>,
+    /// `None` once pruning has changed the edges.
+    pub first_edge: Option<usize>,
 }
 
 impl State {
@@ -32,6 +43,7 @@ impl State {
             beliefs: vec![0.0; variables],
             origins: (0..variables).collect(),
             board_variables: variables,
+            on_device: None,
             graph,
         }
     }
@@ -103,6 +115,7 @@ impl State {
             beliefs: pick(&self.beliefs, kept),
             origins: pick(&self.origins, kept),
             board_variables: self.board_variables,
+            on_device: self.on_device.as_ref().map(|place| Place { rows: pick(&place.rows, kept), first_edge: None }),
         };
     }
 }

@@ -10,6 +10,7 @@ pub(crate) mod tensors;
 #[cfg(feature = "torch")]
 use crate::choices::tensors::Chooser;
 use crate::error::Result;
+use crate::network::bytes;
 use crate::{Blueprint, Defaults, Net, Network, NetworkFlags, Parameter, Placement, Preferred, Procedure, Regimen};
 use crate::{Encoding, choices};
 use gridsmith_puzzles::{Answerer, Puzzle, Size};
@@ -17,6 +18,11 @@ use gridsmith_puzzles::{Answerer, Puzzle, Size};
 const KERNEL: usize = 5;
 /// After each convolution. The last serves any further ones.
 const CHANNELS: [usize; 4] = [8, 16, 32, 64];
+
+/// Those that a convolution makes, by its place.
+fn channels(convolution: usize) -> usize {
+    CHANNELS[convolution.min(CHANNELS.len() - 1)]
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Body {
@@ -71,11 +77,10 @@ impl Network for Paper {
 
     fn defaults(&self, flags: &NetworkFlags) -> Defaults {
         if flags.encoding == Some(Encoding::Choices) {
-            let own = match self.body {
+            return match self.body {
                 Body::Dense => choices::defaults(256, 0.004, Preferred::Adamw),
                 _ => choices::defaults(64, 0.006, Preferred::Muon),
             };
-            return Defaults { shares_operations: true, ..own };
         }
         // Those of the paper's repository.
         Defaults {
@@ -84,8 +89,6 @@ impl Network for Paper {
             decays: false,
             batch_size: 10,
             optimiser: if self.body == Body::Dense { Preferred::Sgd } else { Preferred::Adam },
-            steps_a_validation: None,
-            shares_operations: true,
         }
     }
 
@@ -140,7 +143,7 @@ impl Network for Paper {
         let cells = blueprint.size.map_or(0, Size::cells);
         let chooses = blueprint.encoding == Encoding::Choices;
         let inputs = if chooses { codes } else { 1 };
-        let channels = |layers: usize| if layers == 0 { inputs } else { CHANNELS[layers.min(CHANNELS.len()) - 1] };
+        let channels = |layers: usize| layers.checked_sub(1).map_or(inputs, channels);
         let mut layers = Vec::new();
         for at in 0..depth {
             let units_before = if at == 0 { inputs * cells } else { width };
@@ -171,10 +174,21 @@ impl Network for Paper {
         parameters
     }
 
+    fn bytes_a_board(&self, _: &dyn Puzzle, blueprint: &Blueprint, size: Size, _: Placement) -> u64 {
+        /// A layer's outputs, their gradients and their dropout.
+        const COPIES: usize = 3;
+        let &Blueprint { width, depth, classes, codes, .. } = blueprint;
+        let hidden = match self.body {
+            Body::Dense => width * depth,
+            _ => width + size.cells() * (0..depth).map(channels).sum::<usize>(),
+        };
+        bytes(COPIES * (hidden + size.cells() * (classes + codes)))
+    }
+
     #[cfg(feature = "torch")]
     fn answerer(&self, net: &Net, _: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
         match net.blueprint.encoding {
-            Encoding::Paper => Ok(Box::new(tensors::OnePass::new(*self, net, placement))),
+            Encoding::Paper => Ok(crate::one_pass::answerer(*self, net, placement)),
             Encoding::Choices => choices::answerer(*self, net, placement),
         }
     }

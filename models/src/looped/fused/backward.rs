@@ -192,7 +192,7 @@ fn through_relu<S: Simd>(simd: S, upstream: &mut [Line], outputs: &[Line], d_bia
 mod tests {
     use super::*;
     use crate::learner::DeviceNet;
-    use crate::looped::{Looped, backend::Backend};
+    use crate::looped::{Looped, backend::Backend, resident::Resident};
     use crate::{Net, Network, NetworkFlags, Placement};
     use fearless_simd::Level;
     use gridsmith_puzzles::{PUZZLES, Size, Stream, Style, seeded};
@@ -219,26 +219,31 @@ mod tests {
                 (State::new(puzzle.graph(&made.board), width), puzzle.encode(&made.board, &made.unique.unwrap().0))
             });
             let run = |engine: Backend| {
-                let mut boards = boards.clone();
-                engine.advance(&mut [&mut boards[0].0], 3);
+                let (mut boards, mut resident) = (boards.clone(), Resident::default());
+                // One board leaves the device, one stays and is pruned there, and one is new.
+                let [first, _, last] = &mut boards;
+                engine.advance(&mut resident, &mut [&mut last.0, &mut first.0], 3);
+                resident.bring_back([&mut last.0].into_iter());
+                first.0.keep(&(1..first.0.kinds.len()).collect::<Vec<_>>());
                 let graded = boards.iter_mut().zip([true, true, false]);
                 let mut batch: Vec<Target> =
                     graded.map(|((board_state, truth), graded)| (board_state, graded.then_some(&truth[..]))).collect();
-                let (loss, mut results) = engine.learn(&mut batch, 4);
+                let (loss, mut results) = engine.learn(&mut resident, &mut batch, 4);
+                resident.bring_back(boards.iter_mut().map(|(board_state, _)| board_state));
                 results.extend(
                     boards
                         .iter()
                         .flat_map(|(board_state, _)| [&board_state.state, &board_state.beliefs])
                         .map(|values| Tensor::from_slice(values)),
                 );
-                results.push(Tensor::from(loss));
+                results.push(Tensor::from(loss as f32));
                 results
             };
             let expected = run(Backend::in_training(&on_device));
             for level in levels() {
                 let found = run(Backend::Fused(Box::new(Fused { level, ..Fused::new(&net) })));
                 for (at, (found, expected)) in found.iter().zip(&expected).enumerate() {
-                    let error = ((found - expected).norm() / expected.norm()).double_value(&[]);
+                    let error = crate::Weights::values(&((found - expected).norm() / expected.norm()))[0];
                     assert!(error < 1e-3, "result {at} of {} is off by {error} on {level:?}", puzzle.facts().name);
                 }
             }
