@@ -77,7 +77,20 @@ impl Cli {
 
 /// Runs the command, whose own name comes first, and returns its exit status. A process can do this only once.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    Cli::parse_from(arguments).run().unwrap_or_else(report) as u8
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) if !usage.use_stderr() => usage.exit(),
+        // It quotes the user's words.
+        Err(usage) => {
+            usage.to_string().lines().for_each(crate::console::note);
+            return Exit::CouldNotRun as u8;
+        }
+    };
+    #[cfg(feature = "networks")]
+    let ended = crate::networks::as_error(|| cli.run());
+    #[cfg(not(feature = "networks"))]
+    let ended = cli.run();
+    ended.unwrap_or_else(report) as u8
 }
 
 fn report(error: anyhow::Error) -> Exit {

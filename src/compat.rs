@@ -28,7 +28,7 @@ pub fn run(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &str) -> R
 #[cfg(feature = "networks")]
 #[deprecated(note = "use networks::assess")]
 pub fn evaluate(run: &str, best: bool, exam: &gridsmith_eval::Exam, device: gridsmith_models::Device) -> Result<Run> {
-    crate::networks::assess(run, best, &exam.clone().into(), device.into()).map(Run::from)
+    crate::networks::assess(Path::new(run), best, &exam.clone().into(), device.into()).map(Run::from)
 }
 
 #[cfg(feature = "networks")]
@@ -88,7 +88,7 @@ impl Options {
             self.clone();
         let board_field = None;
         StudyOptions {
-            inputs,
+            inputs: inputs.into_iter().map(Into::into).collect(),
             solvers,
             runs,
             evaluations,

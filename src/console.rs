@@ -1,15 +1,32 @@
 //! What the user sees. Results go to standard output; progress and warnings go to standard error.
 
-use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use gridsmith_puzzles::text::printable;
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use std::fmt::{self, Display};
 use std::io::{self, Write};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(200);
 
+/// The bars that are showing, which make way for a note.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
 /// Prints a result. Unlike `println!`, it reports a closed pipe or a full disk as an error.
 pub fn say(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{text}")
+    writeln!(io::stdout(), "{}", defused(text.to_string()))
+}
+
+/// Spells out whatever would steer a terminal, but for line ends, in a form that also keeps JSON's meaning.
+fn defused(text: String) -> String {
+    if text.bytes().all(|byte| byte == b'\n' || (b' '..=b'~').contains(&byte)) {
+        return text;
+    }
+    let spelt = |symbol: char| match symbol.to_string() {
+        plain if symbol == '\n' || printable(&plain) == plain => plain,
+        _ => format!("\\u{:04x}", u32::from(symbol)),
+    };
+    text.chars().map(spelt).collect()
 }
 
 pub fn say_json(value: &impl serde::Serialize) -> io::Result<()> {
@@ -19,7 +36,7 @@ pub fn say_json(value: &impl serde::Serialize) -> io::Result<()> {
 /// Prints progress or a warning, in which a user's text cannot steer the terminal.
 pub fn note(text: impl Display) {
     // There is nowhere left to report a failure to.
-    let _ = writeln!(io::stderr(), "{}", gridsmith_puzzles::text::printable(&text.to_string()));
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", printable(&text.to_string())));
 }
 
 /// A progress bar, drawn only on a terminal, that goes when it is dropped.
@@ -32,7 +49,18 @@ pub fn bar(label: &'static str, length: u64) -> ProgressBar {
     };
     let style = ProgressStyle::with_template("{prefix} {spinner} {bar:30} {percent}% in {elapsed}{left} {msg}");
     let style = style.expect("the template is valid").with_key("left", left);
-    let bar = ProgressBar::new(length).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear);
+    shown(ProgressBar::new(length).with_style(style).with_prefix(label))
+}
+
+/// The same for work of unknown length, of which it counts the `things` that are done.
+pub fn counter(label: &'static str, things: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {spinner} {human_pos} {msg} in {elapsed}");
+    let style = style.expect("the template is valid");
+    shown(ProgressBar::no_length().with_style(style).with_prefix(label).with_message(things))
+}
+
+fn shown(bar: ProgressBar) -> ProgressBar {
+    let bar = BARS.add(bar.with_finish(ProgressFinish::AndClear));
     if !bar.is_hidden() {
         bar.enable_steady_tick(TICK);
     }
@@ -41,8 +69,7 @@ pub fn bar(label: &'static str, length: u64) -> ProgressBar {
 
 /// Rows of cells in columns: the first to the left, the others to the right.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let rows: Vec<Vec<String>> =
-        rows.iter().map(|row| row.iter().map(|cell| gridsmith_puzzles::text::printable(cell)).collect()).collect();
+    let rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let line = |row: &Vec<String>| {

@@ -75,7 +75,7 @@ pub fn generate_with_progress(
         let bar = &bar;
         scope.spawn(move || {
             if ended.recv_timeout(QUIET_TIME) == Err(RecvTimeoutError::Timeout) && bar.position() == 0 && is_new {
-                bar.suspend(|| note(slow));
+                note(slow);
             }
         });
         gridsmith_data::make_dataset(puzzle, settings, part, out, &|done| bar.set_position(done))

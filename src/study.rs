@@ -5,13 +5,17 @@ pub use crate::compat::Options;
 use crate::{console, networks};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use gridsmith_data::{InputFile, Request, files, fresh_boards};
+use gridsmith_data::{InputFile, Request, files, fresh_boards, memory};
 use gridsmith_eval::compare::{Comparison, Contender, Point, Study};
 use gridsmith_puzzles::search::{Solver, Tuning};
 use gridsmith_puzzles::text::{Format, ReadOptions};
 use gridsmith_puzzles::{Grid, Puzzle, Style};
 use serde_json::{Value, json};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+const GENERATED_BOARDS: u64 = 10;
+/// What is kept of one run on one board, and the figures that are worked out from it.
+const BYTES_A_RUN: u64 = 100;
 
 type Points = Vec<(String, StudyOptions)>;
 
@@ -20,7 +24,7 @@ type Points = Vec<(String, StudyOptions)>;
 pub struct StudyOptions {
     /// Files of boards, -, or puzzles themselves. Without any, boards are generated
     #[arg(value_name = "INPUT")]
-    pub inputs: Vec<String>,
+    pub inputs: Vec<PathBuf>,
     /// Solvers, runs' folders, or builtin. Put network: before a model for that mode
     #[arg(long, required = true, value_name = "A,B,...", value_delimiter = ',')]
     pub solvers: Vec<String>,
@@ -71,7 +75,7 @@ impl StudyOptions {
 
     /// Refuses all that can be refused before the work.
     pub(crate) fn check(&self, puzzle: &'static dyn Puzzle) -> Result<()> {
-        if !self.inputs.iter().any(|input| input == "-") {
+        if !self.inputs.iter().any(|input| input == Path::new("-")) {
             self.read_boards(puzzle)?;
         }
         let points = self.points(puzzle)?.map_or(vec![(String::new(), self.clone())], |(_, points)| points);
@@ -143,9 +147,17 @@ impl StudyOptions {
 
     fn compare(&self, puzzle: &'static dyn Puzzle, given: &[Grid]) -> Result<Comparison> {
         let contenders = self.contenders(puzzle)?;
+        let count = if given.is_empty() { self.count.unwrap_or(GENERATED_BOARDS) } else { given.len() as u64 };
+        let runs_of =
+            |contender: &Contender| if (contender.with_seed)(0).is_deterministic() { 1 } else { self.runs.into() };
+        let runs = count * contenders.iter().map(runs_of).sum::<u64>();
+        memory::check(runs * BYTES_A_RUN, &format!("the record of {runs} runs"), "--runs or --count")
+            .map_err(anyhow::Error::msg)?;
+
+        let bar = console::bar("Comparing", contenders.len() as u64 * count * u64::from(self.runs));
         let mut boards = given.to_vec();
         if given.is_empty() {
-            let mut settings = Request::new(self.count.unwrap_or(10));
+            let mut settings = Request::new(count);
             (settings.seed, settings.style) = (self.seed, self.style.clone());
             boards.extend(fresh_boards(puzzle, settings.clone(), &[])?.into_iter().map(|example| example.board));
             ensure!(
@@ -165,7 +177,6 @@ impl StudyOptions {
                 .try_for_each(|board| answerer.check(board))
                 .map_err(|cause| anyhow!("{}: {cause}", contender.name))?;
         }
-        let bar = console::bar("Comparing", (contenders.len() * boards.len()) as u64 * u64::from(self.runs));
         let seeds = self.seed..self.seed + u64::from(self.runs);
         Ok(Comparison::run(puzzle, &contenders, &boards, seeds, &|done| bar.set_position(done)))
     }
@@ -176,7 +187,7 @@ impl StudyOptions {
             ensure!(contenders.iter().all(|other| other.name != *name), "--solvers names {name} twice");
             let model = name.trim_start_matches("network:").trim_start_matches("checked:");
             let is_model = !Solver::names(puzzle).contains(&&**name)
-                && (model.starts_with("builtin") || Path::new(model).is_dir());
+                && (model.split(':').next() == Some("builtin") || Path::new(model).is_dir());
             let with_seed = if is_model {
                 let mode = if name.starts_with("network:") { "network" } else { "checked" };
                 networks::answerers(puzzle, model, mode, self.loops, "cpu")?

@@ -75,14 +75,17 @@ impl Trainings<'_> {
         ensure!(has_share(settings, Split::Train), "its dataset has no training boards");
         ensure!(options.patience.is_none() || has_share(settings, Split::Val), "patience needs validation boards");
         let is_begun = out.join(&self.recipe.trainings[at].name).join(CONFIG).exists();
-        if let Some(from) = options.from.as_deref().filter(|&from| from != "builtin" && !is_begun) {
+        if let Some(from) = options.from.as_deref().filter(|&from| from != Path::new("builtin") && !is_begun) {
             let path = |path: &Path| std::path::absolute(path).ok();
-            let is_earlier = |earlier: &Training| path(&out.join(&earlier.name)) == path(Path::new(from));
+            let is_earlier = |earlier: &Training| path(&out.join(&earlier.name)) == path(from);
             if !self.recipe.trainings[..at].iter().any(is_earlier) {
                 gridsmith_models::load(from, false)?;
             }
         }
-        Ok(options.design(puzzle, settings, &settings.style.sizes(puzzle).map_err(Error::msg)?)?.0)
+        let sizes = settings.style.sizes(puzzle).map_err(Error::msg)?;
+        let (blueprint, _) = options.design(puzzle, settings, &sizes)?;
+        options.check_memory(puzzle, &blueprint, &sizes, self.placement).map_err(Error::msg)?;
+        Ok(blueprint)
     }
 
     fn sizes(&self, exam: &ExamOptions, trained: &Request) -> Result<Vec<Size>> {
@@ -114,7 +117,7 @@ impl Trainings<'_> {
             let folder = out.join(&training.name);
             note(train_with_progress(&out.join(&training.data), options, &folder, self.placement)?);
             let sit = |exam: &ExamOptions, file: &str| -> Result<Assessment> {
-                let assessment = assess(&folder.to_string_lossy(), false, exam, self.placement)?;
+                let assessment = assess(&folder, false, exam, self.placement)?;
                 files::write_json(&folder.join(file), Existing::Replace, &assessment)?;
                 Ok(assessment)
             };

@@ -53,7 +53,14 @@ pub fn import(
     folder: &Path,
     tell: &mut dyn FnMut(String),
 ) -> Result<Summary> {
-    import_files(puzzle, inputs.iter().map(|input| file(input, options.format)).collect(), options, folder, tell)
+    import_files(
+        puzzle,
+        inputs.iter().map(|input| file(input, options.format)).collect(),
+        options,
+        folder,
+        tell,
+        &|_| {},
+    )
 }
 
 #[deprecated(note = "use overlap::find")]

@@ -1,12 +1,14 @@
 //! Writing that survives a crash, and folders that one process owns.
 
 use crate::{Context, Error, Failure, InFile, Result};
+use gridsmith_puzzles::text::printable;
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 const LOCK: &str = ".gridsmith-lock";
 const PARTIAL: &str = ".gridsmith-partial";
@@ -56,6 +58,7 @@ impl Lock {
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Err(Error::file(guarded, "another gridsmith is writing it")),
+            Err(TryLockError::Error(error)) if has_no_locks(&error) => warn_of_no_locks(guarded),
             Err(TryLockError::Error(error)) => return Err(Error::file(guarded, format!("cannot lock it: {error}"))),
         }
         // Its last holder may have removed the file between our opening and our locking it.
@@ -85,6 +88,21 @@ impl Lock {
         }
         Ok(lock)
     }
+}
+
+/// As on some Lustre and NFS mounts.
+fn has_no_locks(error: &io::Error) -> bool {
+    let lacks_them = [libc::ENOSYS, libc::ENOLCK, libc::EOPNOTSUPP, libc::EINVAL];
+    error.raw_os_error().is_some_and(|number| lacks_them.contains(&number))
+}
+
+/// Every file that is written takes a lock, so this says it once for the process.
+fn warn_of_no_locks(path: &Path) {
+    static WARNED: Once = Once::new();
+    let path = printable(&path.to_string_lossy());
+    let warning =
+        "this file system has no flock, so nothing keeps a second gridsmith from writing here at the same time";
+    WARNED.call_once(|| _ = writeln!(io::stderr(), "warning: {path}: {warning}"));
 }
 
 fn is_at(file: &File, path: &Path) -> bool {

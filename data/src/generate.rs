@@ -5,7 +5,7 @@ use crate::example::Packed;
 use crate::manifest::FIRST_GENERATOR;
 use crate::select::{Selector, Sink};
 use crate::writer::{Writer, generator_in};
-use crate::{Contents, Dataset, Error, Example, Part, Progress, Request, Result, Split, files};
+use crate::{Contents, Dataset, Error, Example, Part, Progress, Request, Result, Split, files, memory};
 use gridsmith_puzzles::{Puzzle, Stream};
 use std::ops::Range;
 use std::path::Path;
@@ -60,6 +60,7 @@ pub(crate) fn build(
     make: impl FnMut(Range<u64>, &[bool]) -> Result<Batch> + Send,
 ) -> Result<Outcome> {
     let settings = &candidates.settings;
+    check_memory(candidates, settings.count / part.map_or(1, |part| u64::from(part.of)))?;
     let Some(mut writer) = Writer::open(folder, puzzle, Contents::new(puzzle, settings.clone(), part))? else {
         return Ok(Outcome::AlreadyDone);
     };
@@ -83,6 +84,12 @@ pub(crate) fn build(
         Err(error @ Error::Exhausted(_)) => sink.writer.abandon().and(Err(error)),
         Err(error) => Err(error),
     }
+}
+
+/// A shard is built in memory, and copied once as it is written.
+fn check_memory(candidates: &Candidates, count: u64) -> Result<(), String> {
+    let of_shard = |&size| count.min(candidates.settings.boards_in_shard(size)) * Packed::length(size) as u64;
+    memory::check(2 * candidates.sizes.iter().map(of_shard).max().unwrap_or(0), "a shard", "--shard-size")
 }
 
 impl Sink for Vec<Example> {

@@ -4,7 +4,8 @@ use crate::example::Packed;
 use crate::settings::Imported;
 use crate::writer::Writer;
 use crate::{
-    Contents, Context, Dataset, Error, Example, InputFile, Outcome, Request, Result, Shares, Source, Split, files,
+    Contents, Context, Dataset, Error, Example, InputFile, Outcome, Progress, Request, Result, Shares, Source, Split,
+    files,
 };
 use clap::Args;
 use gridsmith_puzzles::text::{Format, Record};
@@ -72,6 +73,7 @@ pub fn import_files(
     options: &Options,
     folder: &Path,
     tell: &mut dyn FnMut(String),
+    progress: Progress,
 ) -> Result<Summary> {
     let inputs = inputs.into_iter().map(InputFile::rereadable).collect::<Result<Vec<_>, _>>()?;
     let files = inputs.iter().map(identify).collect::<Result<Vec<_>>>()?;
@@ -112,6 +114,7 @@ pub fn import_files(
                     }
                 }
             }
+            progress(summary.kept + summary.left_out.values().sum::<u64>());
         }
     }
     match writer {

@@ -78,8 +78,10 @@ impl InputFile {
     }
 
     /// See [`Input::from_argument`].
-    pub fn from_argument(argument: &str, options: &ReadOptions) -> Result<InputFile, Failure> {
-        Ok(InputFile::new(Input::from_argument(argument)?, options))
+    pub fn from_argument(argument: impl AsRef<Path>, options: &ReadOptions) -> Result<InputFile, Failure> {
+        let path = argument.as_ref();
+        let input = path.to_str().map_or_else(|| Ok(Input::Path(path.into())), Input::from_argument)?;
+        Ok(InputFile::new(input, options))
     }
 
     pub fn name(&self) -> String {

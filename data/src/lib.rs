@@ -30,6 +30,7 @@ mod in_memory;
 mod input;
 pub mod inspect;
 mod manifest;
+pub mod memory;
 mod merge;
 pub mod npy;
 mod open_shards;

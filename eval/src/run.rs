@@ -67,9 +67,9 @@ impl RunRecord {
 #[non_exhaustive]
 pub struct TrainedOn {
     /// Where the dataset was: in full, and as seen from the run, in case both have moved. A built-in model has neither.
-    #[serde(default)]
+    #[serde(default, with = "any_path")]
     pub path: Option<PathBuf>,
-    #[serde(default)]
+    #[serde(default, with = "any_path")]
     pub relative_path: Option<PathBuf>,
     pub identity: String,
     pub settings: Request,
@@ -80,6 +80,33 @@ pub struct TrainedOn {
     /// The seed of the boards, if they were made on the spot with the dataset's settings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub live_seed: Option<u64>,
+}
+
+/// A path as text, or as a list of its bytes where it is not UTF-8.
+mod any_path {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use std::ffi::OsString;
+    use std::os::unix::ffi::OsStringExt;
+    use std::path::PathBuf;
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Written {
+        Text(String),
+        Bytes(Vec<u8>),
+    }
+
+    pub fn serialize<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+        let text = path.clone().map(|path| path.into_os_string().into_string());
+        text.map(|text| text.map_or_else(|path| Written::Bytes(path.into_vec()), Written::Text)).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>, D::Error> {
+        Ok(Option::deserialize(deserializer)?.map(|written| match written {
+            Written::Text(text) => text.into(),
+            Written::Bytes(bytes) => OsString::from_vec(bytes).into(),
+        }))
+    }
 }
 
 impl TrainedOn {
@@ -151,10 +178,17 @@ pub struct Measured {
 
 pub fn read_metrics(run: &Path) -> Result<Vec<Metric>> {
     let path = run.join(METRICS);
-    let text = if path.exists() { fs::read_to_string(&path).at(&path)? } else { String::new() };
+    let bytes = if path.exists() { fs::read(&path).at(&path)? } else { Vec::new() };
+    let text = String::from_utf8_lossy(&bytes);
     // A run that was killed may have left half a line at the end.
     let lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n')).zip(1..);
     lines
-        .map(|(line, number)| serde_json::from_str(line).map_err(|error| format!("line {number}: {error}")).at(&path))
+        .map(|(line, number)| {
+            serde_json::from_str(line)
+                .map_err(|error| {
+                    format!("line {number}: {error}. Run the train command again, which restores the file")
+                })
+                .at(&path)
+        })
         .collect()
 }

@@ -47,6 +47,14 @@ pub fn save(run: &Path, file: &str, bytes: &[u8], step: u64, finished: Option<Va
     files::write(&path, Existing::Replace, bytes)
 }
 
+/// Whether a file of weights is there, and is as it was saved if that is on record.
+pub fn is_intact(run: &Path, file: &str) -> bool {
+    let Ok(sha256) = files::sha256_of_file(&run.join(file)) else { return false };
+    let ledger = read_ledger(run).unwrap_or_default();
+    let mut savings = ledger.iter().filter(|saving| saving.file == file).peekable();
+    savings.peek().is_none() || savings.any(|saving| saving.sha256 == sha256)
+}
+
 /// The checkpoints of a run, newest first.
 pub fn checkpoints(run: &Path) -> Vec<PathBuf> {
     let step =
@@ -93,7 +101,7 @@ impl Provenance {
                 &path,
                 format!(
                     "it was damaged or altered after it was saved: its checksum is not that in {LEDGER}. Run the train \
-                 command again to restore the last weights, or remove {LEDGER} to use these as they are"
+                 command again, which restores them if a checkpoint holds them, or remove {LEDGER} to use these as they are"
                 ),
             ));
         };

@@ -140,7 +140,7 @@ type Parameter = (String, Vec<usize>, Vec<f32>);
 
 /// A run's architecture as JSON, its parameters, and the warnings.
 #[pyfunction]
-pub fn weights(py: Python, run: String, best: bool) -> PyResult<(String, Vec<Parameter>, Vec<String>)> {
+pub fn weights(py: Python, run: PathBuf, best: bool) -> PyResult<(String, Vec<Parameter>, Vec<String>)> {
     work::run(py, 1, move |_| {
         let mut warnings = Vec::new();
         let net = gridsmith::networks::load(&run, best, &mut |warning| warnings.push(warning))?;

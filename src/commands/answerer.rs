@@ -3,6 +3,7 @@ use anyhow::{Error, Result};
 use gridsmith_models::Placement;
 use gridsmith_puzzles::search::{EXACT, Solver, Tuning};
 use gridsmith_puzzles::{Answerer, Puzzle};
+use std::path::PathBuf;
 
 /// The flags of `solve` that choose a solver or a model.
 #[derive(clap::Args)]
@@ -12,7 +13,7 @@ pub struct AnswererFlags {
     solver: String,
     /// A run's folder, or builtin
     #[arg(long, value_name = "RUN")]
-    pub(super) model: Option<String>,
+    pub(super) model: Option<PathBuf>,
     /// network: one run that nothing checks. checked: guess and retry until the rule check passes
     #[arg(long, default_value = "checked", value_parser = ["network", "checked"], requires = "model")]
     mode: String,

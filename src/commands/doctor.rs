@@ -1,3 +1,4 @@
+use super::{DeviceFlag, status};
 use crate::cli::Exit;
 use crate::{console, networks};
 use anyhow::Result;
@@ -5,8 +6,14 @@ use gridsmith_data::{FORMAT, GENERATOR};
 
 /// Show the libtorch in use, the devices, the threads and the SIMD path
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  gridsmith doctor")]
-pub struct Doctor {}
+#[command(after_help = "Examples:\n  gridsmith doctor\n  gridsmith doctor --check --device cuda")]
+pub struct Doctor {
+    /// Also train and run each network briefly on the device, and compare it with the CPU
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    device: DeviceFlag,
+}
 
 impl Doctor {
     pub fn run(self) -> Result<Exit> {
@@ -15,6 +22,11 @@ impl Doctor {
         for (name, value) in [("gridsmith", version)].into_iter().chain(networks::describe()).chain(machine) {
             console::say(format!("{name:10} {value}"))?;
         }
-        Ok(Exit::Done)
+        if !self.check {
+            return Ok(Exit::Done);
+        }
+        let (rows, disagreements) = networks::try_each(self.device.place()?)?;
+        console::say(format!("\n{}", console::table(&rows)))?;
+        Ok(status(disagreements))
     }
 }

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 )]
 pub struct Eval {
     /// A run's folder, or builtin:PUZZLE
-    run: String,
+    run: PathBuf,
     #[command(flatten)]
     exam: ExamOptions,
     /// best has the lowest validation loss, and so hides overfitting
@@ -33,7 +33,7 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self) -> Result<Exit> {
-        let device = networks::place(&self.device.device)?;
+        let device = self.device.place()?;
         let assess = || networks::assess(&self.run, self.weights == "best", &self.exam, device);
         let assessment = match &self.rows {
             // The file is begun first, so that a bad path is refused before the work.

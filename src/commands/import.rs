@@ -1,6 +1,6 @@
 use super::{AnyPuzzle, BoardField, puzzle_parser, status};
 use crate::cli::Exit;
-use crate::console::{note, say};
+use crate::console::{self, note, say};
 use anyhow::Result;
 use gridsmith_data::import::{Options, Reason, import_files};
 use gridsmith_data::{InputFile, Outcome};
@@ -17,7 +17,7 @@ pub struct Import {
     puzzle: AnyPuzzle,
     /// Text files in any known format, .npy arrays of cell codes, or -
     #[arg(required = true, value_name = "FILE")]
-    files: Vec<String>,
+    files: Vec<PathBuf>,
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
@@ -31,7 +31,10 @@ impl Import {
         let read = ReadOptions::new(self.options.format, self.field.board_field);
         let inputs =
             self.files.iter().map(|file| InputFile::from_argument(file, &read)).collect::<Result<Vec<_>, _>>()?;
-        let summary = import_files(self.puzzle, inputs, &self.options, &self.out, &mut note)?;
+        let counter = console::counter("Importing", "records");
+        let progress = |records| counter.set_position(records);
+        let summary = import_files(self.puzzle, inputs, &self.options, &self.out, &mut note, &progress)?;
+        drop(counter);
         let verb = if summary.outcome == Outcome::AlreadyDone { "already holds" } else { "now holds" };
         say(format!("{} {verb} {} boards", self.out.display(), summary.kept))?;
         summary.left_out.iter().try_for_each(|(reason, count)| say(format!("Left out, {}: {count}", reason.name())))?;

@@ -23,6 +23,7 @@ use crate::console;
 pub use answerer::AnswererFlags;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gridsmith_data::files::is_standard_output;
+use gridsmith_models::Placement;
 use gridsmith_puzzles::text::{Format, ReadOptions};
 use gridsmith_puzzles::{PUZZLES, Puzzle, by_name};
 use std::path::Path;
@@ -70,6 +71,16 @@ struct DeviceFlag {
     /// auto, cpu, cuda, cuda:N, mps, or cpu-tensors: a GPU's code on the CPU
     #[arg(long, default_value = "auto", help_heading = "Machine")]
     device: String,
+    /// About how much of a GPU's memory the boards in hand may take
+    #[arg(long, default_value_t = Placement::WORKING_MEGABYTES, value_name = "MB", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Machine")]
+    device_memory: u64,
+}
+
+impl DeviceFlag {
+    fn place(&self) -> anyhow::Result<Placement> {
+        Placement::set_working_megabytes(self.device_memory);
+        crate::networks::place(&self.device)
+    }
 }
 
 /// The status of a command that ran to its end, and met this many faults on the way.

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 pub struct Report {
     /// Runs' folders, or builtin:PUZZLE
     #[arg(required = true, value_name = "RUN")]
-    runs: Vec<String>,
+    runs: Vec<PathBuf>,
     #[arg(long, value_name = "FILE.html")]
     out: PathBuf,
     /// Answers to --boards that were made elsewhere, as `score` reads them. May be given again
@@ -53,7 +53,7 @@ impl Report {
             ensure!(folder != Path::new("-"), "--figures writes a folder, which cannot go to standard output");
             std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
         }
-        let device = networks::place(&self.device.device)?;
+        let device = self.device.place()?;
         let mut outside = Vec::new();
         let mut invalid = 0;
         for (name, file) in &self.answers {

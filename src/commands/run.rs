@@ -3,6 +3,7 @@ use crate::Recipe;
 use crate::cli::Exit;
 use crate::console::{note, say, table};
 use anyhow::Result;
+use gridsmith_models::Placement;
 use std::path::{Path, PathBuf};
 
 /// Do a recipe: generate, train, evaluate and report
@@ -29,6 +30,7 @@ impl Run {
         let recipe = Recipe::load(&self.recipe)?;
         let out =
             self.out.unwrap_or_else(|| Path::new("runs").join(Path::new(&self.recipe).file_stem().unwrap_or_default()));
+        Placement::set_working_megabytes(self.device.device_memory);
         let results = crate::run_recipe(&recipe, &out, self.minutes, &self.device.device)?;
         note(format!("Wrote {}", out.join("report.html").display()));
         for (name, figures) in &results.studies {

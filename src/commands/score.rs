@@ -21,7 +21,7 @@ pub struct Score {
     puzzle: AnyPuzzle,
     /// A dataset, or a file of boards
     #[arg(value_name = "DIR|FILE")]
-    boards: String,
+    boards: PathBuf,
     /// .npy, JSON, CSV, text or -: in board order, or each with its board's id. A missing answer is a failure
     #[arg(long, value_name = "FILE")]
     answers: PathBuf,
@@ -51,7 +51,10 @@ impl Score {
         let mut options = self.read.options();
         options.id_field.clone_from(&self.id_field);
         let is_piped = self.answers == Path::new("-");
-        ensure!(!is_piped || self.boards != "-", "the boards and the answers cannot both come from standard input");
+        ensure!(
+            !is_piped || self.boards != Path::new("-"),
+            "the boards and the answers cannot both come from standard input"
+        );
         let boards = Boards::open(self.puzzle, InputFile::from_argument(&self.boards, &options)?, self.only)?;
         options.format = Format::Auto;
         options.answer_field.clone_from(&self.answer_field);
@@ -85,7 +88,7 @@ impl Score {
         let bar = console::bar("Scoring", 1);
         outside::score(boards, answers, self.coding, &mut |event| {
             match (event, &mut rows) {
-                (Event::Warning(warning), _) => bar.suspend(|| note(format!("warning: {warning}"))),
+                (Event::Warning(warning), _) => note(format!("warning: {warning}")),
                 (Event::Read(records), _) => bar.set_message(format!("({records} records read)")),
                 (Event::Judged(done, all), _) => {
                     bar.set_length(all);

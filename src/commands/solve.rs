@@ -1,7 +1,6 @@
 use super::{AnswererFlags, AnyPuzzle, DeviceFlag, ReadFlags, puzzle_parser, say_beside, status};
 use crate::cli::Exit;
 use crate::console::{beside, note, say};
-use crate::networks;
 use anyhow::{Result, ensure};
 use gridsmith_data::files::is_standard_output;
 use gridsmith_data::{Input, InputFile};
@@ -27,7 +26,7 @@ pub struct Solve {
     puzzle: AnyPuzzle,
     /// Files, -, or puzzles themselves: a line, a URL, a game ID, or rows parted by / [default: -]
     #[arg(value_name = "INPUT")]
-    inputs: Vec<String>,
+    inputs: Vec<PathBuf>,
     #[command(flatten)]
     read: ReadFlags,
     /// Print a line of JSON for each board
@@ -67,15 +66,21 @@ impl Solve {
             inputs.push(InputFile::new(Input::Stdin, &options));
         }
         let mut warn = |warning| note(format!("warning: {warning}"));
-        let answerer = self.who.answerer(self.puzzle, || networks::place(&self.device.device), &mut warn)?;
-        let (mut failures, mut pictures) = (0, Vec::new());
-        for input in &inputs {
+        let answerer = self.who.answerer(self.puzzle, || self.device.place(), &mut warn)?;
+        if !self.json {
+            note(format!(
+                "Each board is on the left, and its answer on the right: {}",
+                self.puzzle.facts().notation.symbol_legend()
+            ));
+        }
+        let (mut failures, mut pictures, mut printed) = (0, Vec::new(), Ok(()));
+        'inputs: for input in &inputs {
             let (mut records, mut wanted) = (input.boards(self.puzzle)?, 1);
             while let Some(batch) = take_cells(&mut records, &mut wanted) {
                 let lines = self.answer(&*answerer, input, batch);
                 failures += lines.iter().filter(|line| !line.status.has_solution()).count();
                 let texts = lines.par_iter().map(|line| self.text(line)).collect::<Result<Vec<_>>>()?;
-                say_beside(self.svg.as_deref(), &texts.join("\n"))?;
+                printed = printed.and_then(|()| say_beside(self.svg.as_deref(), &texts.join("\n")));
                 let drawn =
                     lines.iter().filter(|_| self.svg.is_some()).filter_map(|line| Some((line.board.as_ref()?, line)));
                 for (board, line) in drawn.take(MOST_PICTURES - pictures.len()) {
@@ -83,6 +88,10 @@ impl Solve {
                         board.size,
                         draw::board_svg(self.puzzle, board, line.solution.as_ref().or(line.attempt.as_ref())),
                     ));
+                }
+                // The picture is still wanted when the text has nowhere to go.
+                if printed.is_err() && (self.svg.is_none() || pictures.len() == MOST_PICTURES) {
+                    break 'inputs;
                 }
             }
             if wanted == 1 {
@@ -95,6 +104,7 @@ impl Solve {
             let sheet = draw::sheet(&pictures);
             if is_standard_output(path) { say(sheet)? } else { draw::write_svg(path, &sheet)? }
         }
+        printed?;
         Ok(status(failures))
     }
 

@@ -22,12 +22,7 @@ pub struct Train {
 
 impl Train {
     pub fn run(self) -> Result<Exit> {
-        console::say(networks::train_with_progress(
-            &self.dir,
-            &self.options,
-            &self.out,
-            networks::place(&self.device.device)?,
-        )?)?;
+        console::say(networks::train_with_progress(&self.dir, &self.options, &self.out, self.device.place()?)?)?;
         Ok(Exit::Done)
     }
 }

@@ -6,6 +6,7 @@ use gridsmith_data::overlap::{self, Remark};
 use gridsmith_data::verify::verify;
 use gridsmith_data::{Dataset, InputFile};
 use gridsmith_puzzles::text::printable;
+use std::path::{Path, PathBuf};
 
 /// Faults beyond these are only counted.
 const LISTED: usize = 100;
@@ -17,9 +18,9 @@ const LISTED: usize = 100;
 )]
 pub struct Verify {
     /// A dataset, or with OTHER a file too
-    dir: String,
+    dir: PathBuf,
     /// A dataset or a file. Boards that both hold, even in disguise, count as faults
-    other: Option<String>,
+    other: Option<PathBuf>,
     /// The puzzle of two files [default: the one that they read as]
     #[arg(long, value_parser = puzzle_parser(), requires = "other")]
     puzzle: Option<AnyPuzzle>,
@@ -36,7 +37,7 @@ impl Verify {
             faults.extend((count <= LISTED).then_some(cause));
         };
         let Some(other) = self.other else {
-            let dataset = Dataset::open(self.dir.as_ref())?;
+            let dataset = Dataset::open(&self.dir)?;
             let (boards, bar) = (dataset.count(None), console::bar("Verifying", dataset.count(None)));
             verify(&dataset, &|done| bar.set_position(done), &mut fault);
             drop(bar);
@@ -49,7 +50,7 @@ impl Verify {
             })?;
             return Ok(status(count));
         };
-        let open = |argument: &str| InputFile::from_argument(argument, &self.read.options())?.rereadable();
+        let open = |argument: &Path| InputFile::from_argument(argument, &self.read.options())?.rereadable();
         let inputs = [open(&self.dir)?, open(&other)?];
         let puzzle = self.puzzle.map_or_else(|| overlap::puzzle_of(&inputs), Ok)?;
         let mut warnings = 0;

@@ -1,7 +1,7 @@
 //! A stored model as something that answers boards, and that sits exams.
 
 use super::place;
-use crate::console::note;
+use crate::console::{self, note};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use gridsmith_eval::compare::WithSeed;
@@ -10,7 +10,8 @@ use gridsmith_eval::run::{CONFIG, RunRecord, read_metrics};
 use gridsmith_eval::weights::Provenance;
 use gridsmith_eval::{Evaluation, ExamOptions, Modes, Subject};
 use gridsmith_models::{DEFAULT_LOOPS, Mode, Net, Placement, Procedure, Stored};
-use gridsmith_puzzles::{Answerer, Grid, Puzzle};
+use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle};
+use indicatif::ProgressBar;
 use std::path::Path;
 
 /// The most loops that the report's slider steps through, and the boards that it chooses from.
@@ -23,26 +24,50 @@ struct Placed {
     placement: Placement,
     /// The seed of its guesses.
     seed: u64,
+    /// Counts its answers.
+    progress: ProgressBar,
 }
 
-fn read(run: &str, best: bool) -> Result<(Net, RunRecord)> {
+struct Counted(Box<dyn Answerer>, ProgressBar);
+
+impl Answerer for Counted {
+    fn check(&self, board: &Grid) -> Result<(), String> {
+        self.0.check(board)
+    }
+
+    fn batch_size(&self) -> usize {
+        self.0.batch_size()
+    }
+
+    fn is_deterministic(&self) -> bool {
+        self.0.is_deterministic()
+    }
+
+    fn answer(&self, boards: &[Grid]) -> Vec<Answer> {
+        let answers = self.0.answer(boards);
+        self.1.inc(boards.len() as u64);
+        answers
+    }
+}
+
+fn read(run: &Path, best: bool) -> Result<(Net, RunRecord)> {
     let Stored { net, config, .. } = gridsmith_models::load(run, best)?;
-    let record = serde_json::from_value(config).with_context(|| Path::new(run).join(CONFIG).display().to_string())?;
+    let record = serde_json::from_value(config).with_context(|| run.join(CONFIG).display().to_string())?;
     Ok((net, record))
 }
 
 /// A run's model, unless its weights have changed since they were saved. `warn` hears if the run is unfinished.
-pub fn load(run: &str, best: bool, warn: &mut dyn FnMut(String)) -> Result<Net> {
+pub fn load(run: &Path, best: bool, warn: &mut dyn FnMut(String)) -> Result<Net> {
     let (net, record) = read(run, best)?;
-    let weights = Provenance::of(Path::new(run), &record, &[], best)?;
-    weights.warning.iter().for_each(|warning| warn(format!("{run}: {warning}")));
+    let weights = Provenance::of(run, &record, &[], best)?;
+    weights.warning.iter().for_each(|warning| warn(format!("{}: {warning}", run.display())));
     Ok(net)
 }
 
 impl Placed {
     fn new(net: Net, placement: Placement, seed: u64) -> Result<Placed> {
         net.answerer(Procedure { mode: Mode::Network, loops: 1, seed }, placement)?;
-        Ok(Placed { net, placement, seed })
+        Ok(Placed { net, placement, seed, progress: ProgressBar::hidden() })
     }
 
     fn answerer(&self, procedure: Procedure) -> Box<dyn Answerer> {
@@ -53,7 +78,8 @@ impl Placed {
 impl Subject for Placed {
     fn answerers(&self, loops: u64) -> Modes<Box<dyn Answerer>> {
         let modes = Modes { network: Mode::Network, checked: Mode::Checked };
-        modes.map(|mode| self.answerer(Procedure { mode, loops, seed: self.seed }))
+        let answerers = modes.map(|mode| self.answerer(Procedure { mode, loops, seed: self.seed }));
+        answerers.map(|answerer| Box::new(Counted(answerer, self.progress.clone())) as _)
     }
 
     fn checks_after(&self, loops: u64) -> bool {
@@ -63,7 +89,7 @@ impl Subject for Placed {
     fn control(&self) -> Option<Box<dyn Subject>> {
         self.net.blueprint.network.round()?;
         let net = Net::untrained(self.net.puzzle, self.net.blueprint.clone(), self.seed).ok()?;
-        Some(Box::new(Placed { net, ..*self }))
+        Some(Box::new(Placed { net, progress: self.progress.clone(), ..*self }))
     }
 }
 
@@ -75,20 +101,23 @@ pub fn answerers(
     loops: Option<u64>,
     device: &str,
 ) -> Result<WithSeed> {
-    answerers_on(puzzle, run, mode, loops, place(device)?, &mut |warning| note(format!("warning: {warning}")))
+    answerers_on(puzzle, Path::new(run), mode, loops, place(device)?, &mut |warning| {
+        note(format!("warning: {warning}"))
+    })
 }
 
 /// The same, but it prints nothing.
 pub fn answerers_on(
     puzzle: &'static dyn Puzzle,
-    run: &str,
+    run: &Path,
     mode: &str,
     loops: Option<u64>,
     placement: Placement,
     warn: &mut dyn FnMut(String),
 ) -> Result<WithSeed> {
     let facts = puzzle.facts();
-    let name = if run == "builtin" { format!("builtin:{}", facts.name) } else { run.into() };
+    let name = if run == Path::new("builtin") { format!("builtin:{}", facts.name).into() } else { run.to_path_buf() };
+    let run = run.display();
     let model = Placed::new(load(&name, false, warn)?, placement, 0).with_context(|| run.to_string())?;
     let own = model.net.puzzle.facts();
     ensure!(own.name == facts.name, "{run}: this model is for {}, not {}", own.title, facts.title);
@@ -98,13 +127,14 @@ pub fn answerers_on(
 }
 
 /// Scores a run, and gathers all that a report shows of it.
-pub fn assess(run: &str, best: bool, options: &ExamOptions, placement: Placement) -> Result<Assessment> {
-    let folder = Path::new(run);
-    let (net, record) = read(run, best)?;
-    let model = Placed::new(net, placement, options.exam.seed).with_context(|| run.to_string())?;
+pub fn assess(folder: &Path, best: bool, options: &ExamOptions, placement: Placement) -> Result<Assessment> {
+    let run = &*folder.to_string_lossy();
+    let (net, record) = read(folder, best)?;
+    let mut model = Placed::new(net, placement, options.exam.seed).with_context(|| run.to_string())?;
     let metrics = read_metrics(folder)?;
     let weights = Provenance::of(folder, &record, &metrics, best)?;
     weights.warning.iter().for_each(|warning| note(format!("warning: {run}: {warning}")));
+    model.progress = console::counter("Evaluating", "answers");
     let examined = options.evaluate(folder, &record, &model, &note)?;
     let mut assessment = Assessment::new(run, record, metrics, examined, weights);
     assessment.given = model.net.blueprint.network.given(&model.net.blueprint);

@@ -11,11 +11,58 @@ pub const ABSENT: &str = "this gridsmith was built without libtorch, as the whee
 
 /// Takes the named device, and says which it was.
 pub fn place(name: &str) -> Result<Placement> {
-    let placement = Placement::choose(name)?;
+    let (placement, why) = Placement::choose_and_explain(name)?;
+    // Our own threads share the work: see `gridsmith_models::spread`.
     #[cfg(feature = "networks")]
-    device::set_threads(rayon::current_num_threads());
-    note(format!("Device: {}", placement.name()));
+    device::set_threads(1);
+    note(format!("Device: {}{}", placement.name(), in_brackets(why)));
     Ok(placement)
+}
+
+fn in_brackets(remark: Option<String>) -> String {
+    remark.map_or(String::new(), |remark| format!(" ({remark})"))
+}
+
+#[cfg(not(feature = "networks"))]
+pub(crate) fn try_each(_: Placement) -> Result<(Vec<Vec<String>>, usize)> {
+    anyhow::bail!(ABSENT)
+}
+
+/// A table of each network's trial on a device, and how many disagree with the CPU.
+#[cfg(feature = "networks")]
+pub(crate) fn try_each(placement: Placement) -> Result<(Vec<Vec<String>>, usize)> {
+    let headings = [
+        "network",
+        "trains, boards/s",
+        "answers, boards/s",
+        "waits a step",
+        "numbers moved a board",
+        "gradient error",
+        "same cells",
+        "against the CPU",
+    ];
+    let (mut rows, mut disagreements) = (vec![Vec::from(headings.map(String::from))], 0);
+    let bar = crate::console::bar("Checking", gridsmith_models::NETWORKS.len() as u64);
+    for &network in gridsmith_models::NETWORKS {
+        let trial = gridsmith_train::Trial::of(network, placement)?;
+        let [waits, numbers] = match trial.traffic {
+            Some((waits, numbers)) => [format!("{waits:.1}"), format!("{numbers:.0}")],
+            None => ["-".into(), "-".into()],
+        };
+        rows.push(vec![
+            network.name().into(),
+            format!("{:.0}", trial.training),
+            format!("{:.0}", trial.answering),
+            waits,
+            numbers,
+            format!("{:.0e}", trial.gradient_error),
+            gridsmith_eval::percent(trial.same_cells),
+            if trial.agrees() { "agrees" } else { "DIFFERS" }.into(),
+        ]);
+        disagreements += usize::from(!trial.agrees());
+        bar.inc(1);
+    }
+    Ok((rows, disagreements))
 }
 
 #[cfg(not(feature = "networks"))]
@@ -31,6 +78,8 @@ pub fn describe() -> Vec<(&'static str, String)> {
     rows.extend(
         ["libtorch_cpu.so", "libtorch_cuda.so"].into_iter().filter_map(device::library).map(|path| ("loaded", path)),
     );
-    rows.push(("devices", format!("{} (auto takes {})", devices.join(", "), devices[0])));
+    let (auto, why) = Placement::choose_and_explain("auto").unwrap_or((Placement::CPU, None));
+    rows.push(("devices", format!("{} (auto takes {})", devices.join(", "), auto.name())));
+    rows.extend(why.map(|why| ("no GPU", why)));
     rows
 }

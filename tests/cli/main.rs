@@ -7,6 +7,8 @@ mod evaluate;
 mod exchange;
 mod faults;
 mod generate;
+#[cfg(feature = "networks")]
+mod machine;
 mod score;
 mod solve;
 #[cfg(feature = "networks")]

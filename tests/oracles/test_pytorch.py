@@ -73,11 +73,13 @@ def test_the_dataset_yields_every_board_across_shards(gridsmith):
     assert found == [(row["board"], row["solution"]) for row in rows]
 
 
-def test_tensorboard_reads_the_metrics(gridsmith):
+def test_a_running_tensorboard_follows_a_run_that_is_resumed(gridsmith):
     gridsmith("generate hitori --count 100 --out data")
     gridsmith("train data --model fnn --width 8 --steps 20 --out run")
+    running = EventAccumulator("run").Reload()
     gridsmith("train data --model fnn --width 8 --steps 40 --out run")
     metrics = [json.loads(line) for line in Path("run/metrics.jsonl").read_text().splitlines()]
-    events = EventAccumulator("run").Reload().Scalars("loss/val")
+    events = running.Reload().Scalars("loss/val")
+    assert events == EventAccumulator("run").Reload().Scalars("loss/val")
     assert [event.step for event in events] == [metric["step"] for metric in metrics]
     assert [event.value for event in events] == pytest.approx([metric["val"]["loss"] for metric in metrics])

@@ -23,7 +23,12 @@ impl<'a> Lineage<'a> {
         let drawn = last.map_or(u64::MAX, |metric| metric.boards_seen);
         let lineage = Lineage { sources: all.map(|trained| (trained, trained.find(run, hint))).collect(), drawn };
         if lineage.own_dataset().is_none() {
-            tell("The training data is not at hand, so train, val and seen_in_training are left out.".into());
+            let advice = if config.dataset.path.is_some() {
+                " If it has moved, run train again with its new place."
+            } else {
+                ""
+            };
+            tell(format!("The training data is not at hand, so train, val and seen_in_training are left out.{advice}"));
         } else if !lineage.is_whole() {
             tell("The training data is not at hand, so seen_in_training is left out.".into());
         }

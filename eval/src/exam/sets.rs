@@ -2,7 +2,7 @@
 
 use super::{Exam, ExamOptions, Lineage, Sitting};
 use crate::outside::Boards;
-use gridsmith_data::{Context, Dataset, Example, InputFile, Request, Result, Rows, Split, fresh_boards};
+use gridsmith_data::{Context, Dataset, Example, InputFile, Request, Result, Rows, Split, fresh_boards, memory};
 use gridsmith_puzzles::text::ReadOptions;
 use gridsmith_puzzles::{Answerer, BoardKind, Grid, Puzzle, Size, Sizes};
 use std::collections::hash_map::{Entry, HashMap};
@@ -14,6 +14,8 @@ const TEST_BOARDS: u64 = 100_000;
 /// The bounds of the default sample of train and of val.
 const FEWEST_SAMPLED: u64 = 200;
 const MOST_SAMPLED: u64 = 2000;
+/// The copies of a board, its label and its answers that an exam holds.
+const GRIDS_A_BOARD: u64 = 12;
 
 pub(super) struct Set {
     pub name: &'static str,
@@ -73,7 +75,11 @@ impl Sets {
         let answerer = sitting.subject.answerers(1).network;
         let fresh = Fresh::new(exam, puzzle, trained.stored_settings(puzzle), &trained.sizes)?;
         if fresh.count > 0 {
-            fresh.sizes(puzzle)?.into_iter().try_for_each(|size| answerer.check(&Grid::filled(size, 0)))?;
+            let sizes = fresh.sizes(puzzle)?;
+            sizes.iter().try_for_each(|&size| answerer.check(&Grid::filled(size, 0)))?;
+            let cells = sizes.iter().map(|size| size.cells()).sum::<usize>() / sizes.len();
+            let bytes = fresh.count * GRIDS_A_BOARD * cells as u64;
+            memory::check(bytes, &format!("scoring {} such boards", fresh.count), "--fresh")?;
         }
 
         let mut all = Vec::new();

@@ -1,0 +1,35 @@
+//! Ctrl-C and SIGTERM. In training the first asks for a checkpoint. A second Ctrl-C, or any outside training, ends the
+//! process as usual.
+
+use crate::console::note;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static STOP: AtomicBool = AtomicBool::new(false);
+static IS_TRAINING: AtomicBool = AtomicBool::new(false);
+
+/// Gives `train` the flag that a signal raises.
+pub(super) fn while_training<T>(train: impl FnOnce(&AtomicBool) -> T) -> T {
+    static LISTENING: Once = Once::new();
+    STOP.store(false, Ordering::SeqCst);
+    IS_TRAINING.store(true, Ordering::SeqCst);
+    LISTENING.call_once(|| {
+        let mut signals = Signals::new([SIGINT, SIGTERM]).expect("these signals can be caught");
+        std::thread::spawn(move || signals.forever().for_each(answer));
+    });
+    let result = train(&STOP);
+    IS_TRAINING.store(false, Ordering::SeqCst);
+    result
+}
+
+fn answer(signal: i32) {
+    let is_first = !STOP.swap(true, Ordering::SeqCst);
+    // A scheduler may send SIGTERM more than once, and has SIGKILL for when it is in a hurry.
+    if !IS_TRAINING.load(Ordering::SeqCst) || (!is_first && signal == SIGINT) {
+        _ = signal_hook::low_level::emulate_default_handler(signal);
+    } else if is_first {
+        note("Stopping after this step, and saving. Ctrl-C again ends it at once, and keeps the last checkpoint");
+    }
+}

@@ -1,0 +1,145 @@
+//! Devices, memory, signals, and runs that have lost a file.
+
+use crate::*;
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::ExitStatusExt;
+
+fn with_data() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.ok("generate lightup --count 200 --out data");
+    scratch
+}
+
+#[test]
+fn on_a_gpus_path_every_network_agrees_with_the_cpu_and_waits_once_a_step() {
+    let said = Scratch::new().ok("doctor --check --device cpu-tensors");
+    for network in gridsmith_models::NETWORKS {
+        let mut rows = said.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+        let row = rows.find(|row| row.first() == Some(&network.name())).unwrap();
+        assert_eq!((row[3], row[7]), ("1.0", "agrees"), "{said}");
+        // One state of 32 numbers for each of some 38 variables, there and back, would alone be more.
+        assert!(network.name() != "looped" || row[4].parse::<u32>().unwrap() < 1500, "{said}");
+    }
+}
+
+#[test]
+fn boards_that_take_over_each_others_room_on_a_device_get_the_vector_paths_answers() {
+    let scratch = Scratch::new();
+    for (puzzle, sizes) in [("lightup", "3..12"), ("sudoku", "4..9"), ("hitori", "4..10")] {
+        scratch.ok(&format!("generate {puzzle} --size {sizes} --difficulty easy --count 24 --out {puzzle}"));
+        for flags in ["--mode network --loops 30", "--loops 64"] {
+            let solve = |device: &str| {
+                let line = format!("solve {puzzle} {puzzle} --model builtin {flags} --json --device {device}");
+                json_lines(&String::from_utf8(scratch.command(&line).output().unwrap().stdout).unwrap())
+            };
+            let (expected, found) = (solve("cpu"), solve("cpu-tensors --device-memory 3"));
+            let same = expected.iter().zip(&found).filter(|(expected, found)| expected == found).count();
+            assert!(found.len() == 24 && same >= 22, "{puzzle} {flags}: {same} of {}", found.len());
+        }
+    }
+}
+
+#[test]
+fn states_on_a_device_are_in_the_checkpoint() {
+    let scratch = Scratch::new();
+    scratch.ok("generate sudoku --count 40 --out data");
+    let train = "train data --model looped --from builtin --batch 3 --schedule constant --device cpu-tensors";
+    for (steps, run) in [(8, "whole"), (3, "run"), (8, "run")] {
+        scratch.ok(&format!("{train} --steps {steps} --out {run}"));
+    }
+    let [whole, run] = ["whole", "run"].map(|run| fs::read(scratch.path(run).join("model.safetensors")).unwrap());
+    assert!(whole == run);
+}
+
+#[test]
+fn huge_values_and_running_out_of_memory_name_the_flag() {
+    let scratch = with_data();
+    for model in ["fnn", "cnn", "resnet", "transformer", "looped"] {
+        scratch.refuses(&format!("train data --model {model} --width 1048576 --out run"), &["--width"]);
+    }
+    for model in ["resnet --depth 8", "transformer", "looped"] {
+        scratch.refuses(&format!("train data --model {model} --batch 65536 --width 1024 --out run"), &["--batch"]);
+    }
+    scratch.refuses("compare lightup --solvers anneal --runs 1000000 --count 1000000", &["--runs", "--count"]);
+    scratch.refuses("eval builtin:lightup --size 128 --fresh 10000000", &["--fresh"]);
+    scratch.refuses("generate lightup --size 128 --count 99999999 --shard-size 16777216 --out big", &["--shard-size"]);
+
+    // The weights fit in the machine, but not in this limit on the process.
+    let train = "train data --model fnn --depth 1 --width 65536 --steps 1 --batch 4096 --device-memory 99999 --out run";
+    let line = format!("ulimit -v 2000000; exec {} {train} --threads 1", env!("CARGO_BIN_EXE_gridsmith"));
+    let output = Command::new("sh").args(["-c", &line]).current_dir(scratch.path("")).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(2) && said.contains("--width") && !said.contains("panick"), "{said}");
+}
+
+#[test]
+fn the_first_ctrl_c_says_that_it_saves_and_the_second_ends_a_long_step() {
+    let scratch = with_data();
+    let mut command = scratch.command("train data --model looped --depth 64 --batch 20000 --steps 9 --out run");
+    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    for words in ["Training looped", "saving"] {
+        assert!(notes.any(|note| note.contains(words)), "{words}");
+        signal(&child, "INT");
+    }
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+}
+
+#[test]
+fn training_again_restores_what_it_can_and_relinks_a_moved_dataset() {
+    let scratch = with_data();
+    let train = |data: &str| scratch.run(0, &format!("train {data} --model fnn --width 16 --steps 20 --out run")).1;
+    train("data");
+    let whole = scratch.files("run");
+    fs::remove_file(scratch.path("run/best.safetensors")).unwrap();
+    scratch.write("run/metrics.jsonl", b"\xff\n");
+    for flags in ["", "--weights best"] {
+        scratch.refuses(&format!("eval run --fresh 5 {flags}"), &["train command again"]);
+    }
+    train("data");
+    assert_eq!(scratch.files("run"), whole);
+
+    fs::rename(scratch.path("data"), scratch.path("moved")).unwrap();
+    assert!(scratch.run(0, "eval run --fresh 5").1.contains("run train again"));
+    train("moved");
+    assert_eq!(scratch.json("eval run --fresh 5")["sets"]["fresh"]["seen_in_training"], 0);
+}
+
+#[test]
+fn every_command_takes_a_name_that_is_not_utf_8_and_none_prints_its_escape_codes() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+    let scratch = Scratch::new();
+    for line in [
+        "generate hitori --count 30 --size 5 --out @data",
+        "verify @data",
+        "export @data --format jsonl --out @file",
+        "import hitori @file --out @imported",
+        "score hitori @data --answers @file",
+        "compare hitori @file --solvers infer --out @compared",
+        "train @data --model looped --from builtin --steps 1 --out @run",
+        "train @data --model looped --from @run --steps 1 --out @next",
+        "eval @next --fresh 3 --loops 8 --data @data",
+        "solve hitori @file --model @run --svg @svg",
+        "report @run --fresh 3 --loops 8 --out @html",
+    ] {
+        let argument = |word: &str| match word.strip_prefix('@') {
+            Some(name) => OsStr::from_bytes(&[b"\xe9\x1b[2J", name.as_bytes()].concat()).to_owned(),
+            None => word.into(),
+        };
+        let output = scratch.command("").args(line.split(' ').map(argument)).output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(output.status.success() && !said.contains('\x1b') && !said.contains("not at hand"), "{line}: {said}");
+    }
+    assert!(!scratch.run(2, "solve \x1b[2J").1.contains('\x1b'));
+}
+
+#[test]
+fn solve_explains_its_marks_and_draws_even_when_its_pipe_is_closed() {
+    let scratch = with_data();
+    assert!(scratch.run(0, "solve lightup data --svg whole.svg").1.contains("* a bulb"));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(scratch.command("solve lightup data --svg cut.svg").stdout(writer).output().unwrap().status.success());
+    assert_eq!(scratch.read("cut.svg"), scratch.read("whole.svg"));
+}
