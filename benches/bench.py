@@ -10,7 +10,7 @@ from typing import Any
 from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, published, run
 from package import package, stream_memory
 from tells import hitori_tells, lifts, lightup_tells, sudoku_tells
-from training import training
+from training import busy, training
 
 SUDOKU_PEER = ROOT / "benches/sudoku-peer/target/release/sudoku-peer"
 PROVE = ROOT / "target/release/examples/prove"
@@ -147,7 +147,7 @@ def scale() -> Table:
 
 
 def main(names: list[str]) -> None:
-    parts: list[Callable[[], Table]] = [peers, threads, grades, sizes, effort, difficulty, training, scoring]
+    parts: list[Callable[[], Table]] = [peers, threads, grades, sizes, effort, difficulty, training, busy, scoring]
     parts += [package, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 
@@ -69,3 +71,24 @@ def training() -> Table:
         batch, ours = config["training"]["batch_size"], last["step"] / last["seconds"]
         theirs = pytorch_steps_per_second(batch, config["architecture"]["depth"])
         yield [f"`{name}`", str(batch), f"{ours * batch:,.0f}", f"{theirs * batch:,.0f}", f"{ours / theirs:.2f}x"]
+
+
+def training_rate(model: str, flags: str = "") -> float:
+    """Steps a second, validations and checkpoints included."""
+    shutil.rmtree(WORK / "run", ignore_errors=True)
+    run(GRIDSMITH, f"train data --model {model} --minutes 0.1 --device cpu --out run {flags}")
+    last = json.loads((WORK / "run/metrics.jsonl").read_text().splitlines()[-1])
+    return float(last["step"] / last["seconds"])
+
+
+def busy() -> Table:
+    yield ["Steps a second", "Quiet: all threads", "One", "Beside a busy process: all threads", "One", "Ratio"]
+    generate("lightup", 20_000)
+    for model in "fnn", "cnn", "cnn-dropout", "cnn-softmax", "resnet", "transformer", "looped":
+        quiet = [training_rate(model), training_rate(model, "--threads 1")]
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
+            try:
+                loaded = [training_rate(model), training_rate(model, "--threads 1")]
+            finally:
+                other.kill()
+        yield [f"`{model}`", *(f"{rate:.0f}" for rate in quiet + loaded), f"{loaded[0] / loaded[1]:.2f}"]
