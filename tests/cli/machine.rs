@@ -129,7 +129,7 @@ fn every_command_takes_a_name_that_is_not_utf_8_and_none_prints_its_escape_codes
         };
         let output = scratch.command("").args(line.split(' ').map(argument)).output().unwrap();
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(output.status.success() && !said.contains('\x1b') && !said.contains("not at hand"), "{line}: {said}");
+        assert!(output.status.success() && !said.contains('\x1b') && !said.contains("so train, val"), "{line}: {said}");
     }
     assert!(!scratch.run(2, "solve \x1b[2J").1.contains('\x1b'));
 }

@@ -107,7 +107,7 @@ pub fn train_run(
         files::write_json(&run.join(CONFIG), Existing::Replace, &config)?;
     }
     log::rewrite_metrics(run, &trainer.training.state.metrics)?;
-    trainer.restore_best(sampler)?;
+    trainer.restore_best(sampler, is_done)?;
     if is_done {
         return Ok(Ending::AlreadyDone);
     }
@@ -245,7 +245,7 @@ impl Trainer<'_> {
     }
 
     /// Writes the best weights again if their file is missing or damaged, and a checkpoint still holds them.
-    fn restore_best(&mut self, sampler: Sampler) -> Result<(), Failure> {
+    fn restore_best(&mut self, sampler: Sampler, is_done: bool) -> Result<(), Failure> {
         let (run, state) = (self.run, &self.training.state);
         let Some(best) = state.validations_since_best().and_then(|since| state.metrics.iter().rev().nth(since)) else {
             return Ok(());
@@ -255,8 +255,14 @@ impl Trainer<'_> {
         }
         let (step, path) = (best.step, weights::checkpoint_path(run, best.step));
         if path.exists() && self.training.restore_from(&path, sampler)? {
+            // As it was when they were first written.
+            self.training.state.finished = None;
             self.write_weights(BEST_WEIGHTS)?;
             return self.training.restore(run, sampler, &drop).map(drop);
+        }
+        // A run that goes on may yet find better ones.
+        if !is_done {
+            return Ok(());
         }
         (self.tell)(Event::Warning(format!(
             "{}: it is missing or damaged, and no checkpoint holds the weights of step {step} any more. Use the last \
