@@ -67,12 +67,6 @@ impl Solve {
         }
         let mut warn = |warning| note(format!("warning: {warning}"));
         let answerer = self.who.answerer(self.puzzle, || self.device.place(), &mut warn)?;
-        if !self.json {
-            note(format!(
-                "Each board is on the left, and its answer on the right: {}",
-                self.puzzle.facts().notation.symbol_legend()
-            ));
-        }
         let (mut failures, mut pictures, mut printed) = (0, Vec::new(), Ok(()));
         'inputs: for input in &inputs {
             let (mut records, mut wanted) = (input.boards(self.puzzle)?, 1);
@@ -105,6 +99,13 @@ impl Solve {
             if is_standard_output(path) { say(sheet)? } else { draw::write_svg(path, &sheet)? }
         }
         printed?;
+        if !self.json {
+            let legend = self.puzzle.facts().notation.symbol_legend();
+            say_beside(
+                self.svg.as_deref(),
+                &format!("The board is on the left, and its answer on the right: {legend}"),
+            )?;
+        }
         Ok(status(failures))
     }
 

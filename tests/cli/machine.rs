@@ -64,8 +64,8 @@ fn huge_values_and_running_out_of_memory_name_the_flag() {
     scratch.refuses("eval builtin:lightup --size 128 --fresh 10000000", &["--fresh"]);
     scratch.refuses("generate lightup --size 128 --count 99999999 --shard-size 16777216 --out big", &["--shard-size"]);
 
-    // The weights fit in the machine, but not in this limit on the process.
-    let train = "train data --model fnn --depth 1 --width 65536 --steps 1 --batch 4096 --device-memory 99999 --out run";
+    // This batch fits in the machine, but not in this limit on the process.
+    let train = "train data --model looped --depth 1 --width 512 --steps 1 --batch 4000 --device cpu-tensors --out run";
     let line = format!("ulimit -v 2000000; exec {} {train} --threads 1", env!("CARGO_BIN_EXE_gridsmith"));
     let output = Command::new("sh").args(["-c", &line]).current_dir(scratch.path("")).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
@@ -137,7 +137,7 @@ fn every_command_takes_a_name_that_is_not_utf_8_and_none_prints_its_escape_codes
 #[test]
 fn solve_explains_its_marks_and_draws_even_when_its_pipe_is_closed() {
     let scratch = with_data();
-    assert!(scratch.run(0, "solve lightup data --svg whole.svg").1.contains("* a bulb"));
+    assert!(scratch.run(0, "solve lightup data --svg whole.svg").0.contains("* a bulb"));
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert!(scratch.command("solve lightup data --svg cut.svg").stdout(writer).output().unwrap().status.success());
