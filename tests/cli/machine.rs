@@ -90,14 +90,17 @@ fn training_again_restores_what_it_can_and_relinks_a_moved_dataset() {
     let scratch = with_data();
     let train = |data: &str| scratch.run(0, &format!("train {data} --model fnn --width 16 --steps 20 --out run")).1;
     train("data");
-    let whole = scratch.files("run");
+    // The ledger forgets the savings that it no longer needs.
+    let files =
+        || scratch.files("run").into_iter().filter(|(name, _)| !name.ends_with("weights.json")).collect::<Vec<_>>();
+    let whole = files();
     fs::remove_file(scratch.path("run/best.safetensors")).unwrap();
     scratch.write("run/metrics.jsonl", b"\xff\n");
     for flags in ["", "--weights best"] {
         scratch.refuses(&format!("eval run --fresh 5 {flags}"), &["train command again"]);
     }
     train("data");
-    assert_eq!(scratch.files("run"), whole);
+    assert_eq!(files(), whole);
 
     fs::rename(scratch.path("data"), scratch.path("moved")).unwrap();
     assert!(scratch.run(0, "eval run --fresh 5").1.contains("run train again"));
