@@ -24,7 +24,7 @@ def per_cpu_second(count: int, work: Callable[[], object]) -> float:
 
 def python(program: str, interpreter: str = sys.executable) -> float:
     """Runs a program that prints one number, in a process of its own."""
-    return float(subprocess.check_output([interpreter, "-c", program], cwd=WORK))
+    return float(subprocess.check_output([interpreter, "-W", "ignore", "-c", program], cwd=WORK))
 
 
 def stream_against_generate(puzzle: str, count: int) -> list[str]:

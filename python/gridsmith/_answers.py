@@ -35,7 +35,7 @@ def check(
     """The rule check. `coding` says what the numbers mean: "codes", "marks", "mask", "zero-based" or "trm"."""
     packed = pack(boards)
     kinds, counts = _native.check(puzzle, packed, pack(answers, "answers", packed), coding, thread_count(threads))
-    by_kind = counts.reshape(len(kinds), len(counts) // len(kinds))
+    by_kind = np.ascontiguousarray(counts.reshape(-1, len(kinds)).T)
     return Checked(np.logical_not(by_kind.any(axis=0)), dict(zip(kinds, by_kind, strict=True)))
 
 

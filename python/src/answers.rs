@@ -1,6 +1,6 @@
 //! Answering batches of boards, and judging answers.
 
-use crate::convert::{Array, Packed, end_to_end, exception, puzzle_named};
+use crate::convert::{Array, Packed, exception, puzzle_named};
 use crate::work;
 use anyhow::{Context, Error, Result, ensure};
 use clap::ValueEnum;
@@ -19,30 +19,41 @@ const NO_CODE: u8 = 255;
 /// Fewer boards are not worth another thread.
 const BOARDS_A_TASK: usize = 256;
 
-/// Gives each board, and its answer in the label's codes, to `judge`.
-fn each_decoded<T: Send>(
+/// Gives each board, and its answer in the label's codes, to `judge`. Returns all that it wrote, in order.
+fn each_decoded<T: Send + Copy>(
     puzzle: &dyn Puzzle,
     boards: &Packed,
     answers: &Packed,
     coding: &str,
-    judge: impl Fn(&Grid, Grid) -> T + Sync,
+    judge: impl Fn(&Grid, &Grid, &mut Vec<T>) + Sync,
 ) -> Result<Vec<T>> {
     let names: Vec<String> = Coding::value_variants().iter().map(Coding::to_string).collect();
     let unknown = || format!("there is no coding '{coding}'; there are {}", names.join(", "));
     let coding = Coding::from_str(coding, false).ok().with_context(unknown)?;
     coding.check(puzzle).map_err(Error::msg)?;
-    let (boards, answers) = (boards.boards(puzzle)?, answers.grids()?);
+    let (boards, answers) = (boards.views()?, answers.views()?);
     ensure!(answers.len() == boards.len(), "there are {} answers for {} boards", answers.len(), boards.len());
-    let judge = |(at, (board, numbers)): (usize, (&Grid, &Grid))| {
-        let padded =
-            Size { rows: board.size.rows.max(numbers.size.rows), cols: board.size.cols.max(numbers.size.cols) };
-        let answer = coding.decode(puzzle, board, numbers, padded);
-        Ok(judge(board, answer.map_err(Error::msg).with_context(|| format!("answers[{at}]"))?))
+    let task = |first: usize| {
+        // Filled anew for each board, since allocating would cost as much as the check.
+        let (mut board, mut numbers) = (Grid::filled(Size::square(1), 0), Grid::filled(Size::square(1), 0));
+        let mut written = Vec::new();
+        for at in (first..boards.len()).take(BOARDS_A_TASK) {
+            for (grid, (size, cells)) in [(&mut board, boards[at]), (&mut numbers, answers[at])] {
+                grid.size = size;
+                cells.clone_into(&mut grid.cells);
+            }
+            puzzle.check_board(&board).map_err(Error::msg).with_context(|| format!("boards[{at}]"))?;
+            let (rows, cols) = (board.size.rows.max(numbers.size.rows), board.size.cols.max(numbers.size.cols));
+            let answer = coding.decode(puzzle, &board, &numbers, Size { rows, cols });
+            judge(&board, &answer.map_err(Error::msg).with_context(|| format!("answers[{at}]"))?, &mut written);
+        }
+        Ok(written)
     };
-    boards.par_iter().zip(&answers).enumerate().with_min_len(BOARDS_A_TASK).map(judge).collect()
+    let tasks = (0..boards.len()).into_par_iter().step_by(BOARDS_A_TASK).map(task);
+    Ok(tasks.collect::<Result<Vec<Vec<T>>>>()?.concat())
 }
 
-/// The kinds of violation, and the count of each on each board, as `[kinds, boards]`.
+/// The kinds of violation, and the count of each on each board, as `[boards, kinds]`.
 #[pyfunction]
 pub fn check<'py>(
     py: Python<'py>,
@@ -55,13 +66,11 @@ pub fn check<'py>(
     let puzzle = puzzle_named(puzzle)?;
     let kinds = puzzle.facts().violations;
     let counts = work::run(py, threads, move |_| {
-        let found =
-            each_decoded(puzzle, &boards, &answers, &coding, |board, answer| puzzle.violations(board, &answer))?;
-        let mut counts = vec![0; kinds.len() * found.len()];
-        for (at, violations) in found.iter().enumerate() {
-            violations.iter().for_each(|violation| counts[violation.kind * found.len() + at] += 1);
-        }
-        Ok(counts)
+        each_decoded(puzzle, &boards, &answers, &coding, |board, answer, counts| {
+            let first = counts.len();
+            counts.resize(first + kinds.len(), 0);
+            puzzle.violations(board, answer).iter().for_each(|violation| counts[first + violation.kind] += 1);
+        })
     })?;
     Ok((kinds.to_vec(), counts.into_pyarray(py)))
 }
@@ -75,8 +84,8 @@ pub fn decode<'py>(
     coding: String,
 ) -> PyResult<Array<'py, u8>> {
     let puzzle = puzzle_named(puzzle)?;
-    let decoded = work::run(py, 1, move |_| each_decoded(puzzle, &boards, &answers, &coding, |_, answer| answer))?;
-    Ok(end_to_end(decoded).into_pyarray(py))
+    let keep = |_: &Grid, answer: &Grid, cells: &mut Vec<u8>| cells.extend_from_slice(&answer.cells);
+    Ok(work::run(py, 1, move |_| each_decoded(puzzle, &boards, &answers, &coding, keep))?.into_pyarray(py))
 }
 
 #[derive(IntoPyObject)]

@@ -5,6 +5,7 @@ use gridsmith_puzzles::{Grid, Puzzle, Size};
 use numpy::PyArray1;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -13,20 +14,24 @@ pub type Run = (usize, usize, usize);
 
 /// Grids as `_grids.py` packs them: all their cells end to end, and their sizes.
 #[derive(FromPyObject)]
-pub struct Packed(Vec<u8>, Vec<Run>);
+pub struct Packed(PyBackedBytes, Vec<Run>);
 
 impl Packed {
-    pub fn grids(&self) -> Result<Vec<Grid>> {
+    /// The size and the cells of each grid.
+    pub fn views(&self) -> Result<Vec<(Size, &[u8])>> {
         let Packed(cells, runs) = self;
-        let (mut rest, mut grids) = (&cells[..], Vec::new());
+        let (mut rest, mut views) = (&cells[..], Vec::new());
         for &(count, rows, cols) in runs {
             let size = Size { rows, cols };
             for _ in 0..count {
-                let cells = rest.split_off(..size.cells()).context("the cells do not fill the sizes")?;
-                grids.push(Grid { size, cells: cells.to_vec() });
+                views.push((size, rest.split_off(..size.cells()).context("the cells do not fill the sizes")?));
             }
         }
-        Ok(grids)
+        Ok(views)
+    }
+
+    pub fn grids(&self) -> Result<Vec<Grid>> {
+        Ok(self.views()?.into_iter().map(|(size, cells)| Grid { size, cells: cells.to_vec() }).collect())
     }
 
     pub fn boards(&self, puzzle: &dyn Puzzle) -> Result<Vec<Grid>> {

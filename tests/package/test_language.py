@@ -46,4 +46,4 @@ def test_the_reward_takes_what_a_grpo_trainer_passes():
 
 
 def test_the_training_example_reaches_its_stated_score():
-    assert train_own_model.main() > 0.4
+    assert train_own_model.main() > 0.45

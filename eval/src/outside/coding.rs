@@ -3,6 +3,7 @@
 use clap::ValueEnum;
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use serde::Serialize;
+use std::borrow::Cow;
 
 /// No puzzle has this code, so the rule check refuses a cell that holds it.
 const NO_CODE: u8 = u8::MAX;
@@ -41,29 +42,35 @@ impl Coding {
     pub fn decode(self, puzzle: &dyn Puzzle, board: &Grid, numbers: &Grid, padded: Size) -> Result<Grid, String> {
         let size = board.size;
         let is_padded = numbers.size == padded || numbers.size == Size { rows: 1, cols: padded.cells() };
-        let stride = match numbers.size == size {
-            true => size.cols,
-            false if self == Coding::Trm && is_padded => padded.cols,
+        let cells = match numbers.size == size {
+            true => Cow::from(&numbers.cells),
+            false if self == Coding::Trm && is_padded => {
+                size.places().map(|(row, col)| numbers.cells[row * padded.cols + col]).collect()
+            }
             false => return Err(format!("the answer is {}, and its board {size}", numbers.size)),
         };
-        let number = |cell: usize| numbers.cells[cell / size.cols * stride + cell % size.cols];
+        let mapped = |code: fn(u8) -> u8| Grid { size, cells: cells.iter().copied().map(code).collect() };
         let mark = puzzle.facts().mark.map_or(NO_CODE, |(code, _)| code);
         Ok(match self {
             Coding::Codes => numbers.clone(),
-            Coding::ZeroBased => Grid::from_fn(size, |cell| number(cell).saturating_add(1)),
-            Coding::Trm => Grid::from_fn(size, |cell| number(cell).checked_sub(1).unwrap_or(NO_CODE)),
-            Coding::Marks => with_marks(puzzle, board, mark, |cell| number(cell) == mark),
-            Coding::Mask => match numbers.cells.iter().find(|&&number| number > 1) {
-                Some(number) => return Err(format!("a mask holds only 0 and 1, not {number}")),
-                None => with_marks(puzzle, board, mark, |cell| number(cell) == 1),
+            Coding::ZeroBased => mapped(|number| number.saturating_add(1)),
+            Coding::Trm => mapped(|number| number.checked_sub(1).unwrap_or(NO_CODE)),
+            Coding::Marks => with_marks(puzzle, board, mark, &cells, mark),
+            Coding::Mask => match cells.iter().copied().max() {
+                Some(number @ 2..) => return Err(format!("a mask holds only 0 and 1, not {number}")),
+                _ => with_marks(puzzle, board, mark, &cells, 1),
             },
         })
     }
 }
 
-/// The answer that has just these marks. One on a cell that was not to be decided stays, for the rule check to find.
-fn with_marks(puzzle: &dyn Puzzle, board: &Grid, mark: u8, is_marked: impl Fn(usize) -> bool) -> Grid {
-    let marks = Grid::from_fn(board.size, |cell| if is_marked(cell) { mark } else { NO_CODE });
-    let derived = puzzle.complete_answer(board, &marks);
-    Grid::from_fn(board.size, |cell| if is_marked(cell) { mark } else { derived.cells[cell] })
+/// The answer that has a mark just where the number is `marked`. One on a cell that was not to be decided stays, for the
+/// rule check to find.
+fn with_marks(puzzle: &dyn Puzzle, board: &Grid, mark: u8, numbers: &[u8], marked: u8) -> Grid {
+    let marks = numbers.iter().map(|&number| if number == marked { mark } else { NO_CODE });
+    let mut answer = puzzle.complete_answer(board, &Grid { size: board.size, cells: marks.collect() });
+    for (code, &number) in answer.cells.iter_mut().zip(numbers) {
+        *code = if number == marked { mark } else { *code };
+    }
+    answer
 }
