@@ -12,6 +12,7 @@ import itertools
 import json
 import math
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -223,39 +224,93 @@ def graph_of(puzzle: str, board: list[list[int]]) -> Graph:
     return Graph(kinds, [(group[0], found) for group, found in members.items() if group[0] != 3 or len(found) > 1])
 
 
-class Looped(nn.Module):
-    """`Graph.tensors()` in; [loops, variables] beliefs out, where a positive one means "yes"."""
+class Layer(nn.Module):
+    """One exchange of messages in `looped`."""
 
-    def __init__(self, width: int, prune: bool, variable_kinds: int = 4, group_kinds: int = 12) -> None:
+    def __init__(self, width: int, messages: int, decides: bool, variable_kinds: int, group_kinds: int) -> None:
         super().__init__()
-        self.prune = prune
-        self.send = nn.Linear(width, width)
+        self.send = nn.Linear(width, messages)
         self.from_state = nn.Linear(width, 2 * width, bias=False)
-        self.from_groups = nn.Linear(width, 2 * width, bias=False)
+        self.from_groups = nn.Linear(messages, 2 * width, bias=False)
         self.update = nn.Linear(2 * width, width)
-        self.read = nn.Linear(width, 1)
         self.variable_kind = nn.Embedding(variable_kinds, 2 * width)
-        self.group_scale = nn.Embedding(group_kinds, width)
-        self.group_shift = nn.Embedding(group_kinds, width)
+        self.group_scale = nn.Embedding(group_kinds, messages)
+        self.group_shift = nn.Embedding(group_kinds, messages)
         self.keep = nn.Parameter(torch.ones(width))
+        if decides:
+            self.decision = nn.Embedding(2, 2 * width)
 
-    def forward(self, kinds: Tensor, edges: Tensor, loops: int) -> Tensor:
+    def on(self, kinds: Tensor, edges: Tensor) -> Callable[[Tensor, Tensor, Tensor], Tensor]:
+        """This layer on a graph: from the states, the dropped variables and the heat, to the next states."""
         variable, group, group_kind = edges
         start, scale, shift = self.variable_kind(kinds), self.group_scale(group_kind), self.group_shift(group_kind)
-        h = start.new_zeros(len(kinds), len(self.keep))
-        no_totals, beliefs = h.new_zeros(int(group.max()) + 1, len(self.keep)), []
-        dropped = torch.zeros_like(kinds, dtype=torch.bool)
-        for loop in range(1, loops + 1):
+        no_totals = start.new_zeros(int(group.max()) + 1, self.send.out_features)
+        unheard = start.new_zeros(len(kinds), self.send.out_features)
+
+        def exchange(h: Tensor, dropped: Tensor, heat: Tensor) -> Tensor:
             sent = self.send(h).relu().masked_fill(dropped[:, None], 0).index_select(0, variable)
             others = no_totals.index_add(0, group, sent).index_select(0, group) - sent
-            heard = torch.zeros_like(h).index_add(0, variable, shift.addcmul(scale, others).relu())
-            hidden = (self.from_state(h) + self.from_groups(heard) + start).relu()
-            mixed = self.keep * h + self.update(hidden)
-            h = mixed * (mixed.square().mean(-1, keepdim=True) + 1e-6).rsqrt()
+            heard = unheard.index_add(0, variable, shift.addcmul(scale, others).relu())
+            hidden = (self.from_state(h) + self.from_groups((1 + heat[:, None]) * heard) + start).relu()
+            mixed: Tensor = self.keep * h + self.update(hidden)
+            return mixed * (mixed.square().mean(-1, keepdim=True) + 1e-6).rsqrt()
+
+        return exchange
+
+
+class Looped(Layer):
+    """`Graph.tensors()` in; [loops, variables] beliefs out, where a positive one means "yes".
+
+    It runs as in mode `network`, but never stops early. It is its own first layer, as its weights are named.
+    """
+
+    ROUND, HOPELESS, GLANCE_LAYERS = 4, -8, 2
+    CALM_LAYERS, LEAST_HEAT, MOST_HEAT, ROUNDS_A_RISE, WARMING = 48, 0.1, 0.6, 32, 0.1
+    CHILLS, CHILLED_ROUNDS = (0, 0, 0.5, 0, 0.85, 0), 3
+
+    def __init__(
+        self,
+        width: int,
+        prune: bool,
+        variable_kinds: int = 4,
+        group_kinds: int = 12,
+        layers: int = 1,
+        messages: int | None = None,
+        search: str = "retry",
+    ) -> None:
+        self.searches_a_tree = search == "tree"
+        shape = width, messages or width, self.searches_a_tree, variable_kinds, group_kinds
+        super().__init__(*shape)
+        self.prune = prune
+        self.later = nn.ModuleList(Layer(*shape) for _ in range(layers - 1))
+        self.read = nn.Linear(width, 1)
+        if self.searches_a_tree:
+            self.risk = nn.Linear(width, 1)
+
+    def forward(self, kinds: Tensor, edges: Tensor, loops: int) -> Tensor:
+        exchanges = [layer.on(kinds, edges) for layer in self.modules() if isinstance(layer, Layer)]
+        prunes_after = math.ceil(self.GLANCE_LAYERS / len(exchanges)) if self.searches_a_tree else 8
+        h, heat = self.keep.new_zeros(len(kinds), len(self.keep)), self.keep.new_zeros(len(kinds))
+        dropped, beliefs = torch.zeros_like(kinds, dtype=torch.bool), []
+        for loop in range(1, loops + 1):
+            for exchange in exchanges:
+                h = exchange(h, dropped, heat)
             beliefs.append(self.read(h).squeeze(-1).masked_fill(dropped, torch.finfo().min))
-            if self.prune and loop == 8:
-                dropped = (beliefs[-1] < -8) & (kinds != GIVEN)
+            if self.prune and loop == prunes_after:
+                dropped = (beliefs[-1] < self.HOPELESS) & (kinds != GIVEN)
+            if self.searches_a_tree and loop % self.ROUND == 0 and loop * len(exchanges) >= self.CALM_LAYERS:
+                heat = self.warmed(heat, beliefs[-1].detach(), kinds, loop)
         return torch.stack(beliefs).masked_fill(kinds == GIVEN, torch.finfo().max)
+
+    def warmed(self, heat: Tensor, beliefs: Tensor, kinds: Tensor, loops: int) -> Tensor:
+        rise, phase = divmod(loops // self.ROUND, self.ROUNDS_A_RISE)
+        if phase < self.CHILLED_ROUNDS:
+            return torch.full_like(heat, -self.CHILLS[rise % len(self.CHILLS)]).masked_fill(kinds == GIVEN, 0)
+        if phase == self.CHILLED_ROUNDS:
+            return torch.zeros_like(heat)
+        of_full_doubt = self.LEAST_HEAT + (self.MOST_HEAT - self.LEAST_HEAT) * phase / self.ROUNDS_A_RISE
+        doubt = (4 * beliefs.sigmoid() * (-beliefs).sigmoid()).masked_fill(kinds == GIVEN, 0)
+        return heat.lerp(of_full_doubt * doubt, self.WARMING)
 
 
 Model = Fixed | Resnet | Transformer | Looped
@@ -264,8 +319,9 @@ Model = Fixed | Resnet | Transformer | Looped
 def build_model(architecture: dict[str, Any]) -> Model:
     """An untrained model, from the `architecture` of a `config.json`."""
     if architecture["kind"] == "looped":
-        kinds = {name: count for name, count in architecture.items() if name.endswith("_kinds")}
-        return Looped(architecture["width"], architecture.get("prune", False), **kinds)
+        optional = ("variable_kinds", "group_kinds", "layers", "messages", "search")
+        design = {name: architecture[name] for name in optional if name in architecture}
+        return Looped(architecture["width"], architecture.get("prune", False), **design)
     if architecture["kind"] in ("resnet", "transformer"):
         shape = (architecture[name] for name in ("width", "depth", "codes", "classes"))
         return (Resnet if architecture["kind"] == "resnet" else Transformer)(*shape)

@@ -37,6 +37,14 @@ pub struct Blueprint {
     /// Whether it drops the variables that it has given up.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub prune: bool,
+    /// The exchanges of messages in one loop, each with weights of its own.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub layers: usize,
+    /// The numbers in a message, unless it is as wide as a state.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub messages: Option<usize>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub search: Search,
     /// If it reads a board's graph.
     #[serde(flatten)]
     pub kinds: Option<Kinds>,
@@ -44,6 +52,27 @@ pub struct Blueprint {
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+fn one() -> usize {
+    1
+}
+
+fn is_one(count: &usize) -> bool {
+    *count == 1
+}
+
+/// What a looped network learns to do when it is stuck.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Search {
+    /// It is shown a guess for a while, and now and then starts afresh
+    // That of a model that does not state its own.
+    #[default]
+    Retry,
+    /// It decides one variable after another, and judges which branches are dead
+    Tree,
 }
 
 /// How a network that sees the grid takes a board, and gives its answer.
@@ -80,6 +109,9 @@ impl Blueprint {
             encoding,
             codes: 0,
             prune: false,
+            layers: 1,
+            messages: None,
+            search: Search::Retry,
             kinds: None,
         }
     }

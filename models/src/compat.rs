@@ -8,12 +8,13 @@ pub use crate::looped::backend::Target as Lesson;
 use crate::looped::backend::{Backend, with_mean_loss};
 use crate::looped::fused::Fused;
 use crate::looped::resident::Resident;
-use crate::looped::{Runner, tensors};
+use crate::looped::{Looped, Runner, tensors};
 use crate::one_pass::OnePass;
 use crate::paper::{self, Paper, tensors::codes};
-use crate::{Blueprint, NETWORKS, Net, NetError, Network, NetworkFlags, Procedure, Weights};
+use crate::{Arrays, Blueprint, NETWORKS, Net, NetError, Network, NetworkFlags, Procedure, Search, Weights};
 use clap::ValueEnum;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Size};
+use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::Mutex;
@@ -46,7 +47,37 @@ pub fn choose(name: &str) -> Result<Device> {
 impl Weights {
     #[deprecated(note = "use overwrite")]
     pub fn load(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.rows_of("keep").is_some() && self.rows_of("risk.weight").is_none() {
+            self.make_room_for(bytes)?;
+        }
         Ok(self.overwrite(bytes)?)
+    }
+
+    /// An [`Architecture`] makes a looped network of the first design, whatever the run that it was read from.
+    fn make_room_for(&mut self, bytes: &[u8]) -> Result<(), NetError> {
+        let (file, keep) = (SafeTensors::deserialize(bytes)?, self.named("keep"));
+        let first = Blueprint::new(&Looped, keep.numel(), 1, 2);
+        let blueprint = with_design_of(first.clone(), |name| file.tensor(name).ok()?.shape().first().copied());
+        if blueprint != first {
+            *self = Weights::from_host(&Arrays::random(blueprint.parameters(), 0), keep.device());
+        }
+        Ok(())
+    }
+
+    fn rows_of(&self, name: &str) -> Option<usize> {
+        let at = self.names.iter().position(|own| own == name)?;
+        Some(self.tensors[at].size()[0] as usize)
+    }
+}
+
+/// An [`Architecture`] has no fields for a looped network's layers, messages and search, but its weights show them.
+fn with_design_of(blueprint: Blueprint, rows_of: impl Fn(&str) -> Option<usize>) -> Blueprint {
+    let later_layers = (0..).take_while(|later| rows_of(&format!("later.{later}.keep")).is_some()).count();
+    Blueprint {
+        layers: 1 + later_layers,
+        messages: rows_of("send.weight").filter(|&rows| rows != blueprint.width),
+        search: if rows_of("risk.weight").is_some() { Search::Tree } else { Search::Retry },
+        ..blueprint
     }
 }
 
@@ -94,7 +125,8 @@ impl Architecture {
         width: Option<usize>,
         depth: Option<usize>,
     ) -> Result<Self> {
-        let flags = NetworkFlags { width, depth, ..NetworkFlags::default() };
+        let search = (kind == Kind::Looped).then_some(Search::Retry);
+        let flags = NetworkFlags { width, depth, search, ..NetworkFlags::default() };
         let (blueprint, _) = NETWORKS[kind as usize].design(puzzle, sizes, &flags)?;
         blueprint.check(puzzle)?;
         Architecture::of(&blueprint)
@@ -159,8 +191,8 @@ impl Model {
     }
 
     fn net(&self) -> DeviceNet {
-        let (blueprint, weights) = (self.architecture.blueprint_for(self.puzzle), self.weights.shared());
-        DeviceNet { puzzle: self.puzzle, blueprint, weights, placement: self.device.into() }
+        let blueprint = with_design_of(self.architecture.blueprint_for(self.puzzle), |name| self.weights.rows_of(name));
+        DeviceNet { puzzle: self.puzzle, blueprint, weights: self.weights.shared(), placement: self.device.into() }
     }
 
     fn paper(&self) -> Paper {
@@ -221,7 +253,11 @@ impl Engine {
     }
 
     pub fn learn(&self, lessons: &mut [Lesson], loops: usize) -> (f64, Vec<Tensor>) {
-        with_mean_loss(lessons, loops, |lessons, weight| match self {
+        let blueprint = match self {
+            Engine::Fused(fused) => fused.blueprint.clone(),
+            Engine::Tensors(model) => model.lock().expect("no thread panics").net().blueprint,
+        };
+        with_mean_loss(&blueprint, lessons, loops, |lessons, weight| match self {
             Engine::Fused(fused) => fused.learn(lessons, loops, weight),
             Engine::Tensors(model) => {
                 let (net, mut resident) = (model.lock().expect("no thread panics").net(), Resident::default());

@@ -45,7 +45,7 @@ mod transformer;
 mod weights;
 
 pub use arrays::Arrays;
-pub use blueprint::{Blueprint, Encoding, Kinds, Parameter};
+pub use blueprint::{Blueprint, Encoding, Kinds, Parameter, Search};
 #[cfg(feature = "torch")]
 #[allow(deprecated)]
 pub use compat::{Architecture, Error, Kind, Model, Result};

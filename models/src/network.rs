@@ -1,7 +1,7 @@
 //! The one trait that a network implements.
 
 use crate::error::Result;
-use crate::{Blueprint, Encoding, Net, Parameter, Placement, Procedure};
+use crate::{Blueprint, Encoding, Net, Parameter, Placement, Procedure, Search};
 use gridsmith_puzzles::{Answerer, Grid, Puzzle, Size};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -86,16 +86,25 @@ pub struct NetworkFlags {
     /// Hidden units of fnn [1024], dense units of the CNNs [256], channels of resnet [32], or the state of transformer or looped [32]
     #[arg(long, value_name = "N")]
     pub width: Option<usize>,
-    /// Hidden layers of fnn [2], convolutions of the CNNs [4], blocks of resnet [5], loops of transformer [6], or loops in a training step of looped [8]
+    /// Hidden layers of fnn [2], convolutions of the CNNs [4], blocks of resnet [5], loops of transformer [6], or loops in a training step of looped [8 layers' worth]
     #[arg(long, value_name = "N")]
     pub depth: Option<usize>,
+    /// For looped: the exchanges of messages in one loop, each with weights of its own [default: 1]
+    #[arg(long, value_name = "N")]
+    pub layers: Option<usize>,
+    /// For looped: the numbers in a message [default: 16, or with --search retry the width]
+    #[arg(long, value_name = "N")]
+    pub messages: Option<usize>,
+    /// For looped: what it learns to do when it is stuck [default: tree]
+    #[arg(long, value_enum)]
+    pub search: Option<Search>,
     /// For looped: the most steps that an unsolved board stays in the batch [default: 6]
     #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u64).range(1..))]
     pub stay: Option<u64>,
-    /// For looped: the share of steps in which an unsolved board is shown one of the network's guesses [default: 0.03]
+    /// For looped: the share of boards on which it practises its search [default: 0.3]. With --search retry, the share of steps [0.03]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     pub guesses: Option<f64>,
-    /// For looped: after 8 loops, drop the variables that it has given up. This halves the work on Sudoku
+    /// For looped: after its first loops, drop the variables that it has given up. This halves the work on Sudoku
     #[arg(long)]
     pub prune: bool,
 }
@@ -109,12 +118,23 @@ impl NetworkFlags {
     pub fn or_shape_of(&self, blueprint: &Blueprint) -> NetworkFlags {
         let (width, depth) = (self.width.or(Some(blueprint.width)), self.depth.or(Some(blueprint.depth)));
         let encoding = self.encoding.or((blueprint.encoding != Encoding::Paper).then_some(blueprint.encoding));
-        NetworkFlags { encoding, width, depth, prune: self.prune || blueprint.prune, ..*self }
+        let flags = NetworkFlags { encoding, width, depth, prune: self.prune || blueprint.prune, ..*self };
+        let layers = self.layers.or((blueprint.layers > 1).then_some(blueprint.layers));
+        NetworkFlags { layers, messages: self.messages.or(blueprint.messages), ..flags.or_search_of(blueprint) }
+    }
+
+    /// Takes the search of a model that is being continued, which may be from before the default was `tree`.
+    pub fn or_search_of(&self, blueprint: &Blueprint) -> NetworkFlags {
+        let earlier = blueprint.network.round().map(|_| blueprint.search);
+        NetworkFlags { search: self.search.or(earlier), ..*self }
     }
 
     pub(crate) fn refuse_those_of_looped(&self) -> Result<()> {
         if self.stay.is_some() || self.guesses.is_some() || self.prune {
             return Err("--stay, --guesses and --prune apply only to looped".to_string().into());
+        }
+        if self.layers.is_some() || self.messages.is_some() || self.search.is_some() {
+            return Err("--layers, --messages and --search apply only to looped".to_string().into());
         }
         Ok(())
     }

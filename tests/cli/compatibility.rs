@@ -86,6 +86,24 @@ fn the_adapters_do_what_the_command_does() {
 
 #[cfg(feature = "networks")]
 #[test]
+#[allow(deprecated)]
+fn a_released_program_rebuilds_a_built_in_model_from_its_two_files() {
+    use gridsmith_models::{Device, Mode, Model, Procedure, builtin};
+    use gridsmith_puzzles::{by_name, text::Reader};
+
+    let puzzle = by_name("hitori").unwrap();
+    let files = builtin::find(puzzle).unwrap();
+    let mut config: serde_json::Value = serde_json::from_str(files.config).unwrap();
+    let architecture = serde_json::from_value(config["architecture"].take()).unwrap();
+    let mut model = Model::untrained(puzzle, architecture, 0, Device::Cpu).unwrap();
+    model.weights.load(files.weights).unwrap();
+    let boards = [Reader::new(puzzle, "221/212/232".as_bytes(), Default::default()).next().unwrap().board.unwrap()];
+    let answer = model.answerer(Procedure { mode: Mode::Checked, loops: 64, seed: 0 }).answer(&boards).remove(0);
+    assert!(puzzle.is_solution(&boards[0], &answer.grid.unwrap()));
+}
+
+#[cfg(feature = "networks")]
+#[test]
 fn format_1_runs_answer_as_they_did_and_their_checkpoints_go_on() {
     let scratch = with_fixtures();
     for (run, flags) in

@@ -40,6 +40,22 @@ fn boards_that_take_over_each_others_room_on_a_device_get_the_vector_paths_answe
 }
 
 #[test]
+fn heat_and_the_tree_solve_hard_boards_on_a_device() {
+    let scratch = Scratch::new();
+    scratch.ok("generate sudoku --effort 600.. --count 8 --out data");
+    let solved = |flags: &str| {
+        let line = format!("solve sudoku data --model builtin {flags} --json --device cpu-tensors");
+        let mut answers = json_lines(&String::from_utf8(scratch.command(&line).output().unwrap().stdout).unwrap());
+        answers.retain(|answer| answer["status"] == "solved");
+        answers
+    };
+    let checked = solved("--loops 512");
+    assert!(checked.len() >= 7 && checked.iter().any(|answer| answer["rollbacks"].as_u64() > Some(3)), "{checked:?}");
+    let (calm, heated) = (solved("--mode network --loops 16"), solved("--mode network --loops 384"));
+    assert!(heated.len() > calm.len() + 1, "{} and {}", calm.len(), heated.len());
+}
+
+#[test]
 fn states_on_a_device_are_in_the_checkpoint() {
     let scratch = Scratch::new();
     scratch.ok("generate sudoku --count 40 --out data");

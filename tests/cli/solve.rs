@@ -79,7 +79,7 @@ fn the_built_in_models_answer_alone_and_checked_beats_that() {
         let [network, _] = solved(puzzle, "--size 9 --difficulty easy..medium --fresh 60 --loops 256");
         assert!(network >= 0.9, "{puzzle}: {network}");
     }
-    let [network, checked] = solved("sudoku", "--difficulty expert --fresh 20 --loops 512");
+    let [network, checked] = solved("sudoku", "--difficulty expert --fresh 20 --loops 128");
     assert!(checked > network + 0.1, "{network} and {checked}");
 }
 

@@ -139,7 +139,7 @@ fn a_whole_run_on_the_tensor_path_learns_as_the_vector_path_does() {
         ["network", "checked"].map(|mode| scores["sets"]["fresh"]["solved"][mode].as_f64().unwrap())
     };
     for device in ["cpu", "cpu-tensors"] {
-        scratch.ok(&format!("train data --model looped --steps 250 --depth 6 --device {device} --out {device}"));
+        scratch.ok(&format!("train data --model looped --steps 320 --depth 6 --device {device} --out {device}"));
     }
     assert!(weights(&scratch, "cpu") != weights(&scratch, "cpu-tensors"), "the two paths round differently");
     let (vectors, tensors, crossed) =
@@ -194,6 +194,9 @@ fn resnet_and_transformer_take_any_size() {
         scratch.refuses(&format!("train data --model {model} --encoding paper --out other"), &["--encoding"]);
     }
     scratch.refuses("train data --model looped --encoding choices --out other", &["--encoding"]);
+    scratch.refuses("train data --model looped --layers 0 --out other", &["--layers"]);
+    scratch.refuses("train data --model looped --messages 20 --out other", &["--messages", "multiple"]);
+    scratch.refuses("train data --model resnet --search tree --out other", &["--search", "looped"]);
 }
 
 #[test]

@@ -9,6 +9,8 @@ from gridsmith_torch import Boards, graph_of, load_model, main
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 PAPERS = ["fnn", "cnn", "cnn-dropout", "cnn-softmax"]
+# Within the 12 loops that are compared, only the last of these has heat.
+LOOPED = ["looped", "looped --search retry", "looped --layers 6 --messages 32"]
 
 
 def ours(arguments, given):
@@ -28,7 +30,7 @@ def assert_same_outputs(run, puzzle, boards):
 
 @pytest.mark.parametrize("puzzle, size", [("lightup", "5x7"), ("sudoku", "6"), ("hitori", "6x5")])
 @pytest.mark.parametrize(
-    "model", [*PAPERS, *(f"{model} --encoding choices" for model in PAPERS[:3]), "resnet", "transformer", "looped"]
+    "model", [*PAPERS, *(f"{model} --encoding choices" for model in PAPERS[:3]), "resnet", "transformer", *LOOPED]
 )
 def test_a_rebuilt_model_gives_our_outputs(gridsmith, puzzle, size, model):
     gridsmith(f"generate {puzzle} --size {size} --count 60 --out data")

@@ -84,8 +84,12 @@ pub(crate) fn set_up(
 
     let earlier = parent.as_ref().map(|parent| &parent.net.blueprint).or(begun.as_ref().map(|begun| &begun.blueprint));
     let mut options = options.clone();
-    if let Some(blueprint) = earlier.filter(|_| options.from.is_some()) {
-        options.network = options.network.or_shape_of(blueprint);
+    match earlier {
+        Some(blueprint) if options.from.is_some() => options.network = options.network.or_shape_of(blueprint),
+        Some(blueprint) if blueprint.network == options.model => {
+            options.network = options.network.or_search_of(blueprint);
+        }
+        _ => {}
     }
     let (mut blueprint, regimen) =
         options.design(puzzle, &dataset.contents.settings, &dataset.sizes()).map_err(failure)?;

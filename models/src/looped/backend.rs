@@ -6,13 +6,22 @@ use super::fused::Fused;
 pub(super) use super::resident::Resident;
 use crate::{Net, Placement};
 #[cfg(feature = "torch")]
-use {super::tensors, crate::learner::DeviceNet, std::sync::Mutex, tch::Tensor};
+use {
+    super::{GRADED_LAYERS, loops_for, tensors},
+    crate::learner::DeviceNet,
+    std::sync::Mutex,
+    tch::Tensor,
+};
 
-/// Only the last loops of a training step add to the loss. A loss on every loop rewards quick answers over right ones.
+/// What the mean loss on the boards' risks weighs, where that on their beliefs weighs 1.
 #[cfg(feature = "torch")]
-pub(super) const GRADED_LOOPS: usize = 2;
+pub(super) const RISK_WEIGHT: f32 = 0.1;
+/// Keeps the loss of a dead branch finite at a risk of zero.
+#[cfg(feature = "torch")]
+pub(super) const LEAST_RISK: f32 = 1e-4;
 
-/// A board in training, and the right value of each variable of its own graph. Without that, it is run but adds no loss.
+/// A board in training, and the right value of each variable of its own graph. Without that, its beliefs add no
+/// loss, and its decisions, if it has any, are taken to hold a wrong one.
 #[cfg(feature = "torch")]
 pub type Target<'a> = (&'a mut State, Option<&'a [bool]>);
 
@@ -42,7 +51,7 @@ impl Backend {
         }
     }
 
-    /// Runs each board for `loops` more loops.
+    /// Runs each board for `loops` more loops, or for its turn if that is shorter.
     #[cfg_attr(not(feature = "torch"), allow(unused_variables))]
     pub(super) fn advance(&self, resident: &mut Resident, states: &mut [&mut State], loops: usize) {
         match self {
@@ -75,7 +84,11 @@ impl Backend {
     /// Runs the boards too, and returns the loss after the last loop, and the gradient of the loss through all the
     /// loops. Both are means over the open variables.
     pub fn learn(&self, resident: &mut Resident, batch: &mut [Target], loops: usize) -> (f64, Vec<Tensor>) {
-        with_mean_loss(batch, loops, |batch, weight| match self {
+        let blueprint = match self {
+            Backend::Fused(fused) => fused.blueprint.clone(),
+            Backend::Tensors(net) => handle(net).blueprint,
+        };
+        with_mean_loss(&blueprint, batch, loops, |batch, weight| match self {
             Backend::Fused(fused) => fused.learn(batch, loops, weight),
             Backend::Tensors(net) => tensors::learn(&handle(net), resident, batch, loops, weight),
         })
@@ -91,13 +104,15 @@ fn handle(net: &Mutex<DeviceNet>) -> DeviceNet {
 /// `learn` gives the gradient of the summed loss times a weight.
 #[cfg(feature = "torch")]
 pub(crate) fn with_mean_loss(
+    blueprint: &crate::Blueprint,
     batch: &mut [Target],
     loops: usize,
     learn: impl FnOnce(&mut [Target], f32) -> Vec<Tensor>,
 ) -> (f64, Vec<Tensor>) {
     let graded = batch.iter().filter(|(_, truth)| truth.is_some());
     let count = graded.map(|(state, _)| state.open().count()).sum::<usize>().max(1);
-    let gradients = learn(batch, 1.0 / (count * loops.min(GRADED_LOOPS)) as f32);
+    let graded_loops = loops.min(loops_for(GRADED_LAYERS, blueprint));
+    let gradients = learn(batch, 1.0 / (count * graded_loops) as f32);
     let losses = batch.iter().filter_map(|(state, truth)| Some(state.loss((*truth)?)));
     (losses.sum::<f64>() / count as f64, gradients)
 }

@@ -1,57 +1,162 @@
-//! The looped network's parameters by name, in whatever form a path holds them.
+//! The looped network's parameters: their shapes, and their values by name in whatever form a path holds them.
 
+use super::{kinds, message_width};
+use crate::{Blueprint, Kinds, Parameter, Search};
+
+/// The first layer's parameters have no prefix. Those of the second begin with `later.0.`, as in a `ModuleList`.
+const LATER: &str = "later.";
+/// A board has hundreds of variables, and the sum of their risks should start small.
+const FIRST_RISK: f32 = -7.0;
+
+/// One exchange of messages.
 // Without training, the matrices are read only in their transposed form.
 #[cfg_attr(not(feature = "torch"), allow(dead_code))]
-pub(crate) struct Layers<T> {
+pub(crate) struct Layer<T> {
     pub send: T,
     pub send_bias: T,
     pub from_state: T,
     pub from_groups: T,
     pub update: T,
     pub update_bias: T,
-    pub read: T,
-    pub read_bias: T,
     pub variable_kind: T,
     pub group_scale: T,
     pub group_shift: T,
     pub keep: T,
+    /// A row for "no" and one for "yes", in a network that searches a tree.
+    pub decision: Option<T>,
 }
 
-impl<T> Layers<T> {
+/// Turns a variable's state into one number.
+pub(crate) struct ReadOut<T> {
+    pub weight: T,
+    pub bias: T,
+}
+
+/// All that one loop uses.
+pub(crate) struct Block<T> {
+    pub layers: Vec<Layer<T>>,
+    pub read: ReadOut<T>,
+    /// In a network that searches a tree.
+    pub risk: Option<ReadOut<T>>,
+}
+
+fn prefix(layer: usize) -> String {
+    layer.checked_sub(1).map_or_else(String::new, |later| format!("{LATER}{later}."))
+}
+
+pub(super) fn parameters(blueprint: &Blueprint) -> Vec<Parameter> {
+    let (width, messages) = (blueprint.width, message_width(blueprint));
+    let Kinds { variable_kinds, group_kinds } = kinds(blueprint);
+    let searches_a_tree = blueprint.search == Search::Tree;
+    let mut parameters = Vec::new();
+    for layer in 0..blueprint.layers {
+        let name = |own: &str| prefix(layer) + own;
+        parameters.extend(Parameter::layer(&name("send"), &[messages, width]));
+        parameters.push(Parameter::weight(&name("from_state"), &[2 * width, width]));
+        parameters.push(Parameter::weight(&name("from_groups"), &[2 * width, messages]));
+        parameters.extend(Parameter::layer(&name("update"), &[width, 2 * width]));
+        if layer == 0 {
+            parameters.extend(Parameter::layer("read", &[1, width]));
+        }
+        parameters.push(Parameter::table(&name("variable_kind.weight"), &[variable_kinds, 2 * width], 0.0, 1.0));
+        parameters.push(Parameter::table(&name("group_scale.weight"), &[group_kinds, messages], 0.0, 0.35));
+        parameters.push(Parameter::table(&name("group_shift.weight"), &[group_kinds, messages], 0.15, 0.25));
+        parameters.push(Parameter::table(&name("keep"), &[width], 1.0, 0.0));
+        if searches_a_tree {
+            parameters.push(Parameter::table(&name("decision.weight"), &[2, 2 * width], 0.0, 1.0));
+        }
+    }
+    if searches_a_tree {
+        let [weight, bias] = Parameter::layer("risk", &[1, width]);
+        parameters.extend([weight, Parameter { centre: FIRST_RISK, ..bias }]);
+    }
+    parameters
+}
+
+impl<T> Block<T> {
     /// Asks for each parameter by its name.
-    pub fn named(mut get: impl FnMut(&str) -> T) -> Layers<T> {
-        Layers {
-            send: get("send.weight"),
-            send_bias: get("send.bias"),
-            from_state: get("from_state.weight"),
-            from_groups: get("from_groups.weight"),
-            update: get("update.weight"),
-            update_bias: get("update.bias"),
-            read: get("read.weight"),
-            read_bias: get("read.bias"),
-            variable_kind: get("variable_kind.weight"),
-            group_scale: get("group_scale.weight"),
-            group_shift: get("group_shift.weight"),
-            keep: get("keep"),
+    pub fn named(blueprint: &Blueprint, get: impl Fn(&str) -> T) -> Block<T> {
+        let searches_a_tree = blueprint.search == Search::Tree;
+        let layer = |layer: usize| {
+            let get = |own: &str| get(&(prefix(layer) + own));
+            Layer {
+                send: get("send.weight"),
+                send_bias: get("send.bias"),
+                from_state: get("from_state.weight"),
+                from_groups: get("from_groups.weight"),
+                update: get("update.weight"),
+                update_bias: get("update.bias"),
+                variable_kind: get("variable_kind.weight"),
+                group_scale: get("group_scale.weight"),
+                group_shift: get("group_shift.weight"),
+                keep: get("keep"),
+                decision: searches_a_tree.then(|| get("decision.weight")),
+            }
+        };
+        let read_out =
+            |name: &str| ReadOut { weight: get(&format!("{name}.weight")), bias: get(&format!("{name}.bias")) };
+        Block {
+            layers: (0..blueprint.layers).map(layer).collect(),
+            read: read_out("read"),
+            risk: searches_a_tree.then(|| read_out("risk")),
+        }
+    }
+
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Block<U> {
+        let layer = |layer: &Layer<T>| Layer {
+            send: convert(&layer.send),
+            send_bias: convert(&layer.send_bias),
+            from_state: convert(&layer.from_state),
+            from_groups: convert(&layer.from_groups),
+            update: convert(&layer.update),
+            update_bias: convert(&layer.update_bias),
+            variable_kind: convert(&layer.variable_kind),
+            group_scale: convert(&layer.group_scale),
+            group_shift: convert(&layer.group_shift),
+            keep: convert(&layer.keep),
+            decision: layer.decision.as_ref().map(&convert),
+        };
+        let read_out =
+            |read_out: &ReadOut<T>| ReadOut { weight: convert(&read_out.weight), bias: convert(&read_out.bias) };
+        Block {
+            layers: self.layers.iter().map(layer).collect(),
+            read: read_out(&self.read),
+            risk: self.risk.as_ref().map(read_out),
         }
     }
 
     #[cfg(feature = "torch")]
-    pub fn get(&self, name: &str) -> &T {
+    pub fn get(&self, name: &str) -> Option<&T> {
+        if let Some(rest) = name.strip_prefix(LATER) {
+            let (later, own) = rest.split_once('.')?;
+            return self.layers.get(1 + later.parse::<usize>().ok()?)?.get(own);
+        }
         match name {
-            "send.weight" => &self.send,
-            "send.bias" => &self.send_bias,
-            "from_state.weight" => &self.from_state,
-            "from_groups.weight" => &self.from_groups,
-            "update.weight" => &self.update,
-            "update.bias" => &self.update_bias,
-            "read.weight" => &self.read,
-            "read.bias" => &self.read_bias,
-            "variable_kind.weight" => &self.variable_kind,
-            "group_scale.weight" => &self.group_scale,
-            "group_shift.weight" => &self.group_shift,
-            "keep" => &self.keep,
-            _ => unreachable!("looped has no parameter {name}"),
+            "read.weight" => Some(&self.read.weight),
+            "read.bias" => Some(&self.read.bias),
+            "risk.weight" => Some(&self.risk.as_ref()?.weight),
+            "risk.bias" => Some(&self.risk.as_ref()?.bias),
+            own => self.layers[0].get(own),
+        }
+    }
+}
+
+#[cfg(feature = "torch")]
+impl<T> Layer<T> {
+    fn get(&self, name: &str) -> Option<&T> {
+        match name {
+            "send.weight" => Some(&self.send),
+            "send.bias" => Some(&self.send_bias),
+            "from_state.weight" => Some(&self.from_state),
+            "from_groups.weight" => Some(&self.from_groups),
+            "update.weight" => Some(&self.update),
+            "update.bias" => Some(&self.update_bias),
+            "variable_kind.weight" => Some(&self.variable_kind),
+            "group_scale.weight" => Some(&self.group_scale),
+            "group_shift.weight" => Some(&self.group_shift),
+            "keep" => Some(&self.keep),
+            "decision.weight" => self.decision.as_ref(),
+            _ => None,
         }
     }
 }

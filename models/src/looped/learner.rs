@@ -1,10 +1,12 @@
 //! How the looped network trains. A board stays in the batch with its state, until it is solved or too old.
 
 use super::backend::{Backend, Resident, Target};
-use super::{PRUNE_AFTER, Runner, State};
+use super::practice::Practice;
+use super::state::prunes_after;
+use super::{PRUNE_AFTER, Runner, State, loops_for};
 use crate::error::Result;
 use crate::learner::{DeviceNet, Drawn, Learner, SlotRecord};
-use crate::{Blueprint, Mode, Procedure, Regimen};
+use crate::{Blueprint, Mode, Procedure, Regimen, Search};
 use gridsmith_puzzles::{Answerer, Grid, Puzzle, Rng};
 use rand::Rng as _;
 use rayon::prelude::*;
@@ -13,9 +15,16 @@ use tch::Tensor;
 
 /// The share of solved boards that stay for another step, so that the network learns to hold on to a solution.
 const HOLD_SHARE: f64 = 0.1;
-/// A validation is cut to about this many variables, and gets this many loops, to keep it quick.
+/// For a network that searches a tree, a board is solved only once every belief is this far on the right side. Else it
+/// would never learn to be sure of a solution that it has found.
+const MARGIN: f32 = 2.0;
+/// Such a network has most boards pruned at this belief, since it takes long to get as sure as an answer needs it.
+const LOOSE_PRUNING: f32 = -5.0;
+/// One board in so many is pruned as in an answer, so that it also knows the variables that this leaves.
+const STRICTLY_PRUNED: u64 = 8;
+/// A validation is cut to about this many variables, and gets this many layers, to keep it quick.
 const VALIDATED_VARIABLES: usize = 30_000;
-const VALIDATED_LOOPS: u64 = 64;
+const VALIDATED_LAYERS: usize = 64;
 /// A loop in training, with its gradient, costs about as much as this many without.
 const TRAINING_COST: f64 = 3.0;
 /// Fewer graphs are not worth waking another thread for.
@@ -30,6 +39,9 @@ struct History {
     guess: Option<usize>,
     /// The variables that pruning has left.
     variables: Vec<usize>,
+    /// If the network practises its search of a tree on this board.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    practice: Option<Practice>,
 }
 
 /// One board of the batch.
@@ -42,31 +54,59 @@ struct Slot {
 impl Slot {
     fn new(puzzle: &dyn Puzzle, width: usize, drawn: &Drawn) -> Slot {
         let state = State::new(puzzle.graph(&drawn.board), width);
-        let history = History { draw: drawn.draw, age: 0, guess: None, variables: state.origins.clone() };
+        let history =
+            History { draw: drawn.draw, age: 0, guess: None, variables: state.origins.clone(), practice: None };
         Slot { history, truth: puzzle.encode(&drawn.board, &drawn.label), state }
     }
 
-    /// Shows the state its guess, if it has one. Under a wrong guess there is no right answer to learn: what counts
-    /// comes a step later, in how the network recovers.
-    fn target(&mut self) -> Target<'_> {
-        let guess = self.history.guess;
-        self.state.show(guess);
-        let is_graded = guess.is_none_or(|variable| self.truth[self.state.origins[variable]]);
-        (&mut self.state, is_graded.then_some(&self.truth[..]))
+    /// Shows the state its guess or its decisions. Under a wrong one there is no right answer to learn: what counts is
+    /// the risk, and how the network recovers a step later.
+    fn target(&mut self, blueprint: &Blueprint) -> Target<'_> {
+        let Slot { history, truth, state } = self;
+        let glance = prunes_after(blueprint).filter(|_| blueprint.search == Search::Tree && history.age == 0);
+        state.turn = glance.map_or(usize::MAX, |loops| loops as usize);
+        state.show(history.guess);
+        let mut is_graded = history.guess.is_none_or(|variable| truth[state.origins[variable]]);
+        if let Some(practice) = &history.practice {
+            state.decisions.clone_from(&practice.decisions);
+            is_graded = practice.first_wrong(state, truth).is_none();
+        }
+        (state, is_graded.then_some(&truth[..]))
     }
 
-    /// Decides whether the board stays, and whether it is shown one of the network's guesses, as in mode `checked`.
+    /// Decides whether the board stays, and what it is shown next, as in mode `checked`.
     fn stays(&mut self, blueprint: &Blueprint, most_steps: u64, guesses: f64, rng: &mut Rng) -> bool {
         let Slot { history, truth, state } = self;
         history.age += 1;
-        let first_steps = PRUNE_AFTER.div_ceil(blueprint.depth as u64);
+        let searches_a_tree = blueprint.search == Search::Tree;
+        let first_steps = prunes_after(blueprint).unwrap_or(PRUNE_AFTER).div_ceil(blueprint.depth as u64);
         if blueprint.prune && history.age == first_steps {
-            state.prune();
+            if searches_a_tree && !history.draw.is_multiple_of(STRICTLY_PRUNED) {
+                state.prune_below(LOOSE_PRUNING);
+            } else {
+                state.prune();
+            }
             history.variables.clone_from(&state.origins);
         }
-        let is_right = state.open().all(|variable| (state.beliefs[variable] > 0.0) == truth[state.origins[variable]]);
-        let is_shown_one = !is_right && history.age > first_steps && rng.random_bool(guesses);
-        history.guess = if is_shown_one { state.draw_guess(rng) } else { None };
+        let margin = if searches_a_tree { MARGIN } else { 0.0 };
+        let is_right = state.open().all(|variable| match truth[state.origins[variable]] {
+            true => state.beliefs[variable] > margin,
+            false => state.beliefs[variable] <= -margin,
+        });
+        let is_stuck = !is_right && history.age > first_steps;
+        match blueprint.search {
+            Search::Retry => {
+                history.guess = if is_stuck && rng.random_bool(guesses) { state.draw_guess(rng) } else { None };
+            }
+            Search::Tree => {
+                if history.age == 1 && rng.random_bool(guesses) {
+                    history.practice = Some(Practice::default());
+                }
+                if let Some(practice) = history.practice.as_mut().filter(|_| is_stuck) {
+                    practice.go_on(state, truth, rng);
+                }
+            }
+        }
         history.age < most_steps && (!is_right || rng.random_bool(HOLD_SHARE))
     }
 }
@@ -98,7 +138,7 @@ impl Learner for Batch {
         let (puzzle, width) = (net.puzzle, net.blueprint.width);
         self.slots
             .par_extend(boards.par_iter().with_min_len(GRAPHS_A_TASK).map(|drawn| Slot::new(puzzle, width, drawn)));
-        let mut targets: Vec<Target> = self.slots.iter_mut().map(Slot::target).collect();
+        let mut targets: Vec<Target> = self.slots.iter_mut().map(|slot| slot.target(&net.blueprint)).collect();
         let (loss, mut gradients) =
             Backend::in_training(net).learn(&mut self.resident, &mut targets, net.blueprint.depth);
         clip(&mut gradients);
@@ -118,11 +158,11 @@ impl Learner for Batch {
     }
 
     fn validation_cost(&self, net: &DeviceNet) -> f64 {
-        VALIDATED_LOOPS as f64 / (TRAINING_COST * net.blueprint.depth as f64)
+        loops_for(VALIDATED_LAYERS, &net.blueprint) as f64 / (TRAINING_COST * net.blueprint.depth as f64)
     }
 
     fn measure(&self, net: &DeviceNet, boards: &[Drawn]) -> (f64, Vec<Grid>) {
-        let (runner, puzzle) = (runner(net, VALIDATED_LOOPS), net.puzzle);
+        let (runner, puzzle) = (runner(net, loops_for(VALIDATED_LAYERS, &net.blueprint) as u64), net.puzzle);
         let measure = |boards: &[Drawn]| {
             let grids: Vec<Grid> = boards.iter().map(|drawn| drawn.board.clone()).collect();
             runner.run_each(&grids, |_, place, answer, state| {

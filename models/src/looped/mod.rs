@@ -1,17 +1,20 @@
 //! The looped network: one block of message passing between a board's variables and their groups, applied again and
-//! again. Each variable has a state `h` of `width` numbers, zero at first, and one loop is:
+//! again. Each variable has a state `h` of `width` numbers, zero at first. A loop is `layers` of these:
 //!
 //! ```text
 //! sent   = relu(send(h))
-//! heard  = the sum, over the variable's groups, of relu(group_scale * (what the others in it sent) + group_shift)
-//! hidden = relu(from_state(h) + from_groups(heard) + variable_kind)
+//! heard  = the sum, over the variable's groups, of relu(group_scale * (what the others sent) + group_shift)
+//! hidden = relu(from_state(h) + from_groups((1 + heat) * heard) + variable_kind + decision)
 //! h      = rms_norm(keep * h + update(hidden))
-//! belief = read(h)                                      a logit: positive is "yes"
 //! ```
+//!
+//! Then `read(h)` is the variable's belief, a logit that is positive for "yes". The sum of `softplus(risk(h))` is the
+//! board's risk: its decisions are all right with a chance of `exp(-risk)`.
 //!
 //! `tensors` defines it on tch, and runs it on a GPU. On a CPU, libtorch spends most of its time moving these small
 //! arrays about, so `fused` does the same sums a board at a time in cache. The tests hold the two together.
 
+mod alone;
 pub(crate) mod backend;
 pub(crate) mod fused;
 mod layers;
@@ -19,11 +22,15 @@ mod layers;
 mod learner;
 mod matrix;
 #[cfg(feature = "torch")]
+mod practice;
+#[cfg(feature = "torch")]
 pub(crate) mod resident;
+mod retry;
 mod runner;
 mod state;
 #[cfg(feature = "torch")]
 pub(crate) mod tensors;
+mod tree;
 
 #[cfg(feature = "torch")]
 #[allow(deprecated)]
@@ -31,7 +38,7 @@ pub use crate::compat::{Engine, Lesson, Solver, Thought};
 use crate::error::Result;
 use crate::network::bytes;
 use crate::{
-    Blueprint, Defaults, Kinds, Net, Network, NetworkFlags, Parameter, Placement, Preferred, Procedure, Regimen,
+    Blueprint, Defaults, Kinds, Net, Network, NetworkFlags, Parameter, Placement, Preferred, Procedure, Regimen, Search,
 };
 use gridsmith_puzzles::{Answerer, Graph, Grid, Puzzle, Size};
 pub use runner::{ROUND, Runner};
@@ -42,6 +49,13 @@ const EPSILON: f32 = 1e-6;
 /// The vector path works on rows of whole cache lines.
 const WIDTH_STEP: usize = 16;
 const MAX_WIDTH: usize = 1024;
+const MAX_LAYERS: usize = 16;
+/// By default, a training step runs at least this many layers.
+const LAYERS_A_STEP: usize = 8;
+/// Only the last loops of a training step add to the loss: those that hold this many layers. A loss on every loop
+/// rewards quick answers over right ones.
+#[cfg(feature = "torch")]
+const GRADED_LAYERS: usize = 2;
 /// Those of every model that does not state its own.
 const FIRST_KINDS: Kinds = Kinds { variable_kinds: 4, group_kinds: 12 };
 const PRESENT_KINDS: Kinds = Kinds { variable_kinds: Graph::VARIABLE_KINDS, group_kinds: Graph::GROUP_KINDS };
@@ -50,7 +64,16 @@ fn kinds(blueprint: &Blueprint) -> Kinds {
     blueprint.kinds.unwrap_or(FIRST_KINDS)
 }
 
-/// About what one loop over a graph takes on the tensor path.
+fn message_width(blueprint: &Blueprint) -> usize {
+    blueprint.messages.unwrap_or(blueprint.width)
+}
+
+/// The loops that it takes to run so many layers.
+fn loops_for(layers: usize, blueprint: &Blueprint) -> usize {
+    layers.div_ceil(blueprint.layers)
+}
+
+/// About what one layer over a graph takes on the tensor path.
 fn bytes_on_a_device(graph: &Graph, width: usize) -> u64 {
     const ROWS_AN_EDGE: usize = 6;
     const ROWS_A_VARIABLE: usize = 10;
@@ -81,14 +104,33 @@ impl Network for Looped {
         if flags.encoding.is_some() {
             return Err("--encoding does not apply to looped, which reads a graph and not the grid".to_string().into());
         }
-        let blueprint = Blueprint::new(&Looped, flags.width.unwrap_or(32), flags.depth.unwrap_or(8), 2);
-        let blueprint = Blueprint { prune: flags.prune, kinds: Some(PRESENT_KINDS), ..blueprint };
-        Ok((blueprint, Regimen { stay: flags.stay.or(Some(6)), guesses: flags.guesses.or(Some(0.03)) }))
+        let (search, layers) = (flags.search.unwrap_or(Search::Tree), flags.layers.unwrap_or(1));
+        let (messages, guesses) = match search {
+            Search::Retry => (None, 0.03),
+            Search::Tree => (Some(WIDTH_STEP), 0.3),
+        };
+        let depth = flags.depth.unwrap_or(LAYERS_A_STEP.div_ceil(layers.max(1)));
+        let blueprint = Blueprint {
+            prune: flags.prune,
+            layers,
+            messages: flags.messages.or(messages),
+            search,
+            kinds: Some(PRESENT_KINDS),
+            ..Blueprint::new(&Looped, flags.width.unwrap_or(32), depth, 2)
+        };
+        Ok((blueprint, Regimen { stay: flags.stay.or(Some(6)), guesses: flags.guesses.or(Some(guesses)) }))
     }
 
     fn check(&self, _: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
-        if !blueprint.width.is_multiple_of(WIDTH_STEP) || !(WIDTH_STEP..=MAX_WIDTH).contains(&blueprint.width) {
-            return Err(format!("the --width of looped must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}").into());
+        for (flag, width) in [("--width", blueprint.width), ("--messages", message_width(blueprint))] {
+            if !width.is_multiple_of(WIDTH_STEP) || !(WIDTH_STEP..=MAX_WIDTH).contains(&width) {
+                return Err(
+                    format!("the {flag} of looped must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}").into()
+                );
+            }
+        }
+        if !(1..=MAX_LAYERS).contains(&blueprint.layers) {
+            return Err(format!("--layers must lie between 1 and {MAX_LAYERS}").into());
         }
         let Kinds { variable_kinds, group_kinds } = kinds(blueprint);
         let is_count = |count: usize| (1..=usize::from(u8::MAX)).contains(&count);
@@ -99,17 +141,7 @@ impl Network for Looped {
     }
 
     fn parameters(&self, blueprint: &Blueprint) -> Vec<Parameter> {
-        let (width, Kinds { variable_kinds, group_kinds }) = (blueprint.width, kinds(blueprint));
-        let mut parameters = Vec::from(Parameter::layer("send", &[width, width]));
-        parameters.push(Parameter::weight("from_state", &[2 * width, width]));
-        parameters.push(Parameter::weight("from_groups", &[2 * width, width]));
-        parameters.extend(Parameter::layer("update", &[width, 2 * width]));
-        parameters.extend(Parameter::layer("read", &[1, width]));
-        parameters.push(Parameter::table("variable_kind.weight", &[variable_kinds, 2 * width], 0.0, 1.0));
-        parameters.push(Parameter::table("group_scale.weight", &[group_kinds, width], 0.0, 0.35));
-        parameters.push(Parameter::table("group_shift.weight", &[group_kinds, width], 0.15, 0.25));
-        parameters.push(Parameter::table("keep", &[width], 1.0, 0.0));
-        parameters
+        layers::parameters(blueprint)
     }
 
     fn bytes_a_board(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint, size: Size, placement: Placement) -> u64 {
@@ -117,7 +149,7 @@ impl Network for Looped {
         let open = (0..=u8::MAX).find(|&code| puzzle.is_open(code)).unwrap_or(0);
         let graph = puzzle.graph(&Grid::filled(size, open));
         if placement.needs_tensors {
-            return bytes_on_a_device(&graph, blueprint.width) * blueprint.depth as u64;
+            return bytes_on_a_device(&graph, blueprint.width) * (blueprint.depth * blueprint.layers) as u64;
         }
         // The vector path keeps a board's state and its own gradient.
         bytes(graph.variables.len() * blueprint.width + blueprint.parameter_count())

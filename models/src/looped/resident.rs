@@ -51,10 +51,13 @@ impl Resident {
     }
 
     /// The numbers of each state, wherever it is.
-    pub fn numbers<'a>(&self, states: impl Iterator<Item = &'a State>) -> Vec<Vec<f32>> {
-        let (all, width) = self.0.as_ref().map_or((Vec::new(), 0), |batch| (download(&batch.state), batch.width()));
+    pub fn numbers<'a>(&self, states: impl Iterator<Item = &'a State> + Clone) -> Vec<Vec<f32>> {
+        let Some(batch) = &self.0 else { return states.map(|state| state.state.clone()).collect() };
+        let rows: Vec<i64> =
+            states.clone().flat_map(|state| &state.on_device).flat_map(|place| &place.rows).copied().collect();
+        let mut fetched = download(&batch.state.index_select(0, &upload(&rows, batch.state.device()))).into_iter();
         let numbers = |state: &State| match &state.on_device {
-            Some(place) => place.rows.iter().flat_map(|&row| &all[row as usize * width..][..width]).copied().collect(),
+            Some(place) => fetched.by_ref().take(place.rows.len() * batch.width()).collect(),
             None => state.state.clone(),
         };
         states.map(numbers).collect()
@@ -62,7 +65,10 @@ impl Resident {
 
     /// Hands some states back to the host.
     pub fn bring_back<'a>(&self, states: impl Iterator<Item = &'a mut State>) {
-        let mut states: Vec<&mut State> = states.collect();
+        let mut states: Vec<&mut State> = states.filter(|state| state.on_device.is_some()).collect();
+        if states.is_empty() {
+            return;
+        }
         let numbers = self.numbers(states.iter().map(|state| &**state));
         for (state, numbers) in states.iter_mut().zip(numbers) {
             (state.state, state.on_device) = (numbers, None);

@@ -1,40 +1,23 @@
 //! The two ways to answer a board with the looped network. Neither sees a solver, a propagator or a label.
 //!
-//! - `network` runs until the network has stopped changing its answer, or has long stopped getting surer.
-//! - `checked` asks the rule check after each round, which says only "done" or "try again". When the network stalls,
-//!   it is shown a guess drawn from its own beliefs, for a while. Now and then it starts afresh.
+//! - `network` runs until the network has settled: see `alone`.
+//! - `checked` asks the rule check after each round, which says only "done" or "try again". What is tried next is up to
+//!   the model's search: `tree` or `retry`.
 
+use super::alone::{self, Course};
 use super::backend::{Backend, Resident};
-use super::{PRESENT_KINDS, PRUNE_AFTER, State, bytes_on_a_device, kinds};
-use crate::{Blueprint, Kinds, Mode, Net, Placement, Procedure};
+use super::retry::{Guesses, RESTART};
+use super::state::prunes_after;
+use super::tree::Tree;
+use super::{PRESENT_KINDS, State, bytes_on_a_device, kinds};
+use crate::{Blueprint, Kinds, Mode, Net, Placement, Procedure, Search};
 use gridsmith_puzzles::search::board_rng;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Work};
-use rand::Rng as _;
 use rayon::prelude::*;
 use std::collections::VecDeque;
-use std::ops::RangeInclusive;
 
 /// The loops between two looks at the beliefs.
 pub const ROUND: u64 = 4;
-
-// Mode `network` stops at the first of these.
-/// Rounds with the same answer, if the network is sure of every variable, and if it is not.
-const STEADY_IF_SURE: u64 = 4;
-const STEADY_IF_UNSURE: u64 = 32;
-/// Rounds without progress, which is a new low in the number of unsure variables.
-const GIVE_UP: u64 = 128;
-
-// Mode `checked` guesses after so many rounds without progress, but leaves a fresh start alone for some loops.
-const STALLED: u64 = 2;
-const FIRST_GUESS: u64 = 32;
-/// A large board is stuck in many places at once, so it gets a further guess for so many unsure variables.
-const UNSURE_PER_GUESS: usize = 200;
-/// The rounds for which a guess is shown. It must go again, or the network could never take a wrong one back.
-const GUESS_LIFE: RangeInclusive<u64> = 2..=8;
-/// The loops between two fresh starts.
-const RESTART: u64 = 256;
-/// Each later start gets a guess this early, or it would jump to the same wrong conclusions as the first.
-const EARLY_GUESS: u64 = 8;
 
 /// A device works through a long queue, so that it is seldom left with only the last few slow boards.
 const QUEUE_OF_A_DEVICE: usize = 1 << 15;
@@ -45,9 +28,7 @@ const PREPARED: usize = 256;
 pub struct Runner {
     puzzle: &'static dyn Puzzle,
     backend: Backend,
-    kinds: Kinds,
-    width: usize,
-    prunes: bool,
+    blueprint: Blueprint,
     procedure: Procedure,
 }
 
@@ -59,14 +40,10 @@ struct Attempt<'a> {
     state: State,
     answer: Grid,
     work: Work,
-    /// Loops since the last fresh start.
-    age: u64,
-    /// Rounds in a row in which the answer has stayed the same.
-    steady: u64,
-    /// The fewest unsure variables since the last guess, and the rounds since that was reached.
-    progress: (usize, u64),
-    /// Each guess, and the age at which it is withdrawn.
-    guesses: Vec<(usize, u64)>,
+    course: Course,
+    /// Of these two, it uses that of its model's search.
+    guesses: Guesses,
+    tree: Tree,
     rng: Rng,
 }
 
@@ -89,37 +66,52 @@ impl Runner {
         blueprint: &Blueprint,
         procedure: Procedure,
     ) -> Runner {
-        Runner { puzzle, backend, width: blueprint.width, kinds: kinds(blueprint), prunes: blueprint.prune, procedure }
+        Runner { puzzle, backend, blueprint: blueprint.clone(), procedure }
     }
 
     fn start<'a>(&self, place: usize, board: &'a Grid) -> Attempt<'a> {
         Attempt {
             place,
             board,
-            state: State::new(self.puzzle.graph(board), self.width),
+            state: State::new(self.puzzle.graph(board), self.blueprint.width),
             answer: Grid::filled(board.size, u8::MAX),
             work: Work::default(),
-            age: 0,
-            steady: 0,
-            progress: (usize::MAX, 0),
-            guesses: Vec::new(),
+            course: Course::START,
+            guesses: Guesses::default(),
+            tree: Tree::first(),
             rng: board_rng(self.procedure.seed, board),
         }
     }
 
-    /// Runs the boards for more loops, and reads their answers.
+    /// Runs the boards for at most so many more loops, and reads their answers. Each stops at the end of its round or
+    /// of its budget, or where it is pruned.
     fn advance(&self, resident: &mut Resident, attempts: &mut [Attempt], loops: u64) {
-        let mut states: Vec<&mut State> = attempts.iter_mut().map(|attempt| &mut attempt.state).collect();
-        self.backend.advance(resident, &mut states, loops as usize);
-        attempts.par_iter_mut().for_each(|attempt| {
-            attempt.work.evaluations += loops;
-            attempt.age += loops;
-            let answer = self.puzzle.decode(attempt.board, &attempt.state.board_beliefs());
-            attempt.steady = if answer == attempt.answer { attempt.steady + 1 } else { 0 };
-            attempt.answer = answer;
-            if self.prunes && attempt.age == PRUNE_AFTER {
-                attempt.state.prune();
+        let pruning = prunes_after(&self.blueprint);
+        for Attempt { state, work, course, tree, .. } in attempts.iter_mut() {
+            let to_pruning = pruning.map(|after| after.saturating_sub(course.age)).filter(|&left| left > 0);
+            let (to_round, to_budget) = (ROUND - course.age % ROUND, self.procedure.loops - work.evaluations);
+            state.turn = loops.min(to_round).min(to_budget).min(to_pruning.unwrap_or(loops)) as usize;
+            if self.procedure.mode == Mode::Network && course.age.is_multiple_of(ROUND) {
+                alone::warm(&self.blueprint, state, course.age);
             }
+            // What is pruned is gone for good, so that is not judged in a chill.
+            if self.searches_a_tree() && to_pruning.is_none() {
+                state.chill(tree.chill());
+            }
+        }
+        let mut states: Vec<&mut State> = attempts.iter_mut().map(|attempt| &mut attempt.state).collect();
+        let longest_turn = states.iter().map(|state| state.turn).max().unwrap_or(0);
+        self.backend.advance(resident, &mut states, longest_turn);
+        attempts.par_iter_mut().for_each(|Attempt { board, state, answer, work, course, .. }| {
+            work.evaluations += state.turn as u64;
+            course.age += state.turn as u64;
+            let latest = self.puzzle.decode(board, &state.board_beliefs());
+            course.steady = if latest == *answer { course.steady + 1 } else { 0 };
+            *answer = latest;
+            if pruning == Some(course.age) {
+                state.prune();
+            }
+            course.note_unsure(state.unsure().count());
         });
     }
 
@@ -137,21 +129,20 @@ impl Runner {
         let mut queue = Queue { boards, begun: 0, prepared: VecDeque::new() };
         let (mut running, mut results) = (Vec::<Attempt>::new(), Vec::new());
         loop {
-            // A board takes over the room of one that has ended, unless their short last rounds would then differ.
-            if running.is_empty() || most_loops.is_multiple_of(ROUND) {
-                self.admit(&mut queue, &mut running);
+            self.admit(&mut queue, &mut running);
+            if running.is_empty() {
+                break;
             }
-            let Some(first) = running.first() else { break };
-            let loops = ROUND.min(most_loops - first.work.evaluations);
-            if loops > 0 {
-                self.advance(&mut resident, &mut running, loops);
+            if most_loops > 0 {
+                self.advance(&mut resident, &mut running, ROUND);
             }
-            let has_ended = |attempt: &mut Attempt| {
-                loops == 0 || self.is_finished(attempt) || attempt.work.evaluations == most_loops
-            };
-            let mut ended = running.par_iter_mut().map(has_ended).collect::<Vec<bool>>().into_iter();
+            let has_ended = |attempt: &Attempt| attempt.work.evaluations == most_loops || self.is_finished(attempt);
+            let mut ended = running.par_iter().map(has_ended).collect::<Vec<bool>>().into_iter();
             for Attempt { place, answer, work, state, .. } in running.extract_if(.., |_| ended.next() == Some(true)) {
                 results.push((place, finish(&resident, place, Answer::attempt(answer, work), state)));
+            }
+            if self.procedure.mode == Mode::Checked {
+                self.search_on(&resident, &mut running);
             }
         }
         results.sort_by_key(|&(place, _)| place);
@@ -160,7 +151,10 @@ impl Runner {
 
     /// Starts as many boards as the working memory has room for. The vector path takes one at a time.
     fn admit<'a>(&self, queue: &mut Queue<'a>, running: &mut Vec<Attempt<'a>>) {
-        let bytes = |attempt: &Attempt| bytes_on_a_device(&attempt.state.graph, self.width);
+        let bytes = |Attempt { state, .. }: &Attempt| {
+            let of_tree = if self.searches_a_tree() { Tree::most_bytes(state, &self.blueprint) } else { 0 };
+            bytes_on_a_device(&state.graph, self.blueprint.width) + of_tree
+        };
         let (most, mut taken) = (self.backend.working_bytes().unwrap_or(0), running.iter().map(bytes).sum::<u64>());
         while running.is_empty() || taken < most {
             if queue.prepared.is_empty() {
@@ -184,52 +178,51 @@ impl Runner {
         (0..loops).map(frame).collect()
     }
 
-    fn is_finished(&self, attempt: &mut Attempt) -> bool {
-        let unsure = attempt.state.unsure().count();
-        let (fewest, since) = attempt.progress;
-        attempt.progress = if unsure < fewest { (unsure, 0) } else { (fewest, since + 1) };
-        if self.procedure.mode == Mode::Network {
-            let steady = if unsure == 0 { STEADY_IF_SURE } else { STEADY_IF_UNSURE };
-            return attempt.steady >= steady || attempt.progress.1 >= GIVE_UP;
+    fn is_finished(&self, Attempt { board, answer, course, .. }: &Attempt) -> bool {
+        match self.procedure.mode {
+            Mode::Network => course.has_settled(&self.blueprint),
+            Mode::Checked => course.steady == 0 && self.puzzle.is_solution(board, answer),
         }
-        if attempt.steady == 0 && self.puzzle.is_solution(attempt.board, &attempt.answer) {
-            return true;
-        }
-        if attempt.age >= RESTART {
-            let work = Work { rollbacks: attempt.work.rollbacks + 1, ..attempt.work };
-            *attempt = Attempt {
-                work,
-                answer: attempt.answer.clone(),
-                rng: attempt.rng.clone(),
-                ..self.start(attempt.place, attempt.board)
-            };
-        } else {
-            attempt.guess_if_stalled(unsure);
-        }
-        false
     }
-}
 
-impl Attempt<'_> {
-    fn guess_if_stalled(&mut self, unsure: usize) {
-        let is_early = self.work.rollbacks > 0 && self.age == EARLY_GUESS;
-        if is_early || (self.progress.1 >= STALLED && self.age >= FIRST_GUESS) {
-            for _ in 0..1 + unsure / UNSURE_PER_GUESS {
-                let until = self.age + ROUND * self.rng.random_range(GUESS_LIFE);
-                self.guesses.extend(self.state.draw_guess(&mut self.rng).map(|variable| (variable, until)));
-                self.work.moves += 1;
-            }
-            self.progress = (unsure, 0);
+    fn searches_a_tree(&self) -> bool {
+        self.procedure.mode == Mode::Checked && self.blueprint.search == Search::Tree
+    }
+
+    /// Chooses what the network is shown next, on boards that the rule check has not passed.
+    fn search_on(&self, resident: &Resident, attempts: &mut [Attempt]) {
+        if !self.searches_a_tree() {
+            return attempts.par_iter_mut().for_each(|attempt| {
+                let Attempt { state, work, course, guesses, rng, .. } = attempt;
+                if course.age < RESTART { guesses.go_on(state, course, work, rng) } else { self.restart(attempt) }
+            });
         }
-        self.guesses.retain(|&(_, until)| until > self.age);
-        self.state.show(self.guesses.iter().map(|&(variable, _)| variable));
+        let is_due = |attempt: &&mut Attempt| attempt.tree.is_due(&self.blueprint, &attempt.course);
+        let mut due: Vec<&mut Attempt> = attempts.iter_mut().filter(is_due).collect();
+        resident.bring_back(due.iter_mut().map(|attempt| &mut attempt.state));
+        due.into_par_iter().for_each(|attempt| {
+            let Attempt { state, work, course, tree, rng, .. } = attempt;
+            if tree.is_spent() {
+                self.restart(attempt)
+            } else {
+                tree.go_on(&self.blueprint, state, course.age, work, rng)
+            }
+        });
+    }
+
+    /// Begins the board afresh. The work done so far still counts.
+    fn restart(&self, attempt: &mut Attempt) {
+        let work = Work { rollbacks: attempt.work.rollbacks + 1, ..attempt.work };
+        let tree = if self.searches_a_tree() { Tree::later(&mut attempt.rng) } else { Tree::first() };
+        let (answer, rng) = (attempt.answer.clone(), attempt.rng.clone());
+        *attempt = Attempt { work, tree, answer, rng, ..self.start(attempt.place, attempt.board) };
     }
 }
 
 impl Answerer for Runner {
     /// A model from before a puzzle's graph got a further kind has no weights for it.
     fn check(&self, board: &Grid) -> Result<(), String> {
-        let Kinds { variable_kinds, group_kinds } = self.kinds;
+        let Kinds { variable_kinds, group_kinds } = kinds(&self.blueprint);
         if variable_kinds >= PRESENT_KINDS.variable_kinds && group_kinds >= PRESENT_KINDS.group_kinds {
             return Ok(());
         }

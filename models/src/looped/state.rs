@@ -1,14 +1,34 @@
 //! A board as the looped network works on it.
 
+use crate::{Blueprint, Search};
 use gridsmith_puzzles::{Graph, Rng};
 use rand::Rng as _;
+use serde::{Deserialize, Serialize};
 
 /// A belief this far from 0 counts as settled: a probability of 95%.
 const SURE: f32 = 3.0;
-/// A network that prunes does so once, after this many loops,
-pub const PRUNE_AFTER: u64 = 8;
-/// and drops each variable whose belief is below this: one chance in 3,000.
+/// A network that prunes does so once, and drops each variable whose belief is below this: one chance in 3,000.
 const HOPELESS: f32 = -8.0;
+/// With the search `retry`, it prunes after this many loops.
+pub const PRUNE_AFTER: u64 = 8;
+/// With `tree` it takes only a glance of so many layers, since until then a board costs twice as much.
+const GLANCE_LAYERS: usize = 2;
+
+/// The loops after which a network prunes, if it does.
+pub(super) fn prunes_after(blueprint: &Blueprint) -> Option<u64> {
+    let loops = match blueprint.search {
+        Search::Retry => PRUNE_AFTER,
+        Search::Tree => super::loops_for(GLANCE_LAYERS, blueprint) as u64,
+    };
+    blueprint.prune.then_some(loops)
+}
+
+/// A value that the search has chosen for a variable. The network is only shown it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Decision {
+    pub variable: usize,
+    pub yes: bool,
+}
 
 #[derive(Clone, Debug)]
 pub struct State {
@@ -21,6 +41,13 @@ pub struct State {
     /// The number that each variable has in the board's own graph. After pruning, some are missing.
     pub origins: Vec<usize>,
     board_variables: usize,
+    pub(super) decisions: Vec<Decision>,
+    /// Minus the logarithm of the chance that the network gives them of being all right.
+    pub(super) risk: f32,
+    /// What each variable hears is multiplied by 1 plus this. It is empty while all are 0.
+    pub(super) heat: Vec<f32>,
+    /// However many loops the boards beside it are run for at a time, it gets no more than these.
+    pub(super) turn: usize,
     pub(super) on_device: Option<Place>,
 }
 
@@ -43,6 +70,10 @@ impl State {
             beliefs: vec![0.0; variables],
             origins: (0..variables).collect(),
             board_variables: variables,
+            decisions: Vec::new(),
+            risk: 0.0,
+            heat: Vec::new(),
+            turn: usize::MAX,
             on_device: None,
             graph,
         }
@@ -68,15 +99,31 @@ impl State {
 
     /// Draws a variable to try as "yes" from the network's own beliefs: one that it is unsure of, and leans to.
     pub fn draw_guess(&self, rng: &mut Rng) -> Option<usize> {
-        let weight = |variable: usize| {
-            let yes = f64::from(sigmoid(self.beliefs[variable])).clamp(1e-9, 1.0 - 1e-9);
-            yes * yes * (1.0 - yes)
-        };
-        let mut left = rng.random::<f64>() * self.open().map(weight).sum::<f64>();
-        self.open().find(|&variable| {
+        self.draw(rng, |yes| yes * yes * (1.0 - yes))
+    }
+
+    /// The open variables that have no decision.
+    pub(super) fn undecided(&self) -> impl Iterator<Item = usize> + Clone {
+        self.open().filter(|&variable| self.decisions.iter().all(|decision| decision.variable != variable))
+    }
+
+    /// Draws an undecided variable, by a weight for its chance of "yes".
+    pub(super) fn draw(&self, rng: &mut Rng, weight_of_chance: impl Fn(f64) -> f64) -> Option<usize> {
+        let chance = |variable: usize| f64::from(sigmoid(self.beliefs[variable])).clamp(1e-9, 1.0 - 1e-9);
+        let weight = |variable: usize| weight_of_chance(chance(variable));
+        let mut left = rng.random::<f64>() * self.undecided().map(weight).sum::<f64>();
+        self.undecided().find(|&variable| {
             left -= weight(variable);
             left < 0.0
         })
+    }
+
+    /// Makes every open variable hear this share less.
+    pub(super) fn chill(&mut self, share: f32) {
+        self.heat.clear();
+        if share > 0.0 {
+            self.heat.extend(self.kinds.iter().map(|&kind| if kind == Graph::GIVEN { 0.0 } else { -share }));
+        }
     }
 
     /// Shows the network these guesses, and no others.
@@ -92,11 +139,15 @@ impl State {
 
     /// Stops spending time on the variables that the network itself has given up. No rule has a say in this.
     pub fn prune(&mut self) {
-        let lives = |&at: &usize| self.kinds[at] == Graph::GIVEN || self.beliefs[at] >= HOPELESS;
+        self.prune_below(HOPELESS);
+    }
+
+    pub(super) fn prune_below(&mut self, least: f32) {
+        let lives = |&at: &usize| self.kinds[at] == Graph::GIVEN || self.beliefs[at] >= least;
         self.keep(&(0..self.kinds.len()).filter(lives).collect::<Vec<_>>());
     }
 
-    /// Drops all but these variables, which must be in rising order.
+    /// Drops all but these variables, which must be in rising order, and any decisions.
     pub fn keep(&mut self, kept: &[usize]) {
         fn pick<T: Copy>(values: &[T], kept: &[usize]) -> Vec<T> {
             kept.iter().map(|&at| values[at]).collect()
@@ -114,8 +165,10 @@ impl State {
             state: kept.iter().flat_map(|&at| &self.state[at * width..][..width]).copied().collect(),
             beliefs: pick(&self.beliefs, kept),
             origins: pick(&self.origins, kept),
-            board_variables: self.board_variables,
+            decisions: Vec::new(),
+            heat: Vec::new(),
             on_device: self.on_device.as_ref().map(|place| Place { rows: pick(&place.rows, kept), first_edge: None }),
+            ..*self
         };
     }
 }
@@ -125,8 +178,12 @@ pub(super) fn sigmoid(logit: f32) -> f32 {
 }
 
 fn cross_entropy(logit: f32, truth: bool) -> f32 {
-    let against = if truth { -logit } else { logit };
-    against.max(0.0) + (-against.abs()).exp().ln_1p()
+    softplus(if truth { -logit } else { logit })
+}
+
+/// Minus the logarithm of the chance of "no".
+pub(super) fn softplus(logit: f32) -> f32 {
+    logit.max(0.0) + (-logit.abs()).exp().ln_1p()
 }
 
 #[cfg(test)]

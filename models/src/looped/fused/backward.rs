@@ -1,9 +1,10 @@
 //! The gradient of the looped network, written out for the CPU's vector units.
 
-use super::{Fused, Layers, Line, Lines, State, Trace, product, zeroed};
-use crate::looped::backend::{GRADED_LOOPS, Target};
+use super::{Block, Fused, Layer, Line, Lines, ReadOut, State, Trace, add_row, product, zeroed};
+use crate::looped::backend::{LEAST_RISK, RISK_WEIGHT, Target};
 use crate::looped::matrix::add_transposed_product;
 use crate::looped::state::sigmoid;
+use crate::looped::{GRADED_LAYERS, loops_for};
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
@@ -11,7 +12,10 @@ use rayon::prelude::*;
 use std::cell::RefCell;
 use tch::Tensor;
 
-/// The gradient of the loss at each stage of the loop that is being undone.
+/// A branch that is rightly given less than this chance teaches nothing, and would slow the sums down.
+const NEGLIGIBLE_SLOPE: f32 = 1e-6;
+
+/// The gradient of the loss at each stage of the layer that is being undone.
 #[derive(Default)]
 struct Gradients {
     state: Lines,
@@ -29,45 +33,78 @@ thread_local! {
 impl Fused {
     /// The gradient of `weight` times the summed loss. The boards' shares are added in order, whatever the threads.
     pub(crate) fn learn(&self, batch: &mut [Target], loops: usize, weight: f32) -> Vec<Tensor> {
-        let of_board = |(state, truth): &mut Target| {
-            let mut gradient = Layers::named(|name| vec![Line::zeroed(); self.weights.get(name).len()]);
-            Fused::with_scratch(loops + 1, |traces| {
-                self.run(state, loops, traces);
-                if let Some(truth) = truth {
-                    UPSTREAM
-                        .with_borrow_mut(|upstream| self.undo(state, truth, traces, weight, upstream, &mut gradient));
+        let risk_weight = RISK_WEIGHT / batch.len() as f32;
+        let of_board = |target: &mut Target| {
+            let mut gradient = self.weights.map(|lines| vec![Line::zeroed(); lines.len()]);
+            let layers = self.layers_in(target.0, loops);
+            Fused::with_scratch(layers + 1, |traces| {
+                self.run(target.0, layers, traces);
+                if target.1.is_some() || !target.0.decisions.is_empty() {
+                    UPSTREAM.with_borrow_mut(|upstream| {
+                        zeroed(&mut upstream.state, traces[0].state.len());
+                        self.undo_risk(target, &traces[layers], risk_weight, upstream, &mut gradient);
+                        self.undo_loops(target, traces, weight, upstream, &mut gradient);
+                    });
                 }
             });
             gradient
         };
-        let shares: Vec<Layers<Lines>> = batch.par_iter_mut().with_max_len(1).map(of_board).collect();
+        let shares: Vec<Block<Lines>> = batch.par_iter_mut().with_max_len(1).map(of_board).collect();
         let total = |(name, shape): &(String, Vec<usize>)| {
             let mut total = vec![0.0f32; shape.iter().product()];
             for share in &shares {
-                total.iter_mut().zip(cast_slice::<_, f32>(share.get(name))).for_each(|(total, part)| *total += part);
+                let parts: &[f32] = cast_slice(share.get(name).expect("it is a parameter of looped"));
+                total.iter_mut().zip(parts).for_each(|(total, part)| *total += part);
             }
             Tensor::from_slice(&total).view(&shape.iter().map(|&length| length as i64).collect::<Vec<_>>()[..])
         };
         self.parameters.iter().map(total).collect()
     }
 
-    /// Goes back through all the loops of one board, and adds to `gradient`.
-    fn undo(
+    /// The loss on the risk is the cross-entropy of "all decisions are right", whose chance is `exp(-risk)`.
+    fn undo_risk(
         &self,
-        state: &State,
-        truth: &[bool],
+        (state, truth): &Target,
+        last: &Trace,
+        weight: f32,
+        upstream: &mut Gradients,
+        gradient: &mut Block<Lines>,
+    ) {
+        let (Some(risk), Some(d_risk)) = (&self.weights.risk, &mut gradient.risk) else { return };
+        if state.decisions.is_empty() {
+            return;
+        }
+        let slope = if truth.is_some() { 1.0 } else { -1.0 / (state.risk + LEAST_RISK).exp_m1() };
+        let slope = if slope.abs() < NEGLIGIBLE_SLOPE { 0.0 } else { weight * slope };
+        let logits = self.risks(&last.state).into_iter().take(state.kinds.len());
+        let errors: Vec<f32> = logits.map(|logit| slope * error(logit, false)).collect();
+        dispatch!(self.level, simd => undo_read_out(simd, risk, &last.state, &errors, upstream, d_risk));
+    }
+
+    /// Goes back through all the loops of one board, and adds to `gradient`.
+    fn undo_loops(
+        &self,
+        (state, truth): &Target,
         traces: &[Trace],
         weight: f32,
         upstream: &mut Gradients,
-        gradient: &mut Layers<Lines>,
+        gradient: &mut Block<Lines>,
     ) {
-        zeroed(&mut upstream.state, traces[0].state.len());
-        for (later_loops, pair) in traces.windows(2).rev().enumerate() {
-            let mut errors = vec![0.0; pair[1].beliefs.len()];
-            for at in state.open().filter(|_| later_loops < GRADED_LOOPS) {
-                errors[at] = weight * error(pair[1].beliefs[at], truth[state.origins[at]]);
+        let layers = self.blueprint.layers;
+        let graded_layers = layers * loops_for(GRADED_LAYERS, &self.blueprint);
+        for (later_layers, pair) in traces.windows(2).rev().enumerate() {
+            let is_graded = later_layers.is_multiple_of(layers) && later_layers < graded_layers;
+            if let Some(truth) = truth.filter(|_| is_graded) {
+                let mut errors = vec![0.0; state.kinds.len()];
+                for at in state.open() {
+                    errors[at] = weight * error(pair[1].beliefs[at], truth[state.origins[at]]);
+                }
+                let (read, d_read) = (&self.weights.read, &mut gradient.read);
+                dispatch!(self.level, simd => undo_read_out(simd, read, &pair[1].state, &errors, upstream, d_read));
             }
-            dispatch!(self.level, simd => backward(simd, self, state, pair, &errors, upstream, gradient));
+            let layer = layers - 1 - later_layers % layers;
+            let (weights, gradient) = (&self.weights.layers[layer], &mut gradient.layers[layer]);
+            dispatch!(self.level, simd => backward(simd, weights, state, pair, upstream, gradient));
         }
     }
 }
@@ -83,45 +120,63 @@ fn transposed_product<S: Simd>(simd: S, out: &mut [Line], a: &[Line], b: &[Line]
     add_transposed_product(simd, cast_slice_mut(out), cast_slice(a), cast_slice(b), columns);
 }
 
-/// Undoes the loop from `pair[0]` to `pair[1]`. `upstream.state` comes in for the later state, and leaves for the earlier.
+/// `errors` are the gradients of the readings of the first of `states`.
+#[simd]
+fn undo_read_out<S: Simd>(
+    simd: S,
+    read_out: &ReadOut<Lines>,
+    states: &[Line],
+    errors: &[f32],
+    upstream: &mut Gradients,
+    gradient: &mut ReadOut<Lines>,
+) {
+    let lines = read_out.weight.len();
+    for ((state, d_out), &error) in states.chunks_exact(lines).zip(upstream.state.chunks_exact_mut(lines)).zip(errors) {
+        for line in 0..lines {
+            d_out[line].add(simd, read_out.weight[line].get(simd) * error);
+            gradient.weight[line].add(simd, state[line].get(simd) * error);
+        }
+    }
+    gradient.bias[0].0[0] += errors.iter().sum::<f32>();
+}
+
+/// Undoes the layer from `pair[0]` to `pair[1]`. `upstream.state` comes in for the later
+/// state, and leaves for the earlier.
 #[simd]
 fn backward<S: Simd>(
     simd: S,
-    network: &Fused,
+    weights: &Layer<Lines>,
     board_state: &State,
     pair: &[Trace],
-    errors: &[f32],
     upstream: &mut Gradients,
-    gradient: &mut Layers<Lines>,
+    gradient: &mut Layer<Lines>,
 ) {
-    let Layers { send, from_state, from_groups, update, read, group_scale, group_shift, keep, .. } = &network.weights;
-    let Layers {
+    let Layer { send, send_bias, from_state, from_groups, update, group_scale, group_shift, keep, .. } = weights;
+    let Layer {
         send: d_send,
         send_bias: d_send_bias,
         from_state: d_from_state,
         from_groups: d_from_groups,
         update: d_update,
         update_bias: d_update_bias,
-        read: d_read,
-        read_bias: d_read_bias,
         variable_kind: d_kind,
         group_scale: d_scale,
         group_shift: d_shift,
         keep: d_keep,
+        decision: d_decision,
     } = gradient;
     let (before, trace) = (&pair[0].state, &pair[1]);
-    let (width, lines) = (network.width, network.width / 16);
+    let (lines, message_lines) = (keep.len(), send_bias.len());
+    let (width, messages) = (16 * lines, 16 * message_lines);
     let zero = f32x16::splat(simd, 0.0);
 
     upstream.mixed.resize(before.len(), Line::zeroed());
-    for (variable, (&error, &factor)) in errors.iter().zip(&trace.factors).enumerate() {
+    for (variable, &factor) in trace.factors.iter().enumerate() {
         let row = variable * lines..(variable + 1) * lines;
         let (state, before) = (&trace.state[row.clone()], &before[row.clone()]);
         let (d_out, mixed) = (&mut upstream.state[row.clone()], &mut upstream.mixed[row]);
         let mut along = zero;
         for line in 0..lines {
-            d_out[line].add(simd, read[line].get(simd) * error);
-            d_read[line].add(simd, state[line].get(simd) * error);
             along = d_out[line].get(simd).mul_add(state[line].get(simd), along);
         }
         // The norm cancels whatever points along the state itself.
@@ -134,7 +189,6 @@ fn backward<S: Simd>(
             d_out[line].set(d_mixed * keep[line].get(simd));
         }
     }
-    d_read_bias[0].0[0] += errors.iter().sum::<f32>();
 
     transposed_product(simd, d_update, &upstream.mixed, &trace.hidden, 2 * width);
     zeroed(&mut upstream.hidden, trace.hidden.len());
@@ -143,35 +197,43 @@ fn backward<S: Simd>(
     for ((d_out, hidden), &kind) in rows.zip(&board_state.kinds) {
         through_relu(simd, d_out, hidden, &mut d_kind[usize::from(kind) * 2 * lines..]);
     }
+    if let Some(d_table) = d_decision {
+        for decision in &board_state.decisions {
+            let d_out = &upstream.hidden[decision.variable * 2 * lines..][..2 * lines];
+            add_row(simd, &mut d_table[usize::from(decision.yes) * 2 * lines..], d_out);
+        }
+    }
     transposed_product(simd, d_from_state, &upstream.hidden, before, width);
-    transposed_product(simd, d_from_groups, &upstream.hidden, &trace.heard, width);
+    transposed_product(simd, d_from_groups, &upstream.hidden, &trace.heard, messages);
     product(simd, &mut upstream.state, &upstream.hidden, from_state, width, false);
-    zeroed(&mut upstream.heard, before.len());
-    product(simd, &mut upstream.heard, &upstream.hidden, from_groups, width, false);
+    zeroed(&mut upstream.heard, trace.heard.len());
+    product(simd, &mut upstream.heard, &upstream.hidden, from_groups, messages, false);
 
-    zeroed(&mut upstream.sent, before.len());
-    for ((kind, members), totals) in board_state.graph.iter_groups().zip(trace.totals.chunks_exact(lines)) {
-        for (line, total) in totals.iter().enumerate() {
-            let of_kind = kind * lines + line;
+    zeroed(&mut upstream.sent, trace.sent.len());
+    for line in 0..message_lines.min(trace.sent.len()) {
+        let (sent, d_heard, d_sent) = (&trace.sent[line..], &upstream.heard[line..], &mut upstream.sent[line..]);
+        for (group, (kind, members)) in board_state.graph.iter_groups().enumerate() {
+            let of_kind = kind * message_lines + line;
             let (scale, shift) = (group_scale[of_kind].get(simd), group_shift[of_kind].get(simd));
+            let total = trace.totals[group * message_lines + line].get(simd);
             let (mut sum, mut scaled_sum) = (zero, zero);
             for &member in members {
-                let at = member as usize * lines + line;
-                let others = total.get(simd) - trace.sent[at].get(simd);
-                let d_out = scale.mul_add(others, shift).simd_gt(zero).select(upstream.heard[at].get(simd), zero);
+                let at = member as usize * message_lines;
+                let others = total - sent[at].get(simd);
+                let d_out = scale.mul_add(others, shift).simd_gt(zero).select(d_heard[at].get(simd), zero);
                 sum += d_out;
                 scaled_sum = d_out.mul_add(others, scaled_sum);
                 // A member's message is in the total, which everyone hears but itself.
-                upstream.sent[at].add(simd, -scale * d_out);
+                d_sent[at].add(simd, -scale * d_out);
             }
             d_shift[of_kind].add(simd, sum);
             d_scale[of_kind].add(simd, scaled_sum);
             for &member in members {
-                upstream.sent[member as usize * lines + line].add(simd, scale * sum);
+                d_sent[member as usize * message_lines].add(simd, scale * sum);
             }
         }
     }
-    for (d_out, sent) in upstream.sent.chunks_exact_mut(lines).zip(trace.sent.chunks_exact(lines)) {
+    for (d_out, sent) in upstream.sent.chunks_exact_mut(message_lines).zip(trace.sent.chunks_exact(message_lines)) {
         through_relu(simd, d_out, sent, d_send_bias);
     }
     transposed_product(simd, d_send, &upstream.sent, before, width);
@@ -192,8 +254,8 @@ fn through_relu<S: Simd>(simd: S, upstream: &mut [Line], outputs: &[Line], d_bia
 mod tests {
     use super::*;
     use crate::learner::DeviceNet;
-    use crate::looped::{Looped, backend::Backend, resident::Resident};
-    use crate::{Net, Network, NetworkFlags, Placement};
+    use crate::looped::{Looped, backend::Backend, resident::Resident, state::Decision};
+    use crate::{Net, Network, NetworkFlags, Placement, Search};
     use fearless_simd::Level;
     use gridsmith_puzzles::{PUZZLES, Size, Stream, Style, seeded};
 
@@ -206,9 +268,19 @@ mod tests {
 
     #[test]
     fn every_vector_path_matches_autograd() {
-        for (&puzzle, width) in PUZZLES.iter().zip([48, 16, 32].into_iter().cycle()) {
-            let (blueprint, _) =
-                Looped.design(puzzle, &[], &NetworkFlags { width: Some(width), ..Default::default() }).unwrap();
+        let shapes = PUZZLES.iter().zip([(48, 32), (16, 16), (32, 16)].into_iter().cycle());
+        let designs = [(Search::Retry, 1), (Search::Tree, 1), (Search::Tree, 3)];
+        for ((&puzzle, (width, messages)), (search, layers)) in
+            shapes.flat_map(|shape| designs.map(|design| (shape, design)))
+        {
+            let flags = NetworkFlags {
+                width: Some(width),
+                messages: Some(messages),
+                layers: Some(layers),
+                search: Some(search),
+                ..Default::default()
+            };
+            let (blueprint, _) = Looped.design(puzzle, &[], &flags).unwrap();
             let net = Net::untrained(puzzle, blueprint, 1).unwrap();
             let on_device = DeviceNet::new(&net, Placement::choose("cpu-tensors").unwrap());
             on_device.weights.tensors.iter().for_each(|tensor| drop(tensor.set_requires_grad(true)));
@@ -221,10 +293,18 @@ mod tests {
             let run = |engine: Backend| {
                 let (mut boards, mut resident) = (boards.clone(), Resident::default());
                 // One board leaves the device, one stays and is pruned there, and one is new.
-                let [first, _, last] = &mut boards;
+                let [first, new, last] = &mut boards;
+                last.0.heat = (0..last.0.kinds.len()).map(|variable| 0.1 * (variable % 7) as f32).collect();
                 engine.advance(&mut resident, &mut [&mut last.0, &mut first.0], 3);
                 resident.bring_back([&mut last.0].into_iter());
                 first.0.keep(&(1..first.0.kinds.len()).collect::<Vec<_>>());
+                last.0.heat.clear();
+                if search == Search::Tree {
+                    // A live branch, a dead one, and a board that has only its glance.
+                    first.0.decisions = vec![Decision { variable: 2, yes: true }, Decision { variable: 0, yes: false }];
+                    last.0.decisions = vec![Decision { variable: 1, yes: true }];
+                    new.0.turn = loops_for(GRADED_LAYERS, &net.blueprint);
+                }
                 let graded = boards.iter_mut().zip([true, true, false]);
                 let mut batch: Vec<Target> =
                     graded.map(|((board_state, truth), graded)| (board_state, graded.then_some(&truth[..]))).collect();
@@ -237,6 +317,7 @@ mod tests {
                         .map(|values| Tensor::from_slice(values)),
                 );
                 results.push(Tensor::from(loss as f32));
+                results.push(Tensor::from(1.0 + boards[0].0.risk + boards[2].0.risk));
                 results
             };
             let expected = run(Backend::in_training(&on_device));

@@ -3,10 +3,11 @@
 #[cfg(feature = "torch")]
 mod backward;
 
-use super::layers::Layers;
+use super::layers::{Block, Layer, ReadOut};
 use super::matrix::{ROWS, add_product};
-use super::{EPSILON, State};
-use crate::Net;
+use super::state::softplus;
+use super::{EPSILON, State, message_width};
+use crate::{Blueprint, Net};
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
@@ -54,27 +55,29 @@ fn lines_of(values: &[f32]) -> Lines {
 }
 
 pub struct Fused {
-    width: usize,
+    pub(crate) blueprint: Blueprint,
     level: Level,
-    weights: Layers<Lines>,
-    /// `send`, `from_state`, `from_groups` and `update` as `[inputs, outputs]`, the way that the forward pass reads them.
-    transposed: [Lines; 4],
+    weights: Block<Lines>,
+    /// Each layer's `send`, `from_state`, `from_groups` and `update` as `[inputs, outputs]`, the way that the forward
+    /// pass reads them.
+    transposed: Vec<[Lines; 4]>,
     /// The names and shapes that a gradient is given back in.
     #[cfg(feature = "torch")]
     parameters: Vec<(String, Vec<usize>)>,
 }
 
-/// What one loop computes. Each is `[variables, ...]`, padded to whole tiles, but for `totals`.
+/// What one layer computes. Each is `[variables, ...]`, padded to whole tiles, but for `totals`.
 #[derive(Default)]
 struct Trace {
     sent: Lines,
-    /// `[groups, width]`
+    /// `[groups, messages]`
     totals: Lines,
     heard: Lines,
     hidden: Lines,
     state: Lines,
     /// The factor by which `rms_norm` scaled each state.
     factors: Vec<f32>,
+    /// Only after the last layer of a loop.
     beliefs: Vec<f32>,
 }
 
@@ -85,40 +88,58 @@ thread_local! {
 
 impl Fused {
     pub(crate) fn new(net: &Net) -> Fused {
-        let width = net.blueprint.width;
-        let values = |name: &str| net.weights.get(name).expect("a network asks only for its own parameters");
-        let transposed = |name: &str, inputs: usize| {
-            let columns = (0..inputs).flat_map(|input| values(name).iter().skip(input).step_by(inputs));
+        let (width, messages) = (net.blueprint.width, message_width(&net.blueprint));
+        let values = Block::named(&net.blueprint, |name| net.weights.get(name).expect("it is a parameter of looped"));
+        let transposed = |values: &[f32], inputs: usize| {
+            let columns = (0..inputs).flat_map(|input| values.iter().skip(input).step_by(inputs));
             lines_of(&columns.copied().collect::<Vec<f32>>())
         };
+        let matrices = |layer: &Layer<&[f32]>| {
+            [
+                transposed(layer.send, width),
+                transposed(layer.from_state, width),
+                transposed(layer.from_groups, messages),
+                transposed(layer.update, 2 * width),
+            ]
+        };
         Fused {
-            width,
+            blueprint: net.blueprint.clone(),
             level: Level::new(),
-            weights: Layers::named(|name| lines_of(values(name))),
-            transposed: [
-                transposed("send.weight", width),
-                transposed("from_state.weight", width),
-                transposed("from_groups.weight", width),
-                transposed("update.weight", 2 * width),
-            ],
+            weights: values.map(|values| lines_of(values)),
+            transposed: values.layers.iter().map(matrices).collect(),
             #[cfg(feature = "torch")]
             parameters: net.weights.0.iter().map(|array| (array.name.clone(), array.shape.clone())).collect(),
         }
     }
 
-    /// Runs `loops` loops, from the state in `traces[0]`. With too few traces for them all, it reuses them in turn.
-    fn run(&self, board_state: &mut State, loops: usize, traces: &mut [Trace]) {
-        let padded = board_state.kinds.len().next_multiple_of(ROWS);
-        assign(&mut traces[0].state, &board_state.state, padded * self.width / 16);
+    /// The layers that a board goes through when its batch is run for so many loops.
+    fn layers_in(&self, board_state: &State, loops: usize) -> usize {
+        loops.min(board_state.turn) * self.blueprint.layers
+    }
+
+    /// Runs so many layers, from the state in `traces[0]`. With too few traces for them all, it reuses them in turn.
+    fn run(&self, board_state: &mut State, layers: usize, traces: &mut [Trace]) {
+        let (width, variables) = (self.blueprint.width, board_state.kinds.len());
+        assign(&mut traces[0].state, &board_state.state, variables.next_multiple_of(ROWS) * width / 16);
         let count = traces.len();
-        for done in 0..loops {
+        for done in 0..layers {
             let [before, trace] =
                 traces.get_disjoint_mut([done % count, (done + 1) % count]).expect("there are two traces");
-            dispatch!(self.level, simd => forward(simd, self, board_state, &before.state, trace));
+            let layer = done % self.blueprint.layers;
+            dispatch!(self.level, simd => forward(simd, self, layer, board_state, &before.state, trace));
         }
-        let (last, variables) = (&traces[loops % count], board_state.kinds.len());
-        board_state.state.copy_from_slice(&cast_slice(&last.state)[..variables * self.width]);
+        let last = &traces[layers % count];
+        board_state.state.copy_from_slice(&cast_slice(&last.state)[..variables * width]);
         board_state.beliefs.copy_from_slice(&last.beliefs[..variables]);
+        if !board_state.decisions.is_empty() {
+            board_state.risk = self.risks(&last.state).into_iter().take(variables).map(softplus).sum();
+        }
+    }
+
+    /// Each variable's share of the risk, as a logit.
+    fn risks(&self, state: &[Line]) -> Vec<f32> {
+        let Some(risk) = &self.weights.risk else { return Vec::new() };
+        dispatch!(self.level, simd => read_out(simd, risk, state))
     }
 
     fn with_scratch(traces: usize, work: impl FnOnce(&mut [Trace])) {
@@ -129,7 +150,7 @@ impl Fused {
     }
 
     pub(crate) fn advance(&self, board_state: &mut State, loops: usize) {
-        Fused::with_scratch(2, |traces| self.run(board_state, loops, traces));
+        Fused::with_scratch(2, |traces| self.run(board_state, self.layers_in(board_state, loops), traces));
     }
 }
 
@@ -139,43 +160,75 @@ fn product<S: Simd>(simd: S, out: &mut [Line], a: &[Line], b: &[Line], columns: 
 }
 
 #[simd]
-fn forward<S: Simd>(simd: S, network: &Fused, board_state: &State, before: &[Line], trace: &mut Trace) {
-    let Layers { send_bias, update_bias, read, read_bias, variable_kind, group_scale, group_shift, keep, .. } =
-        &network.weights;
-    let [send, from_state, from_groups, update] = &network.transposed;
+fn read_out<S: Simd>(simd: S, ReadOut { weight, bias }: &ReadOut<Lines>, states: &[Line]) -> Vec<f32> {
+    let mut readings = vec![bias[0].0[0]; states.len() / weight.len()];
+    for (state, reading) in states.chunks_exact(weight.len()).zip(&mut readings) {
+        let mut sum = f32x16::splat(simd, 0.0);
+        for (state, weight) in state.iter().zip(weight) {
+            sum = state.get(simd).mul_add(weight.get(simd), sum);
+        }
+        *reading += sum.reduce_sum();
+    }
+    readings
+}
+
+/// Sets every row of `rows`, which gets `count` of them, to `row`.
+#[inline(always)]
+fn repeat<S: Simd>(simd: S, rows: &mut Lines, row: &[Line], count: usize) {
+    rows.resize(count * row.len(), Line::zeroed());
+    for copy in rows.chunks_exact_mut(row.len()) {
+        for (copy, line) in copy.iter_mut().zip(row) {
+            copy.set(line.get(simd) + 0.0);
+        }
+    }
+}
+
+#[simd]
+fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State, before: &[Line], trace: &mut Trace) {
+    let Layer { send_bias, update_bias, variable_kind, group_scale, group_shift, keep, decision, .. } =
+        &network.weights.layers[layer];
+    let [send, from_state, from_groups, update] = &network.transposed[layer];
     let Trace { sent, totals, heard, hidden, state, factors, beliefs } = trace;
-    let (width, lines) = (network.width, network.width / 16);
+    let (width, lines, message_lines) = (network.blueprint.width, keep.len(), send_bias.len());
+    let rows = before.len() / lines;
     let zero = f32x16::splat(simd, 0.0);
 
-    sent.resize(before.len(), Line::zeroed());
-    for (sent, bias) in sent.iter_mut().zip(send_bias.iter().cycle()) {
-        *sent = *bias;
-    }
-    product(simd, sent, before, send, width, true);
+    repeat(simd, sent, send_bias, rows);
+    product(simd, sent, before, send, 16 * message_lines, true);
 
-    zeroed(heard, before.len());
-    totals.resize(board_state.graph.groups.len() * lines, Line::zeroed());
-    for ((kind, members), totals) in board_state.graph.iter_groups().zip(totals.chunks_exact_mut(lines)) {
-        for (line, kept) in totals.iter_mut().enumerate() {
-            let (scale, shift) =
-                (group_scale[kind * lines + line].get(simd), group_shift[kind * lines + line].get(simd));
+    zeroed(heard, sent.len());
+    totals.resize(board_state.graph.groups.len() * message_lines, Line::zeroed());
+    // A board with no variables has no lines to slice.
+    for line in 0..message_lines.min(sent.len()) {
+        let (sent, heard) = (&sent[line..], &mut heard[line..]);
+        for (group, (kind, members)) in board_state.graph.iter_groups().enumerate() {
+            let scale = group_scale[kind * message_lines + line].get(simd);
+            let shift = group_shift[kind * message_lines + line].get(simd);
             let mut total = zero;
             for &member in members {
-                total += sent[member as usize * lines + line].get(simd);
+                total += sent[member as usize * message_lines].get(simd);
             }
-            kept.set(total);
+            totals[group * message_lines + line].set(total);
             for &member in members {
-                let at = member as usize * lines + line;
+                let at = member as usize * message_lines;
                 heard[at].add(simd, scale.mul_add(total - sent[at].get(simd), shift).max(zero));
             }
         }
     }
+
+    amplify(simd, heard, &board_state.heat, message_lines);
 
     hidden.resize(2 * before.len(), Line::zeroed());
     for (variable, hidden) in hidden.chunks_exact_mut(2 * lines).enumerate() {
         let kind = usize::from(board_state.kinds.get(variable).copied().unwrap_or_default());
         for (hidden, start) in hidden.iter_mut().zip(&variable_kind[kind * 2 * lines..]) {
             hidden.set(start.get(simd) + zero);
+        }
+    }
+    if let Some(table) = decision {
+        for decision in &board_state.decisions {
+            let row = &table[usize::from(decision.yes) * 2 * lines..][..2 * lines];
+            add_row(simd, &mut hidden[decision.variable * 2 * lines..], row);
         }
     }
     product(simd, hidden, before, from_state, 2 * width, false);
@@ -189,8 +242,10 @@ fn forward<S: Simd>(simd: S, network: &Fused, board_state: &State, before: &[Lin
     }
     product(simd, state, hidden, update, width, false);
 
-    factors.resize(before.len() / lines, 0.0);
-    beliefs.resize(before.len() / lines, 0.0);
+    let ReadOut { weight: read, bias: read_bias } = &network.weights.read;
+    let ends_a_loop = layer + 1 == network.blueprint.layers;
+    factors.resize(rows, 0.0);
+    beliefs.resize(rows, 0.0);
     for ((state, factor), belief) in state.chunks_exact_mut(lines).zip(factors).zip(beliefs) {
         let (mut squares, mut reading) = (zero, zero);
         for (state, read) in state.iter().zip(read) {
@@ -198,9 +253,29 @@ fn forward<S: Simd>(simd: S, network: &Fused, board_state: &State, before: &[Lin
             reading = state.get(simd).mul_add(read.get(simd), reading);
         }
         *factor = 1.0 / (squares.reduce_sum() / width as f32 + EPSILON).sqrt();
-        *belief = reading.reduce_sum() * *factor + read_bias[0].0[0];
+        if ends_a_loop {
+            *belief = reading.reduce_sum() * *factor + read_bias[0].0[0];
+        }
         for state in state {
             state.set(state.get(simd) * *factor);
         }
+    }
+}
+
+/// Multiplies each variable's row by 1 plus its heat.
+#[inline(always)]
+fn amplify<S: Simd>(simd: S, rows: &mut [Line], heat: &[f32], lines: usize) {
+    for (row, heat) in rows.chunks_exact_mut(lines).zip(heat) {
+        for line in row {
+            line.set(line.get(simd) * (1.0 + heat));
+        }
+    }
+}
+
+/// Adds `row` to the start of `sums`.
+#[inline(always)]
+fn add_row<S: Simd>(simd: S, sums: &mut [Line], row: &[Line]) {
+    for (sum, line) in sums.iter_mut().zip(row) {
+        sum.add(simd, line.get(simd));
     }
 }
