@@ -118,3 +118,12 @@ fn a_users_answers_stand_in_the_reports_table() {
     assert!(scratch.read("figures/summary.tex").contains("$<$my\\_own$>$"));
     assert!(!scratch.read("page.html").contains("<my_own>"));
 }
+
+#[test]
+fn the_plot_by_loops_shows_both_modes() {
+    let scratch = Scratch::new();
+    scratch.ok(
+        "report builtin:hitori --fresh 5 --size 5 --difficulty easy --loops 4,16 --figures figures --out page.html",
+    );
+    assert!(scratch.read("figures/eval-fresh-by-loops.svg").contains("builtin:hitori, checked"));
+}

@@ -86,6 +86,10 @@ impl Shares {
         self.solved.checked.extend(share(|stratum| stratum.solved.checked));
     }
 
+    fn has_both_modes(&self) -> bool {
+        !self.solved.network.is_empty() && !self.solved.checked.is_empty()
+    }
+
     /// In mode `network`, unless only `checked` was run.
     fn shown(&self) -> Spread {
         Spread::of(if self.solved.network.is_empty() { &self.solved.checked } else { &self.solved.network })
@@ -215,11 +219,20 @@ impl Breakdown {
             panels.entry(column.grade.filter(|_| self.by == By::SizeAndGrade)).or_default().push(column);
         }
         let plot = |(grade, columns): (Option<Option<Grade>>, Vec<Column>)| {
-            let series = self.rows.iter().map(|(name, row)| {
-                let spreads = columns.iter().zip(0..).filter_map(|(column, x)| Some((x, row.get(column)?.shown())));
-                let points: Vec<_> = spreads.map(|(x, of)| [f64::from(x), 100.0 * of.mean, 100.0 * of.sd]).collect();
-                Series::with_spreads(name, &points)
-            });
+            let mut series = Vec::new();
+            for (name, row) in &self.rows {
+                let line = |name: &str, spread: fn(&Shares) -> Spread| {
+                    let spreads = columns.iter().zip(0..).filter_map(|(column, x)| Some((x, spread(row.get(column)?))));
+                    let points: Vec<_> =
+                        spreads.map(|(x, of)| [f64::from(x), 100.0 * of.mean, 100.0 * of.sd]).collect();
+                    Series::with_spreads(name, &points)
+                };
+                series.push(line(name, Shares::shown));
+                // What further loops are worth differs most between the two modes.
+                if self.by == By::Loops && row.values().all(Shares::has_both_modes) {
+                    series.push(line(&format!("{name}, checked"), |shares| Spread::of(&shares.solved.checked)));
+                }
+            }
             let (name, x_label) = match grade.map(grade_name) {
                 Some(grade) => (format!("{}-{grade}", self.name()), format!("size, of {grade} boards")),
                 None => (self.name(), self.by.to_string()),
