@@ -28,6 +28,7 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
     "hitori-best",
     "overfitting",
     "generalisation",
+    "ablation",
     "paper",
     "baselines"
 );
