@@ -115,7 +115,7 @@ impl<'a> Round<'a> {
         let others = totals.index_select(0, edge_groups) - sent;
         let mut heard = zeros(h.size()[0]).index_add(0, edge_variables, &shift.addcmul(scale, &others).relu());
         if let Some(gains) = &self.gains {
-            heard = heard * gains;
+            heard *= gains;
         }
         let hidden = (h.linear(from_state, no_bias) + heard.linear(from_groups, no_bias) + start).relu();
         let mixed = hidden.linear(update, Some(update_bias)).addcmul(keep, h);
@@ -190,7 +190,7 @@ pub(crate) fn learn(
     let mut loss = graded.binary_cross_entropy_with_logits(&targets, Some(&weights), None, Reduction::Sum);
     let risks = round.risks(&states);
     if let Some(risks) = &risks {
-        loss = loss + risk_loss(risks, &states, &are_alive) * (f64::from(RISK_WEIGHT) / states.len() as f64);
+        loss += risk_loss(risks, &states, &are_alive) * (f64::from(RISK_WEIGHT) / states.len() as f64);
     }
     let gradients = Tensor::run_backward(&[loss], &net.weights.tensors, false, false);
     round.finish(&beliefs[loops - 1], risks.as_ref(), &mut states);
