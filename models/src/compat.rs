@@ -9,7 +9,7 @@ use crate::looped::backend::{Backend, with_mean_loss};
 use crate::looped::fused::Fused;
 use crate::looped::resident::Resident;
 use crate::looped::{Looped, Runner, tensors};
-use crate::one_pass::OnePass;
+use crate::one_pass::{OnePass, TrainingPass};
 use crate::paper::{self, Paper, tensors::codes};
 use crate::{Arrays, Blueprint, NETWORKS, Net, NetError, Network, NetworkFlags, Procedure, Search, Weights};
 use clap::ValueEnum;
@@ -205,8 +205,8 @@ impl Model {
 
     pub fn outputs(&self, boards: &[Grid], training: bool) -> Tensor {
         let (paper, net) = (self.paper(), self.net());
-        let masks = training.then(|| paper.dropout_masks(&net, boards.len()));
-        paper.outputs(&net, &codes(&net, boards), masks.as_deref())
+        let mut pass = training.then(|| TrainingPass { masks: paper.dropout_masks(&net, boards.len()), tape: None });
+        paper.outputs(&net, &codes(&net, boards), pass.as_mut())
     }
 
     pub fn loss(&self, outputs: &Tensor, labels: &[Grid]) -> Tensor {

@@ -56,14 +56,44 @@ pub struct SlotRecord {
     pub fields: Map<String, Value>,
 }
 
+/// Each parameter's gradient, in the weights' order.
+pub struct Gradients {
+    /// What is still to be differentiated by the first parameters, so that a thread can do that while others update
+    /// the rest.
+    pub(crate) owed: Option<Tensor>,
+    /// Those of the last parameters.
+    pub(crate) ready: Vec<Tensor>,
+}
+
+impl From<Vec<Tensor>> for Gradients {
+    fn from(ready: Vec<Tensor>) -> Gradients {
+        Gradients { owed: None, ready }
+    }
+}
+
+impl Gradients {
+    /// Takes those that are ready, which are the last, and leaves those that are owed.
+    pub fn take_ready(&mut self) -> Vec<Tensor> {
+        std::mem::take(&mut self.ready)
+    }
+
+    /// All that are left, which are those of `parameters`.
+    pub fn finish(self, parameters: &[Tensor]) -> Vec<Tensor> {
+        let Some(owed) = self.owed else { return self.ready };
+        let mut all = Tensor::run_backward(&[owed], &parameters[..parameters.len() - self.ready.len()], false, false);
+        all.extend(self.ready);
+        all
+    }
+}
+
 pub trait Learner {
     /// How many boards of its batch stay for the next step, if it is one that keeps any. Its batch is always full.
     fn kept_boards(&self) -> Option<usize> {
         None
     }
 
-    /// Adds new boards to the batch, and returns the loss and each parameter's gradient, in the weights' order.
-    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Vec<Tensor>);
+    /// Adds new boards to the batch, and returns the loss and its gradients.
+    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Gradients);
 
     /// How many of these boards a validation can afford.
     fn affordable(&self, _puzzle: &dyn Puzzle, boards: &[Drawn]) -> usize {

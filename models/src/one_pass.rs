@@ -1,6 +1,7 @@
 //! Training and answering, for any network that answers a board in one pass.
 
-use crate::learner::{DeviceNet, Drawn, Learner};
+use crate::learner::{DeviceNet, Drawn, Gradients, Learner};
+use crate::tape::Tape;
 use crate::transfer::download;
 use crate::{Net, Placement, spread};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Size, Work};
@@ -14,8 +15,15 @@ const VALIDATED_CELLS: usize = 25_000;
 /// Scoring a board, against training on it.
 const VALIDATION_COST: f64 = 0.35;
 
-/// For each place of dropout, what a batch is multiplied by there. Without training there is no such list.
-pub(crate) type Training<'a> = Option<&'a [Tensor]>;
+/// What a pass has in training alone.
+pub(crate) struct TrainingPass {
+    /// For each place of dropout, what the boards are multiplied by there.
+    pub masks: Vec<Tensor>,
+    /// Where threads are to spare, a network may share its layers out among them with this.
+    pub tape: Option<Tape>,
+}
+
+pub(crate) type Training<'a> = Option<&'a mut TrainingPass>;
 
 /// A network together with an encoding. The boards of one call have one size.
 pub(crate) trait OnePass: Copy + Send + Sync + 'static {
@@ -68,20 +76,6 @@ fn in_board_order(placed: impl Iterator<Item = (usize, Grid)>) -> Vec<Grid> {
     placed.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
-/// With a spare thread, that one goes all the way back to the first layer while this one sees to the later layers.
-fn gradients(net: &DeviceNet, loss: &Tensor, has_spare_thread: bool) -> Vec<Tensor> {
-    /// A weight and a bias.
-    const OF_FIRST_LAYER: usize = 2;
-    if !has_spare_thread {
-        return Tensor::run_backward(&[loss], &net.weights.tensors, false, false);
-    }
-    let mut first = net.weights.shared().tensors;
-    let later = first.split_off(OF_FIRST_LAYER);
-    let jobs = vec![(loss.shallow_clone(), first), (loss.shallow_clone(), later)];
-    let parts = spread::each(Device::Cpu, jobs, |(loss, tensors)| Tensor::run_backward(&[loss], &tensors, true, false));
-    parts.into_iter().flatten().collect()
-}
-
 /// Adds each parameter's later gradients to its first, in their order.
 fn add_up(device: Device, total: &[Tensor], more: &[Vec<Tensor>]) {
     let of_parameter = |at: usize| {
@@ -97,7 +91,7 @@ fn add_up(device: Device, total: &[Tensor], more: &[Vec<Tensor>]) {
 }
 
 impl<N: OnePass> Learner for N {
-    fn step(&mut self, net: &DeviceNet, batch: Vec<Drawn>, rng: &mut Rng) -> (f64, Vec<Tensor>) {
+    fn step(&mut self, net: &DeviceNet, batch: Vec<Drawn>, rng: &mut Rng) -> (f64, Gradients) {
         let (network, device) = (*self, net.placement.device);
         // libtorch's random state cannot be saved, so dropout starts afresh from (seed, step).
         tch::manual_seed(rng.random::<u32>().into());
@@ -110,12 +104,20 @@ impl<N: OnePass> Learner for N {
         let passes = passes(network, net, batch.iter().map(|drawn| &drawn.board));
         let mut jobs: Vec<_> = passes.into_iter().map(with_masks).collect();
         let loss_count = network.loss_count(net.puzzle, &batch);
-        let has_spare_thread = device == Device::Cpu && jobs.len() == 1 && rayon::current_num_threads() > 1;
-        let learn = |(masks, pass): (Vec<Tensor>, Pass)| {
+        let loss_of = |pass: &Pass, training: &mut TrainingPass| {
             let (net, drawn) = (&pass.net, pass.of(&batch));
-            let readings = network.readings(net, &boards_of(&drawn), Some(&masks));
-            let loss = network.part_of_loss(net, &readings, &drawn, loss_count);
-            (loss.detach(), gradients(net, &loss, has_spare_thread))
+            let readings = network.readings(net, &boards_of(&drawn), Some(training));
+            network.part_of_loss(net, &readings, &drawn, loss_count)
+        };
+        if device == Device::Cpu && jobs.len() == 1 && rayon::current_num_threads() > 1 {
+            let (masks, pass) = jobs.remove(0);
+            let mut training = TrainingPass { masks, tape: Some(Tape::default()) };
+            let loss = loss_of(&pass, &mut training);
+            return (download(&loss)[0].into(), training.tape.unwrap_or_default().gradients(&loss));
+        }
+        let learn = |(masks, pass): (Vec<Tensor>, Pass)| {
+            let loss = loss_of(&pass, &mut TrainingPass { masks, tape: None });
+            (loss.detach(), Tensor::run_backward(&[loss], &pass.net.weights.tensors, false, false))
         };
 
         // A pass for each thread at a time, which bounds the gradients that are held.
@@ -128,7 +130,7 @@ impl<N: OnePass> Learner for N {
         }
         // The step's one wait for the device.
         let loss: f32 = download(&Tensor::stack(&losses, 0)).iter().sum();
-        (loss.into(), total.unwrap_or_default())
+        (loss.into(), total.unwrap_or_default().into())
     }
 
     fn affordable(&self, _: &dyn Puzzle, boards: &[Drawn]) -> usize {

@@ -54,14 +54,20 @@ impl Weights {
         &self.tensors[at.expect("a network asks only for its own parameters")]
     }
 
+    /// Its weight and its bias.
+    pub(crate) fn of_layer(&self, layer: &str) -> [&Tensor; 2] {
+        ["weight", "bias"].map(|part| self.named(&format!("{layer}.{part}")))
+    }
+
     pub(crate) fn linear(&self, layer: &str, x: &Tensor) -> Tensor {
-        x.linear(self.named(&format!("{layer}.weight")), Some(self.named(&format!("{layer}.bias"))))
+        let [weight, bias] = self.of_layer(layer);
+        x.linear(weight, Some(bias))
     }
 
     /// Padded so that it keeps the size.
     pub(crate) fn convolution(&self, layer: &str, x: &Tensor) -> Tensor {
-        let weight = self.named(&format!("{layer}.weight"));
-        x.conv2d(weight, Some(self.named(&format!("{layer}.bias"))), 1, weight.size()[2] / 2, 1, 1)
+        let [weight, bias] = self.of_layer(layer);
+        x.conv2d(weight, Some(bias), 1, weight.size()[2] / 2, 1, 1)
     }
 
     pub fn push(&mut self, name: String, tensor: Tensor) {

@@ -184,7 +184,7 @@ impl Trainer<'_> {
             if !loss.is_finite() {
                 return Ok(None);
             }
-            optimiser.step(&mut net.weights.tensors, gradients, rate, state.step);
+            optimiser.descend(&mut net.weights.tensors, gradients, rate, state.step);
             let now = started.elapsed().as_secs_f64();
             (state.next_draw, state.seconds) = (loader.next_draw, earlier_seconds + now);
             let progress = self.progress();

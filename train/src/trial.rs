@@ -6,11 +6,10 @@ use crate::folder::failure;
 use crate::options::Plan;
 use gridsmith_data::{BoardSource, Failure, LiveBoards, Request};
 use gridsmith_eval::answer_all;
-use gridsmith_models::learner::Drawn;
+use gridsmith_models::learner::{Drawn, Gradients};
 use gridsmith_models::{Mode, Net, Network, Placement, Procedure, Weights, transfer};
 use gridsmith_puzzles::{Grid, PUZZLES, Stream, seeded};
 use std::time::Instant;
-use tch::Tensor;
 
 const BOARDS: u64 = 500;
 const SECONDS: f64 = 1.0;
@@ -53,14 +52,16 @@ impl Trial {
 
         // The first step also bears the device's start-up, so it is not timed.
         let mut training = start(placement);
-        let [found, expected] = [&mut training, &mut start(reference)]
-            .map(|training| gradients(training, &plan, &draw).iter().flat_map(Weights::values).collect::<Vec<f32>>());
+        let [found, expected] = [&mut training, &mut start(reference)].map(|training| {
+            let gradients = gradients(training, &plan, &draw).finish(&training.net.weights.tensors);
+            gradients.iter().flat_map(Weights::values).collect::<Vec<f32>>()
+        });
         let (started, waits, numbers) = (Instant::now(), transfer::waits(), transfer::numbers_moved());
         while training.state.step < FEWEST_STEPS || started.elapsed().as_secs_f64() < SECONDS {
             let gradients = gradients(&mut training, &plan, &draw);
             let Training { net, optimiser, state, .. } = &mut training;
             state.step += 1;
-            optimiser.step(&mut net.weights.tensors, gradients, plan.learning_rate(state.step, 0.0), state.step);
+            optimiser.descend(&mut net.weights.tensors, gradients, plan.learning_rate(state.step, 0.0), state.step);
         }
         let (steps, seconds) = (training.state.step as f64, started.elapsed().as_secs_f64());
         let trained = steps * plan.batch_size as f64;
@@ -86,7 +87,7 @@ impl Trial {
     }
 }
 
-fn gradients(training: &mut Training, plan: &Plan, draw: &dyn Fn(u64) -> Drawn) -> Vec<Tensor> {
+fn gradients(training: &mut Training, plan: &Plan, draw: &dyn Fn(u64) -> Drawn) -> Gradients {
     let Training { net, learner, state, .. } = training;
     let count = plan.batch_size - learner.kept_boards().unwrap_or(0);
     let boards = (state.next_draw..).take(count).map(draw).collect();

@@ -5,7 +5,7 @@ use super::practice::Practice;
 use super::state::prunes_after;
 use super::{PRUNE_AFTER, Runner, State, loops_for};
 use crate::error::Result;
-use crate::learner::{DeviceNet, Drawn, Learner, SlotRecord};
+use crate::learner::{DeviceNet, Drawn, Gradients, Learner, SlotRecord};
 use crate::{Blueprint, Mode, Procedure, Regimen, Search};
 use gridsmith_puzzles::{Answerer, Grid, Puzzle, Rng};
 use rand::Rng as _;
@@ -134,7 +134,7 @@ impl Learner for Batch {
         Some(self.slots.len())
     }
 
-    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Vec<Tensor>) {
+    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Gradients) {
         let (puzzle, width) = (net.puzzle, net.blueprint.width);
         self.slots
             .par_extend(boards.par_iter().with_min_len(GRAPHS_A_TASK).map(|drawn| Slot::new(puzzle, width, drawn)));
@@ -143,7 +143,7 @@ impl Learner for Batch {
             Backend::in_training(net).learn(&mut self.resident, &mut targets, net.blueprint.depth);
         clip(&mut gradients);
         self.slots.retain_mut(|slot| slot.stays(&net.blueprint, self.most_steps, self.guesses, rng));
-        (loss, gradients)
+        (loss, gradients.into())
     }
 
     fn affordable(&self, puzzle: &dyn Puzzle, boards: &[Drawn]) -> usize {

@@ -3,7 +3,7 @@
 use super::{Body, Paper, channels};
 use crate::choices::tensors::Layers;
 use crate::learner::{DeviceNet, Drawn};
-use crate::one_pass::{OnePass, Training};
+use crate::one_pass::{OnePass, Training, TrainingPass};
 use crate::transfer::{download, upload, upload_tensor};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use tch::{Device, Kind, Reduction, Tensor};
@@ -49,34 +49,42 @@ impl Layers for Paper {
         masks
     }
 
-    /// With few boards, a dense layer's time goes on reading its weights, which each pass would do again.
+    /// A smaller batch is shared out by [`crate::tape`].
     fn fewest(self) -> usize {
-        if self.body == Body::Dense { 16 } else { 4 }
+        16
     }
 }
 
 impl Paper {
     /// `[batch, channels, rows, cols]` in, and the last layer's numbers out.
     fn layers(self, net: &DeviceNet, mut x: Tensor, training: Training) -> Tensor {
-        let (weights, depth) = (&net.weights, net.blueprint.depth);
-        let dropout = |x: Tensor, place: usize| match training.and_then(|masks| masks.get(place)) {
+        let depth = net.blueprint.depth;
+        let (masks, mut tape) = match training {
+            Some(TrainingPass { masks, tape }) => (&masks[..], tape.as_mut()),
+            None => (&[][..], None),
+        };
+        let mut linear = |layer: &str, x: &Tensor| match &mut tape {
+            Some(tape) => tape.linear(net, layer, x),
+            None => net.weights.linear(layer, x),
+        };
+        let dropout = |x: Tensor, place: usize| match masks.get(place) {
             Some(mask) => x * mask,
             None => x,
         };
         if self.body == Body::Dense {
             x = x.flatten(1, -1);
             for at in 0..depth {
-                x = weights.linear(&format!("hidden.{at}"), &x).relu_();
+                x = linear(&format!("hidden.{at}"), &x).relu();
             }
         } else {
             for at in 0..depth {
-                x = weights.convolution(&format!("convs.{at}"), &x).relu_();
+                x = net.weights.convolution(&format!("convs.{at}"), &x).relu_();
                 x = dropout(x, at);
             }
-            x = weights.linear("dense", &x.flatten(1, -1)).relu_();
+            x = linear("dense", &x.flatten(1, -1)).relu();
             x = dropout(x, depth);
         }
-        weights.linear("out", &x)
+        linear("out", &x)
     }
 
     /// `[batch, cells, classes]` logits, or `[batch, cells]` codes as numbers.
