@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 pub struct Run {
     /// A TOML file, or lightup, sudoku, hitori, lightup-best, sudoku-best, hitori-best, overfitting, generalisation, ablation, paper or baselines
     #[arg(default_value = "lightup")]
-    recipe: String,
+    recipe: PathBuf,
     /// [default: runs/RECIPE]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -27,9 +27,8 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<Exit> {
-        let recipe = Recipe::load(&self.recipe)?;
-        let out =
-            self.out.unwrap_or_else(|| Path::new("runs").join(Path::new(&self.recipe).file_stem().unwrap_or_default()));
+        let recipe = Recipe::load_path(&self.recipe)?;
+        let out = self.out.unwrap_or_else(|| Path::new("runs").join(self.recipe.file_stem().unwrap_or_default()));
         Placement::set_working_megabytes(self.device.device_memory);
         let results = crate::run_recipe(&recipe, &out, self.minutes, &self.device.device)?;
         note(format!("Wrote {}", out.join("report.html").display()));

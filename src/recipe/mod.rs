@@ -81,25 +81,24 @@ pub struct Training {
 impl Recipe {
     /// A built-in recipe of that name, or else a TOML file.
     pub fn load(name: &str) -> Result<Recipe> {
-        let text = match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
-            Some((_, text)) => text.to_string(),
-            None if Path::new(name).is_file() => {
-                let lines =
-                    gridsmith_puzzles::text::Lines::new(std::fs::File::open(name).with_context(|| name.to_string())?);
-                let lines =
-                    lines.map(|line| line.text.map_err(|cause| anyhow!("{name}: line {}: {cause}", line.number)));
-                lines.collect::<Result<Vec<_>>>()?.join("\n")
-            }
-            None => {
-                let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
-                bail!("{name}: there is no such file or recipe. The built-in ones are {}", names.join(", "))
-            }
-        };
+        Recipe::load_path(Path::new(name))
+    }
+
+    pub(crate) fn load_path(path: &Path) -> Result<Recipe> {
+        let name = path.display();
+        if let Some((_, text)) = BUILT_IN.iter().find(|(built_in, _)| path.as_os_str() == *built_in) {
+            return Recipe::parse(text).with_context(|| name.to_string());
+        }
+        if !path.is_file() {
+            let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
+            bail!("{name}: there is no such file or recipe. The built-in ones are {}", names.join(", "));
+        }
+        let lines = gridsmith_puzzles::text::Lines::new(std::fs::File::open(path).with_context(|| name.to_string())?);
+        let lines = lines.map(|line| line.text.map_err(|cause| anyhow!("{name}: line {}: {cause}", line.number)));
+        let text = lines.collect::<Result<Vec<_>>>()?.join("\n");
         let mut recipe = Recipe::parse(&text).with_context(|| name.to_string())?;
         // The folder's copy keeps the file's own layout, which reading by lines has lost.
-        if BUILT_IN.iter().all(|(built_in, _)| *built_in != name) {
-            recipe.text = std::fs::read_to_string(name).unwrap_or(text);
-        }
+        recipe.text = std::fs::read_to_string(path).unwrap_or(text);
         Ok(recipe)
     }
 

@@ -129,6 +129,8 @@ fn every_command_takes_a_name_that_is_not_utf_8_and_none_prints_its_escape_codes
     use std::ffi::OsStr;
     use std::os::unix::ffi::OsStrExt;
     let scratch = Scratch::new();
+    let odd = |name: &str| OsStr::from_bytes(&[b"\xe9\x1b[2J", name.as_bytes()].concat()).to_owned();
+    fs::write(scratch.path("").join(odd("recipe")), "puzzle = 'hitori'\ngenerate = { count = 9 }").unwrap();
     for line in [
         "generate hitori --count 30 --size 5 --out @data",
         "verify @data",
@@ -141,11 +143,9 @@ fn every_command_takes_a_name_that_is_not_utf_8_and_none_prints_its_escape_codes
         "eval @next --fresh 3 --loops 8 --data @data",
         "solve hitori @file --model @run --svg @svg",
         "report @run --fresh 3 --loops 8 --out @html",
+        "run @recipe",
     ] {
-        let argument = |word: &str| match word.strip_prefix('@') {
-            Some(name) => OsStr::from_bytes(&[b"\xe9\x1b[2J", name.as_bytes()].concat()).to_owned(),
-            None => word.into(),
-        };
+        let argument = |word: &str| word.strip_prefix('@').map_or(word.into(), odd);
         let output = scratch.command("").args(line.split(' ').map(argument)).output().unwrap();
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(output.status.success() && !said.contains('\x1b') && !said.contains("so train, val"), "{line}: {said}");
