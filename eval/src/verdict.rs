@@ -12,9 +12,8 @@ const SOLVED_GAP: f64 = 0.10;
 const GENERALISES: f64 = 0.5;
 /// Otherwise it is no better than a constant guess unless its cell accuracy leads that guess by more than this.
 const ABOVE_CONSTANT: f64 = 0.01;
-/// A model that solves less than this may be undertrained. It is if its training loss fell by this share in the last
-/// third of the run, or by less than this share in all of it.
-const SOLVES_LITTLE: f64 = 0.25;
+/// A model that solves too little to generalise may be undertrained. It is if its training loss fell by this share in
+/// the last third of the run, or by less than this share in all of it.
 const STILL_FALLING: f64 = 0.03;
 const NOT_BEGUN: f64 = 0.10;
 
@@ -108,8 +107,8 @@ impl Conclusion {
     /// `metrics` end at the weights that were scored.
     pub(crate) fn of(evaluation: &Evaluation, metrics: &[Metric], is_finished: bool) -> Option<Conclusion> {
         let Verdict { finding, text } = evaluation.verdict.clone()?;
-        let solves_little = evaluation.set("fresh")?.solved_of_solvable.network < SOLVES_LITTLE;
-        let learnt_its_own = evaluation.set("train").is_some_and(|train| train.solved.network >= SOLVES_LITTLE);
+        let solves_little = evaluation.set("fresh")?.solved_of_solvable.network < GENERALISES;
+        let learnt_its_own = evaluation.set("train").is_some_and(|train| train.solved.network >= GENERALISES);
         let may_be_undertrained = solves_little && !learnt_its_own && finding != Finding::Overfits;
         let Some(reason) = shortfall(metrics, finding, is_finished).filter(|_| may_be_undertrained) else {
             let name = serde_json::json!(finding).as_str()?.into();

@@ -96,6 +96,17 @@ fn a_run_that_was_cut_short_is_undertrained() {
 }
 
 #[test]
+fn a_run_that_solves_some_boards_and_is_still_learning_is_undertrained() {
+    let scratch = Scratch::new();
+    scratch.ok("generate lightup --count 500 --out data");
+    scratch.ok("train data --model looped --steps 450 --out run");
+    let scores = scratch.json("eval run --fresh 200 --loops 16 --mode network");
+    let solved = scores["sets"]["fresh"]["solved"]["network"].as_f64().unwrap();
+    assert!((0.25..0.5).contains(&solved), "{solved}");
+    assert_eq!(scores["verdict"]["finding"], "undertrained");
+}
+
+#[test]
 fn rows_and_modes_agree_with_the_scores() {
     let scratch = Scratch::new();
     let eval = "eval builtin:hitori --size 6 --difficulty medium --fresh 40 --loops 8";
