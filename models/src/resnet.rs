@@ -37,11 +37,11 @@ impl Network for Resnet {
     }
 
     fn defaults(&self, _: &NetworkFlags) -> Defaults {
-        choices::defaults(32, 0.01, Preferred::Muon)
+        choices::defaults(64, 0.025, Preferred::Muon)
     }
 
     fn design(&self, puzzle: &dyn Puzzle, _: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)> {
-        Ok((choices::any_size(&Resnet, puzzle, flags, [32, 5])?, Regimen::default()))
+        Ok((choices::any_size(&Resnet, puzzle, flags, [32, 7])?, Regimen::default()))
     }
 
     fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
