@@ -60,6 +60,8 @@ fn a_run_that_is_stopped_killed_and_damaged_ends_with_the_same_bytes() {
         let notes = scratch.run(0, &train.replace("0.001", "9")).1;
         assert!(notes.contains("damaged") && notes.contains("resuming at step"), "{notes}");
         assert!(weights(&scratch, "run") == weights(&scratch, "whole"), "{model}");
+        let best = |run: &str| fs::read(scratch.path(run).join("best.safetensors")).unwrap();
+        assert!(best("run") == best("whole"), "{model}");
         let steps = |run: &str| {
             json_lines(&scratch.read(&format!("{run}/metrics.jsonl"))).into_iter().map(|line| line["step"].clone())
         };
@@ -85,6 +87,19 @@ fn a_loss_that_is_not_finite_ends_the_run_with_usable_weights() {
     let scratch = with_data();
     scratch.refuses("train data --model fnn --width 64 --lr 1e12 --steps 100 --out run", &["finite", "learning rate"]);
     scratch.ok("eval run --fresh 10");
+}
+
+#[test]
+fn the_best_weights_are_written_once_between_two_checkpoints() {
+    let scratch = with_data();
+    let train = "train data --model fnn --width 16 --steps 6 --validate-every 1";
+    for (run, seconds, savings) in [("seldom", "1000", 1), ("often", "0.000001", 2)] {
+        scratch.ok(&format!("{train} --checkpoint-every {seconds} --out {run}"));
+        // The record keeps each file's last two savings.
+        assert_eq!(scratch.read(&format!("{run}/weights.json")).matches("best.safetensors").count(), savings);
+    }
+    let best = |run: &str| fs::read(scratch.path(run).join("best.safetensors")).unwrap();
+    assert!(best("seldom") == best("often"));
 }
 
 #[test]

@@ -76,7 +76,8 @@ pub fn train_run(
     };
     samples.iter_mut().for_each(|sample| sample.truncate(allowance.boards));
     let validations = allowance.validations;
-    let mut trainer = Trainer { training, plan, run, boards, samples, validations, validate_every, tell };
+    let mut trainer =
+        Trainer { training, plan, run, boards, samples, validations, validate_every, unsaved_best: None, tell };
 
     let sampler = Sampler::new(&*source, &trainer.plan);
     let restored = trainer.training.restore(run, sampler, &|warning| tell(Event::Warning(warning)))?;
@@ -124,6 +125,7 @@ pub fn train_run(
     })?;
     let Some(ending) = outcome else {
         let step = trainer.training.state.step;
+        trainer.save_best()?;
         trainer.training.restore(run, sampler, &drop)?;
         trainer.write_weights(WEIGHTS)?;
         return Err(Failure::new(
@@ -149,6 +151,8 @@ struct Trainer<'a> {
     /// How many the budget is cut into, unless the steps between them are given.
     validations: f64,
     validate_every: Option<u64>,
+    /// A step and its weights. They wait for the next checkpoint, since writing them can cost more than a validation.
+    unsaved_best: Option<(u64, Vec<u8>)>,
     tell: &'a dyn Fn(Event),
 }
 
@@ -207,6 +211,8 @@ impl Trainer<'_> {
             self.training.state.finished = ending.map(|_| budget);
             ending = ending.or(stop.load(Ordering::Relaxed).then_some(Ending::Interrupted));
             if ending.is_some() || now >= next_checkpoint {
+                // These go first, so that no checkpoint knows of best weights that are not on disk.
+                self.save_best()?;
                 if !self.training.save(self.run)? {
                     return Ok(None);
                 }
@@ -239,9 +245,16 @@ impl Trainer<'_> {
         state.metrics.push(metric);
         let stale = state.validations_since_best().unwrap_or(0) as u64;
         if stale == 0 {
-            self.write_weights(BEST_WEIGHTS)?;
+            self.unsaved_best = Some((state.step, net.weights.to_safetensors()));
         }
         Ok(Some(stale))
+    }
+
+    fn save_best(&mut self) -> Result<(), Failure> {
+        if let Some((step, bytes)) = self.unsaved_best.take() {
+            weights::save(self.run, BEST_WEIGHTS, &bytes, step, None)?;
+        }
+        Ok(())
     }
 
     /// Writes the best weights again if their file is missing or damaged, and a checkpoint still holds them.
