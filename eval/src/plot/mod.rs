@@ -8,8 +8,8 @@ pub(crate) use bars::bars;
 use plotters::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 7] = [
+/// Okabe and Ito's colours, which colour-blind readers can tell apart, with grey for their faint yellow.
+const COLOURS: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -17,6 +17,7 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(230, 159, 0),
     RGBColor(86, 180, 233),
     RGBColor(0, 0, 0),
+    RGBColor(128, 128, 128),
 ];
 const SIZE: (u32, u32) = (440, 290);
 const FONT: (&str, u32) = ("sans-serif", 16);
