@@ -10,6 +10,10 @@ fn weights(scratch: &Scratch, run: &str) -> Vec<u8> {
     fs::read(scratch.path(run).join("model.safetensors")).unwrap()
 }
 
+fn best_weights(scratch: &Scratch, run: &str) -> Vec<u8> {
+    fs::read(scratch.path(run).join("best.safetensors")).unwrap()
+}
+
 /// Oldest first.
 fn checkpoints(scratch: &Scratch, run: &str) -> Vec<PathBuf> {
     let mut paths = files_under(&scratch.path(run).join("checkpoints"));
@@ -60,8 +64,7 @@ fn a_run_that_is_stopped_killed_and_damaged_ends_with_the_same_bytes() {
         let notes = scratch.run(0, &train.replace("0.001", "9")).1;
         assert!(notes.contains("damaged") && notes.contains("resuming at step"), "{notes}");
         assert!(weights(&scratch, "run") == weights(&scratch, "whole"), "{model}");
-        let best = |run: &str| fs::read(scratch.path(run).join("best.safetensors")).unwrap();
-        assert!(best("run") == best("whole"), "{model}");
+        assert!(best_weights(&scratch, "run") == best_weights(&scratch, "whole"), "{model}");
         let steps = |run: &str| {
             json_lines(&scratch.read(&format!("{run}/metrics.jsonl"))).into_iter().map(|line| line["step"].clone())
         };
@@ -98,8 +101,7 @@ fn the_best_weights_are_written_once_between_two_checkpoints() {
         // The record keeps each file's last two savings.
         assert_eq!(scratch.read(&format!("{run}/weights.json")).matches("best.safetensors").count(), savings);
     }
-    let best = |run: &str| fs::read(scratch.path(run).join("best.safetensors")).unwrap();
-    assert!(best("seldom") == best("often"));
+    assert!(best_weights(&scratch, "seldom") == best_weights(&scratch, "often"));
 }
 
 #[test]
@@ -109,7 +111,7 @@ fn early_stopping_keeps_the_best_weights_beside_the_last() {
         "train data --model fnn --width 128 --optimiser adam --lr 0.01 --limit 30 --epochs 100 --patience 3 --out run",
     );
     assert!(said.contains("Stopped early"));
-    assert!(fs::read(scratch.path("run/best.safetensors")).unwrap() != weights(&scratch, "run"));
+    assert!(best_weights(&scratch, "run") != weights(&scratch, "run"));
     scratch.ok("eval run --weights best --fresh 10");
 }
 

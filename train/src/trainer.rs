@@ -102,7 +102,7 @@ pub fn train_run(
     // Before a run goes on, its weights are put on record, so that a kill leaves it known which step they are from.
     let is_done = trainer.training.state.finished == Some(budget);
     if is_done || run.join(WEIGHTS).exists() {
-        trainer.write_weights(WEIGHTS)?;
+        trainer.save_last()?;
     }
     if !is_done || has_moved {
         files::write_json(&run.join(CONFIG), Existing::Replace, &config)?;
@@ -127,7 +127,7 @@ pub fn train_run(
         let step = trainer.training.state.step;
         trainer.save_best()?;
         trainer.training.restore(run, sampler, &drop)?;
-        trainer.write_weights(WEIGHTS)?;
+        trainer.save_last()?;
         return Err(Failure::new(
             run,
             format!(
@@ -137,7 +137,7 @@ pub fn train_run(
             ),
         ));
     };
-    trainer.write_weights(WEIGHTS).map(|()| ending)
+    trainer.save_last().map(|()| ending)
 }
 
 struct Trainer<'a> {
@@ -245,9 +245,14 @@ impl Trainer<'_> {
         state.metrics.push(metric);
         let stale = state.validations_since_best().unwrap_or(0) as u64;
         if stale == 0 {
-            self.unsaved_best = Some((state.step, net.weights.to_safetensors()));
+            self.keep_as_best();
         }
         Ok(Some(stale))
+    }
+
+    fn keep_as_best(&mut self) {
+        let Training { net, state, .. } = &self.training;
+        self.unsaved_best = Some((state.step, net.weights.to_safetensors()));
     }
 
     fn save_best(&mut self) -> Result<(), Failure> {
@@ -268,9 +273,8 @@ impl Trainer<'_> {
         }
         let (step, path) = (best.step, weights::checkpoint_path(run, best.step));
         if path.exists() && self.training.restore_from(&path, sampler)? {
-            // As it was when they were first written.
-            self.training.state.finished = None;
-            self.write_weights(BEST_WEIGHTS)?;
+            self.keep_as_best();
+            self.save_best()?;
             return self.training.restore(run, sampler, &drop).map(drop);
         }
         // A run that goes on may yet find better ones.
@@ -285,9 +289,9 @@ impl Trainer<'_> {
         Ok(())
     }
 
-    fn write_weights(&self, name: &str) -> Result<(), Failure> {
+    fn save_last(&self) -> Result<(), Failure> {
         let Training { net, state, .. } = &self.training;
         let finished = state.finished.map(|budget| serde_json::json!(budget));
-        Ok(weights::save(self.run, name, &net.weights.to_safetensors(), state.step, finished)?)
+        Ok(weights::save(self.run, WEIGHTS, &net.weights.to_safetensors(), state.step, finished)?)
     }
 }
