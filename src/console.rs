@@ -62,6 +62,8 @@ pub fn counter(label: &'static str, things: &'static str) -> ProgressBar {
 fn shown(bar: ProgressBar) -> ProgressBar {
     let bar = BARS.add(bar.with_finish(ProgressFinish::AndClear));
     if !bar.is_hidden() {
+        // On a busy machine, the work may be over before the ticking thread first draws.
+        bar.tick();
         bar.enable_steady_tick(TICK);
     }
     bar
