@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-released=d64288c
+released=5971ab1
 version=0.51.0
 cache=${GRIDSMITH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gridsmith}
 home=$cache/cargo-semver-checks-$version
@@ -18,7 +18,7 @@ fi
 work=$PWD/target/semver
 describe() {
     RUSTC_BOOTSTRAP=1 RUSTDOCFLAGS="-Z unstable-options --output-format json --document-private-items --document-hidden-items --cap-lints allow" \
-        cargo doc --quiet --locked --no-deps --lib --workspace $3 --features torch-sys/doc-only \
+        cargo doc --quiet --locked --no-deps --lib --workspace --exclude=gridsmith-python --features torch-sys/doc-only \
         --manifest-path "$1/Cargo.toml" --target-dir "$work/build"
     mkdir -p "$2"
     mv "$work"/build/doc/gridsmith*.json "$2"
@@ -27,11 +27,11 @@ if [ ! -d "$work/$released" ]; then
     # Outside the checkout, or cargo would take it for a part of this workspace.
     source=$(mktemp -d)
     git archive "$released" | tar -x -m -C "$source"
-    describe "$source" "$work/partial" ""
+    describe "$source" "$work/partial"
     mv "$work/partial" "$work/$released"
     rm -rf "$source"
 fi
-describe . "$work/now" --exclude=gridsmith-python
+describe . "$work/now"
 for baseline in "$work/$released"/*.json; do
     "$home/bin/cargo-semver-checks" semver-checks --release-type minor \
         --baseline-rustdoc "$baseline" --current-rustdoc "$work/now/$(basename "$baseline")"
