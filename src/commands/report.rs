@@ -59,13 +59,13 @@ impl Report {
         for (name, file) in &self.answers {
             let scored = self.score(gridsmith_models::load(&self.runs[0], false)?.net.puzzle, file)?;
             invalid += scored.invalid_records;
-            outside.push((name.clone(), scored.score));
+            outside.push((name.clone(), scored));
         }
         let runs =
             self.runs.iter().map(|run| networks::assess(run, false, &self.exam, device)).collect::<Result<Vec<_>>>()?;
         invalid += runs.iter().map(|run| run.examined.evaluation.invalid_records).sum::<usize>();
 
-        let summary = Summary::new(&runs, outside)?;
+        let summary = Summary::with_scored(&runs, outside)?;
         report::write_page(&self.out, &runs, &summary, &[])?;
         self.figures.iter().try_for_each(|folder| study::write_figures(folder, &runs, &summary))?;
         say_beside(Some(&self.out), &format!("Wrote {}", self.out.display()))?;

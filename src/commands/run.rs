@@ -40,7 +40,9 @@ impl Run {
             run.verdict.iter().try_for_each(|verdict| say(format!("\n{}: {}", run.name, verdict.text)))?;
         }
         if !results.summary.is_empty() {
-            say(format!("\n{}\n\n{}", results.summary.notes().join("\n"), table(&results.summary.table())))?;
+            let marked = results.summary.marked_table();
+            say(format!("\n{}\n\n{}", results.summary.notes().join("\n"), table(&marked.table)))?;
+            marked.footnotes.iter().try_for_each(say)?;
         }
         Ok(Exit::Done)
     }

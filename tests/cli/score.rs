@@ -61,12 +61,42 @@ fn a_row_without_a_prediction_is_missing_and_an_unclear_field_is_asked_for() {
         assert_eq!(scratch.json(&format!("{score} --answer-field {}", keys[0]))["solved"]["network"], 1.0);
     }
     scratch.refuses(&format!("{score} --answer-field nothing"), &["no row has 'nothing'"]);
-    write_lines(
-        &scratch,
-        "answers.jsonl",
-        rows.iter().map(|row| json!({"solution": row["solution"], "mine": rows[3]["solution"]})),
-    );
-    assert!(scratch.run(0, score).1.contains("'mine' holds a grid too"));
+}
+
+#[test]
+fn a_reply_under_any_unknown_name_keeps_the_reference_from_being_scored() {
+    let (scratch, _) = with_rows("sudoku --size 4 --count 30");
+    let exported = json_lines(&scratch.ok("export data --format prompts --out -"));
+    let score = "score sudoku data --answers answers.jsonl";
+    for own in
+        ["export data --format prompts --out -", "export data --format jsonl --out -", "solve sudoku data --json"]
+    {
+        scratch.write("answers.jsonl", scratch.ok(own));
+        let scored = scratch.json(score);
+        assert_eq!((&scored["solved"]["network"], &scored["warnings"]), (&json!(1.0), &json!([])), "{own}");
+    }
+    for (path, reply) in [
+        ("responses", json!(["no idea"])),
+        ("turn", json!({"text": "no"})),
+        ("model_said", json!("no idea")),
+        ("model_said", json!("1234123412341234")),
+        ("grid", json!([[1]])),
+        ("metadata.reply", json!("no idea")),
+    ] {
+        let mut rows = exported.clone();
+        *path.split('.').fold(&mut rows[29], |value, key| &mut value[key]) = reply;
+        write_lines(&scratch, "answers.jsonl", rows.clone());
+        scratch.refuses(score, &[path, "line 30", "--answer-field"]);
+        assert_eq!(scratch.json(&format!("{score} --answer-field answer"))["solved"]["network"], 1.0);
+
+        rows[0]["answer"] = json!("1111/1111/1111/1111");
+        write_lines(&scratch, "answers.jsonl", rows);
+        assert!(scratch.json(score)["warnings"][0].as_str().unwrap().contains(path));
+    }
+    scratch.ok("report builtin:sudoku --fresh 0 --boards data --answers mine=answers.jsonl --figures f --out r.html");
+    for file in ["r.html", "f/summary.csv", "f/summary.tex", "f/summary.svg"] {
+        assert!(scratch.read(file).contains("metadata.reply"), "{file}");
+    }
 }
 
 #[test]

@@ -108,12 +108,6 @@ impl AnswerField {
         self.rows_with_models == 0 && !self.found.is_empty()
     }
 
-    /// The other fields of a row that a model's answer could stand in.
-    pub fn unknown_fields<'a>(&self, row: &'a Row) -> impl Iterator<Item = (&'a String, &'a Value)> {
-        let is_known = |key: &str| self.names().iter().any(|name| name.eq_ignore_ascii_case(key));
-        row.fields().iter().filter(move |(key, _)| !is_known(key))
-    }
-
     /// A row's answer. `None` if it is missing.
     pub fn answer<'a>(&self, row: &'a Row) -> Option<&'a Value> {
         let named = self.names().into_iter().filter_map(|name| row.field(name));

@@ -11,7 +11,7 @@ use crate::tally::Tally;
 use crate::{Modes, Result};
 use clap::ValueEnum;
 use gridsmith_data::{Example, Failure};
-use gridsmith_puzzles::text::{self, Written, printable, read_answer};
+use gridsmith_puzzles::text::{self, Written, read_answer};
 use gridsmith_puzzles::{Grid, Size};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, VecDeque};
@@ -90,20 +90,6 @@ impl Judge<'_> {
         }
         judged
     }
-
-    /// Another field of the row that holds something like an answer, where what is scored may be the reference.
-    fn rival_field(&self, board: &Grid, row: &text::Row) -> Option<String> {
-        let puzzle = self.boards.puzzle;
-        let answer = |value| read_answer(puzzle, board, value).ok().map(Written::into_grid);
-        let scored = self.field.answer(row).filter(|_| self.field.may_be_reference()).and_then(answer);
-        let is_rival = |grid: Grid| grid.size == board.size && grid != *board && Some(&grid) != scored.as_ref();
-        let is_board = |value: &serde_json::Value| {
-            text::Row::new(0, value.clone()).into_record(puzzle, &Default::default()).board.as_ref() == Ok(board)
-        };
-        let mut others = self.field.unknown_fields(row).filter(|_| scored.is_some());
-        let (name, _) = others.find(|(_, value)| answer(value).is_some_and(is_rival) && !is_board(value))?;
-        Some(format!("the field '{}' holds a grid too: if that is the model's, use --answer-field", printable(name)))
-    }
 }
 
 #[derive(Default)]
@@ -111,6 +97,8 @@ struct Counts {
     answers: usize,
     read: usize,
     solved: usize,
+    /// Those that were read, and are a solution or the label of their board.
+    like_reference: usize,
     unreadable: usize,
     invalid: usize,
     would_solve: BTreeMap<Coding, usize>,
@@ -127,7 +115,6 @@ pub(super) struct Marker<'a> {
     waiting: VecDeque<Waiting>,
     /// The place of the first board that waits.
     first: usize,
-    has_looked_for_rival: bool,
     tally: Tally,
     counts: Counts,
 }
@@ -148,7 +135,6 @@ impl<'a> Marker<'a> {
             unread_boards: boards.entries(&|_| Ok(()))?,
             waiting: VecDeque::new(),
             first: 0,
-            has_looked_for_rival: false,
             tally: Tally::new(boards.puzzle),
             counts: Counts::default(),
         })
@@ -160,12 +146,6 @@ impl<'a> Marker<'a> {
         self.read_boards(places.max().map_or(0, |last| last + 1), tell)?;
         let (judge, waiting, first) = (&self.judge, &self.waiting, self.first);
         let board_at = |place: &Option<u32>| Some(&waiting[(*place)? as usize - first].entry.example.as_ref()?.board);
-        if !std::mem::replace(&mut self.has_looked_for_rival, true) {
-            let mut rows = batch.iter().take(LISTED_FAULTS);
-            if let Some(warning) = rows.find_map(|(row, place)| judge.rival_field(board_at(place)?, row)) {
-                tell(Event::Warning(format!("{}: {warning}", self.name)))?;
-            }
-        }
         let judged: Vec<Judged> = batch
             .par_iter()
             .map(|(row, place)| board_at(place).map_or_else(Judged::default, |board| judge.judge(board, row)))
@@ -231,6 +211,8 @@ impl<'a> Marker<'a> {
                 continue;
             };
             let right = judged.iter().filter(|judged| judged.solved).count();
+            let is_like_reference = |judged: &&Judged| judged.solved || judged.grid.as_ref() == Some(&example.label);
+            self.counts.like_reference += judged.iter().filter(is_like_reference).count();
             let share = right as f64 / judged.len() as f64;
             self.tally.add_board(example, Modes { network: share, checked: share });
             *self.counts.by_samples.entry((samples, right)).or_default() += 1;
@@ -259,18 +241,16 @@ impl<'a> Marker<'a> {
         row
     }
 
-    pub fn finish(mut self, tell: Listener) -> Result<Scored, Failure> {
+    /// Also says whether every answer that was read repeats the reference.
+    pub fn finish(mut self, tell: Listener) -> Result<(Scored, bool), Failure> {
         self.read_boards(self.join.samples.len(), tell)?;
         self.retire(tell)?;
-        let Marker { judge, join, name, tally, counts, .. } = self;
+        let Marker { judge, join, tally, counts, .. } = self;
         if counts.answers == 0 {
             return Err(judge.boards.none_usable(None));
         }
-        for warning in counts.warnings(judge.coding) {
-            tell(Event::Warning(format!("{name}: {warning}")))?;
-        }
         let none_is_readable = counts.read == 0 && counts.unreadable > 0;
-        Ok(Scored {
+        let scored = Scored {
             score: tally.into_score(),
             answer_field: judge.field.name(),
             joined_by: join.by,
@@ -278,8 +258,10 @@ impl<'a> Marker<'a> {
             answers: counts.answers,
             unreadable_answers: counts.unreadable,
             pass_at: counts.pass_at(),
+            warnings: counts.warnings(judge.coding),
             invalid_records: counts.invalid.max(usize::from(none_is_readable)),
-        })
+        };
+        Ok((scored, counts.read > 0 && counts.like_reference == counts.read))
     }
 }
 

@@ -8,6 +8,7 @@ mod coding;
 mod field;
 mod join;
 mod marker;
+mod reference;
 
 #[allow(deprecated)]
 pub use crate::compat::{Marked, dataset_boards, mark, read_boards};
@@ -19,6 +20,7 @@ use gridsmith_data::{Failure, InFile, InputFile};
 pub use join::JoinedBy;
 use join::{Join, Key};
 use marker::Marker;
+use reference::Rival;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -55,6 +57,8 @@ pub struct Scored {
     /// Where boards have several answers: for each k, the chance that one of k is right.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub pass_at: BTreeMap<usize, f64>,
+    /// What a reader of the figures must know.
+    pub warnings: Vec<String>,
     /// Records of either file that are malformed. A reply without a grid is a failure and no such fault, unless all are.
     #[serde(skip)]
     pub invalid_records: usize,
@@ -82,9 +86,11 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
     let index = boards.index(tell)?;
 
     let mut field = AnswerField::new(answers.options());
+    let mut rival = Rival::default();
     let mut keys = Vec::new();
     for row in answers.answers(puzzle, &index.sizes)? {
         field.note(&row).in_file(Path::new(&name))?;
+        rival.note(&row, answers.options());
         keys.push(Key::of_answer(puzzle, &row, answers.options()));
         if keys.len() % BATCH == 0 {
             tell(Event::Read((index.keys.len() + keys.len()) as u64))?;
@@ -93,7 +99,6 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
     let mut warnings = field.settle().in_file(Path::new(&name))?;
     let join = Join::new(&index.keys, &keys, &mut warnings).in_file(Path::new(&name))?;
     drop(keys);
-    warnings.into_iter().try_for_each(|warning| tell(Event::Warning(format!("{name}: {warning}"))))?;
 
     let mut marker = Marker::new(boards, &index, &join, &field, coding, &name)?;
     let mut rows = answers.answers(puzzle, &index.sizes)?.zip(&join.boards);
@@ -103,5 +108,13 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
         judged += batch.len() as u64;
         tell(Event::Judged(judged, join.boards.len() as u64))?;
     }
-    marker.finish(tell)
+    let (mut scored, repeats_reference) = marker.finish(tell)?;
+    if let Some(scored_field) = scored.answer_field.as_deref().filter(|_| field.may_be_reference()) {
+        warnings.extend(rival.judge(scored_field, repeats_reference).in_file(Path::new(&name))?);
+    }
+    scored.warnings.splice(..0, warnings);
+    for warning in &scored.warnings {
+        tell(Event::Warning(format!("{name}: {warning}")))?;
+    }
+    Ok(scored)
 }

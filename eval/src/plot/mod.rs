@@ -2,9 +2,11 @@
 
 mod axis;
 mod bars;
+mod footnotes;
 
 use axis::Axis;
 pub(crate) use bars::bars;
+pub(crate) use footnotes::with_footnotes;
 use plotters::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -53,7 +53,7 @@ pub fn write_page(
     });
     let page = context! {
         picture => summary.picture().map(Value::from_safe_string),
-        comparison => (!summary.is_empty()).then(|| summary.table()),
+        comparison => (!summary.is_empty()).then(|| summary.marked_table()),
         notes => summary.notes(),
         breakdowns => breakdowns.collect::<Vec<_>>(),
         none_was_seen => runs.iter().all(Assessment::saw_none),

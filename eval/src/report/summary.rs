@@ -1,8 +1,9 @@
 //! The table and the picture that compare runs, with what needs no training beside them.
 
 use super::Assessment;
-use super::tables::Table;
+use super::tables::{Marked, Table};
 use crate::exam::AnsweredSet;
+use crate::outside::Scored;
 use crate::{Score, answer_all, percent, plot};
 use gridsmith_data::{Example, Result};
 use gridsmith_puzzles::search::{EXACT, RULES, Solver};
@@ -19,12 +20,19 @@ struct Line {
     cost: [Option<String>; 3],
     sets: Vec<(&'static str, Score)>,
     verdict: Option<&'static str>,
+    /// What a reader of its figures must know.
+    warnings: Vec<String>,
     is_reference: bool,
 }
 
 impl Line {
     fn untrained(name: &str, given: &str, sets: Vec<(&'static str, Score)>, is_reference: bool) -> Line {
-        Line { name: name.into(), given: given.into(), cost: Default::default(), sets, verdict: None, is_reference }
+        let (name, given) = (name.into(), given.into());
+        Line { name, given, cost: Default::default(), sets, verdict: None, warnings: Vec::new(), is_reference }
+    }
+
+    fn of_answers(name: &str, score: Score, warnings: Vec<String>) -> Line {
+        Line { warnings, ..Line::untrained(name, "unknown", vec![("boards", score)], false) }
     }
 
     fn of(run: &Assessment) -> Line {
@@ -35,7 +43,8 @@ impl Line {
             training.map(|training| format!("{:.0}", training.seconds)),
         ];
         let verdict = run.verdict.as_ref().map(|verdict| verdict.words);
-        Line { cost, verdict, ..Line::untrained(&run.name, run.given, run.examined.evaluation.sets.clone(), false) }
+        let line = Line::untrained(&run.name, run.given, run.examined.evaluation.sets.clone(), false);
+        Line { cost, verdict, warnings: run.warnings.clone(), ..line }
     }
 
     fn set(&self, name: &str) -> Option<&Score> {
@@ -51,9 +60,18 @@ pub struct Summary {
 impl Summary {
     /// `outside` has the name and the score of answers that were made elsewhere to the set `boards`.
     pub fn new(runs: &[Assessment], outside: Vec<(String, Score)>) -> Result<Summary> {
-        let mut lines: Vec<Line> = runs.iter().map(Line::of).collect();
-        let answers = |(name, score): (String, _)| Line::untrained(&name, "unknown", vec![("boards", score)], false);
-        lines.extend(outside.into_iter().map(answers));
+        let outside = outside.into_iter().map(|(name, score)| Line::of_answers(&name, score, Vec::new()));
+        Summary::with_lines(runs, outside)
+    }
+
+    /// The same, but each score keeps its warnings.
+    pub fn with_scored(runs: &[Assessment], outside: Vec<(String, Scored)>) -> Result<Summary> {
+        let outside = outside.into_iter().map(|(name, scored)| Line::of_answers(&name, scored.score, scored.warnings));
+        Summary::with_lines(runs, outside)
+    }
+
+    fn with_lines(runs: &[Assessment], outside: impl Iterator<Item = Line>) -> Result<Summary> {
+        let mut lines: Vec<Line> = runs.iter().map(Line::of).chain(outside).collect();
         let mut notes = kinds_of_fresh(runs);
         if let Some(first) = runs.first().filter(|first| tests(first).next().is_some()) {
             let [constant, rules, exact] = references(first.config.puzzle()?, first)?;
@@ -92,6 +110,26 @@ impl Summary {
     }
 
     pub fn table(&self) -> Table {
+        self.marked_table().table
+    }
+
+    /// The table with a mark on the name of each row that has a warning.
+    pub fn marked_table(&self) -> Marked {
+        let warnings = self.lines.iter().map(|line| line.warnings.clone());
+        Marked::new(self.plain_table(), warnings)
+    }
+
+    /// The same without the marks, and with the warnings in a last column.
+    pub(crate) fn table_with_warnings(&self) -> Table {
+        let mut table = self.plain_table();
+        table[0].push("warnings".into());
+        for (row, line) in table[1..].iter_mut().zip(&self.lines) {
+            row.push(line.warnings.join("; "));
+        }
+        table
+    }
+
+    fn plain_table(&self) -> Table {
         let (tests, main) = (self.tests(), self.main_test());
         let mut headings = Vec::from(["run", "given", "parameters", "boards seen", "seconds"].map(String::from));
         headings.extend(["train"].iter().chain(&tests).map(|set| format!("{set} solved")));
@@ -119,9 +157,14 @@ impl Summary {
     /// As SVG.
     pub fn picture(&self) -> Option<String> {
         let main = self.main_test();
-        let bar = |line: &Line| Some((line.name.clone(), line.set(main)?.solved.network, line.is_reference));
-        let bars: Vec<_> = self.lines.iter().filter_map(bar).filter(|bar| !bar.1.is_nan()).collect();
-        (!bars.is_empty()).then(|| plot::bars(&format!("Boards of the set '{main}' solved, with no retries"), &bars))
+        let Marked { table, footnotes } = self.marked_table();
+        let bar = |(line, row): (&Line, &Vec<String>)| {
+            let share = line.set(main)?.solved.network;
+            (!share.is_nan()).then(|| (row[0].clone(), share, line.is_reference))
+        };
+        let bars: Vec<_> = self.lines.iter().zip(&table[1..]).filter_map(bar).collect();
+        let title = format!("Boards of the set '{main}' solved, with no retries");
+        (!bars.is_empty()).then(|| plot::with_footnotes(plot::bars(&title, &bars), &footnotes))
     }
 }
 

@@ -5,6 +5,33 @@ use crate::{Evaluation, Score, Slice, duration, percent};
 
 pub type Table = Vec<Vec<String>>;
 
+/// A table whose rows point to their warnings.
+#[derive(serde::Serialize)]
+#[non_exhaustive]
+pub struct Marked {
+    pub table: Table,
+    /// Such as "[1] Warning: ...".
+    pub footnotes: Vec<String>,
+}
+
+impl Marked {
+    /// `warnings` are those of each row below the headings. Rows that share a warning share its footnote.
+    pub(crate) fn new(mut table: Table, warnings: impl IntoIterator<Item = Vec<String>>) -> Marked {
+        let mut distinct: Vec<String> = Vec::new();
+        for (row, warnings) in table[1..].iter_mut().zip(warnings) {
+            for warning in warnings {
+                let place = distinct.iter().position(|other| *other == warning).unwrap_or(distinct.len());
+                if place == distinct.len() {
+                    distinct.push(warning);
+                }
+                row[0] += &format!(" [{}]", place + 1);
+            }
+        }
+        let footnotes = distinct.iter().zip(1..).map(|(warning, number)| format!("[{number}] Warning: {warning}."));
+        Marked { table, footnotes: footnotes.collect() }
+    }
+}
+
 fn optional(share: Option<f64>) -> String {
     share.map_or("-".into(), percent)
 }

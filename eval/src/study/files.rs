@@ -3,6 +3,7 @@
 use super::{Breakdown, breakdowns, grade_name};
 use crate::Stratum;
 use crate::draw::write_svg;
+use crate::report::tables::Marked;
 use crate::report::{Assessment, Summary};
 use crate::statistics::Spread;
 use gridsmith_data::export::spreadsheet_text;
@@ -57,15 +58,15 @@ pub fn write_results(path: &Path, runs: &[Assessment]) -> Result<()> {
 }
 
 pub fn write_figures(folder: &Path, runs: &[Assessment], summary: &Summary) -> Result<()> {
-    let table = summary.table();
+    let table = summary.table_with_warnings();
     let blank = |cell: &String| if cell == "-" { String::new() } else { cell.clone() };
     write_csv(&folder.join("summary.csv"), SUMMARY_MARK, table.iter().map(|row| row.iter().map(blank).collect()))?;
-    write_latex(&folder.join("summary.tex"), &summary.notes().join(" "), &table)?;
+    write_latex(&folder.join("summary.tex"), &summary.notes().join(" "), &summary.marked_table())?;
     summary.picture().iter().try_for_each(|svg| write_svg(&folder.join("summary.svg"), svg))?;
     for breakdown in breakdowns(runs) {
         let name = breakdown.name();
         write_csv(&folder.join(format!("{name}.csv")), BREAKDOWN_HEADINGS, breakdown.numbers())?;
-        write_latex(&folder.join(format!("{name}.tex")), &breakdown.caption(), &breakdown.table())?;
+        write_latex(&folder.join(format!("{name}.tex")), &breakdown.caption(), &Marked::new(breakdown.table(), []))?;
         for (name, plot) in breakdown.plots() {
             write_svg(&folder.join(format!("{name}.svg")), &plot.svg())?;
         }
@@ -108,12 +109,17 @@ fn latex_text(text: &str) -> String {
     printable(text).chars().map(escaped).collect()
 }
 
-fn write_latex(path: &Path, caption: &str, table: &[Vec<String>]) -> Result<()> {
+fn write_latex(path: &Path, caption: &str, Marked { table, footnotes }: &Marked) -> Result<()> {
+    const FOOTNOTE_WIDTH: usize = 80;
     let line = |row: &Vec<String>| row.iter().map(|cell| latex_text(cell)).collect::<Vec<_>>().join(" & ") + " \\\\";
     let mut lines = vec![LATEX_MARK.into(), format!("% {}", printable(caption))];
     lines.push(format!("\\begin{{tabular}}{{l{}}}", "r".repeat(table[0].len() - 1)));
     lines.extend(["\\toprule".into(), line(&table[0]), "\\midrule".into()]);
     lines.extend(table[1..].iter().map(line));
-    lines.push("\\bottomrule\n\\end{tabular}\n".into());
+    lines.push("\\bottomrule".into());
+    for text in footnotes.iter().flat_map(|footnote| textwrap::wrap(footnote, FOOTNOTE_WIDTH)) {
+        lines.push(format!("\\multicolumn{{{}}}{{l}}{{\\footnotesize {}}} \\\\", table[0].len(), latex_text(&text)));
+    }
+    lines.push("\\end{tabular}\n".into());
     files::write(path, Existing::ReplaceMarked(LATEX_MARK), lines.join("\n").as_bytes())
 }

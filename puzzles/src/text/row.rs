@@ -16,6 +16,10 @@ pub(super) const ID: [&str; 2] = ["id", "custom_id"];
 const NAME: [&str; 2] = ["name", "source"];
 const RATING: [&str; 2] = ["rating", "difficulty"];
 
+/// What our own files, and the rows that trainers take, say besides the board and its solution.
+const OTHER_KNOWN: [&str; 6] = ["solution", "answer", "attempt", "error", "work", "prompt"];
+const METADATA: &str = "metadata";
+
 /// Words that announce other rules, as a field's name or in the text of one of [`GENRE`].
 const VARIANTS: [&str; 12] = [
     "cage",
@@ -132,6 +136,27 @@ impl Row {
         value::read_board(puzzle, value, None).ok().map(|board| board.grid)
     }
 
+    /// The path of a field that could hold a reply, and that nothing else accounts for: a list, an object, more than a
+    /// word of text, or a run of cells.
+    pub fn unexplained_field(&self, options: &ReadOptions) -> Option<String> {
+        let is_among = |names: &[&str], key: &str| names.iter().any(|name| name.eq_ignore_ascii_case(key));
+        let board = self.board_fields(options).first().map(|&(name, _)| name);
+        let id = self.id(options).map(|(name, _)| name);
+        let is_unexplained = |path: &str, value: &Value| {
+            let is_chosen = is_among(board.as_slice(), path) || is_among(id.as_slice(), path);
+            let is_known = [&ID[..], &NAME, &RATING, &OTHER_KNOWN].iter().any(|names| is_among(names, path));
+            let is_question = value.is_string() && is_among(&BOARD, path);
+            !is_chosen && !is_known && !is_question && could_be_reply(value)
+        };
+        self.fields.iter().find_map(|(key, value)| match value {
+            Value::Object(inner) if key == METADATA => {
+                let mut paths = inner.iter().map(|(name, value)| (format!("{key}.{name}"), value));
+                paths.find(|(path, value)| is_unexplained(path, value)).map(|(path, _)| path)
+            }
+            _ => is_unexplained(key, value).then(|| key.clone()),
+        })
+    }
+
     /// Reads the row as a board with all that came with it.
     pub fn into_record(mut self, puzzle: &dyn Puzzle, options: &ReadOptions) -> Record {
         let mut warnings = std::mem::take(&mut self.warnings);
@@ -209,7 +234,7 @@ impl Row {
 
     /// A warning about a field that announces other rules than the plain ones.
     fn variant(&self) -> Option<String> {
-        let nested = self.field("metadata").and_then(Value::as_object).into_iter().flatten();
+        let nested = self.field(METADATA).and_then(Value::as_object).into_iter().flatten();
         let (key, _) = self.fields.iter().chain(nested).find(|(key, value)| {
             let key = key.to_ascii_lowercase();
             let announces = |text: &str| VARIANTS.iter().any(|word| text.contains(word));
@@ -226,6 +251,21 @@ fn text_of(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         other => other.to_string(),
+    }
+}
+
+fn could_be_reply(value: &Value) -> bool {
+    /// A grid of 3x3.
+    const SHORTEST_RUN: usize = 9;
+    match value {
+        Value::Array(_) | Value::Object(_) => true,
+        Value::String(text) => {
+            // A script without spaces has sentences that look like one word.
+            let is_words = text.trim().contains(|c: char| c.is_whitespace() || "<[{".contains(c) || !c.is_ascii());
+            let is_run = text.len() >= SHORTEST_RUN && !text.contains(|c: char| c.is_alphabetic() || c == ':');
+            is_words || (is_run && !(text.contains('.') && text.parse::<f64>().is_ok()))
+        }
+        _ => false,
     }
 }
 
