@@ -27,6 +27,9 @@ pub struct Report {
     /// The column, or the keys joined by dots, that holds those answers
     #[arg(long, value_name = "PATH", requires = "answers")]
     answer_field: Option<String>,
+    /// The same for the id that joins an answer to its board
+    #[arg(long, value_name = "PATH", requires = "answers")]
+    id_field: Option<String>,
     /// What their numbers mean
     #[arg(long, value_enum, default_value_t, requires = "answers")]
     coding: Coding,
@@ -75,9 +78,10 @@ impl Report {
     fn score(&self, puzzle: &'static dyn Puzzle, file: &Path) -> Result<Scored> {
         let boards = self.exam.exam.boards.as_deref().filter(|&boards| boards != "-");
         let boards = boards.context("--answers needs --boards in a file or a dataset, since they are read again")?;
-        let options = ReadOptions::new(self.exam.exam.format, self.exam.board_field.clone());
+        let mut options = ReadOptions::new(self.exam.exam.format, self.exam.board_field.clone());
+        options.id_field.clone_from(&self.id_field);
         let boards = Boards::open(puzzle, InputFile::from_argument(boards, &options)?, None)?;
-        let mut options = ReadOptions::new(Default::default(), self.exam.board_field.clone());
+        options.format = Default::default();
         options.answer_field.clone_from(&self.answer_field);
         let mut warn = |event| {
             if let Event::Warning(warning) = event {
@@ -87,8 +91,7 @@ impl Report {
         };
         let scored =
             outside::score(&boards, InputFile::new(Input::Path(file.into()), &options), self.coding, &mut warn)?;
-        let what = scored.answer_field.as_ref().map_or("the answers".into(), |name| format!("the field '{name}'"));
-        note(format!("{}: scored {what}, joined to the boards by {}", file.display(), scored.joined_by));
+        note(format!("{}: scored {}", file.display(), scored.method()));
         Ok(scored)
     }
 }

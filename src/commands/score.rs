@@ -66,8 +66,7 @@ impl Score {
             }
             None => self.score(&boards, answers, None)?,
         };
-        let what = scored.answer_field.as_ref().map_or("the answers".into(), |name| format!("the field '{name}'"));
-        note(format!("Scored {what}, joined to the boards by {}, in the coding {}", scored.joined_by, scored.coding));
+        note(format!("Scored {}", scored.method()));
         let text = match self.json {
             true => serde_json::to_string_pretty(&scored)?,
             false => {

@@ -127,6 +127,48 @@ fn answers_are_joined_by_id_or_board_in_any_order() {
 }
 
 #[test]
+fn any_field_that_names_the_boards_comes_before_order() {
+    let (scratch, rows) = with_rows("sudoku --count 4");
+    let prompts = json_lines(&scratch.ok("export data --format prompts --out -"));
+    let reversed = |answer: &dyn Fn(usize) -> Value| {
+        let with_answer = |at: usize| {
+            let mut row = answer(at);
+            row["pred"] = rows[at]["solution"].clone();
+            row
+        };
+        write_lines(&scratch, "answers.jsonl", (0..4).rev().map(with_answer));
+    };
+    let joined = |boards: &str| {
+        let scored = scratch.json(&format!("score sudoku {boards} --answers answers.jsonl"));
+        assert_eq!(scored["solved"]["network"], 1.0, "{}", scratch.read("answers.jsonl"));
+        scored["id_field"].as_str().map(String::from)
+    };
+    reversed(&|at| json!({"id": format!("request-{at}"), "custom_id": rows[at]["id"]}));
+    assert_eq!(joined("data").unwrap(), "custom_id");
+    scratch.refuses("score sudoku data --answers answers.jsonl --id-field custom-id", &["'custom-id'", "'custom_id'"]);
+    reversed(&|at| json!({"doc": {"task": rows[at]["id"]}}));
+    assert_eq!(joined("data").unwrap(), "doc.task");
+    reversed(&|at| json!({"asked": [{"role": "user", "content": prompts[at]["question"]}]}));
+    assert_eq!(joined("data"), None);
+
+    write_lines(&scratch, "numbered.jsonl", (0..4).map(|at| json!({"task_id": at, "board": rows[at]["board"]})));
+    reversed(&|at| json!({"sample_id": 0, "reward": at % 2, "number": at}));
+    assert_eq!(joined("numbered.jsonl").unwrap(), "number");
+    reversed(&|at| json!({"rank": 3 - at, "number": at}));
+    scratch.refuses("score sudoku numbered.jsonl --answers answers.jsonl", &["'number' and 'rank'", "--id-field"]);
+    reversed(&|_| json!({"sample_id": 0}));
+    let scored = scratch.json("score sudoku numbered.jsonl --answers answers.jsonl");
+    assert!(scored["warnings"][0].as_str().unwrap().contains("out of order"));
+
+    let long = |at: usize, field: &str, of: &str| {
+        format!("{{\"id\": {}{at}, \"{field}\": {}}}\n", "7".repeat(30), rows[at][of])
+    };
+    scratch.write("long.jsonl", (0..4).map(|at| long(at, "board", "board")).collect::<String>());
+    scratch.write("answers.jsonl", (0..4).rev().map(|at| long(at, "pred", "solution")).collect::<String>());
+    assert_eq!(joined("long.jsonl").unwrap(), "id");
+}
+
+#[test]
 fn several_answers_to_a_board_are_samples() {
     let (scratch, rows) = with_rows("lightup --count 4");
     // Of four samples each, the boards have 4, 1 and 0 right ones, and the last has no answer.

@@ -1,13 +1,11 @@
 //! Which field of a file's rows holds the answer. It is decided for the whole file, so that a row without a model's
 //! answer never falls back on the reference beside it.
 
-use gridsmith_puzzles::text::{ReadOptions, Row, printable};
+use gridsmith_puzzles::text::{REPLY_FIELDS, ReadOptions, Row, printable};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-/// The names of what a model gave.
-const MODELS: [&str; 7] = ["prediction", "predict", "pred", "output", "response", "completion", "generation"];
-/// Without any of those, these hold the answer. With one, they are the reference.
+/// Without any of [`REPLY_FIELDS`], these hold the answer. With one, they are the reference.
 const SOLUTIONS: [&str; 2] = ["solution", "answer"];
 /// Where `solve` puts a failed try, beside a null `solution`.
 const ATTEMPT: &str = "attempt";
@@ -49,7 +47,7 @@ impl AnswerField {
         self.first_keys.get_or_insert_with(|| (row.line(), row.keys()));
         let models = match &self.named {
             Some(path) => present(row, &[path]),
-            None => present(row, &MODELS),
+            None => present(row, &REPLY_FIELDS),
         };
         if let [first, second, ..] = models[..] {
             return Err(ask(row.line(), &format!("'{first}' and '{second}' may each be the answer"), &row.keys()));
@@ -88,7 +86,7 @@ impl AnswerField {
     fn names(&self) -> Vec<&str> {
         match &self.named {
             Some(path) => vec![path],
-            None if self.rows_with_models > 0 => MODELS.to_vec(),
+            None if self.rows_with_models > 0 => REPLY_FIELDS.to_vec(),
             None => [&SOLUTIONS[..], &[ATTEMPT]].concat(),
         }
     }
@@ -114,7 +112,7 @@ impl AnswerField {
         let mut value = row.unnamed().into_iter().chain(named).find(|value| !value.is_null())?;
         // A model's structured output may wrap its answer once more.
         if let Some(fields) = value.as_object() {
-            let mut inner = MODELS.iter().chain(&SOLUTIONS).filter_map(|&name| fields.get(name));
+            let mut inner = REPLY_FIELDS.iter().chain(&SOLUTIONS).filter_map(|&name| fields.get(name));
             if let (Some(only), None) = (inner.next(), inner.next()) {
                 value = only;
             }

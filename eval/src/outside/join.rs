@@ -3,6 +3,7 @@
 use gridsmith_puzzles::text::{ReadOptions, Row};
 use gridsmith_puzzles::{Grid, Puzzle};
 use serde::Serialize;
+use serde_json::Value;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroU64;
 
@@ -19,21 +20,21 @@ pub enum JoinedBy {
 /// Hashes of the id and the cells of a board, or of those that an answer names. A million take 24 MB.
 #[derive(Clone, Copy)]
 pub(super) struct Key {
-    id: Option<NonZeroU64>,
-    board: Option<NonZeroU64>,
+    pub id: Option<NonZeroU64>,
+    pub board: Option<NonZeroU64>,
     line: u32,
     /// A null or a broken line, which holds a place and can name nothing.
-    is_void: bool,
+    pub is_void: bool,
 }
 
-fn hash(value: impl Hash) -> NonZeroU64 {
+pub(super) fn hash(value: impl Hash) -> NonZeroU64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     NonZeroU64::new(hasher.finish()).unwrap_or(NonZeroU64::MIN)
 }
 
 /// pandas turns the ids 7 and 8 into 7.0 and 8.0 where a third is missing.
-fn hash_id(id: &str) -> NonZeroU64 {
+pub(super) fn hash_id(id: &str) -> NonZeroU64 {
     let whole = id.strip_suffix(".0").filter(|digits| digits.parse::<i64>().is_ok());
     hash(whole.unwrap_or(id))
 }
@@ -43,32 +44,48 @@ impl Key {
         Key { id: id.map(hash_id), board: board.map(hash), line: 0, is_void: board.is_none() }
     }
 
-    pub fn of_answer(puzzle: &dyn Puzzle, row: &Row, options: &ReadOptions) -> Key {
-        let id = row.id(options).map(|(_, id)| id.as_str().map_or_else(|| hash_id(&id.to_string()), hash_id));
+    pub fn of_answer(puzzle: &dyn Puzzle, row: &Row, id: Option<&Value>, options: &ReadOptions) -> Key {
+        let id = id.map(|id| id.as_str().map_or_else(|| hash_id(&id.to_string()), hash_id));
         let board = row.named_board(puzzle, options).map(hash);
-        let is_null = |value: &serde_json::Value| value.is_null();
-        let is_void = row.fault().is_some() || row.unnamed().into_iter().chain(row.fields().values()).all(is_null);
+        let is_void =
+            row.fault().is_some() || row.unnamed().into_iter().chain(row.fields().values()).all(Value::is_null);
         Key { id, board, line: u32::try_from(row.line()).unwrap_or(u32::MAX), is_void }
     }
 }
 
 /// The places of the boards, sorted by one of their hashes.
-struct Lookup<'a> {
+pub(super) struct Lookup<'a> {
     boards: &'a [Key],
     hash: fn(&Key) -> Option<NonZeroU64>,
     places: Vec<u32>,
 }
 
 impl<'a> Lookup<'a> {
+    pub fn by_id(boards: &'a [Key]) -> Self {
+        Lookup::new(boards, |key| key.id)
+    }
+
     fn new(boards: &'a [Key], hash: fn(&Key) -> Option<NonZeroU64>) -> Self {
         let mut places: Vec<u32> = (0..boards.len() as u32).collect();
         places.sort_unstable_by_key(|&place| (hash(&boards[place as usize]), place));
         Lookup { boards, hash, places }
     }
 
+    pub fn boards(&self) -> usize {
+        self.boards.len()
+    }
+
+    pub fn has(&self, wanted: Option<NonZeroU64>) -> bool {
+        !self.having(wanted).is_empty()
+    }
+
     /// The boards that have this answer's hash, in their order.
     fn find(&self, answer: &Key) -> &[u32] {
-        let Some(wanted) = (self.hash)(answer) else { return &[] };
+        self.having((self.hash)(answer))
+    }
+
+    fn having(&self, wanted: Option<NonZeroU64>) -> &[u32] {
+        let Some(wanted) = wanted else { return &[] };
         let of = |place: &u32| (self.hash)(&self.boards[*place as usize]);
         let start = self.places.partition_point(|place| of(place) < Some(wanted));
         let end = self.places.partition_point(|place| of(place) <= Some(wanted));
@@ -85,8 +102,9 @@ pub(super) struct Join {
 }
 
 impl Join {
-    pub fn new(boards: &[Key], answers: &[Key], warnings: &mut Vec<String>) -> Result<Join, String> {
-        let (by_id, by_board) = (Lookup::new(boards, |key| key.id), Lookup::new(boards, |key| key.board));
+    pub fn new(by_id: &Lookup, answers: &[Key], warnings: &mut Vec<String>) -> Result<Join, String> {
+        let boards = by_id.boards;
+        let by_board = Lookup::new(boards, |key| key.board);
         let names_ids = answers.iter().any(|answer| !by_id.find(answer).is_empty());
         let names_boards = answers.iter().any(|answer| answer.board.is_some());
         let is_in_place = |(answer, board): (&Key, &Key)| match (answer.board, board.board) {
@@ -97,7 +115,7 @@ impl Join {
         if !is_in_order && !names_ids && !names_boards {
             return Err(format!(
                 "it holds more answers than the {} boards: are they for another split? Several answers to one board \
-                 need its id",
+                 need its id: see --id-field",
                 boards.len()
             ));
         }
@@ -118,7 +136,7 @@ impl Join {
                 true => Some(place),
                 false if answer.is_void => None,
                 false => Some(
-                    choose(answer, &by_id, &by_board, &mut turns)
+                    choose(answer, by_id, &by_board, &mut turns)
                         .map_err(|cause| format!("line {}: {cause}", answer.line))?,
                 ),
             };

@@ -5,7 +5,8 @@
 use super::boards::{Entries, Index};
 use super::field::AnswerField;
 use super::join::Join;
-use super::{BATCH, Boards, Coding, Entry, Event, Listener, Row, Scored};
+use super::misplaced::Misplaced;
+use super::{BATCH, Boards, Coding, Entry, Event, JoinedBy, Listener, Row, Scored};
 use crate::statistics::pass_at;
 use crate::tally::Tally;
 use crate::{Modes, Result};
@@ -115,6 +116,7 @@ pub(super) struct Marker<'a> {
     waiting: VecDeque<Waiting>,
     /// The place of the first board that waits.
     first: usize,
+    misplaced: Misplaced,
     tally: Tally,
     counts: Counts,
 }
@@ -135,6 +137,7 @@ impl<'a> Marker<'a> {
             unread_boards: boards.entries(&|_| Ok(()))?,
             waiting: VecDeque::new(),
             first: 0,
+            misplaced: Misplaced::default(),
             tally: Tally::new(boards.puzzle),
             counts: Counts::default(),
         })
@@ -213,6 +216,10 @@ impl<'a> Marker<'a> {
             let right = judged.iter().filter(|judged| judged.solved).count();
             let is_like_reference = |judged: &&Judged| judged.solved || judged.grid.as_ref() == Some(&example.label);
             self.counts.like_reference += judged.iter().filter(is_like_reference).count();
+            if self.join.by == JoinedBy::Order {
+                let failed = judged.iter().filter(|judged| !judged.solved);
+                self.misplaced.note(&example.label, failed.filter_map(|judged| judged.grid.as_ref()));
+            }
             let share = right as f64 / judged.len() as f64;
             self.tally.add_board(example, Modes { network: share, checked: share });
             *self.counts.by_samples.entry((samples, right)).or_default() += 1;
@@ -245,20 +252,23 @@ impl<'a> Marker<'a> {
     pub fn finish(mut self, tell: Listener) -> Result<(Scored, bool), Failure> {
         self.read_boards(self.join.samples.len(), tell)?;
         self.retire(tell)?;
-        let Marker { judge, join, tally, counts, .. } = self;
+        let Marker { judge, join, misplaced, tally, counts, .. } = self;
         if counts.answers == 0 {
             return Err(judge.boards.none_usable(None));
         }
         let none_is_readable = counts.read == 0 && counts.unreadable > 0;
+        let mut warnings = counts.warnings(judge.coding);
+        warnings.extend(misplaced.warning(counts.solved));
         let scored = Scored {
             score: tally.into_score(),
             answer_field: judge.field.name(),
             joined_by: join.by,
+            id_field: None,
             coding: judge.coding,
             answers: counts.answers,
             unreadable_answers: counts.unreadable,
             pass_at: counts.pass_at(),
-            warnings: counts.warnings(judge.coding),
+            warnings,
             invalid_records: counts.invalid.max(usize::from(none_is_readable)),
         };
         Ok((scored, counts.read > 0 && counts.like_reference == counts.read))

@@ -8,6 +8,8 @@ mod coding;
 mod field;
 mod join;
 mod marker;
+mod misplaced;
+mod naming;
 mod reference;
 
 #[allow(deprecated)]
@@ -17,9 +19,11 @@ pub use boards::{Boards, Entry};
 pub use coding::Coding;
 use field::AnswerField;
 use gridsmith_data::{Failure, InFile, InputFile};
+use gridsmith_puzzles::text::printable;
 pub use join::JoinedBy;
-use join::{Join, Key};
+use join::{Join, Lookup};
 use marker::Marker;
+use naming::Naming;
 use reference::Rival;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -49,6 +53,8 @@ pub struct Scored {
     /// `None` if the answers stand under no name.
     pub answer_field: Option<String>,
     pub joined_by: JoinedBy,
+    /// The field whose values named the boards, if they were joined by id.
+    pub id_field: Option<String>,
     pub coding: Coding,
     /// The answers that were judged, of which a board has at least one, if only a missing one.
     pub answers: usize,
@@ -62,6 +68,16 @@ pub struct Scored {
     /// Records of either file that are malformed. A reply without a grid is a failure and no such fault, unless all are.
     #[serde(skip)]
     pub invalid_records: usize,
+}
+
+impl Scored {
+    /// What was scored, and how, for the user.
+    pub fn method(&self) -> String {
+        let quoted = |name: &String| format!("the field '{}'", printable(name));
+        let what = self.answer_field.as_ref().map_or("the answers".into(), quoted);
+        let by = self.id_field.as_ref().map_or(self.joined_by.to_string(), |name| format!("id, in {}", quoted(name)));
+        format!("{what}, joined to the boards by {by}, in the coding {}", self.coding)
+    }
 }
 
 /// What happens while answers are scored.
@@ -87,17 +103,19 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
 
     let mut field = AnswerField::new(answers.options());
     let mut rival = Rival::default();
-    let mut keys = Vec::new();
+    let by_id = Lookup::by_id(&index.keys);
+    let mut naming = Naming::new(puzzle, answers.options(), &by_id);
     for row in answers.answers(puzzle, &index.sizes)? {
         field.note(&row).in_file(Path::new(&name))?;
         rival.note(&row, answers.options());
-        keys.push(Key::of_answer(puzzle, &row, answers.options()));
-        if keys.len() % BATCH == 0 {
-            tell(Event::Read((index.keys.len() + keys.len()) as u64))?;
+        naming.note(&row);
+        if naming.rows().is_multiple_of(BATCH) {
+            tell(Event::Read((index.keys.len() + naming.rows()) as u64))?;
         }
     }
     let mut warnings = field.settle().in_file(Path::new(&name))?;
-    let join = Join::new(&index.keys, &keys, &mut warnings).in_file(Path::new(&name))?;
+    let (keys, id_field) = naming.settle().in_file(Path::new(&name))?;
+    let join = Join::new(&by_id, &keys, &mut warnings).in_file(Path::new(&name))?;
     drop(keys);
 
     let mut marker = Marker::new(boards, &index, &join, &field, coding, &name)?;
@@ -112,6 +130,7 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
     if let Some(scored_field) = scored.answer_field.as_deref().filter(|_| field.may_be_reference()) {
         warnings.extend(rival.judge(scored_field, repeats_reference).in_file(Path::new(&name))?);
     }
+    scored.id_field = id_field.filter(|_| join.by == JoinedBy::Id);
     scored.warnings.splice(..0, warnings);
     for warning in &scored.warnings {
         tell(Event::Warning(format!("{name}: {warning}")))?;

@@ -24,7 +24,7 @@ pub use container::{MAX_DOCUMENT_BYTES, Rows, parse_json};
 pub use lines::{Line, Lines, MAX_LINE_BYTES};
 pub use prompt::{earns_reward, write_answer, write_prompt};
 pub use reader::{Format, ReadOptions, Reader};
-pub use row::Row;
+pub use row::{REPLY_FIELDS, Row};
 pub(crate) use tokens::code_of;
 pub use url::write_url;
 pub use value::{Written, are_flattened, read_answer};

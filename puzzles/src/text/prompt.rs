@@ -1,7 +1,11 @@
 //! Puzzles as questions for a language model, and the reward for its replies.
 
-use super::read_answer;
+use super::value::read_board;
+use super::{Format, read_answer};
 use crate::{Grid, Puzzle};
+
+const BEFORE_BOARD: &str = "The board:";
+const AFTER_BOARD: &str = "Write the finished grid";
 
 /// The rules, the board, and the form of the answer.
 pub fn write_prompt(puzzle: &dyn Puzzle, board: &Grid) -> String {
@@ -9,10 +13,16 @@ pub fn write_prompt(puzzle: &dyn Puzzle, board: &Grid) -> String {
     let (title, rules, form) = (facts.title, facts.notation.rules(board.size), facts.notation.answer_form());
     let grid = spaced_rows(puzzle, board, None);
     format!(
-        "Solve this {title} puzzle of {rows} rows and {cols} columns.\n\n{rules}\n\nThe board:\n\n{grid}\n\n\
-         Write the finished grid in the same layout: {rows} lines of {cols} cells, with a space between cells. {form} \
+        "Solve this {title} puzzle of {rows} rows and {cols} columns.\n\n{rules}\n\n{BEFORE_BOARD}\n\n{grid}\n\n\
+         {AFTER_BOARD} in the same layout: {rows} lines of {cols} cells, with a space between cells. {form} \
          Give exactly one grid, and put it at the end of your reply between <answer> and </answer>."
     )
+}
+
+/// The board of each of our prompts in a text.
+pub(super) fn boards_in(puzzle: &dyn Puzzle, text: &str) -> impl Iterator<Item = Grid> {
+    let shown = text.split(BEFORE_BOARD).skip(1).filter_map(|rest| rest.split_once(AFTER_BOARD));
+    shown.filter_map(move |(grid, _)| Some(read_board(puzzle, &grid.trim().into(), Some(Format::Grid)).ok()?.grid))
 }
 
 /// An answer in the form that the prompt asks for, without the element around it.

@@ -1,7 +1,7 @@
 //! What passes between the reader's layers: a record's values under their names, before any is read as a grid.
 
 use super::value::{self, SPREADSHEET, Written, read_answer};
-use super::{Format, ReadOptions, Record, excerpt, printable, read_codes, tokens};
+use super::{Format, ReadOptions, Record, excerpt, printable, prompt, read_codes, tokens};
 use crate::{Grid, Puzzle};
 use serde_json::{Map, Value};
 
@@ -12,6 +12,9 @@ pub(super) const BOARD: [&str; 13] = [
 ];
 pub(super) const LABEL: [&str; 5] = ["solution", "solutions", "answer", "label", "solved"];
 pub(super) const ID: [&str; 2] = ["id", "custom_id"];
+const ID_WORDS: [&str; 6] = ["id", "uid", "uuid", "idx", "index", "key"];
+/// The names of what a model gave.
+pub const REPLY_FIELDS: [&str; 7] = ["prediction", "predict", "pred", "output", "response", "completion", "generation"];
 /// These name a board in what is written about it, but are too often the same for many to join answers by.
 const NAME: [&str; 2] = ["name", "source"];
 const RATING: [&str; 2] = ["rating", "difficulty"];
@@ -116,6 +119,45 @@ impl Row {
         options.id_field.as_deref().and_then(|path| self.first_of(&[path])).or_else(|| self.first_of(&ID))
     }
 
+    /// Whether a field's name ends in a word such as `id` or `index`.
+    pub fn is_named_like_id(path: &str) -> bool {
+        let last_word = path.rsplit(['_', '.', '-', ' ']).next().unwrap_or(path);
+        path.ends_with("Id") || ID_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last_word))
+    }
+
+    /// Its numbers and its texts of one line, each with its path. Objects are looked into, and lists are not.
+    pub fn words(&self) -> Vec<(String, String)> {
+        fn gather(fields: &Map<String, Value>, start: &str, words: &mut Vec<(String, String)>) {
+            for (key, value) in fields {
+                match value {
+                    Value::Object(inner) => gather(inner, &format!("{start}{key}."), words),
+                    Value::String(text) if text.contains('\n') => {}
+                    Value::String(_) | Value::Number(_) => words.push((format!("{start}{key}"), text_of(value))),
+                    _ => {}
+                }
+            }
+        }
+        let mut words = Vec::new();
+        gather(&self.fields, "", &mut words);
+        words
+    }
+
+    /// The board of one of our prompts, anywhere in the row. Examples come before a prompt, and a reply after it.
+    pub fn prompted_board(&self, puzzle: &dyn Puzzle) -> Option<Grid> {
+        fn boards_in(puzzle: &dyn Puzzle, value: &Value) -> Vec<Grid> {
+            match value {
+                Value::String(text) => prompt::boards_in(puzzle, text).collect(),
+                Value::Array(items) => items.iter().flat_map(|item| boards_in(puzzle, item)).collect(),
+                Value::Object(fields) => fields.values().flat_map(|field| boards_in(puzzle, field)).collect(),
+                _ => Vec::new(),
+            }
+        }
+        let is_reply = |key: &str| REPLY_FIELDS.iter().any(|name| name.eq_ignore_ascii_case(key));
+        let (replies, others): (Vec<_>, Vec<_>) = self.fields.iter().partition(|(key, _)| is_reply(key));
+        let asked = others.into_iter().find_map(|(_, value)| boards_in(puzzle, value).pop());
+        asked.or_else(|| replies.into_iter().find_map(|(_, value)| boards_in(puzzle, value).into_iter().next()))
+    }
+
     /// The fields that may hold the board, best first. A word there, such as the puzzle's name, is passed over.
     fn board_fields<'a>(&'a self, options: &'a ReadOptions) -> Vec<(&'a str, &'a Value)> {
         if let Some(path) = &options.board_field {
@@ -167,6 +209,7 @@ impl Row {
         if !self.fields.is_empty() {
             record.label = record.board.as_ref().ok().and_then(|board| self.read_label(puzzle, board));
             let id = self.id(options).or_else(|| self.first_of(&NAME)).map(|(_, id)| id);
+            let id = id.or_else(|| self.own_id());
             record.id = id.map(text_of);
             record.id_is_number = id.is_some_and(Value::is_number);
             record.rating = self.first_of(&RATING).map(|(_, rating)| text_of(rating));
@@ -174,6 +217,12 @@ impl Row {
         }
         record.warning = (!warnings.is_empty()).then(|| warnings.join("; "));
         record
+    }
+
+    /// An id under a name such as `puzzle_id`.
+    fn own_id(&self) -> Option<&Value> {
+        let is_id = |key: &str, value: &Value| Row::is_named_like_id(key) && (value.is_string() || value.is_number());
+        self.fields.iter().find(|(key, value)| is_id(key, value)).map(|(_, value)| value)
     }
 
     /// An error has the line at fault.

@@ -1,6 +1,7 @@
 //! JSON Lines, or JSON values that span lines. A list of records is a file of them.
 
 use super::Expected;
+use super::python_json::strict;
 use super::text::Text;
 use crate::text::tokens::{self, Kind};
 use crate::text::value::PROBE_ROWS;
@@ -13,7 +14,7 @@ use std::collections::VecDeque;
 pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 
 pub fn parse_json(text: &str) -> Result<Value, String> {
-    serde_json::from_str(text).map_err(|error| {
+    serde_json::from_str(&strict(text)).map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column ", " at column ");
         let cause = cause.replace("recursion limit exceeded", "it nests past the limit of 127 levels");
         format!("this is not valid JSON: {cause}")
@@ -79,6 +80,7 @@ impl Json {
                 Ok(text) => text,
                 Err(cause) => return Some(Row::faulty(first.number, cause)),
             };
+            let text = if text.starts_with('[') { strict(&text) } else { text.as_str().into() };
             match records(expected, &text) {
                 Some(records) => self.wait_for(records, &text, first.number),
                 None => return Some(read(first.number, &text)),

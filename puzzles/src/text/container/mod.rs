@@ -4,6 +4,7 @@ mod block;
 mod json;
 mod listed;
 mod paper;
+mod python_json;
 mod table;
 mod text;
 
