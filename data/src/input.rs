@@ -1,6 +1,6 @@
 //! Where boards and answers come from: a file, standard input, a dataset, or the command line itself.
 
-use crate::{Dataset, Error, Failure, InFile, Result, npy};
+use crate::{Dataset, Error, Failure, InFile, Result, Split, npy, parquet_rows};
 use flate2::read::MultiGzDecoder;
 use gridsmith_puzzles::text::{self, Format, ReadOptions, Reader, Record, Row, Rows, printable};
 use gridsmith_puzzles::{Puzzle, Size};
@@ -11,9 +11,8 @@ use tempfile::NamedTempFile;
 
 const GZIP: &[u8] = b"\x1f\x8b";
 /// How the files begin that people may bring and that are not read, and what to do about each.
-const UNREAD: [(&[u8], &str); 6] = [
+const UNREAD: [(&[u8], &str); 5] = [
     (b"PK\x03\x04", "this is a zip archive, as .npz and .xlsx files are: unzip it, or save it as .npy or CSV"),
-    (b"PAR1", "this is a Parquet file: save it as JSON Lines or CSV"),
     (b"BZh9", "this is compressed with bzip2: unpack it, or use gzip"),
     (b"\xfd7zXZ", "this is compressed with xz: unpack it, or use gzip"),
     (b"\x28\xb5\x2f\xfd", "this is compressed with zstd: unpack it, or use gzip"),
@@ -22,13 +21,14 @@ const UNREAD: [(&[u8], &str); 6] = [
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
-    /// A text file, a `.npy` file or a dataset's folder.
+    /// A text, `.npy` or Parquet file, or the folder of a dataset or of its Parquet export.
     Path(PathBuf),
     Stdin,
     Text(Vec<u8>),
 }
 
 pub(crate) type Records = Box<dyn Iterator<Item = Record>>;
+type Answers = Box<dyn Iterator<Item = Row>>;
 
 impl Input {
     /// An argument is a file if there is one of that name, `-`, or else a puzzle, unless it looks like a file's name.
@@ -70,6 +70,7 @@ pub struct InputFile {
 enum Opened {
     Text(Box<dyn Read>),
     Array(npy::Numbers),
+    Parquet(Box<dyn Iterator<Item = Row>>),
 }
 
 impl InputFile {
@@ -102,16 +103,28 @@ impl InputFile {
 
     /// The folder, if it is a dataset's.
     pub fn folder(&self) -> Option<&Path> {
-        self.path().filter(|path| path.is_dir())
+        self.path().filter(|path| path.is_dir() && self.exported_files(None).is_empty())
+    }
+
+    fn exported_files(&self, only: Option<Split>) -> Vec<PathBuf> {
+        self.path().map_or(Vec::new(), |folder| parquet_rows::exported_files(folder, only))
+    }
+
+    /// The file of one split, if this is the folder of a Parquet export that has it.
+    pub fn exported_split(&self, split: Split) -> Option<InputFile> {
+        Some(InputFile::new(Input::Path(self.exported_files(Some(split)).pop()?), &self.options))
+    }
+
+    /// The file at `path`, or those of the export there.
+    fn files(&self, path: &Path) -> Result<Vec<File>, Failure> {
+        let paths = if path.is_dir() { self.exported_files(None) } else { vec![path.into()] };
+        paths.iter().map(|path| File::open(path).in_file(path)).collect()
     }
 
     /// The same input, fit to be read more than once: a pipe is copied into a temporary file.
     pub fn rereadable(mut self) -> Result<InputFile, Failure> {
         if self.path().is_none() && !matches!(self.input, Input::Text(_)) && self.copy.is_none() {
-            let mut bytes = self.bytes()?;
-            let mut copy = NamedTempFile::new().in_file(&std::env::temp_dir())?;
-            io::copy(&mut bytes, &mut copy).in_file(Path::new(&self.name()))?;
-            self.copy = Some(copy);
+            self.copy = Some(spooled(self.bytes()?, Path::new(&self.name()))?);
         }
         Ok(self)
     }
@@ -119,7 +132,10 @@ impl InputFile {
     pub(crate) fn bytes(&self) -> Result<Box<dyn Read>, Failure> {
         Ok(match (&self.copy, &self.input) {
             (Some(copy), _) => Box::new(copy.reopen().in_file(copy.path())?),
-            (None, Input::Path(path)) => Box::new(File::open(path).in_file(path)?),
+            (None, Input::Path(path)) => {
+                let nothing: Box<dyn Read> = Box::new(io::empty());
+                self.files(path)?.into_iter().fold(nothing, |earlier, file| Box::new(earlier.chain(file)))
+            }
             (None, Input::Stdin) => Box::new(io::stdin()),
             (None, Input::Text(text)) => Box::new(Cursor::new(text.clone())),
         })
@@ -128,6 +144,7 @@ impl InputFile {
     fn open(&self) -> Result<Opened, Failure> {
         let name = PathBuf::from(self.name());
         let (mut start, mut bytes) = peek(self.bytes()?).in_file(&name)?;
+        let plain_file = self.path().filter(|_| !start.starts_with(GZIP));
         if start.starts_with(GZIP) {
             (start, bytes) = peek(Box::new(MultiGzDecoder::new(bytes))).in_file(&name)?;
         } else if let Some(path) = self.path().filter(|_| start == npy::MAGIC) {
@@ -136,6 +153,14 @@ impl InputFile {
         }
         if let Some((_, cause)) = UNREAD.iter().find(|(magic, _)| start.starts_with(magic)) {
             return Err(Failure::new(&name, *cause));
+        }
+        if start.starts_with(parquet_rows::MAGIC) {
+            // Parquet is read from its end, which a stream does not allow.
+            let files = match plain_file {
+                Some(path) => self.files(path)?,
+                None => vec![spooled(bytes, &name)?.into_file()],
+            };
+            return Ok(Opened::Parquet(Box::new(parquet_rows::read(files, &name)?)));
         }
         Ok(if start == npy::MAGIC {
             Opened::Array(npy::Numbers::read(bytes).in_file(&name)?)
@@ -152,6 +177,7 @@ impl InputFile {
         let options = self.options.clone();
         let mut numbers = match self.open()? {
             Opened::Text(bytes) => return Ok(Box::new(Reader::with_options(puzzle, bytes, &options))),
+            Opened::Parquet(rows) => return Ok(Box::new(rows.map(move |row| row.into_record(puzzle, &options)))),
             Opened::Array(numbers) => numbers,
         };
         let is_flat = match options.format {
@@ -164,23 +190,39 @@ impl InputFile {
     }
 
     /// Streams its answers to boards of these sizes.
-    pub fn answers(
+    pub fn answers(&self, puzzle: &'static dyn Puzzle, sizes: &[Size]) -> Result<Answers, Failure> {
+        self.answers_to(puzzle, sizes, None)
+    }
+
+    /// The same, given the number of boards. Where there is one, a text file may be one whole reply.
+    pub fn answers_to(
         &self,
         puzzle: &'static dyn Puzzle,
         sizes: &[Size],
-    ) -> Result<Box<dyn Iterator<Item = Row>>, Failure> {
+        boards: Option<usize>,
+    ) -> Result<Answers, Failure> {
         let name = PathBuf::from(self.name());
         if self.folder().is_some() {
             return Err(Failure::new(&name, "this is a folder, where a file of answers is wanted"));
         }
         Ok(match self.open()? {
-            Opened::Text(bytes) => Box::new(Rows::of_answers(puzzle, bytes, &self.options, sizes)),
+            Opened::Text(bytes) => {
+                let rows = Rows::of_answers(puzzle, bytes, &self.options, sizes);
+                Box::new(if boards == Some(1) { rows.for_one_board() } else { rows })
+            }
+            Opened::Parquet(rows) => rows,
             Opened::Array(numbers) => {
                 let is_one_grid = sizes.iter().any(|size| numbers.shape() == [size.rows, size.cols]);
                 Box::new(numbers.into_rows(!is_one_grid).in_file(&name)?)
             }
         })
     }
+}
+
+fn spooled(mut stream: Box<dyn Read>, name: &Path) -> Result<NamedTempFile, Failure> {
+    let mut copy = NamedTempFile::new().in_file(&std::env::temp_dir())?;
+    io::copy(&mut stream, &mut copy).in_file(name)?;
+    Ok(copy)
 }
 
 /// The first few bytes of a stream, and the whole stream.

@@ -35,6 +35,7 @@ mod merge;
 pub mod npy;
 mod open_shards;
 pub mod overlap;
+mod parquet_rows;
 mod readme;
 mod rows;
 mod select;

@@ -5,7 +5,6 @@ use gridsmith_puzzles::{Grid, Puzzle, text};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
 
 fn board_of(puzzle: &str, board: &Packed) -> PyResult<(&'static dyn Puzzle, Grid)> {
     let puzzle = puzzle_named(puzzle)?;
@@ -74,9 +73,8 @@ pub fn answer_text(puzzle: &str, board: Packed, answer: Packed) -> PyResult<Stri
 }
 
 #[pyfunction]
-pub fn reward(py: Python, puzzle: &str, board: Packed, reply: &Bound<PyString>) -> PyResult<bool> {
+pub fn reward(py: Python, puzzle: &str, board: Packed, reply_as_json: &str) -> PyResult<f64> {
     let (puzzle, board) = board_of(puzzle, &board)?;
-    // A model's text may hold half a surrogate pair.
-    let reply = reply.to_string_lossy().into_owned();
-    Ok(py.detach(|| text::earns_reward(puzzle, &board, reply)))
+    let reply = text::parse_json(reply_as_json).map_err(PyValueError::new_err)?;
+    Ok(py.detach(|| text::reward(puzzle, &board, &reply)))
 }

@@ -9,6 +9,7 @@ mod faults;
 mod generate;
 #[cfg(feature = "networks")]
 mod machine;
+mod replies;
 mod score;
 mod solve;
 #[cfg(feature = "networks")]

@@ -3,6 +3,7 @@ import shlex
 from pathlib import Path
 
 import datasets
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
@@ -41,3 +42,15 @@ def test_a_large_split_is_written_a_row_group_at_a_time(gridsmith):
     last = json.loads(gridsmith("export data --format jsonl --out -").splitlines()[-1])
     assert (file.num_row_groups, file.metadata.num_rows) == (3, 40000)
     assert file.read_row_group(2).to_pylist()[-1] == last
+
+
+@pytest.mark.parametrize("compression", ["snappy", "zstd", "gzip", None])
+def test_what_pandas_writes_is_read_like_json_lines(gridsmith, compression):
+    gridsmith("generate sudoku --size 4..6 --count 30 --out data")
+    gridsmith("export data --format jsonl --out rows.jsonl")
+    table = pd.read_json("rows.jsonl", lines=True, dtype={"id": str})
+    table["prediction"] = [solution if at % 3 else None for at, solution in enumerate(table.solution)]
+    table.to_parquet("rows.parquet", compression=compression, row_group_size=7)
+    assert gridsmith("solve sudoku rows.parquet") == gridsmith("solve sudoku rows.jsonl")
+    scores = json.loads(gridsmith("score sudoku rows.parquet --answers rows.parquet --json"))
+    assert (scores["solved"]["network"], scores["missing_answers"]) == (pytest.approx(2 / 3), 10)

@@ -78,5 +78,13 @@ def test_project_eulers_repeat_is_found(gridsmith):
     assert "49 boards" in gridsmith(f"import sudoku {SHARED}/boards/files/euler96.txt --out data")
 
 
-def test_the_small_cases_give_their_results():
-    subprocess.run([sys.executable, SHARED / "cases/check", ROOT / "target/release/gridsmith"], check=True)
+@pytest.mark.parametrize("folder", ["cases", "replies"])
+def test_the_small_cases_give_their_results(folder):
+    binary = ROOT / "target/release/gridsmith"
+    subprocess.run([sys.executable, SHARED / "cases/check", binary, SHARED / folder], check=True)
+
+
+def test_the_package_passes_its_small_cases():
+    lines = subprocess.check_output([sys.executable, SHARED / "replies/python_cases.py"], text=True).splitlines()
+    assert lines
+    assert all(line.endswith("True") for line in lines), lines

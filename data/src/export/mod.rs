@@ -1,6 +1,6 @@
 //! Writing a dataset in the forms that other tools read.
 
-mod parquet;
+pub(crate) mod parquet;
 mod trm;
 
 use crate::files::{self, Existing};

@@ -19,7 +19,7 @@ use std::sync::Arc;
 const CELLS_A_GROUP: usize = 1 << 20;
 /// By split.
 const NAMES: [&str; 3] = ["train", "validation", "test"];
-const FILES: [&str; 3] = ["train.parquet", "validation.parquet", "test.parquet"];
+pub(crate) const FILES: [&str; 3] = ["train.parquet", "validation.parquet", "test.parquet"];
 const CARD: &str = "README.md";
 
 /// How a column's value is taken from a row. Each may be null.

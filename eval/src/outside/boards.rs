@@ -46,9 +46,12 @@ impl Boards {
     /// The boards of a file, or of a dataset in the order that `export` writes them.
     pub fn open(puzzle: &'static dyn Puzzle, input: InputFile, only: Option<Split>) -> Result<Boards, Failure> {
         let Some(folder) = input.folder() else {
-            if only.is_some() {
-                return Err(format!("--only needs a dataset, and {} is not one", input.name()).into());
-            }
+            let no_split =
+                || format!("--only needs a dataset, or an export with that split: {} is neither", input.name());
+            let input = match only {
+                Some(split) => input.exported_split(split).ok_or_else(no_split)?,
+                None => input,
+            };
             return Ok(Boards { puzzle, origin: Origin::File(input.rereadable()?) });
         };
         let dataset = Dataset::open(folder)?;

@@ -56,10 +56,12 @@ impl Coding {
             Coding::ZeroBased => mapped(|number| number.saturating_add(1)),
             Coding::Trm => mapped(|number| number.checked_sub(1).unwrap_or(NO_CODE)),
             Coding::Marks => with_marks(puzzle, board, mark, &cells, mark),
-            Coding::Mask => match cells.iter().copied().max() {
-                Some(number @ 2..) => return Err(format!("a mask holds only 0 and 1, not {number}")),
-                _ => with_marks(puzzle, board, mark, &cells, 1),
-            },
+            Coding::Mask => {
+                let mut answer = with_marks(puzzle, board, mark, &cells, 1);
+                let strays = answer.cells.iter_mut().zip(cells.iter()).filter(|&(_, &number)| number > 1);
+                strays.for_each(|(code, _)| *code = NO_CODE);
+                answer
+            }
         })
     }
 }

@@ -109,14 +109,6 @@ impl AnswerField {
     /// A row's answer. `None` if it is missing.
     pub fn answer<'a>(&self, row: &'a Row) -> Option<&'a Value> {
         let named = self.names().into_iter().filter_map(|name| row.field(name));
-        let mut value = row.unnamed().into_iter().chain(named).find(|value| !value.is_null())?;
-        // A model's structured output may wrap its answer once more.
-        if let Some(fields) = value.as_object() {
-            let mut inner = REPLY_FIELDS.iter().chain(&SOLUTIONS).filter_map(|&name| fields.get(name));
-            if let (Some(only), None) = (inner.next(), inner.next()) {
-                value = only;
-            }
-        }
-        (!value.is_null()).then_some(value)
+        row.unnamed().into_iter().chain(named).find(|value| !value.is_null())
     }
 }

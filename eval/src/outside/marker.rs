@@ -5,15 +5,14 @@
 use super::boards::{Entries, Index};
 use super::field::AnswerField;
 use super::join::Join;
+use super::judge::{Judge, Judged};
 use super::misplaced::Misplaced;
 use super::{BATCH, Boards, Coding, Entry, Event, JoinedBy, Listener, Row, Scored};
 use crate::statistics::pass_at;
 use crate::tally::Tally;
 use crate::{Modes, Result};
-use clap::ValueEnum;
 use gridsmith_data::{Example, Failure};
-use gridsmith_puzzles::text::{self, Written, read_answer};
-use gridsmith_puzzles::{Grid, Size};
+use gridsmith_puzzles::{Grid, text};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
@@ -24,73 +23,12 @@ const LARGEST_K: usize = 1024;
 /// Another coding is named if it would solve this many times as many answers.
 const OTHER_CODING_LEAD: usize = 10;
 
-/// What became of one answer.
-#[derive(Default)]
-struct Judged {
-    grid: Option<Grid>,
-    /// Why an answer that is there could not be read.
-    fault: Option<String>,
-    /// It is a broken record, and not merely a reply without a grid.
-    is_malformed: bool,
-    solved: bool,
-    /// If it fails, the other codings under which it would not.
-    would_solve: Vec<Coding>,
-}
-
 /// A board that waits for its answers.
 struct Waiting {
     entry: Entry,
+    /// The rows that have come, each of which may hold several samples.
+    rows: u32,
     judged: Vec<Judged>,
-}
-
-/// Reads and judges single answers.
-struct Judge<'a> {
-    boards: &'a Boards,
-    field: &'a AnswerField,
-    coding: Coding,
-    padded: Size,
-}
-
-impl Judge<'_> {
-    fn judge(&self, board: &Grid, row: &text::Row) -> Judged {
-        let puzzle = self.boards.puzzle;
-        let faulty = |cause: &str, is_malformed| Judged {
-            fault: Some(format!("line {}: {cause}", row.line())),
-            is_malformed,
-            ..Judged::default()
-        };
-        if let Some(cause) = row.fault() {
-            return faulty(cause, true);
-        }
-        let Some(value) = self.field.answer(row) else { return Judged::default() };
-        if value.is_object() {
-            return faulty(
-                "the answer is an object: give the keys that lead to its grid or text in --answer-field",
-                true,
-            );
-        }
-        let numbers = match read_answer(puzzle, board, value) {
-            Ok(Written::Numbers(numbers)) => numbers,
-            Ok(symbols) => {
-                let grid = symbols.into_grid();
-                return Judged { solved: puzzle.is_solution(board, &grid), grid: Some(grid), ..Judged::default() };
-            }
-            Err(cause) => return faulty(&cause, !value.is_string()),
-        };
-        let decode = |coding: Coding| coding.decode(puzzle, board, &numbers, self.padded);
-        let mut judged = match decode(self.coding) {
-            Ok(grid) => Judged { solved: puzzle.is_solution(board, &grid), grid: Some(grid), ..Judged::default() },
-            Err(cause) => faulty(&cause, !value.is_string()),
-        };
-        if !judged.solved {
-            let solves = |coding: &Coding| {
-                let applies = *coding != self.coding && coding.check(puzzle).is_ok();
-                applies && decode(*coding).is_ok_and(|grid| puzzle.is_solution(board, &grid))
-            };
-            judged.would_solve = Coding::value_variants().iter().copied().filter(solves).collect();
-        }
-        judged
-    }
 }
 
 #[derive(Default)]
@@ -149,15 +87,18 @@ impl<'a> Marker<'a> {
         self.read_boards(places.max().map_or(0, |last| last + 1), tell)?;
         let (judge, waiting, first) = (&self.judge, &self.waiting, self.first);
         let board_at = |place: &Option<u32>| Some(&waiting[(*place)? as usize - first].entry.example.as_ref()?.board);
-        let judged: Vec<Judged> = batch
-            .par_iter()
-            .map(|(row, place)| board_at(place).map_or_else(Judged::default, |board| judge.judge(board, row)))
-            .collect();
+        let judge_row = |(row, place): &(text::Row, &Option<u32>)| match board_at(place) {
+            Some(board) => judge.judge_row(board, row),
+            None => vec![Judged::default()],
+        };
+        let judged: Vec<Vec<Judged>> = batch.par_iter().map(judge_row).collect();
 
-        for ((row, place), judged) in batch.iter().zip(judged) {
+        for ((row, place), samples) in batch.iter().zip(judged) {
             if let Some(place) = place {
-                self.count(&judged, tell)?;
-                self.waiting[*place as usize - first].judged.push(judged);
+                samples.iter().try_for_each(|judged| self.count(judged, tell))?;
+                let board = &mut self.waiting[*place as usize - first];
+                board.rows += 1;
+                board.judged.extend(samples);
             } else if let Some(cause) = row.fault() {
                 self.counts.invalid += 1;
                 tell(Event::Warning(format!("{}: line {}: {cause}", self.name, row.line())))?;
@@ -186,7 +127,7 @@ impl<'a> Marker<'a> {
             let changed = || Failure::new(Path::new(self.name), "its boards changed while they were being read");
             let (entry, warnings) = self.unread_boards.next().ok_or_else(changed)??;
             warnings.into_iter().try_for_each(|warning| tell(Event::Warning(warning)))?;
-            self.waiting.push_back(Waiting { entry, judged: Vec::new() });
+            self.waiting.push_back(Waiting { entry, rows: 0, judged: Vec::new() });
             if self.waiting.len().is_multiple_of(BATCH) {
                 self.retire(tell)?;
             }
@@ -197,13 +138,13 @@ impl<'a> Marker<'a> {
     /// Counts the boards at the front that have all their answers.
     fn retire(&mut self, tell: Listener) -> Result<(), Failure> {
         let samples = &self.join.samples[self.first..];
-        let is_done = |&(board, &samples): &(&Waiting, &u32)| board.judged.len() == samples as usize;
+        let is_done = |&(board, &rows): &(&Waiting, &u32)| board.rows == rows;
         let count = self.waiting.iter().zip(samples).take_while(is_done).count();
         let mut done: Vec<Waiting> = self.waiting.drain(..count).collect();
         self.first += count;
 
         let mut answered: Vec<(&Example, Option<&Grid>)> = Vec::new();
-        for Waiting { entry, judged } in &mut done {
+        for Waiting { entry, judged, .. } in &mut done {
             let samples = judged.len();
             if judged.is_empty() {
                 judged.push(Judged::default());

@@ -7,6 +7,7 @@ mod boards;
 mod coding;
 mod field;
 mod join;
+mod judge;
 mod marker;
 mod misplaced;
 mod naming;
@@ -100,12 +101,13 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
     coding.check(puzzle)?;
     let answers = answers.rereadable()?;
     let index = boards.index(tell)?;
+    let read_answers = || answers.answers_to(puzzle, &index.sizes, Some(index.keys.len()));
 
     let mut field = AnswerField::new(answers.options());
     let mut rival = Rival::default();
     let by_id = Lookup::by_id(&index.keys);
     let mut naming = Naming::new(puzzle, answers.options(), &by_id);
-    for row in answers.answers(puzzle, &index.sizes)? {
+    for row in read_answers()? {
         field.note(&row).in_file(Path::new(&name))?;
         rival.note(&row, answers.options());
         naming.note(&row);
@@ -119,7 +121,7 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
     drop(keys);
 
     let mut marker = Marker::new(boards, &index, &join, &field, coding, &name)?;
-    let mut rows = answers.answers(puzzle, &index.sizes)?.zip(&join.boards);
+    let mut rows = read_answers()?.zip(&join.boards);
     let mut judged = 0;
     while let batch @ [_, ..] = &rows.by_ref().take(BATCH).collect::<Vec<_>>()[..] {
         marker.mark(batch, tell)?;

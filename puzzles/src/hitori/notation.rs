@@ -40,6 +40,19 @@ impl Notation for Hitori {
         Ok(Grid { size: board.size, cells })
     }
 
+    /// With 0 for a shaded cell. A number above 1 tells them from codes.
+    fn read_own_numbers(&self, board: &Grid, numbers: &Grid) -> Option<Grid> {
+        let code = |(&written, &number): (&u8, &u8)| match written {
+            _ if written == number => Some(UNSHADED),
+            0 => Some(SHADED),
+            _ => None,
+        };
+        if numbers.size != board.size || numbers.cells.iter().all(|&number| number <= SHADED) {
+            return None;
+        }
+        Some(Grid { size: board.size, cells: numbers.cells.iter().zip(&board.cells).map(code).collect::<Option<_>>()? })
+    }
+
     fn read_url(&self, body: &str, wanted: usize) -> Result<Vec<u8>, String> {
         let (mut cells, mut chars) = (Vec::new(), body.chars());
         while let Some(c) = chars.next() {

@@ -6,7 +6,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 
-/// The longest line, unless it is a whole JSON file.
+/// The longest line, unless it is JSON or stands in a file of answers.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// The most lines that are looked past for the next one with content.
 const MOST_PASSED_LINES: usize = 256;
@@ -38,13 +38,23 @@ pub struct Lines<'a> {
     skipping: bool,
     after_return: bool,
     ended: bool,
+    /// A model's reply may be far longer than any board.
+    pub(super) holds_replies: bool,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(input: impl Read + 'a) -> Self {
         let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         let input = Box::new(BufReader::new(decoded));
-        Lines { input, ahead: VecDeque::new(), number: 0, skipping: false, after_return: false, ended: false }
+        Lines {
+            input,
+            ahead: VecDeque::new(),
+            number: 0,
+            skipping: false,
+            after_return: false,
+            ended: false,
+            holds_replies: false,
+        }
     }
 
     /// The line that comes after `skip` others, left in place.
@@ -93,9 +103,10 @@ impl<'a> Lines<'a> {
         Some(Line { number: self.number, text })
     }
 
-    /// Programs write a whole list of records on a file's one line.
-    fn limit(&self, line: &[u8]) -> usize {
-        if self.number == 0 && line.starts_with(b"[") { MAX_DOCUMENT_BYTES } else { MAX_LINE_BYTES }
+    /// Programs write a whole file of JSON on one line.
+    pub(super) fn limit(&self, line: &[u8]) -> usize {
+        let is_json = line.starts_with(b"[") || line.starts_with(b"{");
+        if is_json || self.holds_replies { MAX_DOCUMENT_BYTES } else { MAX_LINE_BYTES }
     }
 
     fn read_bytes(&mut self) -> io::Result<Option<Vec<u8>>> {

@@ -6,11 +6,11 @@
 mod cells;
 mod codes;
 mod container;
-mod free_text;
 mod game_id;
 mod lines;
 mod prompt;
 mod reader;
+mod reply;
 mod row;
 mod tokens;
 mod url;
@@ -22,8 +22,9 @@ use crate::{Grid, Puzzle, Size};
 pub use codes::{read_codes, write_codes};
 pub use container::{MAX_DOCUMENT_BYTES, Rows, parse_json};
 pub use lines::{Line, Lines, MAX_LINE_BYTES};
-pub use prompt::{earns_reward, write_answer, write_prompt};
+pub use prompt::{earns_reward, reward, write_answer, write_prompt};
 pub use reader::{Format, ReadOptions, Reader};
+pub use reply::samples;
 pub use row::{REPLY_FIELDS, Row};
 pub(crate) use tokens::code_of;
 pub use url::write_url;
@@ -101,6 +102,10 @@ pub trait Notation: Sync {
     fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
         self.read_cells(board.size, tokens).map(|reading| reading.board)
     }
+    /// The label's codes, if these numbers are not codes at all but an answer in the board's own numbers.
+    fn read_own_numbers(&self, _board: &Grid, _numbers: &Grid) -> Option<Grid> {
+        None
+    }
     /// The usual form of a token in a pzprv3 file.
     fn pzpr_token<'a>(&self, token: &'a str) -> &'a str {
         if token == "-" { "?" } else { token }
@@ -150,9 +155,11 @@ pub fn write_grid(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> V
     padded.chunks(board.size.cols).map(|row| row.join(if width > 1 { " " } else { "" })).collect()
 }
 
-/// A user's text, with whatever would steer a terminal spelled out.
+/// A user's text, with whatever would steer a terminal, or that XML forbids, spelled out.
 pub fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let steers = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
     text.chars().map(|c| if steers(c) { c.escape_default().collect() } else { c.to_string() }).collect()
 }
 

@@ -1,8 +1,9 @@
 //! Puzzles as questions for a language model, and the reward for its replies.
 
 use super::value::read_board;
-use super::{Format, read_answer};
+use super::{Format, read_answer, samples};
 use crate::{Grid, Puzzle};
+use serde_json::Value;
 
 const BEFORE_BOARD: &str = "The board:";
 const AFTER_BOARD: &str = "Write the finished grid";
@@ -32,12 +33,21 @@ pub fn write_answer(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> String 
 
 /// Whether the answer in a reply obeys every rule. It is found as `score` finds it.
 pub fn earns_reward(puzzle: &dyn Puzzle, board: &Grid, reply: String) -> bool {
-    let answer = read_answer(puzzle, board, &reply.into());
-    answer.is_ok_and(|answer| puzzle.is_solution(board, &answer.into_grid()))
+    is_right(puzzle, board, &reply.into())
+}
+
+/// The share of right answers among the [`samples`] of a reply, which is `score`'s figure for its board.
+pub fn reward(puzzle: &dyn Puzzle, board: &Grid, reply: &Value) -> f64 {
+    let samples = samples(puzzle, board, reply);
+    samples.iter().filter(|sample| is_right(puzzle, board, sample)).count() as f64 / samples.len() as f64
+}
+
+fn is_right(puzzle: &dyn Puzzle, board: &Grid, sample: &Value) -> bool {
+    read_answer(puzzle, board, sample).is_ok_and(|answer| puzzle.is_solution(board, &answer.into_grid()))
 }
 
 /// Spaces keep a tokeniser from running cells together.
-fn spaced_rows(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> String {
+pub(super) fn spaced_rows(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> String {
     let mut text = String::with_capacity(2 * board.cells.len());
     for (cell, (_, col)) in board.size.places().enumerate() {
         let look = puzzle.facts().notation.look(board.cells[cell], answer.map(|grid| grid.cells[cell]));

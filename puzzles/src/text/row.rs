@@ -38,6 +38,8 @@ const VARIANTS: [&str; 12] = [
     "irregular",
     "variant",
 ];
+const BOX_ROWS: [&str; 2] = ["box_rows", "box_height"];
+const BOX_COLS: [&str; 2] = ["box_cols", "box_width"];
 const GENRE: [&str; 5] = ["type", "kind", "genre", "puzzle_type", "constraints"];
 const NO_VARIANT: [&str; 9] = ["", "0", "false", "no", "none", "classic", "standard", "normal", "[]"];
 /// A spreadsheet keeps this many digits of a number, and pads it with zeros.
@@ -213,7 +215,9 @@ impl Row {
             record.id = id.map(text_of);
             record.id_is_number = id.is_some_and(Value::is_number);
             record.rating = self.first_of(&RATING).map(|(_, rating)| text_of(rating));
-            warnings.extend(self.variant().filter(|_| record.board.is_ok()));
+            if let Ok(board) = &record.board {
+                warnings.extend(self.variant().or_else(|| self.other_boxes(puzzle, board)));
+            }
         }
         record.warning = (!warnings.is_empty()).then(|| warnings.join("; "));
         record
@@ -281,6 +285,16 @@ impl Row {
         Some(read_answer(puzzle, board, label).map(Written::into_grid))
     }
 
+    /// A warning about fields that state other boxes than those that the rules are applied to.
+    fn other_boxes(&self, puzzle: &dyn Puzzle, board: &Grid) -> Option<String> {
+        let boxes = puzzle.facts().notation.blocks(board.size.rows)?;
+        let differs = |(names, side): (&[&'static str], usize)| {
+            self.first_of(names).filter(|(_, stated)| text_of(stated).parse() != Ok(side as f64))
+        };
+        let (name, _) = differs((&BOX_ROWS, boxes.rows)).or_else(|| differs((&BOX_COLS, boxes.cols)))?;
+        Some(format!("the field '{name}' states other boxes than the {boxes} that are applied: transpose such boards"))
+    }
+
     /// A warning about a field that announces other rules than the plain ones.
     fn variant(&self) -> Option<String> {
         let nested = self.field(METADATA).and_then(Value::as_object).into_iter().flatten();
@@ -303,7 +317,7 @@ fn text_of(value: &Value) -> String {
     }
 }
 
-fn could_be_reply(value: &Value) -> bool {
+pub(super) fn could_be_reply(value: &Value) -> bool {
     /// A grid of 3x3.
     const SHORTEST_RUN: usize = 9;
     match value {

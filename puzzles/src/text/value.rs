@@ -2,7 +2,7 @@
 
 use super::cells::{Cells, Fault, unquoted_list};
 use super::tokens::{self, Kind, Symbols};
-use super::{Format, excerpt, free_text, game_id, url};
+use super::{Format, excerpt, game_id, reply, url};
 use crate::{Grid, Puzzle, Size, View};
 use serde_json::Value;
 
@@ -187,15 +187,9 @@ fn has_tall_boxes(text: &str, symbols: Symbols, size: Size) -> bool {
 
 /// Reads an answer to `board`, or its label, in any form that a board takes, or from free text.
 pub fn read_answer(puzzle: &dyn Puzzle, board: &Grid, value: &Value) -> Result<Written, String> {
-    let whole = read_whole_answer(puzzle, board, value);
-    match (whole, value) {
-        (Ok(Written::Numbers(grid)), _) if grid.size == board.size => Ok(Written::Numbers(grid)),
-        (Err(_) | Ok(Written::Numbers(_)), Value::String(text)) => free_text::find_answer(puzzle, board, text)
-            .ok_or_else(|| {
-                format!("{} holds no {} grid, or several answers at once", excerpt(text.trim()), board.size)
-            }),
-        (whole, _) => whole,
-    }
+    let Value::String(text) = value else { return read_whole_answer(puzzle, board, value) };
+    reply::find_answer(puzzle, board, text)
+        .ok_or_else(|| format!("{} holds no {} grid, or several answers at once", excerpt(text.trim()), board.size))
 }
 
 /// Reads a value that is an answer and nothing else.
@@ -217,11 +211,18 @@ pub(super) fn read_whole_answer(puzzle: &dyn Puzzle, board: &Grid, value: &Value
             _ => {}
         }
     }
-    if let Some(numbers) = cells.numbers() {
-        return Ok(Written::Numbers(numbers));
+    read_tokens(puzzle, board, cells.size, &cells.tokens)
+}
+
+/// Reads a token for each cell of an answer that has this size.
+pub(super) fn read_tokens(puzzle: &dyn Puzzle, board: &Grid, size: Size, tokens: &[&str]) -> Result<Written, String> {
+    let notation = puzzle.facts().notation;
+    if let Some(cells) = tokens.iter().map(|token| tokens::whole_number(token)).collect() {
+        let numbers = Grid { size, cells };
+        return Ok(notation.read_own_numbers(board, &numbers).map_or(Written::Numbers(numbers), Written::Symbols));
     }
-    if cells.size != board.size {
-        return Err(format!("the answer is {}, and its board {}", cells.size, board.size));
+    if size != board.size {
+        return Err(format!("the answer is {size}, and its board {}", board.size));
     }
-    puzzle.facts().notation.read_answer(board, &cells.tokens).map(Written::Symbols).map_err(|(_, cause)| cause)
+    notation.read_answer(board, tokens).map(Written::Symbols).map_err(|(_, cause)| cause)
 }

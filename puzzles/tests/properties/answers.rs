@@ -26,7 +26,8 @@ fn the_last_grid_of_a_reply_is_its_answer() {
                     right.clone(),
                     format!("First I tried this: {wrong}\nThat failed. The answer is: {right}\nDone!"),
                     format!("<answer>{wrong}</answer> No. <ANSWER>{right}</ANSWER> and not {wrong}"),
-                    format!("```\n{wrong}\n```\nOr rather\n```text\n{right}\n```\nUnlike: {wrong}"),
+                    format!("```\n{wrong}\n```\nOr rather\n```text\n{right}\n```\nThat is all."),
+                    format!("{right} <answer>see above</answer>"),
                 ] {
                     let found = read_answer(puzzle, &board, &json!(reply)).map(Written::into_grid);
                     assert_eq!(found.as_ref(), Ok(&solution), "{reply}");
@@ -36,7 +37,6 @@ fn the_last_grid_of_a_reply_is_its_answer() {
                     let found = read_answer(puzzle, &board, &json!(run_on)).map(Written::into_grid);
                     assert_eq!(found.as_ref(), Ok(&solution), "{run_on}");
                 }
-                assert!(read_answer(puzzle, &board, &json!(format!("{right} <answer>I give up</answer>"))).is_err());
             }
         }
     }

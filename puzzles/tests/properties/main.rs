@@ -7,6 +7,7 @@ mod generators;
 mod prompts;
 mod reading;
 mod refusals;
+mod replies;
 mod solvers;
 
 use gridsmith_puzzles::text::{Format, Reader, Record};

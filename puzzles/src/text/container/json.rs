@@ -3,12 +3,13 @@
 use super::Expected;
 use super::python_json::strict;
 use super::text::Text;
+use crate::text::row::{BOARD, LABEL, REPLY_FIELDS, could_be_reply};
 use crate::text::tokens::{self, Kind};
 use crate::text::value::PROBE_ROWS;
 use crate::text::{Line, Lines, Row};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 /// The longest JSON value that spans lines, or that is a whole file on one line. It is held in memory.
 pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
@@ -46,6 +47,7 @@ fn read(number: usize, text: &str) -> Row {
 pub(super) struct Json {
     /// Whether values may span lines. In JSON Lines they do not, so that a line that is cut off spoils no other.
     is_indented: bool,
+    is_at_head: bool,
     /// The rest of a list of records, each with its line.
     waiting: VecDeque<(usize, String)>,
     /// Reads the lines that are not JSON.
@@ -63,7 +65,7 @@ impl Json {
             let opening = |text: &str| text.chars().take_while(|c| "{[".contains(*c)).collect::<String>();
             opening(&second) != opening(&first) || parse_json(&second).is_err()
         };
-        Json { is_indented, waiting: VecDeque::new(), text: Text::among_json(expected) }
+        Json { is_indented, is_at_head: true, waiting: VecDeque::new(), text: Text::among_json(expected) }
     }
 
     pub fn next(&mut self, expected: &Expected, lines: &mut Lines) -> Option<Row> {
@@ -80,8 +82,11 @@ impl Json {
                 Ok(text) => text,
                 Err(cause) => return Some(Row::faulty(first.number, cause)),
             };
-            let text = if text.starts_with('[') { strict(&text) } else { text.as_str().into() };
-            match records(expected, &text) {
+            // Only a file's one object may wrap its records. In JSON Lines, a list of objects is a record's own.
+            let may_wrap = std::mem::take(&mut self.is_at_head) && lines.next_content(0, expected.symbols).is_none();
+            let text = if may_wrap || text.starts_with('[') { strict(&text) } else { text.as_str().into() };
+            let wrapped = may_wrap.then(|| wrapped_list(expected, &text)).flatten();
+            match records(expected, wrapped.unwrap_or(&text)) {
                 Some(records) => self.wait_for(records, &text, first.number),
                 None => return Some(read(first.number, &text)),
             }
@@ -117,6 +122,27 @@ impl Json {
             counted = start;
             self.waiting.push_back((number, record.get().to_string()));
         }
+    }
+}
+
+/// The one list of records in an object that is no record itself.
+fn wrapped_list<'a>(expected: &Expected, text: &'a str) -> Option<&'a str> {
+    let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+    let options = &expected.options;
+    let paths = [&options.board_field, &options.answer_field].into_iter().flatten();
+    let asked_for = paths.filter_map(|path| path.split('.').next());
+    let known: Vec<&str> = BOARD.into_iter().chain(LABEL).chain(REPLY_FIELDS).chain(asked_for).collect();
+    let is_known = |key: &String| known.iter().any(|name| name.eq_ignore_ascii_case(key));
+    let holds_records = |value: &RawValue| {
+        let items: Vec<BTreeMap<String, &RawValue>> = serde_json::from_str(value.get()).unwrap_or_default();
+        items.iter().any(|item| item.keys().any(is_known))
+    };
+    let (lists, others): (Vec<_>, Vec<_>) = fields.iter().partition(|(_, value)| holds_records(value));
+    let is_grid_or_reply = |value: &RawValue| parse_json(value.get()).is_ok_and(|value| could_be_reply(&value));
+    let is_record = others.iter().any(|(key, value)| is_known(key) && is_grid_or_reply(value));
+    match lists[..] {
+        [(_, list)] if !is_record => Some(list.get()),
+        _ => None,
     }
 }
 

@@ -56,8 +56,8 @@ enum Container {
     Paper,
     /// Boards on a line each, or in blocks of lines.
     Text(Text),
-    /// A format that is known, and not read.
-    Refused(Option<Row>),
+    /// The whole file is one row, such as the refusal of its format.
+    One(Option<Row>),
 }
 
 /// The rows of a file of boards or answers.
@@ -84,11 +84,27 @@ impl<'a> Rows<'a> {
     ) -> Self {
         let symbols = Symbols::of_answers(puzzle);
         let expected = Expected { puzzle, symbols, options: options.clone(), answer_sizes: Some(sizes.to_vec()) };
-        Rows { expected, lines: Lines::new(input), container: None }
+        let mut lines = Lines::new(input);
+        lines.holds_replies = true;
+        Rows { expected, lines, container: None }
+    }
+
+    /// The same rows, unless the file is plain text with words in it: all of that is then one reply.
+    pub fn for_one_board(mut self) -> Self {
+        let Rows { expected, lines, container } = &mut self;
+        *container = Some(match Container::decide(expected, lines) {
+            Container::Text(text) => text::one_reply(expected, lines).map_or(Container::Text(text), Container::one),
+            other => other,
+        });
+        self
     }
 }
 
 impl Container {
+    fn one(row: Row) -> Container {
+        Container::One(Some(row))
+    }
+
     /// Looks no further than the first line that is not a title or a comment, unless that line leaves a doubt.
     fn decide(expected: &Expected, lines: &mut Lines) -> Container {
         let format = expected.options.format;
@@ -109,7 +125,7 @@ impl Container {
             }
             if text.starts_with("<?xml") || text.to_lowercase().starts_with("<!doctype") {
                 let cause = "this is XML or HTML, which is not read: save the boards as text, CSV or JSON";
-                return Container::Refused(Some(Row::faulty(line.number, cause)));
+                return Container::one(Row::faulty(line.number, cause));
             }
             if let Some(table) = Table::with_header(expected, lines, skip) {
                 return Container::Table(Box::new(table));
@@ -135,7 +151,7 @@ impl Iterator for Rows<'_> {
             Container::Table(table) => table.next(expected, lines),
             Container::Paper => paper::next(expected, lines),
             Container::Text(text) => text.next(expected, lines),
-            Container::Refused(row) => row.take(),
+            Container::One(row) => row.take(),
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::text::cells::count_from;
 use crate::text::row::{BOARD, ID, LABEL};
 use crate::text::tokens::{self, Kind};
 use crate::text::value::PROBE_ROWS;
-use crate::text::{Lines, MAX_LINE_BYTES, Row};
+use crate::text::{Lines, Row};
 use csv_core::ReadRecordResult;
 use serde_json::Value;
 use std::ops::Range;
@@ -127,11 +127,11 @@ impl Table {
     /// The fields of a row whose quoted field runs on. A stray quote must not swallow the rows below it, so the lines
     /// are taken only if they close it and give the header's number of fields.
     fn split_over_lines(&mut self, first: &str, lines: &mut Lines) -> Option<Vec<String>> {
-        let mut row = first.to_string();
+        let (mut row, limit) = (first.to_string(), lines.limit(first.as_bytes()));
         for skip in 0.. {
             let line = lines.peek(skip)?.padded();
             row.extend(["\n", line]);
-            if row.len() > MAX_LINE_BYTES {
+            if row.len() > limit {
                 break;
             }
             // Doubled quotes are text, and close nothing.

@@ -4,7 +4,7 @@ use super::block::{Above, Block};
 use super::{Expected, json, listed};
 use crate::text::tokens::{DELIMITERS, Kind, heading_numbers};
 use crate::text::value::PROBE_ROWS;
-use crate::text::{Format, Line, Lines, Row, excerpt, game_id, url};
+use crate::text::{Format, Line, Lines, MAX_DOCUMENT_BYTES, Row, excerpt, game_id, url};
 use serde_json::Value;
 use std::collections::VecDeque;
 
@@ -184,6 +184,18 @@ impl Text {
             });
         }
     }
+}
+
+/// All the lines as one row, if any is prose.
+pub(super) fn one_reply(expected: &Expected, lines: &mut Lines) -> Option<Row> {
+    let (mut reply, mut has_prose) = (String::new(), false);
+    for skip in 0.. {
+        let Some(line) = lines.peek(skip) else { break };
+        let text = line.text.as_ref().ok().filter(|_| reply.len() <= MAX_DOCUMENT_BYTES)?;
+        has_prose |= text != "null" && !is_json_string(text) && expected.symbols.kind(text) == Kind::Prose;
+        reply.extend([text, "\n"]);
+    }
+    has_prose.then(|| Row::new(1, reply.into()))
 }
 
 fn is_json_string(text: &str) -> bool {

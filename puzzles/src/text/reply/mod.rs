@@ -1,0 +1,114 @@
+//! Finding the answer in a language model's reply: drop the thinking, strip the markup, and read cells.
+//!
+//! Which grid is taken never depends on whether it is right, so a reply gains nothing by offering several.
+
+mod grids;
+mod markup;
+mod samples;
+
+use super::prompt::spaced_rows;
+use super::value::{Written, read_tokens, read_whole_answer};
+use crate::{Grid, Puzzle, Size};
+use grids::{Scanner, Tokens};
+use regex::Regex;
+pub use samples::samples;
+use std::sync::LazyLock;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+static THINKING_ENDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)</think(ing)?>"));
+static THINKING_BEGINS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)<think(ing)?>"));
+static ANSWER_BEGINS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)<answer>"));
+static ANSWER_ENDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)</answer>"));
+
+/// The answer in the last `<answer>` element that holds a grid, or else the reply's last grid.
+pub(super) fn find_answer(puzzle: &dyn Puzzle, board: &Grid, reply: &str) -> Option<Written> {
+    let after_thinking = THINKING_ENDS.split(reply).last()?;
+    let said = THINKING_BEGINS.split(after_thinking).next()?;
+    let search = Search { puzzle, board };
+    if let Some(answer) = search.read_whole(said) {
+        return Some(answer);
+    }
+    let scanner = Scanner::new(puzzle, board);
+    let elements: Vec<&str> = ANSWER_BEGINS.split(said).skip(1).collect();
+    for element in elements.into_iter().rev() {
+        let end = ANSWER_ENDS.find(element).map(|tag| tag.start());
+        let content = &element[..end.unwrap_or(element.len())];
+        if 2 * content.len() < board.cells.len() {
+            continue;
+        }
+        if let Some(answer) = search.read_whole(content) {
+            return Some(answer);
+        }
+        let plain = markup::strip(content);
+        let answers = search.answers(scanner.grids(&plain));
+        // A sentence that names the tag is followed by all the rest of the reply, drafts included.
+        let may_be_named = end.is_none() && plain.trim_start().starts_with(|c: char| !scanner.is_symbol(c));
+        match answers.last() {
+            Some(last) if may_be_named || answers.iter().all(|answer| answer == last) => return last.clone(),
+            Some(_) => return None,
+            None if scanner.is_mostly_cells(&plain) => return None,
+            None => {}
+        }
+    }
+    search.answers(scanner.grids(&markup::strip(said))).pop()?
+}
+
+struct Search<'a> {
+    puzzle: &'a dyn Puzzle,
+    board: &'a Grid,
+}
+
+impl Search<'_> {
+    /// The answer, if this text is one grid of the board's size and nothing else.
+    fn read_whole(&self, text: &str) -> Option<Written> {
+        match read_whole_answer(self.puzzle, self.board, &text.into()).ok()? {
+            Written::Numbers(grid) if grid.size != self.board.size => None,
+            answer => Some(answer),
+        }
+    }
+
+    fn read(&self, tokens: &[&str]) -> Option<Written> {
+        read_tokens(self.puzzle, self.board, self.board.size, tokens).ok()
+    }
+
+    /// What the grids say, without the board itself and without checks. `None` is a grid with an unknown symbol.
+    fn answers(&self, grids: Vec<Tokens>) -> Vec<Option<Written>> {
+        let shown = spaced_rows(self.puzzle, self.board, None);
+        let shown = self.read(&shown.split_whitespace().collect::<Vec<_>>());
+        let is_board = |answer: &Written| Some(answer) == shown.as_ref() || answer.clone().into_grid() == *self.board;
+
+        let (mut answers, mut board_again) = (Vec::new(), None);
+        let mut earlier: Option<Tokens> = None;
+        for grid in grids {
+            let answer = self.read(&grid);
+            if answer.as_ref().is_some_and(is_board) {
+                board_again = Some(answer);
+            } else if !earlier.as_ref().is_some_and(|earlier| self.is_check(&grid, earlier)) {
+                answers.push(answer);
+                earlier = Some(grid);
+            }
+        }
+        // A Hitori may need no shading, and is then its own answer.
+        if answers.is_empty() { board_again.into_iter().collect() } else { answers }
+    }
+
+    /// Whether most lines of `grid` list the columns, the boxes or the sorted rows of `answer`.
+    fn is_check(&self, grid: &[&str], answer: &[&str]) -> bool {
+        let Size { rows, cols } = self.board.size;
+        let lines_like = |other: &[&str]| grid.chunks(cols).zip(other.chunks(cols)).filter(|(a, b)| a == b).count();
+        let in_blocks = |block: Size| {
+            let mut cells: Vec<usize> = (0..answer.len()).collect();
+            cells.sort_by_key(|cell| (cell / cols / block.rows, cell % cols / block.cols));
+            cells.into_iter().map(|cell| answer[cell]).collect::<Tokens>()
+        };
+        let mut sorted = answer.to_vec();
+        sorted.chunks_mut(cols).for_each(|row| row.sort_by_key(|cell| (cell.len(), *cell)));
+        let mut listings = vec![sorted, in_blocks(Size { rows, cols: 1 })];
+        listings.extend(self.puzzle.facts().notation.blocks(rows).map(in_blocks));
+        let fewest = (rows / 2).max(lines_like(answer)) + 1;
+        listings.iter().any(|listing| lines_like(listing) >= fewest)
+    }
+}
