@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
 from pathlib import Path
@@ -12,7 +11,8 @@ import numpy as np
 
 from gridsmith import _native
 from gridsmith._arguments import Setting, flags, thread_count, warn
-from gridsmith._grids import Packed, each_grid, pack, pack_one, unpack
+from gridsmith._grids import pack, unpack
+from gridsmith._rows import answers_file, as_file, is_table, table_file
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -75,12 +75,15 @@ def score(
 ) -> dict[str, Any]:
     """What `gridsmith score --json` prints. `settings` are its flags, such as answer_field.
 
-    The boards and the answers may be files too. In a list, an answer may be a reply's text, None, or a file's row.
+    The boards and the answers may be files or tables too. In a list or a column, an answer may be a reply, None, or a
+    file's row.
     """
     packed = None
     boards_file: bytes | Path
     if isinstance(boards, str | os.PathLike):
         boards_file = Path(boards)
+    elif is_table(boards):
+        boards_file = table_file(boards)
     else:
         packed = pack(boards)
         # A file's invalid board is left out with a warning, but an array's is the caller's fault.
@@ -91,42 +94,3 @@ def score(
     warn(warnings)
     scores: dict[str, Any] = json.loads(text)
     return scores
-
-
-def answers_file(answers: Any, boards: Packed | None) -> bytes | Path:
-    if isinstance(answers, str | os.PathLike):
-        return Path(answers)
-    if isinstance(answers, list | tuple) and any(isinstance(answer, str | dict | None) for answer in answers):
-        return json_lines([as_row(answer, f"answers[{at}]") for at, answer in enumerate(answers)])
-    return as_file(pack(answers, "answers", boards or Packed(b"", [])), "prediction")
-
-
-def as_row(answer: Any, name: str) -> dict[str, Any]:
-    if isinstance(answer, dict):
-        return answer
-    if isinstance(answer, str):
-        # Half a surrogate pair would make the line no JSON.
-        return {"prediction": answer.encode(errors="replace").decode()}
-    return {"prediction": None if answer is None else grids_of(pack_one(answer, name, is_answer=True))[0]}
-
-
-def as_file(grids: Packed, field: str) -> bytes:
-    if len(grids.runs) != 1:
-        return json_lines([{field: grid} for grid in grids_of(grids)])
-    file = io.BytesIO()
-    np.save(file, np.frombuffer(grids.cells, np.uint8).reshape(grids.runs[0]))
-    return file.getvalue()
-
-
-def grids_of(packed: Packed) -> list[NDArray[np.uint8]]:
-    return each_grid(np.frombuffer(packed.cells, np.uint8), packed.runs)
-
-
-def json_lines(rows: list[dict[str, Any]]) -> bytes:
-    return "".join(json.dumps(row, default=as_list) + "\n" for row in rows).encode()
-
-
-def as_list(value: Any) -> Any:
-    if not hasattr(value, "tolist"):
-        raise TypeError(f"a row cannot hold {type(value).__name__}")
-    return value.tolist()

@@ -36,7 +36,18 @@ def as_array(values: object, name: str) -> NDArray[Any] | None:
         return None
     except RuntimeError as error:
         raise TypeError(f"{name} cannot be read as an array: {error}") from None
-    return None if array.dtype == object and array.ndim == 1 and isinstance(values, np.ndarray) else array
+    if array.dtype != object or array.ndim == 0:
+        return array
+    # pandas and Arrow keep each grid, and each of its rows, as an object.
+    try:
+        return np.array(as_lists(array))
+    except ValueError:
+        return None
+
+
+def as_lists(values: object) -> object:
+    holds_objects = isinstance(values, np.ndarray) and values.dtype == object and values.ndim > 0
+    return [as_lists(value) for value in values] if holds_objects else values  # type: ignore[attr-defined]
 
 
 def as_codes(array: NDArray[Any], name: str, are_answers: bool) -> NDArray[np.uint8]:

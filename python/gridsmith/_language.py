@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gridsmith import _native
 from gridsmith._grids import pack_one
+from gridsmith._rows import as_json
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from numpy.typing import ArrayLike
+
+    Reply: TypeAlias = str | Mapping[str, Any] | Sequence["Reply"] | None
 
 
 def prompt(puzzle: str, board: ArrayLike) -> str:
@@ -23,9 +26,12 @@ def answer_text(puzzle: str, board: ArrayLike, solution: ArrayLike) -> str:
     return _native.answer_text(puzzle, pack_one(board), pack_one(solution, "solution", is_answer=True))
 
 
-def reward(puzzle: str, board: ArrayLike, reply: str) -> float:
-    """1.0 if the answer in the reply obeys every rule, and else 0.0. No text makes it raise."""
-    return float(_native.reward(puzzle, pack_one(board), reply))
+def reward(puzzle: str, board: ArrayLike, reply: Reply) -> float:
+    """1.0 if the answer in the reply obeys every rule, and else 0.0. No text makes it raise.
+
+    A reply may be chat messages or content blocks too. For a list of samples, it is the share that are right.
+    """
+    return _native.reward(puzzle, pack_one(board), as_json(reply))
 
 
 class GrpoReward:
@@ -39,20 +45,9 @@ class GrpoReward:
     def __call__(
         self,
         prompts: object = None,
-        completions: Sequence[str | Sequence[Mapping[str, Any]]] = (),
+        completions: Sequence[Reply] = (),
         *,
         board: Sequence[ArrayLike],
         **other_columns: object,
     ) -> list[float]:
-        return [reward(self.puzzle, grid, text_of(reply)) for grid, reply in zip(board, completions, strict=True)]
-
-
-def text_of(completion: str | Sequence[Mapping[str, Any]]) -> str:
-    """In a conversation, the model's last message counts, and never a tool's."""
-    if isinstance(completion, str):
-        return completion
-    own = [message for message in completion if message.get("role", "assistant") == "assistant"]
-    content = own[-1].get("content") if own else None
-    if isinstance(content, list):
-        return "".join(part.get("text", "") for part in content)
-    return content or ""
+        return [reward(self.puzzle, grid, reply) for grid, reply in zip(board, completions, strict=True)]
