@@ -36,7 +36,7 @@ use console::note;
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Outcome, Part, Request};
 use gridsmith_eval::compare::Figures;
-use gridsmith_eval::report::{Assessment, Summary};
+use gridsmith_eval::report::{Assessment, FailedRun, Summary};
 use gridsmith_puzzles::Puzzle;
 pub use recipe::Recipe;
 use recipe_folder::RecipeFolder;
@@ -50,6 +50,8 @@ const QUIET_TIME: Duration = Duration::from_secs(5);
 #[non_exhaustive]
 pub struct Findings {
     pub runs: Vec<Assessment>,
+    /// The runs that diverged, and those that were to start from one.
+    pub failed: Vec<FailedRun>,
     pub summary: Summary,
     pub studies: Vec<(String, Figures)>,
 }
@@ -97,11 +99,11 @@ pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &st
         minutes.is_none() || !recipe.trainings.is_empty(),
         "--minutes is training time, and this recipe trains nothing"
     );
-    let trainings = trainings::plan(recipe, minutes, device)?;
+    let trainings = trainings::plan(recipe, out, minutes, device)?;
     for (name, puzzle, options) in &recipe.studies {
         options.check(*puzzle).with_context(|| format!("[compare.{name}]"))?;
     }
-    trainings.check(out)?;
+    trainings.check()?;
     let folder = RecipeFolder::take(out, recipe)?;
 
     for (name, settings) in &recipe.datasets {
@@ -130,10 +132,12 @@ pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &st
         );
         studies.push((name.clone(), figures));
     }
-    let runs = trainings.run(out)?;
-    let summary = Summary::new(&runs, Vec::new())?;
-    folder.finish(&runs, &summary, &studies)?;
-    Ok(Findings { runs, summary, studies })
+    let (runs, failed) = trainings.run()?;
+    let mut summary = Summary::new(&runs, Vec::new())?;
+    failed.iter().for_each(|run| summary.add_failed(run));
+    let findings = Findings { runs, failed, summary, studies };
+    folder.finish(&findings)?;
+    Ok(findings)
 }
 
 #[cfg(test)]
@@ -146,7 +150,7 @@ mod tests {
             let recipe = Recipe::load(name).unwrap();
             recipe.studies.iter().for_each(|(_, puzzle, options)| options.check(*puzzle).unwrap());
             assert_eq!(
-                trainings::plan(&recipe, None, "cpu").and_then(|planned| planned.check(Path::new("runs"))).is_ok(),
+                trainings::plan(&recipe, Path::new("runs"), None, "cpu").and_then(|planned| planned.check()).is_ok(),
                 cfg!(feature = "networks") || recipe.trainings.is_empty(),
                 "{name}"
             );

@@ -1,11 +1,9 @@
 //! The folder that a recipe's work goes into.
 
-use crate::Recipe;
+use crate::{Findings, Recipe};
 use anyhow::{Context, Result, ensure};
 use gridsmith_data::files::{self, Existing, Lock};
-use gridsmith_eval::compare::Figures;
-use gridsmith_eval::report::{self, Assessment, Summary};
-use gridsmith_eval::study;
+use gridsmith_eval::{report, study};
 use std::fs;
 use std::path::Path;
 
@@ -13,9 +11,14 @@ const COPY: &str = "recipe.toml";
 const PAGE: &str = "report.html";
 const RESULTS: &str = "results.csv";
 const FIGURES: &str = "figures";
-const EARLIER: &str = "earlier-recipes";
+pub(crate) const EARLIER: &str = "earlier-recipes";
 /// No run may take these names.
 pub(crate) const OWN_FOLDERS: [&str; 3] = ["compare", FIGURES, EARLIER];
+
+/// The file in a run's folder that holds its scores in an exam.
+pub(crate) fn exam_file(exam: &str) -> String {
+    if exam == study::MAIN_EXAM { format!("{exam}.json") } else { format!("eval-{exam}.json") }
+}
 
 pub(crate) struct RecipeFolder<'a> {
     out: &'a Path,
@@ -48,12 +51,27 @@ impl<'a> RecipeFolder<'a> {
         Ok(RecipeFolder { out, recipe, _lock: lock })
     }
 
-    pub fn finish(self, runs: &[Assessment], summary: &Summary, studies: &[(String, Figures)]) -> Result<()> {
+    pub fn finish(self, Findings { runs, failed, summary, studies }: &Findings) -> Result<()> {
+        self.remove_dropped_exams()?;
+        study::remove_figures(&self.out.join(FIGURES))?;
         self.update_copy()?;
         report::write_page(&self.out.join(PAGE), runs, summary, studies)?;
-        if !runs.is_empty() {
-            study::write_results(&self.out.join(RESULTS), runs)?;
+        if !self.recipe.trainings.is_empty() {
+            study::write_results_with_failed(&self.out.join(RESULTS), runs, failed)?;
             study::write_figures(&self.out.join(FIGURES), runs, summary)?;
+        }
+        Ok(())
+    }
+
+    /// Removes the scores of exams that only an earlier form of the recipe had.
+    fn remove_dropped_exams(&self) -> Result<()> {
+        let Ok(earlier) = Recipe::load_path(&self.out.join(COPY)) else { return Ok(()) };
+        let is_dropped = |name: &String| self.recipe.exams.iter().all(|(kept, _)| kept != name);
+        for (name, _) in earlier.exams.iter().filter(|(name, _)| is_dropped(name)) {
+            let paths = self.recipe.trainings.iter().map(|run| self.out.join(&run.name).join(exam_file(name)));
+            for path in paths.filter(|path| path.exists()) {
+                fs::remove_file(&path).with_context(|| path.display().to_string())?;
+            }
         }
         Ok(())
     }

@@ -143,19 +143,19 @@ impl From<TrainedOn> for Seen {
     }
 }
 
-/// Converts between the released and the present form of the record, which have the same fields.
+/// Converts between the released and the present form of the record. A `$newer` field stays empty.
 macro_rules! convert {
-    ($from:ident, $to:ident) => {
+    ($from:ident, $to:ident $(, $newer:ident)?) => {
         impl From<$from> for $to {
             fn from(from: $from) -> Self {
-                let $from { format, puzzle, model, parameters, architecture, training, dataset, inherited } = from;
+                let $from { format, puzzle, model, parameters, architecture, training, dataset, inherited, .. } = from;
                 let (dataset, inherited) = (dataset.into(), inherited.into_iter().map(Into::into).collect());
-                Self { format, puzzle, model, parameters, architecture, training, dataset, inherited }
+                Self { format, puzzle, model, parameters, architecture, training, dataset, inherited, $($newer: None)? }
             }
         }
     };
 }
-convert!(Config, RunRecord);
+convert!(Config, RunRecord, started_from);
 convert!(RunRecord, Config);
 
 impl Config {

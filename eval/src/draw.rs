@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Tells a picture of ours, which may be drawn anew, from a user's file.
-const MARK: &str = "<!-- made by gridsmith -->";
+pub(crate) const MARK: &str = "<!-- made by gridsmith -->";
 /// The side of a cell.
 const CELL: usize = 20;
 const INK: &str = "#22252b";

@@ -33,6 +33,32 @@ pub struct RunRecord {
     /// What the run that this one started from was trained on, and so on back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inherited: Vec<TrainedOn>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started_from: Option<Start>,
+}
+
+/// The weights that a run started from, and all the training that went into them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Start {
+    pub sha256: String,
+    pub steps: u64,
+    pub boards_seen: u64,
+    pub seconds: f64,
+}
+
+impl Start {
+    /// The weights of the run in `folder`, which are from this `step`. A built-in model's training is not on record.
+    pub fn of(folder: &Path, record: &RunRecord, weights: &[u8], step: Option<u64>) -> Result<Start> {
+        let mut start = Start { sha256: files::sha256(weights), ..record.started_from.clone().unwrap_or_default() };
+        let metrics = read_metrics(folder)?;
+        if let Some(last) = metrics.iter().rfind(|metric| step.is_none_or(|step| metric.step <= step)) {
+            start.steps += last.step;
+            start.boards_seen += last.boards_seen;
+            start.seconds += last.seconds;
+        }
+        Ok(start)
+    }
 }
 
 impl RunRecord {
@@ -45,7 +71,17 @@ impl RunRecord {
         dataset: TrainedOn,
     ) -> RunRecord {
         let (puzzle, model) = (puzzle.facts().name.into(), model.into());
-        RunRecord { format: FORMAT, puzzle, model, parameters, architecture, training, dataset, inherited: Vec::new() }
+        RunRecord {
+            format: FORMAT,
+            puzzle,
+            model,
+            parameters,
+            architecture,
+            training,
+            dataset,
+            inherited: Vec::new(),
+            started_from: None,
+        }
     }
 
     pub fn read(run: &Path) -> Result<RunRecord> {
@@ -124,6 +160,20 @@ impl TrainedOn {
         let mut settings = self.settings.clone();
         settings.complete_stored(puzzle);
         settings
+    }
+
+    /// The sizes that its training boards may have. `--live` also draws those that the dataset happens to lack.
+    pub(crate) fn drawn_sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>> {
+        match self.live_seed {
+            Some(_) => Ok(self.stored_settings(puzzle).style.sizes(puzzle)?),
+            None => Ok(self.sizes.clone()),
+        }
+    }
+
+    /// A warning, if its limit is above the boards that there are.
+    pub fn limit_warning(&self) -> Option<String> {
+        let limit = self.limit.filter(|&limit| limit > self.boards)?;
+        Some(format!("the limit of {limit} boards does not hold: the dataset has only {} to train on", self.boards))
     }
 
     /// The training boards, given their dataset.

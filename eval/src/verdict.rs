@@ -1,7 +1,8 @@
 //! What a model's scores mean, in plain words and by fixed thresholds.
 
 use crate::run::Metric;
-use crate::{Evaluation, Score, percent};
+use crate::study::MAIN_EXAM;
+use crate::{Examined, Score, percent};
 use serde::Serialize;
 
 /// A model overfits if its training boards lead its fresh ones by more than this in cell accuracy,
@@ -16,6 +17,7 @@ const ABOVE_CONSTANT: f64 = 0.01;
 /// the last third of the run, or by less than this share in all of it.
 const STILL_FALLING: f64 = 0.03;
 const NOT_BEGUN: f64 = 0.10;
+const UNDERTRAINED: &str = "undertrained";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -52,10 +54,10 @@ impl Verdict {
 
     /// `train` must be of the same kind of boards as `fresh`, or a gap between them would mean nothing.
     pub fn of(train: Option<&Score>, fresh: &Score) -> Verdict {
-        Verdict::on("boards", train, fresh)
+        Verdict::on("fresh boards", train, fresh)
     }
 
-    /// The same, for fresh boards of this `kind`.
+    /// The same, for boards of this `kind`.
     pub(crate) fn on(kind: &str, train: Option<&Score>, fresh: &Score) -> Verdict {
         let cells = |score: &Score| score.cell_accuracy.unwrap_or(0.0);
         let (solved, constant) = (fresh.solved_of_solvable.network, fresh.constant_guess.unwrap_or(0.0));
@@ -76,12 +78,12 @@ impl Verdict {
         let scores = |score: &Score| {
             format!("solves {} and gets {} of the cells right", percent(score.solved.network), percent(cells(score)))
         };
-        let mut text = format!("The model {}: on fresh {kind} it {}", finding.words(), scores(fresh));
+        let mut text = format!("The model {}: on {kind} it {}", finding.words(), scores(fresh));
         text += &format!(", where a constant guess gets {}.", percent(constant));
         text += &train.map_or(String::new(), |train| format!(" On its training boards it {}.", scores(train)));
         if fresh.no_solution > 0 {
             text += &format!(
-                " {} of the {} fresh boards have no solution; it solves {} of the others.",
+                " {} of these {} boards have no solution; it solves {} of the others.",
                 fresh.no_solution,
                 fresh.boards,
                 percent(solved)
@@ -95,9 +97,12 @@ impl Verdict {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Conclusion {
-    /// The name of a [`Finding`], or `undertrained`.
+    /// The name of a [`Finding`], or `undertrained`, `unseen_codes`, `does_not_transfer` or `no_fair_test`.
     pub finding: String,
     pub text: String,
+    /// The exam and its set of boards, which are all that it speaks of.
+    pub exam: String,
+    pub set: &'static str,
     /// A few words for a table.
     #[serde(skip)]
     pub words: &'static str,
@@ -105,18 +110,77 @@ pub struct Conclusion {
 
 impl Conclusion {
     /// `metrics` end at the weights that were scored.
-    pub(crate) fn of(evaluation: &Evaluation, metrics: &[Metric], is_finished: bool) -> Option<Conclusion> {
-        let Verdict { finding, text } = evaluation.verdict.clone()?;
-        let solves_little = evaluation.set("fresh")?.solved_of_solvable.network < GENERALISES;
+    pub(crate) fn of(examined: &Examined, metrics: &[Metric], is_finished: bool) -> Option<Conclusion> {
+        let evaluation = &examined.evaluation;
+        let verdict = evaluation.verdict.clone()?;
+        let conclusion = Conclusion::plain(&verdict, MAIN_EXAM, "fresh");
+        if evaluation.set("fresh")?.solved_of_solvable.network >= GENERALISES {
+            return Some(conclusion);
+        }
+        if let Some(cause) = examined.answered("fresh").and_then(|set| set.unseen_numbers.as_ref()) {
+            return Some(conclusion.for_unseen_codes(cause));
+        }
         let learnt_its_own = evaluation.set("train").is_some_and(|train| train.solved.network >= GENERALISES);
-        let may_be_undertrained = solves_little && !learnt_its_own && finding != Finding::Overfits;
-        let Some(reason) = shortfall(metrics, finding, is_finished).filter(|_| may_be_undertrained) else {
-            let name = serde_json::json!(finding).as_str()?.into();
-            return Some(Conclusion { finding: name, text, words: finding.words() });
+        let may_be_undertrained = !learnt_its_own && verdict.finding != Finding::Overfits;
+        let Some(reason) = shortfall(metrics, verdict.finding, is_finished).filter(|_| may_be_undertrained) else {
+            return Some(conclusion);
         };
-        let text = text.replacen(finding.words(), "is undertrained", 1);
-        let text = format!("{text} {reason}, so these figures do not show what it can learn: give it a larger budget.");
-        Some(Conclusion { finding: "undertrained".into(), text, words: "undertrained" })
+        let advice = format!("{reason}, so these figures do not show what it can learn: give it a larger budget.");
+        Some(Conclusion { words: UNDERTRAINED, ..conclusion.restated(UNDERTRAINED, "is undertrained", &advice) })
+    }
+
+    /// For one set of a further exam, in the light of the main exam's conclusion.
+    pub(crate) fn of_further(
+        exam: &str,
+        examined: &Examined,
+        set: &'static str,
+        main: Option<&Conclusion>,
+    ) -> Option<Conclusion> {
+        let score = examined.evaluation.set(set)?;
+        if score.boards < Verdict::FEWEST_BOARDS || score.solved.network.is_nan() {
+            return None;
+        }
+        let kind = if set == "fresh" { format!("fresh {}", examined.fresh_kind) } else { format!("the set '{set}'") };
+        let conclusion = Conclusion::plain(&Verdict::on(&kind, None, score), exam, set);
+        let unseen_numbers = examined.answered(set).and_then(|set| set.unseen_numbers.as_ref());
+        Some(match (unseen_numbers, main) {
+            _ if score.seen_in_training.is_some_and(|seen| seen > 0) => {
+                conclusion.restated("no_fair_test", "had no fair test", "It was trained on some of these boards.")
+            }
+            _ if score.solved_of_solvable.network >= GENERALISES => conclusion,
+            (Some(cause), _) => conclusion.for_unseen_codes(cause),
+            (None, Some(main)) if main.words == Finding::Generalises.words() => {
+                let contrast = format!("It solves most boards of the exam '{}'.", main.exam);
+                conclusion.restated("does_not_transfer", "does not transfer", &contrast)
+            }
+            (None, Some(main)) => {
+                let words = if main.words == UNDERTRAINED { "is undertrained" } else { main.words };
+                let restated =
+                    conclusion.restated(&main.finding, words, &format!("So it is in the exam '{}'.", main.exam));
+                Conclusion { words: main.words, ..restated }
+            }
+            (None, None) => conclusion,
+        })
+    }
+
+    fn plain(Verdict { finding, text }: &Verdict, exam: &str, set: &'static str) -> Conclusion {
+        let name = serde_json::json!(finding).as_str().unwrap_or_default().into();
+        Conclusion { finding: name, text: text.clone(), exam: exam.into(), set, words: finding.words() }
+    }
+
+    fn restated(self, finding: &str, words: &'static str, reason: &str) -> Conclusion {
+        let text = format!("{} {reason}", self.text.replacen(self.words, words, 1));
+        Conclusion { finding: finding.into(), text, words, ..self }
+    }
+
+    fn for_unseen_codes(self, cause: &str) -> Conclusion {
+        let advice = format!("{cause}. A larger budget will not mend that: train on boards that hold those numbers.");
+        self.restated("unseen_codes", "meets codes that it never saw", &advice)
+    }
+
+    /// The text, with the name of its exam.
+    pub fn in_study(&self) -> String {
+        format!("Exam '{}': {}", self.exam, self.text)
     }
 }
 

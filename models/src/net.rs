@@ -48,6 +48,12 @@ impl Net {
         Ok(Net { puzzle, weights: Arrays::read(bytes, wanted.collect())?, blueprint })
     }
 
+    /// The same weights, to be run for just this many loops, if the network has a fixed number.
+    pub fn unrolled(&self, loops: u64) -> Option<Net> {
+        let blueprint = Blueprint { depth: loops as usize, ..self.blueprint.clone() };
+        blueprint.network.unrolls().then(|| Net { blueprint, ..self.clone() })
+    }
+
     pub fn answerer(&self, procedure: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
         self.blueprint.network.answerer(self, procedure, placement)
     }

@@ -40,6 +40,10 @@ pub trait Network: Sync + RefUnwindSafe {
     fn round(&self) -> Option<u64> {
         None
     }
+    /// Whether its `depth` counts loops of one set of weights, so that it can be run for any other number.
+    fn unrolls(&self) -> bool {
+        false
+    }
     /// If it loops, its answer after each of its first loops.
     fn replay(&self, _net: &Net, _board: &Grid, _loops: usize) -> Vec<Grid> {
         Vec::new()
@@ -86,7 +90,7 @@ pub struct NetworkFlags {
     /// Hidden units of fnn [1024], dense units of the CNNs [256], channels of resnet [32], or the state of transformer or looped [32]
     #[arg(long, value_name = "N")]
     pub width: Option<usize>,
-    /// Hidden layers of fnn [2], convolutions of the CNNs [4], blocks of resnet [5], loops of transformer [6], or loops in a training step of looped [8 layers' worth]
+    /// Hidden layers of fnn [2], convolutions of the CNNs [4], blocks of resnet [7], loops of transformer [6], or loops in a training step of looped [8 layers' worth]
     #[arg(long, value_name = "N")]
     pub depth: Option<usize>,
     /// For looped: the exchanges of messages in one loop, each with weights of its own [default: 1]

@@ -86,6 +86,10 @@ impl Network for Transformer {
         bytes(size.cells() * a_cell * (blueprint.depth + 1))
     }
 
+    fn unrolls(&self) -> bool {
+        true
+    }
+
     fn answerer(&self, net: &Net, _: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
         choices::answerer(*self, net, placement)
     }

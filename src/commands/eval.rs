@@ -1,4 +1,4 @@
-use super::{DeviceFlag, say_beside, status};
+use super::{DeviceFlag, WeightsFlag, say_beside, status};
 use crate::cli::Exit;
 use crate::console::table;
 use crate::networks;
@@ -19,9 +19,8 @@ pub struct Eval {
     run: PathBuf,
     #[command(flatten)]
     exam: ExamOptions,
-    /// best has the lowest validation loss, and so hides overfitting
-    #[arg(long, default_value = "last", value_parser = ["last", "best"])]
-    weights: String,
+    #[command(flatten)]
+    weights: WeightsFlag,
     /// Also write a line of JSON for each board to this new file, or to -
     #[arg(long, value_name = "FILE")]
     rows: Option<PathBuf>,
@@ -34,7 +33,7 @@ pub struct Eval {
 impl Eval {
     pub fn run(self) -> Result<Exit> {
         let device = self.device.place()?;
-        let assess = || networks::assess(&self.run, self.weights == "best", &self.exam, device);
+        let assess = || networks::assess(&self.run, self.weights.are_best(), &self.exam, device);
         let assessment = match &self.rows {
             // The file is begun first, so that a bad path is refused before the work.
             Some(path) => files::write_and_return(path, Existing::Refuse, |out| {

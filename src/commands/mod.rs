@@ -87,3 +87,16 @@ impl DeviceFlag {
 fn status(faults: usize) -> Exit {
     if faults > 0 { Exit::Faults } else { Exit::Done }
 }
+
+#[derive(clap::Args)]
+pub(crate) struct WeightsFlag {
+    /// best has the lowest validation loss, and so hides overfitting
+    #[arg(long, default_value = "last", value_parser = ["last", "best"])]
+    weights: String,
+}
+
+impl WeightsFlag {
+    pub fn are_best(&self) -> bool {
+        self.weights == "best"
+    }
+}

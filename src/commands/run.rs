@@ -1,4 +1,4 @@
-use super::DeviceFlag;
+use super::{DeviceFlag, status};
 use crate::Recipe;
 use crate::cli::Exit;
 use crate::console::{note, say, table};
@@ -37,13 +37,13 @@ impl Run {
             figures.tables.iter().try_for_each(|rows| say(table(rows) + "\n"))?;
         }
         for run in &results.runs {
-            run.verdict.iter().try_for_each(|verdict| say(format!("\n{}: {}", run.name, verdict.text)))?;
+            run.verdicts().try_for_each(|verdict| say(format!("\n{}. {}", run.name, verdict.in_study())))?;
         }
         if !results.summary.is_empty() {
             let marked = results.summary.marked_table();
             say(format!("\n{}\n\n{}", results.summary.notes().join("\n"), table(&marked.table)))?;
             marked.footnotes.iter().try_for_each(say)?;
         }
-        Ok(Exit::Done)
+        Ok(status(results.failed.len()))
     }
 }

@@ -86,6 +86,18 @@ impl Subject for Placed {
         self.net.blueprint.network.round().is_some_and(|round| loops.is_multiple_of(round))
     }
 
+    fn trained_loops(&self) -> Option<u64> {
+        self.net.blueprint.network.unrolls().then_some(self.net.blueprint.depth as u64)
+    }
+
+    fn unrolled(&self, loops: u64) -> Option<Box<dyn Subject>> {
+        Some(Box::new(Placed { net: self.net.unrolled(loops)?, progress: self.progress.clone(), ..*self }))
+    }
+
+    fn learns_each_code(&self) -> bool {
+        self.net.blueprint.codes > 0
+    }
+
     fn control(&self) -> Option<Box<dyn Subject>> {
         self.net.blueprint.network.round()?;
         let net = Net::untrained(self.net.puzzle, self.net.blueprint.clone(), self.seed).ok()?;
@@ -118,7 +130,9 @@ pub fn answerers_on(
     let facts = puzzle.facts();
     let name = if run == Path::new("builtin") { format!("builtin:{}", facts.name).into() } else { run.to_path_buf() };
     let run = run.display();
-    let model = Placed::new(load(&name, false, warn)?, placement, 0).with_context(|| run.to_string())?;
+    let net = load(&name, false, warn)?;
+    let net = loops.and_then(|loops| net.unrolled(loops)).unwrap_or(net);
+    let model = Placed::new(net, placement, 0).with_context(|| run.to_string())?;
     let own = model.net.puzzle.facts();
     ensure!(own.name == facts.name, "{run}: this model is for {}, not {}", own.title, facts.title);
     let mode = Mode::from_str(mode, true).ok().context("the modes are network and checked")?;

@@ -2,6 +2,7 @@
 
 mod runs;
 
+use crate::commands::WeightsFlag;
 use crate::recipe_folder::OWN_FOLDERS;
 use crate::study;
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -53,6 +54,14 @@ struct File {
     compare: Table,
 }
 
+#[derive(Args)]
+struct ExamFlags {
+    #[command(flatten)]
+    options: ExamOptions,
+    #[command(flatten)]
+    weights: WeightsFlag,
+}
+
 // A build without libtorch trains nothing, and so never reads what only runs need.
 #[cfg_attr(not(feature = "networks"), allow(dead_code))]
 pub struct Recipe {
@@ -66,6 +75,10 @@ pub struct Recipe {
     exam_options: ExamOptions,
     /// The further exams, each with its name.
     pub(crate) exams: Vec<(String, ExamOptions)>,
+    /// The exams that score a run's best weights, and not its last.
+    pub(crate) exams_of_best: Vec<String>,
+    /// For the runs that have their own, the `loops` of every exam.
+    pub(crate) eval_loops: BTreeMap<String, Vec<u64>>,
     /// For each run's name, the value that each key of its grid has.
     pub(crate) grids: BTreeMap<String, Vec<(String, String)>>,
     pub(crate) studies: Vec<(String, &'static dyn Puzzle, study::StudyOptions)>,
@@ -122,10 +135,14 @@ impl Recipe {
             datasets.push((name.clone(), settings.with_context(|| format!("the dataset '{name}'"))?));
         }
         let mut trainings: Vec<Training> = Vec::new();
-        let mut grids = BTreeMap::new();
+        let (mut grids, mut eval_loops) = (BTreeMap::new(), BTreeMap::new());
         let expanded = file.train.into_iter().map(runs::expand).collect::<Result<Vec<_>>>()?;
         for runs::Run { name, mut flags, grid } in expanded.into_iter().flatten() {
             grids.insert(name.clone(), grid);
+            if let Some(loops) = flags.remove("eval_loops").or(flags.remove("eval-loops")) {
+                let exam: Result<Exam> = parse_flags(&Table::from_iter([("loops".into(), loops)]));
+                eval_loops.insert(name.clone(), exam.with_context(|| format!("the eval_loops of '{name}'"))?.loops);
+            }
             let data = flags.remove("data").map_or(DATA.into(), |data| format!("{DATA}-{}", text_of(&data)));
             ensure!(
                 datasets.iter().any(|dataset| dataset.0 == data),
@@ -152,11 +169,17 @@ impl Recipe {
             !datasets.is_empty() || !studies.is_empty(),
             "the recipe has no [generate] and no [compare.NAME], so there is nothing to do"
         );
-        let exam_options: ExamOptions = parse_flags(&file.eval).context("[eval]")?;
+        let mut exams_of_best = Vec::new();
+        let mut read_exam = |name: &str, table: &Table| -> Result<ExamOptions> {
+            let ExamFlags { options, weights } = parse_flags(table)?;
+            exams_of_best.extend(weights.are_best().then(|| name.to_string()));
+            Ok(options)
+        };
+        let exam_options = read_exam(MAIN_EXAM, &file.eval).context("[eval]")?;
         let mut exams = Vec::new();
         for (name, table) in named_tables(file.evals)? {
             ensure!(name != MAIN_EXAM, "[evals.{name}]: that is the name of the exam [eval]");
-            let mut options: ExamOptions = parse_flags(&table).with_context(|| format!("[evals.{name}]"))?;
+            let mut options = read_exam(&name, &table).with_context(|| format!("[evals.{name}]"))?;
             // The main exam has scored the training and the validation boards.
             options.exam.sample.get_or_insert(0);
             exams.push((name, options));
@@ -169,6 +192,8 @@ impl Recipe {
             exam: exam_options.exam.clone(),
             exam_options,
             exams,
+            exams_of_best,
+            eval_loops,
             grids,
             studies,
         })

@@ -16,6 +16,8 @@ mod solve;
 mod study;
 #[cfg(feature = "networks")]
 mod train;
+#[cfg(feature = "networks")]
+mod warnings;
 
 use serde_json::Value;
 use std::collections::BTreeMap;

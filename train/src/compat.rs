@@ -140,7 +140,7 @@ pub struct Saved {
 
 #[deprecated(note = "use gridsmith_models::load")]
 pub fn load(run: &str, best: bool, device: Device) -> Result<Saved> {
-    let Parent { folder, record, net } = Parent::load(Path::new(run), best)?;
+    let Parent { folder, record, net, .. } = Parent::load(Path::new(run), best)?;
     Ok(Saved { folder, config: record.into(), model: Model::from_net(&net, device).map_err(|error| error.0)? })
 }
 

@@ -3,7 +3,7 @@
 use crate::TrainOptions;
 use crate::options::Plan;
 use gridsmith_data::{Dataset, Failure, InFile, differences};
-use gridsmith_eval::run::{CONFIG, RunRecord, TrainedOn};
+use gridsmith_eval::run::{CONFIG, RunRecord, Start, TrainedOn};
 use gridsmith_eval::weights::{Provenance, checkpoints};
 use gridsmith_models::{Blueprint, Net, NetError, Placement, Stored};
 use serde::Deserialize;
@@ -19,6 +19,7 @@ pub(crate) struct Setup {
     /// Whether its dataset is no longer where its `config.json` says.
     pub has_moved: bool,
     pub net: Net,
+    pub warnings: Vec<String>,
 }
 
 /// What a folder was begun with.
@@ -46,6 +47,7 @@ pub(crate) struct Parent {
     pub folder: PathBuf,
     pub record: RunRecord,
     pub net: Net,
+    pub start: Start,
 }
 
 impl Parent {
@@ -53,9 +55,16 @@ impl Parent {
         let folder = PathBuf::from(run);
         let Stored { net, config, .. } = gridsmith_models::load(run, best).map_err(failure)?;
         let record = RunRecord::deserialize(config).in_file(&folder.join(CONFIG))?;
-        Provenance::of(&folder, &record, &[], best)?;
-        Ok(Parent { folder, record, net })
+        let step = Provenance::of(&folder, &record, &[], best)?.step;
+        let start = Start::of(&folder, &record, &net.weights.to_safetensors(), step)?;
+        Ok(Parent { folder, record, net, start })
     }
+}
+
+/// Whether the run in `run` is on record as having started from other weights than `parent` now has.
+pub fn has_outdated_start(run: &Path, parent: &Path) -> bool {
+    let start = RunRecord::read(run).ok().and_then(|record| record.started_from);
+    start.is_some_and(|start| Parent::load(parent, false).is_ok_and(|parent| parent.start.sha256 != start.sha256))
 }
 
 pub(crate) fn failure(error: NetError) -> Failure {
@@ -74,11 +83,8 @@ pub(crate) fn set_up(
 ) -> Result<Setup, Failure> {
     let (puzzle, begun) = (dataset.puzzle, Begun::read(run)?);
     // Once a run has checkpoints it no longer needs the run that it started from, which may be gone.
-    let parent = match options.from.as_deref().filter(|_| checkpoints(run).is_empty()) {
-        Some(from) if from == Path::new("builtin") => {
-            Some(Parent::load(Path::new(&format!("builtin:{}", puzzle.facts().name)), false)?)
-        }
-        Some(from) => Some(Parent::load(from, false)?),
+    let parent = match options.parent(puzzle).filter(|_| checkpoints(run).is_empty()) {
+        Some(from) => Some(Parent::load(&from, false)?),
         None => None,
     };
 
@@ -95,7 +101,16 @@ pub(crate) fn set_up(
         options.design(puzzle, &dataset.contents.settings, &dataset.sizes()).map_err(failure)?;
     earlier.into_iter().for_each(|earlier| blueprint.inherit(earlier));
     options.check_memory(puzzle, &blueprint, &dataset.sizes(), placement)?;
-    let plan = options.plan(regimen, begun.as_ref().map(|begun| &begun.plan));
+    let mut plan = options.plan(regimen, begun.as_ref().map(|begun| &begun.plan));
+    let mut warnings = Vec::new();
+    if let (Some(from), Some(begun)) = (options.parent(puzzle), &begun) {
+        if has_outdated_start(run, &from) {
+            warnings.push(format!("{} has changed since this run started from it", from.display()));
+        } else if begun.record.started_from.is_some() && from.is_dir() {
+            // The same weights, however the path to them is spelt.
+            plan.from.clone_from(&begun.plan.from);
+        }
+    }
     let mut net = Net::untrained(puzzle, blueprint.clone(), plan.seed).map_err(failure)?;
 
     let mut trained_on = TrainedOn::new(dataset, options.limit, run)?;
@@ -108,7 +123,9 @@ pub(crate) fn set_up(
         json!(plan),
         trained_on,
     );
+    warnings.extend(record.dataset.limit_warning());
     if let Some(parent) = parent {
+        record.started_from = Some(parent.start);
         dataset.expect_puzzle(parent.net.puzzle)?;
         let fitted = Net::with_weights(puzzle, blueprint, &parent.net.weights.to_safetensors());
         net = fitted.map_err(|error| format!("its weights do not fit this model: {error}")).in_file(&parent.folder)?;
@@ -120,6 +137,7 @@ pub(crate) fn set_up(
         }
     } else if let Some(begun) = &begun {
         record.inherited.clone_from(&begun.record.inherited);
+        record.started_from.clone_from(&begun.record.started_from);
     }
 
     let differences =
@@ -131,7 +149,7 @@ pub(crate) fn set_up(
         ));
     }
     let has_moved = begun.as_ref().is_some_and(|begun| begun.record.dataset.find(run, None).is_none());
-    Ok(Setup { record, plan, has_moved, begun: begun.map(|begun| begun.plan), net })
+    Ok(Setup { record, plan, has_moved, begun: begun.map(|begun| begun.plan), net, warnings })
 }
 
 /// What must stay the same while a run goes on. The budget is judged apart, against how far the run has come.

@@ -31,8 +31,9 @@ mod validate;
 
 #[allow(deprecated)]
 pub use compat::{Method, Options, Saved, load, train};
+pub use folder::has_outdated_start;
 pub use gridsmith_data::{Error, Result};
 pub use optimiser::{Optimiser, UpdateRule};
 pub use options::{Budget, Schedule, TrainOptions};
-pub use trainer::{Ending, Event, train_run};
+pub use trainer::{Diverged, Ending, Event, train_run};
 pub use trial::Trial;

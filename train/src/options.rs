@@ -103,6 +103,12 @@ impl TrainOptions {
         }
     }
 
+    /// The run or the built-in model that `--from` names.
+    pub fn parent(&self, puzzle: &dyn Puzzle) -> Option<PathBuf> {
+        let from = self.from.clone()?;
+        Some(if from.as_os_str() == "builtin" { format!("builtin:{}", puzzle.facts().name).into() } else { from })
+    }
+
     pub(crate) fn defaults(&self) -> Defaults {
         self.model.defaults(&self.network)
     }

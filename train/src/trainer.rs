@@ -25,6 +25,18 @@ pub enum Ending {
     Interrupted,
 }
 
+/// The source of the [`Failure`] of a run whose numbers stopped being finite.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the loss or the weights stopped being finite at step {step}, most likely because the learning rate of \
+     {learning_rate} is too high. The last good weights, of step {kept_step}, are kept"
+)]
+pub struct Diverged {
+    step: u64,
+    learning_rate: f64,
+    kept_step: u64,
+}
+
 pub enum Event<'a> {
     Started {
         parameters: usize,
@@ -54,7 +66,8 @@ pub fn train_run(
     }
     [Split::Train, Split::Val].into_iter().try_for_each(|split| dataset.check(Some(split)))?;
     let _lock = Lock::folder(run, &[CONFIG])?;
-    let Setup { record: config, plan, has_moved, begun, net } = set_up(dataset, options, run, placement)?;
+    let Setup { record: config, plan, has_moved, begun, net, warnings } = set_up(dataset, options, run, placement)?;
+    warnings.into_iter().for_each(|warning| tell(Event::Warning(warning)));
     // Our own threads share the work: see `gridsmith_models::spread`.
     tch::set_num_threads(1);
 
@@ -128,14 +141,8 @@ pub fn train_run(
         trainer.save_best()?;
         trainer.training.restore(run, sampler, &drop)?;
         trainer.save_last()?;
-        return Err(Failure::new(
-            run,
-            format!(
-                "the loss or the weights stopped being finite at step {step}, most likely because the learning rate of {} is too \
-             high. The last good weights, of step {}, are kept",
-                trainer.plan.learning_rate, trainer.training.state.step
-            ),
-        ));
+        let (learning_rate, kept_step) = (trainer.plan.learning_rate, trainer.training.state.step);
+        return Err(Failure::new(run, Diverged { step, learning_rate, kept_step }));
     };
     trainer.save_last().map(|()| ending)
 }

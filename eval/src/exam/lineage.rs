@@ -2,11 +2,13 @@
 
 use crate::run::{RunRecord, TrainedOn, read_metrics};
 use gridsmith_data::{Dataset, Example, Result, Rows, Split};
+use gridsmith_puzzles::{Puzzle, Size};
 use std::collections::HashSet;
 use std::path::Path;
 
 /// Shares are stored in hundredths of a percent, and added up as floats.
 const ROUNDING: f64 = 1e-9;
+const SAMPLED_FOR_NUMBERS: u64 = 500;
 
 pub(super) struct Lineage<'a> {
     /// The run's own training boards first. Each has its dataset, if that is at hand.
@@ -60,27 +62,67 @@ impl<'a> Lineage<'a> {
     }
 
     /// The boards of a set that were seen in training, of which the datasets hold `stored`, if that can be known.
-    pub fn count_seen(&self, set: &str, examples: &[Example], stored: usize, tell: &dyn Fn(String)) -> Option<usize> {
+    pub fn count_seen(&self, set: &str, examples: &[Example], stored: usize) -> Option<usize> {
         if set == "train" && self.own().live_seed.is_some() {
             return Some(examples.len());
         }
-        let live = self.sources.iter().map(|(trained, _)| trained).filter(|trained| trained.live_seed.is_some());
+        // Without all of the training data, a count of 0 would prove nothing.
+        self.is_whole().then_some(stored)
+    }
+
+    /// A warning, if `--live` may have drawn boards of this set. Its draws are not kept, so they cannot be counted.
+    pub fn live_doubt(&self, puzzle: &dyn Puzzle, set: &str, examples: &[Example]) -> Result<Option<String>> {
+        let mut live = Vec::new();
+        for (trained, _) in self.sources.iter().filter(|(trained, _)| trained.live_seed.is_some()) {
+            live.push((trained, trained.drawn_sizes(puzzle)?));
+        }
         let could_be_drawn = |example: &&Example| {
-            live.clone().any(|trained| {
-                trained.sizes.contains(&example.board.size)
-                    && trained.settings.split_of(example.fingerprint) == Split::Train
+            let size = example.board.size;
+            let transposed = Size { rows: size.cols, cols: size.rows };
+            live.iter().any(|(trained, sizes)| {
+                let has_size = sizes.contains(&size) || sizes.contains(&transposed);
+                has_size && trained.settings.split_of(example.fingerprint) == Split::Train
             })
         };
         let doubtful = examples.iter().filter(could_be_drawn).count();
-        if doubtful > 0 && set != "train" {
-            tell(format!(
-                "warning: {doubtful} boards of the set '{set}' lie in the share that --live drew from, so \
-                 seen_in_training is left out"
-            ));
-            return None;
+        let warning = format!(
+            "{doubtful} boards of the set '{set}' lie in the share that --live drew from, so seen_in_training is left out"
+        );
+        Ok((doubtful > 0 && set != "train").then_some(warning))
+    }
+
+    /// The boards of a set that hold a number above any in training, and a clause that says so.
+    pub fn unseen_numbers(
+        &self,
+        puzzle: &dyn Puzzle,
+        set: &str,
+        examples: &[Example],
+    ) -> Result<Option<(usize, String)>> {
+        let notation = puzzle.facts().notation;
+        let highest = |example: &Example| {
+            example.board.cells.iter().filter_map(|&code| notation.look(code, None).number).max().map_or(0, usize::from)
+        };
+        // A sample may miss a number by chance, but hardly one that is above the side of every board.
+        let mut known = 0;
+        for (trained, _) in &self.sources {
+            known = trained.drawn_sizes(puzzle)?.iter().fold(known, |known, size| known.max(size.rows).max(size.cols));
         }
-        // Without all of the training data, a count of 0 would prove nothing.
-        self.is_whole().then_some(stored)
+        if !self.is_whole() || examples.iter().all(|example| highest(example) <= known) {
+            return Ok(None);
+        }
+        for (trained, dataset) in
+            self.sources.iter().filter_map(|(trained, at_hand)| Some((trained, at_hand.as_ref()?)))
+        {
+            known = trained.source(dataset)?.first(SAMPLED_FOR_NUMBERS)?.iter().map(highest).fold(known, usize::max);
+        }
+        let boards = examples.iter().filter(|example| highest(example) > known).count();
+        let clause = format!(
+            "{boards} of the {} boards of the set '{set}' hold the number {} or a larger one, a code that the model \
+             never saw in training",
+            examples.len(),
+            examples.iter().map(highest).filter(|&number| number > known).min().unwrap_or(0)
+        );
+        Ok((boards > 0 && set != "train").then_some((boards, clause)))
     }
 
     /// A sample of the boards that the run was trained on.
@@ -89,7 +131,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// The datasets whose training boards may lie in a test share of this size, and so must be kept out of it.
-    pub fn to_exclude(&self, test_share: f64, tell: &dyn Fn(String)) -> Result<Vec<Dataset>> {
+    pub fn to_exclude(&self, test_share: f64, warnings: &mut Vec<String>) -> Result<Vec<Dataset>> {
         let mut excluded = Vec::new();
         for (trained, dataset) in &self.sources {
             let settings = &trained.settings;
@@ -100,7 +142,7 @@ impl<'a> Lineage<'a> {
             }
             match dataset {
                 Some(dataset) => excluded.push(Dataset::open(&dataset.folder)?),
-                None => tell("warning: without the training data, fresh boards cannot be kept apart from it".into()),
+                None => warnings.push("without the training data, fresh boards cannot be kept apart from it".into()),
             }
         }
         Ok(excluded)

@@ -30,6 +30,18 @@ pub trait Subject {
     fn checks_after(&self, loops: u64) -> bool;
     /// The same model with untrained weights, if it is one that loops and retries.
     fn control(&self) -> Option<Box<dyn Subject>>;
+    /// If it runs a fixed number of loops, the number that it was trained with.
+    fn trained_loops(&self) -> Option<u64> {
+        None
+    }
+    /// Such a model, running this many instead.
+    fn unrolled(&self, _loops: u64) -> Option<Box<dyn Subject>> {
+        None
+    }
+    /// Whether each code has weights of its own, which stay untrained if no training board has that code.
+    fn learns_each_code(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Args, Clone, Debug, Default)]
@@ -58,7 +70,7 @@ pub struct Exam {
     /// The format of that file
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
-    /// Limits on the loops for a board. The scores are those of the largest [default: 4,16,64,256,1024,4096]
+    /// Limits on the loops for a board, or for transformer the loops to run. The scores are those of the largest [default: 4,16,64,256,1024,4096; for transformer its --depth]
     #[arg(long, value_name = "N,N,...", value_delimiter = ',', value_parser = clap::value_parser!(u64).range(1..))]
     pub loops: Vec<u64>,
 }
@@ -133,6 +145,10 @@ pub(crate) struct AnsweredSet {
     /// For the boards of a user's file, their own ids.
     ids: Vec<Option<String>>,
     pub outcomes: Vec<Outcome>,
+    /// What a reader of its scores must know, but for the count of boards that were seen in training.
+    pub warnings: Vec<String>,
+    /// If most of its boards hold numbers that no training board has, a clause that says so.
+    pub unseen_numbers: Option<String>,
 }
 
 impl From<Evaluation> for Examined {
@@ -143,12 +159,26 @@ impl From<Evaluation> for Examined {
 
 impl Examined {
     pub fn strata(&self, exam: &str) -> Vec<Stratum> {
-        self.sets.iter().flat_map(|set| outcome::strata(exam, set.name, &set.outcomes)).collect()
+        self.sets
+            .iter()
+            .flat_map(|set| outcome::strata(exam, set.name, &set.outcomes, &self.warnings(set.name)))
+            .collect()
+    }
+
+    /// What a reader of a set's scores must know.
+    pub(crate) fn warnings(&self, set: &str) -> Vec<String> {
+        let seen = self.evaluation.set(set).and_then(|score| seen_warning(set, score.seen_in_training?, score.boards));
+        let others = self.answered(set).into_iter().flat_map(|set| set.warnings.clone());
+        seen.into_iter().chain(others).collect()
+    }
+
+    pub(crate) fn answered(&self, set: &str) -> Option<&AnsweredSet> {
+        self.sets.iter().find(|answered| answered.name == set)
     }
 
     /// Writes a line of JSON for each board into the file `path`.
     pub fn write_rows(&self, out: &mut dyn Write, path: &Path) -> Result<(), Failure> {
-        for AnsweredSet { name, ids, outcomes } in &self.sets {
+        for AnsweredSet { name, ids, outcomes, .. } in &self.sets {
             for (at, outcome) in outcomes.iter().enumerate() {
                 let row = outcome.row(name, ids.get(at).and_then(Option::as_ref));
                 writeln!(out, "{}", serde_json::json!(row)).in_file(path)?;
@@ -183,6 +213,7 @@ impl ExamOptions {
         let lineage = Lineage::find(run, config, self.exam.data.as_deref(), tell);
         let control = subject.control();
         let sitting = Sitting::new(puzzle, subject, self, control.is_some());
+        sitting.warning().iter().for_each(|warning| tell(format!("warning: {warning}")));
         let sets = Sets::gather(self, &lineage, &sitting, tell)?;
         let seen = lineage.seen_among(sets.all.iter().flat_map(|set| &set.examples))?;
 
@@ -208,10 +239,19 @@ impl ExamOptions {
                 tell(format!("warning: {warning}"));
             }
             let (mut score, outcomes) = sitting.score(examples);
-            score.seen_in_training = lineage.count_seen(name, examples, seen_count, tell);
+            let doubt = lineage.live_doubt(puzzle, name, examples)?;
+            score.seen_in_training = lineage.count_seen(name, examples, seen_count).filter(|_| doubt.is_none());
+            let unseen =
+                if subject.learns_each_code() { lineage.unseen_numbers(puzzle, name, examples)? } else { None };
+            let unseen_numbers =
+                unseen.as_ref().filter(|(boards, _)| 2 * boards > examples.len()).map(|of| of.1.clone());
+            let mut warnings: Vec<String> = doubt.into_iter().chain(unseen.map(|(_, clause)| clause)).collect();
+            warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
+            warnings.extend(sets.fresh_warnings.iter().filter(|_| *name == "fresh").cloned());
+            warnings.extend(sitting.warning());
             evaluation.sets.push((name, score));
             evaluation.answered = outcomes.iter().map(|of| (of.example.clone(), of.answer.clone())).collect();
-            answered_sets.push(AnsweredSet { name, ids: ids.clone(), outcomes });
+            answered_sets.push(AnsweredSet { name, ids: ids.clone(), outcomes, warnings, unseen_numbers });
         }
         if let (Some(control), Some(set)) = (control, sets.all.last()) {
             let examples = &set.examples[..set.examples.len().min(CONTROL_BOARDS)];
@@ -226,7 +266,7 @@ impl ExamOptions {
             )),
             Some(fresh) => {
                 let train = evaluation.set("train").filter(|_| sets.fresh_is_like_train);
-                evaluation.verdict = Some(Verdict::on(&sets.fresh_kind, train, fresh));
+                evaluation.verdict = Some(Verdict::on(&format!("fresh {}", sets.fresh_kind), train, fresh));
             }
             None => {}
         }
@@ -235,7 +275,7 @@ impl ExamOptions {
 }
 
 /// What to say about a set of which the model was trained on `seen` boards.
-pub(crate) fn seen_warning(set: &str, seen: usize, boards: usize) -> Option<String> {
+fn seen_warning(set: &str, seen: usize, boards: usize) -> Option<String> {
     let warning =
         format!("{seen} of the {boards} boards of the set '{set}' were seen in training, so its score is no fair test");
     (seen > 0 && set != "train").then_some(warning)

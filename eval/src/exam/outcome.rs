@@ -61,15 +61,26 @@ pub struct Stratum {
     pub boards: usize,
     /// Counts. A mode that was not run has `None`.
     pub solved: Modes<Option<usize>>,
+    /// What a reader of these counts must know.
+    pub warnings: Vec<String>,
 }
 
-pub(super) fn strata(exam: &str, set: &'static str, outcomes: &[Outcome]) -> Vec<Stratum> {
+pub(super) fn strata(exam: &str, set: &'static str, outcomes: &[Outcome], warnings: &[String]) -> Vec<Stratum> {
     let mut strata = BTreeMap::new();
     for Outcome { example, solved, by_loops, .. } in outcomes {
         let one_pass = by_loops.is_empty().then_some((None, *solved));
         for (loops, solved) in by_loops.iter().map(|&(limit, solved)| (Some(limit), solved)).chain(one_pass) {
             let (size, grade) = (example.board.size, example.grade());
-            let empty = || Stratum { exam: exam.into(), set, size, grade, loops, boards: 0, solved: Modes::default() };
+            let empty = || Stratum {
+                exam: exam.into(),
+                set,
+                size,
+                grade,
+                loops,
+                boards: 0,
+                solved: Modes::default(),
+                warnings: warnings.to_vec(),
+            };
             let stratum = strata.entry((size, grade, loops)).or_insert_with(empty);
             let add = |count: Option<usize>, solved: Option<bool>| Some(count.unwrap_or(0) + usize::from(solved?));
             stratum.boards += 1;

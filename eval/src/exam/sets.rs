@@ -38,6 +38,7 @@ pub(super) struct Sets {
     pub invalid_records: usize,
     pub fresh_is_like_train: bool,
     pub fresh_kind: String,
+    pub fresh_warnings: Vec<String>,
 }
 
 /// The fresh boards that an exam has made, for the further runs that sit it.
@@ -104,8 +105,11 @@ impl Sets {
             }
             named.push(set);
         }
+        let mut fresh_warnings = Vec::new();
         if fresh.count > 0 {
-            let mut examples = fresh.make(puzzle, lineage, &options.fresh_cache, tell)?;
+            tell(format!("Making {} fresh boards", fresh.count));
+            let mut examples = fresh.make(puzzle, lineage, &options.fresh_cache, &mut fresh_warnings)?;
+            fresh_warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
             if let Some(count) = exam.fresh.is_none().then(|| sitting.affordable(&examples)).flatten() {
                 tell(format!("This model needs many loops, so only {count} are scored. --fresh asks for more."));
                 examples.truncate(count);
@@ -119,7 +123,7 @@ impl Sets {
         all.retain(|set| !set.examples.is_empty());
         let fresh_is_like_train =
             trained.settings.imported.is_none() && fresh.parts[0].style == trained.stored_settings(puzzle).style;
-        Ok(Sets { all, invalid_records, fresh_is_like_train, fresh_kind: fresh.kind(puzzle) })
+        Ok(Sets { all, invalid_records, fresh_is_like_train, fresh_kind: fresh.kind(puzzle), fresh_warnings })
     }
 }
 
@@ -196,11 +200,10 @@ impl Fresh {
         puzzle: &'static dyn Puzzle,
         lineage: &Lineage,
         cache: &FreshCache,
-        tell: &dyn Fn(String),
+        warnings: &mut Vec<String>,
     ) -> Result<Vec<Example>> {
         let test_share = self.parts[0].split.share(Split::Test);
-        let excluded = lineage.to_exclude(test_share, tell)?;
-        tell(format!("Making {} fresh boards", self.count));
+        let excluded = lineage.to_exclude(test_share, warnings)?;
         let parts = self.parts.len() as u64;
         let mut numbered = Vec::new();
         for (part, turn) in self.parts.iter().zip(0..self.count) {
@@ -213,10 +216,8 @@ impl Fresh {
         numbered.sort_by_key(|&(number, _)| number);
         if (numbered.len() as u64) < self.count {
             let found = numbered.len();
-            tell(format!(
-                "warning: fresh boards ran out: only {found} of {} were found, and those are scored",
-                self.count
-            ));
+            warnings
+                .push(format!("fresh boards ran out: only {found} of {} were found, and those are scored", self.count));
         }
         Ok(numbered.into_iter().map(|(_, example)| example).collect())
     }

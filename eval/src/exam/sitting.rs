@@ -21,6 +21,8 @@ pub(super) struct Sitting<'a> {
     limits: Vec<u64>,
     /// Whether the model loops and retries. Any other answers in one pass, the same in both modes.
     loops: bool,
+    /// Whether a model with a fixed number of loops is run for each of `limits` instead.
+    is_unrolled: bool,
     modes: ExamModes,
 }
 
@@ -34,11 +36,34 @@ impl<'a> Sitting<'a> {
         let mut limits = if limits.is_empty() { DEFAULT_LOOPS.to_vec() } else { limits.clone() };
         limits.sort_unstable();
         limits.dedup();
-        Sitting { puzzle, subject, limits, loops, modes: if loops { options.mode } else { ExamModes::Both } }
+        let is_unrolled = subject.trained_loops().is_some() && !options.exam.loops.is_empty();
+        Sitting {
+            puzzle,
+            subject,
+            limits,
+            loops,
+            is_unrolled,
+            modes: if loops { options.mode } else { ExamModes::Both },
+        }
+    }
+
+    fn most_loops(&self) -> u64 {
+        self.limits[self.limits.len() - 1]
     }
 
     fn answerers(&self) -> Modes<Box<dyn Answerer>> {
-        self.subject.answerers(self.limits[self.limits.len() - 1])
+        self.answerers_for(self.most_loops())
+    }
+
+    fn answerers_for(&self, limit: u64) -> Modes<Box<dyn Answerer>> {
+        let unrolled = self.is_unrolled.then(|| self.subject.unrolled(limit)).flatten();
+        unrolled.as_deref().unwrap_or(self.subject).answerers(limit)
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let loops = self.most_loops();
+        let trained = self.subject.trained_loops().filter(|&trained| self.is_unrolled && trained != loops)?;
+        Some(format!("the model was trained with {trained} loops, and is scored with {loops}"))
     }
 
     /// How many of these boards can be scored, if not all. It counts loops and not time, so it never varies.
@@ -65,14 +90,17 @@ impl<'a> Sitting<'a> {
     pub fn score(&self, examples: &[Example]) -> (Score, Vec<Outcome>) {
         let (boards, answerers) = (boards_of(examples), self.answerers());
         let is_run = Modes { network: self.runs_network(), checked: self.modes != ExamModes::Network };
-        let first = answer_all(if is_run.network { &*answerers.network } else { &*answerers.checked }, &boards);
+        let mut first = answer_all(if is_run.network { &*answerers.network } else { &*answerers.checked }, &boards);
+        if self.is_unrolled {
+            first.answers.iter_mut().for_each(|answer| answer.work.evaluations = self.most_loops());
+        }
         let second = (self.loops && self.modes == ExamModes::Both).then(|| answer_all(&*answerers.checked, &boards));
         let answered = Modes { network: &first, checked: second.as_ref().unwrap_or(&first) };
         let answers = answered.map(|answered| &answered.answers[..]);
 
         let mut score = Score::of(self.puzzle, examples, answers.network, answers.checked);
         score.seconds_per_board = Some(answered.map(|answered| answered.seconds / boards.len() as f64));
-        let limits = self.limits.iter().filter(|_| self.loops);
+        let limits = self.limits.iter().filter(|_| self.loops || self.is_unrolled);
         let by_loops: Vec<_> = limits.map(|&limit| (limit, self.under(limit, examples, answers))).collect();
         for (limit, Modes { network, checked }) in &by_loops {
             score.by_loops.push(slice(limit.to_string(), 0..examples.len(), Modes { network, checked }));
@@ -96,7 +124,7 @@ impl<'a> Sitting<'a> {
     /// The boards solved under a lower limit, given the answers under the largest. Where only one mode is run, it
     /// stands for both.
     fn under(&self, limit: u64, examples: &[Example], answers: Modes<&[Answer]>) -> Modes<Vec<bool>> {
-        let answerers = self.subject.answerers(limit);
+        let answerers = self.answerers_for(limit);
         let network = || self.cut_short(&*answerers.network, limit, examples, answers.network);
         let checked = || {
             if !self.subject.checks_after(limit) {
@@ -107,7 +135,10 @@ impl<'a> Sitting<'a> {
             passed.map(|(passed, answer)| passed && answer.work.evaluations <= limit).collect()
         };
         let first = if self.runs_network() { network() } else { checked() };
-        Modes { checked: if self.modes == ExamModes::Both { checked() } else { first.clone() }, network: first }
+        Modes {
+            checked: if self.loops && self.modes == ExamModes::Both { checked() } else { first.clone() },
+            network: first,
+        }
     }
 
     /// A board that finished within the limit would end the same way under it. The others are run again.

@@ -44,7 +44,7 @@ impl Axis {
     /// With these names for 0, 1, 2 and so on, of which it shows as many as fit.
     pub fn named(names: &[String]) -> Axis {
         let ticks = names.iter().enumerate().step_by(names.len().div_ceil(MOST_TICKS + 2).max(1));
-        let ticks = ticks.map(|(at, name)| (at as f64, name.clone())).collect();
+        let ticks = ticks.map(|(at, name)| (at as f64, gridsmith_puzzles::text::printable(name))).collect();
         Axis { range: -0.25..names.len() as f64 - 0.75, is_log: false, ticks }
     }
 

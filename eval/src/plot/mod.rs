@@ -7,6 +7,7 @@ mod footnotes;
 use axis::Axis;
 pub(crate) use bars::bars;
 pub(crate) use footnotes::with_footnotes;
+use gridsmith_puzzles::text::printable;
 use plotters::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +39,7 @@ pub struct Series {
 impl Series {
     pub fn new(name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Series {
         let points = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
-        Series { name: gridsmith_puzzles::text::printable(name), points, spreads: Vec::new() }
+        Series { name: printable(name), points, spreads: Vec::new() }
     }
 
     /// Each point is a finite x, y and spread.
@@ -104,8 +105,8 @@ impl Plot {
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.08))
             .label_style(FONT)
-            .x_desc(&self.x_label)
-            .y_desc(&self.y_label)
+            .x_desc(printable(&self.x_label))
+            .y_desc(printable(&self.y_label))
             .draw()?;
         for (at, (series, line)) in self.series.iter().zip(lines).enumerate() {
             let colour = COLOURS[at % COLOURS.len()];
@@ -120,4 +121,11 @@ impl Plot {
         }
         Ok(area.present()?)
     }
+}
+
+#[test]
+fn no_text_makes_a_picture_ill_formed() {
+    let text = "a\u{1}\u{ffff}";
+    let svg = Plot { ticks: vec![text.into()], ..Plot::new(text, text, [Series::new(text, [(0.0, 1.0)])]) }.svg();
+    assert!(!svg.contains(['\u{1}', '\u{ffff}']));
 }

@@ -1,10 +1,10 @@
 //! All that is known of one run.
 
-use crate::exam::seen_warning;
+use super::summary::TESTS;
 use crate::run::{Metric, RunRecord};
 use crate::study::MAIN_EXAM;
 use crate::weights::Provenance;
-use crate::{Conclusion, Examined, Score, Stratum};
+use crate::{Conclusion, Examined, Stratum};
 use gridsmith_puzzles::Grid;
 use serde::{Serialize, Serializer};
 
@@ -22,7 +22,10 @@ pub struct Assessment {
     pub examined: Examined,
     /// It stands in for the evaluation's, which knows nothing of the training.
     pub verdict: Option<Conclusion>,
-    /// Up to the weights that were scored.
+    /// One for each set of each further exam that the run sat.
+    #[serde(skip)]
+    pub further_verdicts: Vec<Conclusion>,
+    /// Up to the weights that were scored, with that of the runs that it started from.
     pub training: Option<Training>,
     /// The training step that the scored weights are from, where that is known.
     pub weights_step: Option<u64>,
@@ -60,21 +63,25 @@ impl Assessment {
     pub fn new(name: &str, config: RunRecord, metrics: Vec<Metric>, examined: Examined, weights: Provenance) -> Self {
         let until_weights =
             &metrics[..metrics.partition_point(|metric| weights.step.is_none_or(|step| metric.step <= step))];
-        let verdict = Conclusion::of(&examined.evaluation, until_weights, weights.warning.is_none());
-        let training = until_weights.last().map(|&Metric { step, boards_seen, seconds, .. }| Training {
-            steps: step,
-            boards_seen,
-            seconds,
+        let verdict = Conclusion::of(&examined, until_weights, weights.warning.is_none());
+        let start = config.started_from.clone().unwrap_or_default();
+        let training = until_weights.last().map(|last| Training {
+            steps: start.steps + last.step,
+            boards_seen: start.boards_seen + last.boards_seen,
+            seconds: start.seconds + last.seconds,
         });
-        let seen = |(set, score): &(&str, Score)| seen_warning(set, score.seen_in_training?, score.boards);
-        let warnings = weights.warning.into_iter().chain(examined.evaluation.sets.iter().filter_map(seen)).collect();
+        let mut warnings: Vec<String> = weights.warning.into_iter().chain(config.dataset.limit_warning()).collect();
+        let mut strata = examined.strata(MAIN_EXAM);
+        strata.iter_mut().for_each(|stratum| stratum.warnings.extend(warnings.clone()));
+        add_new(&mut warnings, examined.evaluation.sets.iter().flat_map(|(set, _)| examined.warnings(set)));
         Assessment {
             name: name.into(),
             config,
             metrics,
-            strata: examined.strata(MAIN_EXAM),
+            strata,
             examined,
             verdict,
+            further_verdicts: Vec::new(),
             training,
             weights_step: weights.step,
             warnings,
@@ -84,22 +91,89 @@ impl Assessment {
         }
     }
 
+    /// Takes in the same run's assessment in a further exam, which then speaks under the exam's name.
+    pub fn add_exam(&mut self, exam: &str, other: &mut Assessment) {
+        other.strata.iter_mut().for_each(|stratum| stratum.exam = exam.into());
+        self.strata.extend(other.strata.clone());
+        let conclude = |set| Conclusion::of_further(exam, &other.examined, set, self.verdict.as_ref());
+        let verdicts: Vec<Conclusion> = TESTS.into_iter().filter_map(conclude).collect();
+        other.verdict = verdicts.first().cloned();
+        self.further_verdicts.extend(verdicts);
+    }
+
+    /// Those of all its exams.
+    pub fn verdicts(&self) -> impl Iterator<Item = &Conclusion> {
+        self.verdict.iter().chain(&self.further_verdicts)
+    }
+
+    /// Its own, and those that only a further exam has.
+    pub fn all_warnings(&self) -> Vec<String> {
+        let mut warnings = self.warnings.clone();
+        for Stratum { exam, warnings: own, .. } in self.strata.iter().filter(|stratum| stratum.exam != MAIN_EXAM) {
+            let of_exam = own.iter().filter(|warning| !self.is_about_the_run(warning));
+            add_new(&mut warnings, of_exam.map(|warning| format!("in the exam '{exam}', {warning}")));
+        }
+        warnings
+    }
+
+    fn is_about_the_run(&self, warning: &String) -> bool {
+        self.strata.iter().all(|stratum| stratum.warnings.contains(warning))
+    }
+
+    /// Adds a warning about all of its figures.
+    pub fn warn(&mut self, warning: &str) {
+        self.warnings.push(warning.into());
+        self.strata.iter_mut().for_each(|stratum| stratum.warnings.push(warning.into()));
+    }
+
     pub(crate) fn seed(&self) -> Option<u64> {
         self.config.training["seed"].as_u64()
     }
 
     /// Whether it was checked that the model was trained on no board of any set but `train`.
     pub(super) fn saw_none(&self) -> bool {
-        self.examined.evaluation.sets.iter().all(|(set, score)| *set == "train" || score.seen_in_training == Some(0))
+        let sets = &self.examined.evaluation.sets;
+        let further_are_fair = self.all_warnings().len() == self.warnings.len();
+        further_are_fair && sets.iter().all(|(set, score)| *set == "train" || score.seen_in_training == Some(0))
     }
 
     /// Its architecture, its training and its dataset, each as a line of text.
     pub(super) fn settings(&self) -> [(&'static str, String); 3] {
         let mut dataset = serde_json::json!(self.config.dataset.settings);
-        dataset["limit"] = self.config.dataset.limit.into();
+        dataset["limit"] = self.config.dataset.limit.map(|_| self.config.dataset.boards).into();
         let parts =
             [("Network", &self.config.architecture), ("Training", &self.config.training), ("Dataset", &dataset)];
         parts.map(|(name, settings)| (name, in_words(settings)))
+    }
+}
+
+pub(crate) fn add_new(warnings: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
+    for warning in more {
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+}
+
+/// A run of a recipe that could not be trained.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FailedRun {
+    pub name: String,
+    pub model: String,
+    pub seed: u64,
+    /// The value that each key of its grid has.
+    pub grid: Vec<(String, String)>,
+    pub cause: String,
+}
+
+impl FailedRun {
+    pub fn new(name: &str, model: &str, seed: u64, grid: Vec<(String, String)>, cause: String) -> FailedRun {
+        FailedRun { name: name.into(), model: model.into(), seed, grid, cause }
+    }
+
+    pub fn warning(&self) -> String {
+        format!("the run '{}' failed: {}", self.name, self.cause)
     }
 }
 

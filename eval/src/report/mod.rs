@@ -10,8 +10,10 @@ pub use crate::compat::{Run, write};
 use crate::draw::board_svg;
 use crate::plot::{Plot, Series};
 use crate::run::{Measured, Metric};
-use crate::{Score, study};
-pub use assessment::{Assessment, Training};
+use crate::study::{self, Breakdown, MAIN_EXAM};
+use crate::{Conclusion, Score};
+pub(crate) use assessment::add_new;
+pub use assessment::{Assessment, FailedRun, Training};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Context, Example, Failure, InFile, Result};
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
@@ -46,9 +48,10 @@ pub fn write_page(
     let studies = studies.iter().map(|(name, figures)| {
         context! { name, tables => figures.tables, plots => figures.plots.iter().map(|(_, plot)| svg(plot)).collect::<Vec<_>>() }
     });
-    let breakdowns = study::breakdowns(runs).into_iter().filter(|breakdown| runs.len() > 1 && breakdown.is_telling());
-    let breakdowns = breakdowns.map(|breakdown| {
-        let plots: Vec<Value> = breakdown.plots().iter().map(|(_, plot)| svg(plot)).collect();
+    // A lone run's section has the breakdowns of its main exam.
+    let is_shown = |breakdown: &Breakdown| breakdown.is_telling() && (runs.len() > 1 || breakdown.exam != MAIN_EXAM);
+    let breakdowns = study::breakdowns(runs).into_iter().filter(is_shown).map(|breakdown| {
+        let plots: Vec<Value> = breakdown.pictures().into_iter().map(|(_, svg)| Value::from_safe_string(svg)).collect();
         context! { caption => breakdown.caption(), table => breakdown.table(), plots }
     });
     let page = context! {
@@ -98,9 +101,9 @@ fn section(run: &Assessment) -> Result<Value> {
         puzzle => puzzle.facts().title,
         training_boards => run.config.dataset.live_seed.map_or(run.config.dataset.boards.to_string(), |_| "ever new".into()),
         weights_step => run.weights_step,
-        warnings => run.warnings,
+        warnings => run.all_warnings(),
         settings => run.settings(),
-        verdict => run.verdict.as_ref().map(|verdict| &verdict.text),
+        verdicts => run.verdicts().map(Conclusion::in_study).collect::<Vec<_>>(),
         curves => if run.metrics.is_empty() { &[] } else { &curves[..] },
         scores => tables::scores(&evaluation.sets),
         shown_set => evaluation.sets.last().map(|set| set.0),

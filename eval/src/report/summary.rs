@@ -1,9 +1,11 @@
 //! The table and the picture that compare runs, with what needs no training beside them.
 
-use super::Assessment;
+use super::assessment::add_new;
 use super::tables::{Marked, Table};
+use super::{Assessment, FailedRun};
 use crate::exam::AnsweredSet;
 use crate::outside::Scored;
+use crate::study::MAIN_EXAM;
 use crate::{Score, answer_all, percent, plot};
 use gridsmith_data::{Example, Result};
 use gridsmith_puzzles::search::{EXACT, RULES, Solver};
@@ -11,7 +13,7 @@ use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use std::collections::BTreeMap;
 
 /// The sets that test a model, in the order in which one is chosen to stand for them.
-const TESTS: [&str; 3] = ["fresh", "test", "boards"];
+pub(super) const TESTS: [&str; 3] = ["fresh", "test", "boards"];
 
 struct Line {
     name: String,
@@ -20,6 +22,8 @@ struct Line {
     cost: [Option<String>; 3],
     sets: Vec<(&'static str, Score)>,
     verdict: Option<&'static str>,
+    /// For each set of each further exam, a heading and the verdict.
+    further_verdicts: Vec<(String, &'static str)>,
     /// What a reader of its figures must know.
     warnings: Vec<String>,
     is_reference: bool,
@@ -28,7 +32,16 @@ struct Line {
 impl Line {
     fn untrained(name: &str, given: &str, sets: Vec<(&'static str, Score)>, is_reference: bool) -> Line {
         let (name, given) = (name.into(), given.into());
-        Line { name, given, cost: Default::default(), sets, verdict: None, warnings: Vec::new(), is_reference }
+        Line {
+            name,
+            given,
+            cost: Default::default(),
+            sets,
+            verdict: None,
+            further_verdicts: Vec::new(),
+            warnings: Vec::new(),
+            is_reference,
+        }
     }
 
     fn of_answers(name: &str, score: Score, warnings: Vec<String>) -> Line {
@@ -44,7 +57,8 @@ impl Line {
         ];
         let verdict = run.verdict.as_ref().map(|verdict| verdict.words);
         let line = Line::untrained(&run.name, run.given, run.examined.evaluation.sets.clone(), false);
-        Line { cost, verdict, warnings: run.warnings.clone(), ..line }
+        let further = run.further_verdicts.iter().map(|of| (format!("verdict, {} {}", of.exam, of.set), of.words));
+        Line { cost, verdict, further_verdicts: further.collect(), warnings: run.all_warnings(), ..line }
     }
 
     fn set(&self, name: &str) -> Option<&Score> {
@@ -84,6 +98,9 @@ impl Summary {
                 ));
             }
         }
+        if runs.iter().any(|run| !run.further_verdicts.is_empty()) {
+            notes.push(format!("The figures and the first verdict are those of the exam '{MAIN_EXAM}'."));
+        }
         if !runs.is_empty() {
             notes.push(
                 "Given: 'grid' is the cell codes alone. 'Decoding' copies walls and givens, and draws the light of the \
@@ -92,6 +109,11 @@ impl Summary {
             );
         }
         Ok(Summary { lines, notes })
+    }
+
+    pub fn add_failed(&mut self, run: &FailedRun) {
+        let line = Line::untrained(&run.name, "-", Vec::new(), false);
+        self.lines.push(Line { verdict: Some("failed"), warnings: vec![run.warning()], ..line });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -105,7 +127,8 @@ impl Summary {
     /// The first test that every line took, or else the first that any did.
     fn main_test(&self) -> &'static str {
         let tests = self.tests();
-        let common = tests.iter().find(|set| self.lines.iter().all(|line| line.set(set).is_some()));
+        let common =
+            tests.iter().find(|set| self.lines.iter().all(|line| line.sets.is_empty() || line.set(set).is_some()));
         common.or(tests.first()).unwrap_or(&TESTS[0])
     }
 
@@ -134,6 +157,9 @@ impl Summary {
         let mut headings = Vec::from(["run", "given", "parameters", "boards seen", "seconds"].map(String::from));
         headings.extend(["train"].iter().chain(&tests).map(|set| format!("{set} solved")));
         headings.extend([format!("{main} checked"), format!("{main} cells"), "verdict".into()]);
+        let mut further = Vec::new();
+        add_new(&mut further, self.lines.iter().flat_map(|line| &line.further_verdicts).map(|of| of.0.clone()));
+        headings.extend(further.clone());
         let row = |line: &Line| {
             let solved = |set: &&str| line.set(set).map(|score| percent(score.solved.network));
             let mut cells = vec![Some(line.name.clone()), Some(line.given.clone())];
@@ -144,6 +170,8 @@ impl Summary {
             );
             cells.push(line.set(main).and_then(|score| score.cell_accuracy).map(percent));
             cells.push(line.verdict.map(String::from));
+            let verdict_under = |heading| line.further_verdicts.iter().find(|of| of.0 == heading).map(|of| of.1.into());
+            cells.extend(further.iter().cloned().map(verdict_under));
             cells.into_iter().map(|cell| cell.unwrap_or("-".into())).collect()
         };
         [headings].into_iter().chain(self.lines.iter().map(row)).collect()

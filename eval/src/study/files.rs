@@ -2,14 +2,16 @@
 
 use super::{Breakdown, breakdowns, grade_name};
 use crate::Stratum;
-use crate::draw::write_svg;
+use crate::draw::{self, write_svg};
 use crate::report::tables::Marked;
-use crate::report::{Assessment, Summary};
+use crate::report::{Assessment, FailedRun, Summary};
 use crate::statistics::Spread;
 use gridsmith_data::export::spreadsheet_text;
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Context, Result};
+use gridsmith_puzzles::Grade;
 use gridsmith_puzzles::text::printable;
+use std::fs;
 use std::path::Path;
 
 /// How files of ours begin, which tells them from a user's.
@@ -34,25 +36,39 @@ fn or_empty(value: Option<impl ToString>) -> String {
 
 /// A row for each run, exam, set, size, grade and limit on the loops.
 pub fn write_results(path: &Path, runs: &[Assessment]) -> Result<()> {
+    write_results_with_failed(path, runs, &[])
+}
+
+/// The same, and a row without figures for each run that failed.
+pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[FailedRun]) -> Result<()> {
     const BEFORE: [&str; 3] = ["run", "model", "seed"];
-    const AFTER: [&str; 8] = ["exam", "set", "size", "grade", "loops", "boards", "solved", "checked"];
+    const AFTER: [&str; 9] = ["exam", "set", "size", "grade", "loops", "boards", "solved", "checked", "warnings"];
     let mut keys: Vec<&str> = Vec::new();
-    for (key, _) in runs.iter().flat_map(|run| &run.grid) {
+    for (key, _) in runs.iter().flat_map(|run| &run.grid).chain(failed.iter().flat_map(|run| &run.grid)) {
         if !BEFORE.contains(&&**key) && !keys.contains(&&**key) {
             keys.push(key);
         }
     }
     let mut rows = vec![[&BEFORE[..], &keys, &AFTER].concat().into_iter().map(String::from).collect()];
+    let start_of = |names: [String; 3], grid: &[(String, String)]| -> Vec<String> {
+        let value = |key: &&str| or_empty(grid.iter().find(|own| own.0 == *key).map(|own| &own.1));
+        names.into_iter().chain(keys.iter().map(value)).collect()
+    };
     for run in runs {
-        let mut start = vec![run.name.clone(), run.config.model.clone(), or_empty(run.seed())];
-        start.extend(keys.iter().map(|key| or_empty(run.grid.iter().find(|own| own.0 == *key).map(|own| &own.1))));
-        for Stratum { exam, set, size, grade, loops, boards, solved } in &run.strata {
+        let start = start_of([run.name.clone(), run.config.model.clone(), or_empty(run.seed())], &run.grid);
+        for Stratum { exam, set, size, grade, loops, boards, solved, warnings } in &run.strata {
             let mut row = start.clone();
             row.extend([exam.clone(), set.to_string(), size.to_string(), grade_name(*grade).into(), or_empty(*loops)]);
             let shares = solved.map(|count| or_empty(count.map(|count| count as f64 / *boards as f64)));
-            row.extend([boards.to_string(), shares.network, shares.checked]);
+            row.extend([boards.to_string(), shares.network, shares.checked, warnings.join("; ")]);
             rows.push(row);
         }
+    }
+    for run in failed {
+        let mut row = start_of([run.name.clone(), run.model.clone(), run.seed.to_string()], &run.grid);
+        row.resize(row.len() + AFTER.len() - 1, String::new());
+        row.push(run.warning());
+        rows.push(row);
     }
     write_csv(path, RESULTS_MARK, rows)
 }
@@ -66,9 +82,26 @@ pub fn write_figures(folder: &Path, runs: &[Assessment], summary: &Summary) -> R
     for breakdown in breakdowns(runs) {
         let name = breakdown.name();
         write_csv(&folder.join(format!("{name}.csv")), BREAKDOWN_HEADINGS, breakdown.numbers())?;
-        write_latex(&folder.join(format!("{name}.tex")), &breakdown.caption(), &Marked::new(breakdown.table(), []))?;
-        for (name, plot) in breakdown.plots() {
-            write_svg(&folder.join(format!("{name}.svg")), &plot.svg())?;
+        write_latex(&folder.join(format!("{name}.tex")), &breakdown.caption(), &breakdown.table())?;
+        for (name, svg) in breakdown.pictures() {
+            write_svg(&folder.join(format!("{name}.svg")), &svg)?;
+        }
+    }
+    Ok(())
+}
+
+/// Removes what [`write_figures`] wrote into a folder. A file under another name, or without our mark, is the user's.
+pub fn remove_figures(folder: &Path) -> Result<()> {
+    const MARKS: [&str; 4] = [BREAKDOWN_HEADINGS, SUMMARY_MARK, LATEX_MARK, draw::MARK];
+    let mut endings = ["size", "grade", "size-and-grade", "loops"].map(|by| format!("-by-{by}")).to_vec();
+    let grades = Grade::ALL.into_iter().map(Some).chain([None]);
+    endings.extend(grades.map(|grade| format!("-by-size-and-grade-{}", grade_name(grade))));
+    for entry in fs::read_dir(folder).into_iter().flatten() {
+        let path = entry.at(folder)?.path();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let has_our_name = stem == "summary" || endings.iter().any(|ending| stem.ends_with(ending));
+        if has_our_name && MARKS.iter().any(|mark| files::begins_with_mark(&path, mark).unwrap_or(false)) {
+            fs::remove_file(&path).at(&path)?;
         }
     }
     Ok(())
@@ -77,7 +110,7 @@ pub fn write_figures(folder: &Path, runs: &[Assessment], summary: &Summary) -> R
 impl Breakdown {
     /// A row for each cell of its table, with shares from 0 to 1. One seed has no standard deviation.
     fn numbers(&self) -> Vec<Vec<String>> {
-        let mut rows = vec![BREAKDOWN_HEADINGS.split(',').map(String::from).collect()];
+        let mut rows = vec![BREAKDOWN_HEADINGS.split(',').chain(["warnings"]).map(String::from).collect()];
         for (name, columns) in &self.rows {
             for (column, shares) in columns {
                 let mut row = vec![name.clone()];
@@ -87,6 +120,7 @@ impl Breakdown {
                     let Spread { mean, sd, .. } = Spread::of(values);
                     row.extend([or_empty(values.first().map(|_| mean)), or_empty(values.get(1).map(|_| sd))]);
                 }
+                row.push(shares.warnings.join("; "));
                 rows.push(row);
             }
         }

@@ -2,12 +2,12 @@
 
 mod files;
 
-use crate::plot::{Plot, Series};
-use crate::report::Assessment;
-use crate::report::tables::Table;
+use crate::plot::{self, Plot, Series};
+use crate::report::tables::Marked;
+use crate::report::{Assessment, add_new};
 use crate::statistics::Spread;
 use crate::{Modes, Stratum};
-pub use files::{RESULTS_MARK, write_figures, write_results};
+pub use files::{RESULTS_MARK, remove_figures, write_figures, write_results, write_results_with_failed};
 use gridsmith_puzzles::{Grade, Size};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -72,6 +72,7 @@ struct Shares {
     /// Of the run that had fewest.
     boards: usize,
     solved: Modes<Vec<f64>>,
+    warnings: Vec<String>,
 }
 
 impl Shares {
@@ -82,6 +83,7 @@ impl Shares {
         };
         self.boards = if self.seeds == 0 { boards } else { self.boards.min(boards) };
         self.seeds += 1;
+        add_new(&mut self.warnings, strata.iter().flat_map(|stratum| stratum.warnings.clone()));
         self.solved.network.extend(share(|stratum| stratum.solved.network));
         self.solved.checked.extend(share(|stratum| stratum.solved.checked));
     }
@@ -98,11 +100,16 @@ impl Shares {
 
 /// One table and its plots.
 pub(crate) struct Breakdown {
-    exam: String,
+    pub exam: String,
     set: &'static str,
     by: By,
     /// Each group of runs.
     rows: Vec<(String, BTreeMap<Column, Shares>)>,
+}
+
+/// The name that a run shares with its other seeds.
+pub fn without_seed(name: &str) -> &str {
+    name.rsplit_once(SEED).filter(|(_, seed)| seed.parse::<u64>().is_ok()).map_or(name, |(name, _)| name)
 }
 
 /// The runs that differ only in their seed, each group with its name.
@@ -110,6 +117,9 @@ pub(crate) fn groups(runs: &[Assessment]) -> Vec<(String, Vec<&Assessment>)> {
     let design = |run: &Assessment| {
         let mut training = run.config.training.clone();
         training.as_object_mut().map(|fields| fields.remove("seed"));
+        if let Some(parent) = training["from"].as_str() {
+            training["from"] = without_seed(parent).into();
+        }
         let trained_on = (run.config.dataset.identity.clone(), run.config.dataset.limit);
         (run.config.architecture.clone(), training, trained_on)
     };
@@ -118,7 +128,7 @@ pub(crate) fn groups(runs: &[Assessment]) -> Vec<(String, Vec<&Assessment>)> {
         let is_other_seed = |other: &&Assessment| design(other) == design(run) && other.seed() != run.seed();
         match groups.iter_mut().find(|(_, members)| members.iter().all(is_other_seed)) {
             Some((_, members)) => members.push(run),
-            None => groups.push((run.name.rsplit_once(SEED).map_or(&*run.name, |(name, _)| name).into(), vec![run])),
+            None => groups.push((without_seed(&run.name).into(), vec![run])),
         }
     }
     groups
@@ -193,7 +203,7 @@ impl Breakdown {
     }
 
     /// A row for each group of runs, and a last one with the fewest boards that a run had.
-    pub fn table(&self) -> Table {
+    pub fn table(&self) -> Marked {
         let columns = self.columns();
         let line = |first: [String; 2], cell: &dyn Fn(&Column) -> Option<String>| {
             first.into_iter().chain(columns.iter().map(|column| cell(column).unwrap_or("-".into()))).collect()
@@ -209,18 +219,24 @@ impl Breakdown {
         }
         let fewest = |column: &Column| self.rows.iter().filter_map(|(_, row)| Some(row.get(column)?.boards)).min();
         table.push(line(["boards".into(), String::new()], &|column| fewest(column).map(|boards| boards.to_string())));
-        table
+        let warnings = self.rows.iter().map(|(_, row)| {
+            let mut warnings = Vec::new();
+            add_new(&mut warnings, row.values().flat_map(|shares| shares.warnings.clone()));
+            warnings
+        });
+        Marked::new(table, warnings)
     }
 
-    /// Each with its name. Size and grade together get a plot for each grade.
-    pub fn plots(&self) -> Vec<(String, Plot)> {
+    /// Plots as SVG, each with its name. Size and grade together get one for each grade.
+    pub fn pictures(&self) -> Vec<(String, String)> {
+        let Marked { table, footnotes } = self.table();
         let mut panels: BTreeMap<Option<Option<Grade>>, Vec<Column>> = BTreeMap::new();
         for column in self.columns() {
             panels.entry(column.grade.filter(|_| self.by == By::SizeAndGrade)).or_default().push(column);
         }
         let plot = |(grade, columns): (Option<Option<Grade>>, Vec<Column>)| {
             let mut series = Vec::new();
-            for (name, row) in &self.rows {
+            for (name, (_, row)) in table[1..].iter().map(|cells| &cells[0]).zip(&self.rows) {
                 let line = |name: &str, spread: fn(&Shares) -> Spread| {
                     let spreads = columns.iter().zip(0..).filter_map(|(column, x)| Some((x, spread(row.get(column)?))));
                     let points: Vec<_> =
@@ -239,7 +255,8 @@ impl Breakdown {
             };
             let tick = |column: &Column| Column { grade: column.grade.filter(|_| grade.is_none()), ..*column }.name();
             let ticks = columns.iter().map(tick).collect();
-            (name, Plot { ticks, ..Plot::new(&x_label, "% of boards solved", series) })
+            let plot = Plot { ticks, ..Plot::new(&x_label, "% of boards solved", series) };
+            (name, plot::with_footnotes(plot.svg(), &footnotes))
         };
         panels.into_iter().map(plot).collect()
     }
