@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import math
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,6 +16,9 @@ from gridsmith._grids import Packed, each_grid, pack, pack_one
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+# As lists, numbers take many times the memory of their array.
+MOST_NUMBERS = 2**24
 
 
 def is_table(values: object) -> bool:
@@ -78,6 +82,8 @@ def as_json(value: object) -> str:
 
 
 def as_plain(value: Any) -> Any:
+    if math.prod(getattr(value, "shape", ())) > MOST_NUMBERS:
+        raise ValueError(f"an array in a row or a reply holds {MOST_NUMBERS} numbers at most")
     if hasattr(value, "tolist"):
         return value.tolist()
     if hasattr(value, "isoformat"):

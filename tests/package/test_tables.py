@@ -38,7 +38,7 @@ def test_the_reward_and_the_score_agree_on_messages_and_samples(table):
 
 def test_a_number_that_is_no_code_spoils_only_its_own_mask():
     boards, labels, *_ = gs.generate("hitori", 3)
-    masks = (labels == 0).astype(np.int64)
+    masks = (labels == 1).astype(np.int64)
     assert gs.check("hitori", boards, masks, coding="mask").solved.all()
     masks[1, 0, 0] = -1
     assert gs.check("hitori", boards, masks, coding="mask").solved.tolist() == [True, False, True]
