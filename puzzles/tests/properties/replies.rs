@@ -34,6 +34,7 @@ fn layouts(rows: &Rows) -> Vec<String> {
         format!("$\\boxed{{{}}}$", spaced(rows)),
         lines(rows, |_, row| format!("- {}", row.join(" "))),
         lines(rows, |_, row| format!("> `{}`", row.join(" "))),
+        lines(rows, |_, row| format!("`{}`.", row.join(" "))),
         lines(rows, |at, row| format!("{at}. {}", row.join(" "))),
         lines(rows, |at, row| format!("**Row {at}:** {} (checked)", row.join(", "))),
         lines(rows, |at, row| format!("第{at}行：{}", row.join("、"))),

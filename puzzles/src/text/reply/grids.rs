@@ -76,9 +76,11 @@ impl Scanner {
         let (mut rows, mut grids) = (Vec::new(), Vec::new());
         let is_drawn = line.contains("--") && line.chars().all(|c| "-=+|: ".contains(c));
         for words in self.runs(line).iter().filter(|_| !is_drawn) {
+            // A full stop that stands alone at the end of a row is its last cell.
+            let is_labelled = words.len() == self.size.cols + 1 && words.last() == Some(&".");
             if let Some(grid) = cells(words, self.size.cells()) {
                 grids.push(grid);
-            } else if let Some(cells) = cells(words, self.size.cols) {
+            } else if let Some(cells) = cells(words, self.size.cols).filter(|_| !is_labelled) {
                 rows.push(Row { label: None, cells });
             } else if let Some(cells) = cells(&words[1..], self.size.cols) {
                 rows.push(Row { label: Some(plain(unbolded(words[0]))), cells });

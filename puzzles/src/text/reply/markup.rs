@@ -6,10 +6,12 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 /// What each kind of markup gives way to, in this order.
-const REPLACEMENTS: [(&str, &str); 12] = [
+const REPLACEMENTS: [(&str, &str); 13] = [
     // Line ends: inside a JSON string, in LaTeX and HTML, and on other systems.
     (r"\\+n([^a-z]|$)", "\n$1"),
     (r"(\\\\(\[[0-9a-z.]+\])?|\\newline|<br ?/?>|</(tr|p|li|div)>|\r)[ \t]*\n?", "\n"),
+    // A full stop after markup ends a sentence, and is no cell.
+    (r"(?m)[}$`]\.$", " "),
     // An HTML table may give each cell a line.
     (r"</t[dh]>[ \t\n]*", " "),
     // LaTeX's commands whose arguments are not text.

@@ -85,14 +85,18 @@ impl Search<'_> {
         for grid in grids {
             let answer = self.read(&grid);
             if answer.as_ref().is_some_and(is_board) {
-                board_again = Some(answer);
+                board_again = answer;
             } else if !earlier.as_ref().is_some_and(|earlier| self.is_check(&grid, earlier)) {
                 answers.push(answer);
                 earlier = Some(grid);
             }
         }
         // A Hitori may need no shading, and is then its own answer.
-        if answers.is_empty() { board_again.into_iter().collect() } else { answers }
+        let is_solved = |answer: &Written| self.puzzle.is_solution(self.board, &answer.clone().into_grid());
+        if answers.is_empty() {
+            answers.extend(board_again.filter(is_solved).map(Some));
+        }
+        answers
     }
 
     /// Whether most lines of `grid` list the columns, the boxes or the sorted rows of `answer`.
