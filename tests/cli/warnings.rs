@@ -11,7 +11,7 @@ fn study(scratch: &Scratch, status: i32, recipe: &str) -> String {
 fn live_draws_are_in_doubt_in_any_size_that_they_may_have() {
     let scratch = Scratch::new();
     scratch.ok("generate lightup --size 3x4 --count 30 --out wide");
-    scratch.ok("generate lightup --size 5..7 --count 2 --split 90,0,10 --out few");
+    scratch.ok("generate lightup --size 5..7 --count 2 --split 90/0/10 --out few");
     for (data, size) in [("wide", "4x3"), ("few", "7")] {
         scratch.ok(&format!("train {data} --model looped --live --steps 2 --out run-{data}"));
         scratch.ok(&format!("generate lightup --size {size} --count 30 --out other-{data}"));
@@ -50,7 +50,7 @@ fn a_named_exams_warning_goes_wherever_its_figure_goes() {
 fn a_transformer_runs_the_loops_asked_for_and_names_a_code_that_it_never_saw() {
     let scratch = Scratch::new();
     scratch.ok("generate hitori --size 6 --count 200 --out data");
-    scratch.ok("train data --model transformer --steps 30 --depth 3 --out run");
+    scratch.ok("train data --model transformer --steps 200 --depth 3 --out run");
     let exam = |flags: &str| scratch.json(&format!("eval run --fresh 30 --sample 20 {flags}"));
     let cells = |flags: &str| exam(flags)["sets"]["fresh"]["cell_accuracy"].clone();
     assert_eq!(cells(""), cells("--loops 1,3"));
