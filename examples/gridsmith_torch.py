@@ -47,6 +47,9 @@ class Boards(Dataset[tuple[Tensor, Tensor]]):
 
 
 def one_hot(boards: Tensor, codes: int) -> Tensor:
+    """Boards may come as [batch, rows, cols, channels] already, as those whose codes pack several clues must."""
+    if boards.dim() == 4:
+        return F.pad(boards.float(), (0, codes - boards.shape[-1]))
     return F.one_hot(boards.long(), codes).float()
 
 
@@ -114,7 +117,10 @@ class Block(nn.Module):
 
 
 class Resnet(nn.Module):
-    """[batch, rows, cols] codes in; [batch, cells, classes] logits out. A Sudoku has as many classes as rows."""
+    """[batch, rows, cols] codes in; [batch, cells, classes] logits out. Digits have a class for each row.
+
+    Where a margin adds rows, `side` is that of the playing area.
+    """
 
     def __init__(self, width: int, depth: int, codes: int, classes: int) -> None:
         super().__init__()
@@ -122,10 +128,10 @@ class Resnet(nn.Module):
         self.blocks = nn.Sequential(*(Block(width) for _ in range(depth)))
         self.out = nn.Linear(width, classes)
 
-    def forward(self, boards: Tensor) -> Tensor:
+    def forward(self, boards: Tensor, side: int | None = None) -> Tensor:
         x = self.blocks(self.embed(one_hot(boards, self.embed.in_features)))
         logits: Tensor = self.out(normalised(x).flatten(1, 2))
-        return logits[..., : max(2, boards.shape[1])]
+        return logits[..., : max(2, side or boards.shape[1])]
 
 
 class Transformer(nn.Module):
@@ -146,11 +152,11 @@ class Transformer(nn.Module):
         self.down = nn.Linear(2 * width, width)
         self.out = nn.Linear(width, classes)
 
-    def forward(self, boards: Tensor) -> Tensor:
-        _, rows, cols = boards.shape
+    def forward(self, boards: Tensor, side: int | None = None) -> Tensor:
+        rows, cols = boards.shape[1:3]
         cell = torch.arange(rows * cols, device=boards.device)
         row, col = cell // cols, cell % cols
-        x = self.embed(one_hot(boards.flatten(1), self.embed.in_features))
+        x = self.embed(one_hot(boards, self.embed.in_features).flatten(1, 2))
         x = x + self.row(row.clamp(max=self.POSITIONS - 1)) + self.col(col.clamp(max=self.POSITIONS - 1))
         down, right = ((at - at[:, None]).clamp(-self.REACH, self.REACH) + self.REACH for at in (row, col))
         bias = self.BIAS_GAIN * self.offset_bias[:, down * (2 * self.REACH + 1) + right]
@@ -161,7 +167,7 @@ class Transformer(nn.Module):
             h = h + self.mix(F.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2))
             h = h + self.down(self.up(normalised(h)).relu())
         logits: Tensor = self.out(normalised(h))
-        return logits[..., : max(2, rows)]
+        return logits[..., : max(2, side or rows)]
 
 
 @dataclass
@@ -183,6 +189,8 @@ class Graph:
 
 
 def graph_of(puzzle: str, board: list[list[int]]) -> Graph:
+    if puzzle not in ("lightup", "sudoku", "hitori"):
+        raise ValueError(f"the graph of {puzzle} comes from the package: use gridsmith.torch.graphs")
     rows, cols = len(board), len(board[0])
     code = {(r, c): board[r][c] for r in range(rows) for c in range(cols)}
     lines = [[(r, c) for c in range(cols)] for r in range(rows)] + [[(r, c) for r in range(rows)] for c in range(cols)]
@@ -227,11 +235,13 @@ def graph_of(puzzle: str, board: list[list[int]]) -> Graph:
 class Layer(nn.Module):
     """One exchange of messages in `looped`."""
 
-    def __init__(self, width: int, messages: int, decides: bool, variable_kinds: int, group_kinds: int) -> None:
+    def __init__(
+        self, width: int, messages: int, decides: bool, variable_kinds: int, group_kinds: int, signs: int = 1
+    ) -> None:
         super().__init__()
-        self.send = nn.Linear(width, messages)
+        self.send = nn.Linear(width, signs * messages)
         self.from_state = nn.Linear(width, 2 * width, bias=False)
-        self.from_groups = nn.Linear(messages, 2 * width, bias=False)
+        self.from_groups = nn.Linear(signs * messages, 2 * width, bias=False)
         self.update = nn.Linear(2 * width, width)
         self.variable_kind = nn.Embedding(variable_kinds, 2 * width)
         self.group_scale = nn.Embedding(group_kinds, messages)
@@ -244,13 +254,15 @@ class Layer(nn.Module):
         """This layer on a graph: from the states, the dropped variables and the heat, to the next states."""
         variable, group, group_kind = edges
         start, scale, shift = self.variable_kind(kinds), self.group_scale(group_kind), self.group_shift(group_kind)
-        no_totals = start.new_zeros(int(group.max()) + 1, self.send.out_features)
-        unheard = start.new_zeros(len(kinds), self.send.out_features)
+        messages = self.group_scale.embedding_dim
+        no_totals = start.new_zeros(int(group.max()) + 1, messages)
+        # With signs, a variable has two rows of messages.
+        unheard = start.new_zeros(len(kinds), self.send.out_features).view(-1, messages)
 
         def exchange(h: Tensor, dropped: Tensor, heat: Tensor) -> Tensor:
-            sent = self.send(h).relu().masked_fill(dropped[:, None], 0).index_select(0, variable)
+            sent = self.send(h).relu().masked_fill(dropped[:, None], 0).view(-1, messages).index_select(0, variable)
             others = no_totals.index_add(0, group, sent).index_select(0, group) - sent
-            heard = unheard.index_add(0, variable, shift.addcmul(scale, others).relu())
+            heard = unheard.index_add(0, variable, shift.addcmul(scale, others).relu()).view(len(kinds), -1)
             hidden = (self.from_state(h) + self.from_groups((1 + heat[:, None]) * heard) + start).relu()
             mixed: Tensor = self.keep * h + self.update(hidden)
             return mixed * (mixed.square().mean(-1, keepdim=True) + 1e-6).rsqrt()
@@ -277,9 +289,10 @@ class Looped(Layer):
         layers: int = 1,
         messages: int | None = None,
         search: str = "retry",
+        signed: bool = False,
     ) -> None:
         self.searches_a_tree = search == "tree"
-        shape = width, messages or width, self.searches_a_tree, variable_kinds, group_kinds
+        shape = width, messages or width, self.searches_a_tree, variable_kinds, group_kinds, 1 + signed
         super().__init__(*shape)
         self.prune = prune
         self.later = nn.ModuleList(Layer(*shape) for _ in range(layers - 1))
@@ -319,7 +332,7 @@ Model = Fixed | Resnet | Transformer | Looped
 def build_model(architecture: dict[str, Any]) -> Model:
     """An untrained model, from the `architecture` of a `config.json`."""
     if architecture["kind"] == "looped":
-        optional = ("variable_kinds", "group_kinds", "layers", "messages", "search")
+        optional = ("variable_kinds", "group_kinds", "layers", "messages", "search", "signed")
         design = {name: architecture[name] for name in optional if name in architecture}
         return Looped(architecture["width"], architecture.get("prune", False), **design)
     if architecture["kind"] in ("resnet", "transformer"):

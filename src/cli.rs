@@ -35,6 +35,7 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Puzzles(puzzles::Puzzles),
     Generate(generate::Generate),
     Merge(merge::Merge),
     Inspect(inspect::Inspect),
@@ -57,6 +58,7 @@ impl Cli {
         rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
         match self.command {
             Command::Run(command) => command.run(),
+            Command::Puzzles(command) => command.run(),
             Command::Generate(command) => command.run(),
             Command::Merge(command) => command.run(),
             Command::Inspect(command) => command.run(),

@@ -95,10 +95,11 @@ pub fn beside(
 ) -> String {
     use gridsmith_puzzles::text::write_grid;
     let mut rows = write_grid(puzzle, board, None);
-    for (row, more) in
-        rows.iter_mut().zip(answer.map_or_else(Vec::new, |answer| write_grid(puzzle, board, Some(answer))))
-    {
-        *row += &format!("    {more}");
+    let answer = answer.map_or_else(Vec::new, |answer| write_grid(puzzle, board, Some(answer)));
+    // An answer has no margin and no rows of signs.
+    let (width, above) = (rows.iter().map(String::len).max().unwrap_or(0), (rows.len() - answer.len()).div_ceil(2));
+    for (row, more) in rows.iter_mut().skip(above).zip(answer) {
+        *row = format!("{row:width$}    {more}");
     }
     rows.join("\n")
 }

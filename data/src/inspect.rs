@@ -63,7 +63,7 @@ impl Tally {
         for (name, value) in puzzle.features(&example.board).into_iter().chain([("effort", effort)]) {
             *self
                 .measures
-                .entry((example.board.size, example.grade(), name))
+                .entry((puzzle.area(example.board.size), example.grade(), name))
                 .or_default()
                 .entry(value as u64)
                 .or_default() += 1;

@@ -20,12 +20,42 @@ pub fn write_svg(path: &Path, svg: &str) -> Result<()> {
 pub fn board_svg(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> String {
     let (facts, size) = (puzzle.facts(), board.size);
     let (width, height) = (size.cols * CELL, size.rows * CELL);
-    let corner = |cell: usize| (cell % size.cols * CELL, cell / size.cols * CELL);
+    let mut marks = facts.notation.figure(board, answer).unwrap_or_else(|| cell_by_cell(puzzle, board, answer));
+    let mut broken: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+    for violation in answer.map_or_else(Vec::new, |answer| puzzle.violations(board, answer)) {
+        broken.entry(violation.cell).or_default().push(facts.violations[violation.kind]);
+    }
+    for (cell, kinds) in broken {
+        let ((x, y), kinds) = (corner(size, cell), kinds.join(", ").replace('_', " "));
+        let style = r##"fill="#e01e37" fill-opacity=".15" stroke="#e01e37" stroke-width="2""##;
+        marks += &format!(
+            r#"<rect x="{}" y="{}" width="18" height="18" {style}><title>{kinds}</title></rect>"#,
+            x + 1,
+            y + 1
+        );
+    }
+    format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 {0} {1}" width="{2}" height="{3}" role="img" font-family="sans-serif" font-size="12" text-anchor="middle" fill="{INK}"><path d="M0 0h{width}v{height}H0z" fill="#fff"/>{marks}</svg>"##,
+        width + 2,
+        height + 2,
+        3 * (width + 2) / 2,
+        3 * (height + 2) / 2,
+    )
+}
+
+fn corner(size: Size, cell: usize) -> (usize, usize) {
+    (cell % size.cols * CELL, cell / size.cols * CELL)
+}
+
+/// The picture that the looks of the cells make.
+fn cell_by_cell(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> String {
+    let (facts, size) = (puzzle.facts(), board.size);
+    let (width, height) = (size.cols * CELL, size.rows * CELL);
     // Cells of one colour make one path, which keeps a page of many boards small.
     let (mut lit, mut dark, mut marks) = (String::new(), String::new(), String::new());
     for (cell, &code) in board.cells.iter().enumerate() {
         let look = facts.notation.look(code, answer.map(|grid| grid.cells[cell]));
-        let (x, y) = corner(cell);
+        let (x, y) = corner(size, cell);
         let square = format!("M{x} {y}h{CELL}v{CELL}h-{CELL}z");
         lit += if look.lit { &square } else { "" };
         dark += if look.dark { &square } else { "" };
@@ -43,19 +73,6 @@ pub fn board_svg(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> St
             marks += &format!(r#"<text x="{}" y="{}"{fill}>{number}</text>"#, x + 10, y + 14);
         }
     }
-    let mut broken: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
-    for violation in answer.map_or_else(Vec::new, |answer| puzzle.violations(board, answer)) {
-        broken.entry(violation.cell).or_default().push(facts.violations[violation.kind]);
-    }
-    for (cell, kinds) in broken {
-        let ((x, y), kinds) = (corner(cell), kinds.join(", ").replace('_', " "));
-        let style = r##"fill="#e01e37" fill-opacity=".15" stroke="#e01e37" stroke-width="2""##;
-        marks += &format!(
-            r#"<rect x="{}" y="{}" width="18" height="18" {style}><title>{kinds}</title></rect>"#,
-            x + 1,
-            y + 1
-        );
-    }
     let lines = |step: Size| {
         let across = (0..=size.rows).step_by(step.rows).map(|row| format!("M0 {}h{width}", row * CELL));
         across
@@ -64,11 +81,7 @@ pub fn board_svg(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> St
     };
     let (thin, thick) = (lines(Size::square(1)), lines(facts.notation.blocks(size.rows).unwrap_or(size)));
     format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 {0} {1}" width="{2}" height="{3}" role="img" font-family="sans-serif" font-size="12" text-anchor="middle" fill="{INK}"><path d="M0 0h{width}v{height}H0z" fill="#fff"/><path d="{lit}" fill="#fff3bf"/><path d="{dark}"/><path d="{thin}" stroke="#a4a9b3" stroke-width=".6"/><path d="{thick}" stroke="{INK}" stroke-width="1.6" stroke-linecap="square"/>{marks}</svg>"##,
-        width + 2,
-        height + 2,
-        3 * (width + 2) / 2,
-        3 * (height + 2) / 2,
+        r##"<path d="{lit}" fill="#fff3bf"/><path d="{dark}"/><path d="{thin}" stroke="#a4a9b3" stroke-width=".6"/><path d="{thick}" stroke="{INK}" stroke-width="1.6" stroke-linecap="square"/>{marks}"##
     )
 }
 

@@ -45,6 +45,9 @@ pub struct Blueprint {
     pub messages: Option<usize>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub search: Search,
+    /// Whether a variable sends and hears twice: in the groups that have it as it is, and in those that deny it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub signed: bool,
     /// If it reads a board's graph.
     #[serde(flatten)]
     pub kinds: Option<Kinds>,
@@ -112,6 +115,7 @@ impl Blueprint {
             layers: 1,
             messages: None,
             search: Search::Retry,
+            signed: false,
             kinds: None,
         }
     }

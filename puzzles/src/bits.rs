@@ -73,6 +73,20 @@ impl<const W: usize> Bits<W> {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
+    /// Each cell, 1 to 64 places later.
+    #[inline(always)]
+    pub fn later(self, places: usize) -> Self {
+        let before = |word: usize| if word == 0 { 0 } else { self.0[word - 1] };
+        Bits(std::array::from_fn(|word| self.0[word] << 1 << (places - 1) | before(word) >> (64 - places)))
+    }
+
+    /// Each cell, 1 to 64 places earlier.
+    #[inline(always)]
+    pub fn earlier(self, places: usize) -> Self {
+        let after = |word: usize| if word + 1 == W { 0 } else { self.0[word + 1] };
+        Bits(std::array::from_fn(|word| self.0[word] >> 1 >> (places - 1) | after(word) << (64 - places)))
+    }
+
     /// Quicker than `iter` in a hot loop.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(usize)) {

@@ -4,10 +4,11 @@
 pub use crate::lightup::Walls;
 pub use crate::sudoku::Clues;
 use crate::{
-    BoardKind, Generator, Grade, Grid, OwnSettings, Puzzle, Size, Sizes, Span, Style, Symmetry, lightup, sudoku,
+    BoardKind, Generated, Generator, Grade, Grid, OwnSettings, Puzzle, Rng, Size, Sizes, Span, Style, Symmetry, lightup, sudoku,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::cell::RefCell;
 
 /// A list of rows of whole numbers. Some programs write those as `1.0`.
 #[deprecated(note = "use text::Row or text::read_answer, which read any form of grid")]
@@ -63,6 +64,28 @@ impl BoardSettings {
     }
 }
 
+thread_local! {
+    /// The puzzles whose default of a deprecated method is running, and that method.
+    static ADAPTING: RefCell<Vec<(&'static str, &'static str)>> = RefCell::default();
+}
+
+/// Runs such a default. The newer method's default calls it back, which would go round for ever in a puzzle that has
+/// neither.
+fn adapt<T>(puzzle: &'static str, newer: &'static str, call: impl FnOnce() -> T) -> Result<T, String> {
+    if ADAPTING.with_borrow(|running| running.contains(&(puzzle, newer))) {
+        return Err(format!("the puzzle {puzzle} must implement Puzzle::{newer}"));
+    }
+    ADAPTING.with_borrow_mut(|running| running.push((puzzle, newer)));
+    let result = call();
+    ADAPTING.with_borrow_mut(Vec::pop);
+    Ok(result)
+}
+
+pub(crate) fn generate<P: Puzzle + ?Sized>(puzzle: &P, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
+    let made = adapt(puzzle.facts().name, "generator", || puzzle.generator(&settings.into(), size)(grade, rng));
+    made.unwrap_or_else(|fault| panic!("{fault}"))
+}
+
 pub(crate) fn complete_settings<P: Puzzle + ?Sized>(
     puzzle: &P,
     settings: &mut BoardSettings,
@@ -70,7 +93,9 @@ pub(crate) fn complete_settings<P: Puzzle + ?Sized>(
 ) -> Result<(), String> {
     let mut style = Style::from(&*settings);
     style.own.check_belongs_to(puzzle)?;
-    puzzle.complete_style(&mut style, size).map(|()| *settings = (&style).into())
+    adapt(puzzle.facts().name, "complete_style", || puzzle.complete_style(&mut style, size))??;
+    *settings = (&style).into();
+    Ok(())
 }
 
 pub(crate) fn complete_style<P: Puzzle + ?Sized>(puzzle: &P, style: &mut Style, size: Size) -> Result<(), String> {

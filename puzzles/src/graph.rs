@@ -18,9 +18,9 @@ impl Graph {
     pub const GIVEN: u8 = 0;
     /// The first kind of open variable.
     pub const OPEN: u8 = 1;
-    /// No puzzle has more kinds of variable than this.
+    /// The kinds of variable that a puzzle may have, unless [`crate::Puzzle::graph_kinds`] says otherwise.
     pub const VARIABLE_KINDS: usize = 4;
-    /// No puzzle has more kinds of group than this.
+    /// The same for the kinds of group.
     pub const GROUP_KINDS: usize = 12;
 
     /// Adds a group, unless it has no members.

@@ -124,6 +124,11 @@ impl View {
         &Self::ALL[..if size.rows == size.cols { 8 } else { 4 }]
     }
 
+    /// Whether it flips left and right, flips top and bottom, and then transposes.
+    pub(crate) fn moves(self) -> [bool; 3] {
+        [1, 2, 4].map(|bit| self.0 & bit != 0)
+    }
+
     pub fn size(self, size: Size) -> Size {
         if self.0 & 4 == 0 { size } else { Size { rows: size.cols, cols: size.rows } }
     }

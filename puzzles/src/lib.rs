@@ -1,4 +1,4 @@
-//! Rules, solvers, graders, generators and text formats for Light Up, Sudoku and Hitori.
+//! Rules, solvers, graders, generators and text formats for fifteen logic puzzles.
 //!
 //! ```
 //! use gridsmith_puzzles::{Size, Stream, Style, by_name, seeded};
@@ -15,6 +15,10 @@
 mod answer;
 mod bits;
 mod compat;
+mod engine;
+mod genre;
+mod genres;
+mod geometry;
 mod graph;
 mod grid;
 pub mod hitori;
@@ -31,6 +35,8 @@ pub mod text;
 pub use answer::{Answer, Answerer, Status, Work};
 #[allow(deprecated)]
 pub use compat::{BoardSettings, Clues, Walls};
+pub use engine::Statement;
+pub use genre::{Genre, Part};
 pub use graph::Graph;
 pub use grid::{Grid, Size, View};
 pub use logic::{Difficulty, Grade, Solutions};
@@ -39,8 +45,24 @@ pub use puzzle::{Facts, Generated, Generator, Puzzle, Violation};
 pub use random::{Rng, Stream, combine, mix, seeded, seeded_live};
 pub use settings::{BoardKind, Effort, Sizes, Span, Style, Symmetry};
 
-/// Every puzzle. A new one is a folder beside these, and a line here.
-pub static PUZZLES: &[&dyn Puzzle] = &[&lightup::LightUp, &sudoku::Sudoku, &hitori::Hitori];
+/// Every puzzle. A new one is a file in `genres`, and a line here.
+pub static PUZZLES: &[&dyn Puzzle] = &[
+    &lightup::LightUp,
+    &sudoku::Sudoku,
+    &hitori::Hitori,
+    &genres::binairo::BINAIRO,
+    &genres::minesweeper::MINESWEEPER,
+    &genres::starbattle::STARBATTLE,
+    &genres::tents::TENTS,
+    &genres::futoshiki::FUTOSHIKI,
+    &genres::skyscrapers::SKYSCRAPERS,
+    &genres::jigsaw::JIGSAW,
+    &genres::nonogram::NONOGRAM,
+    &genres::heyawake::HEYAWAKE,
+    &genres::nurikabe::NURIKABE,
+    &genres::tapa::TAPA,
+    &genres::slitherlink::SLITHERLINK,
+];
 
 pub fn by_name(name: &str) -> Result<&'static dyn Puzzle, String> {
     PUZZLES.iter().copied().find(|puzzle| puzzle.facts().name == name).ok_or_else(|| {

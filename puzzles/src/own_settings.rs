@@ -16,12 +16,18 @@ pub struct Flag {
     normalise: fn(&str) -> Result<String, String>,
     /// What the first generator did, if it did not have this flag.
     former: Option<&'static str>,
+    /// Format 1 has a null for it in the settings of every puzzle.
+    is_always_written: bool,
 }
 
 impl Flag {
     /// A flag whose value is a `T`.
     pub const fn new<T: FromStr<Err = String> + Display>(name: &'static str, help: &'static str) -> Flag {
-        Flag { name, help, normalise: |text| text.parse::<T>().map(|value| value.to_string()), former: None }
+        Flag { name, help, normalise: |text| text.parse::<T>().map(|value| value.to_string()), former: None, is_always_written: false }
+    }
+
+    pub(crate) const fn always_written(self) -> Flag {
+        Flag { is_always_written: true, ..self }
     }
 
     pub(crate) const fn formerly(self, value: &'static str) -> Flag {
@@ -78,10 +84,9 @@ impl OwnSettings {
     }
 }
 
-/// The first generator's flags are all written, with null for those that are not set.
 impl Serialize for OwnSettings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let written = Flag::all().filter(|flag| flag.former.is_none() || self.0.contains_key(flag.name));
+        let written = Flag::all().filter(|flag| flag.is_always_written || self.0.contains_key(flag.name));
         serializer.collect_map(written.map(|flag| (flag.name, self.0.get(flag.name))))
     }
 }

@@ -1,6 +1,6 @@
 //! The one trait that a puzzle implements.
 
-use crate::{Difficulty, Flag, Grade, Graph, Grid, Rng, Size, Solutions, Style, compat};
+use crate::{Difficulty, Flag, Grade, Graph, Grid, Part, Rng, Size, Solutions, Statement, Style, View, compat};
 use crate::{search::Method, text::Notation};
 
 /// What there is to know about a puzzle without looking at a board.
@@ -37,8 +37,23 @@ pub struct Generated {
 pub type Generator<'a> = Box<dyn Fn(Option<Grade>, &mut Rng) -> Option<Generated> + Send + Sync + 'a>;
 
 /// A logic puzzle on a grid. Methods that take a board expect one that passes [`Puzzle::check_board`].
+///
+/// A size is that of a grid of codes, with any margin. Only users' settings and the facts speak of the playing area.
 pub trait Puzzle: Sync {
     fn facts(&self) -> &'static Facts;
+
+    /// The playing area of a board of this size.
+    fn area(&self, size: Size) -> Size {
+        size
+    }
+    /// The size of a board with this playing area.
+    fn with_margin(&self, area: Size) -> Size {
+        area
+    }
+    /// An answer of the board's size or of its playing area's, in a label's shape: with 0 in the margin.
+    fn as_label(&self, _board: &Grid, answer: Grid) -> Grid {
+        answer
+    }
 
     fn check_size(&self, size: Size) -> Result<(), String> {
         self.facts().check_limit(size)
@@ -52,7 +67,23 @@ pub trait Puzzle: Sync {
     fn is_open(&self, code: u8) -> bool;
     /// Counts that describe a board, such as its walls and clues.
     fn features(&self, board: &Grid) -> Vec<(&'static str, usize)>;
+    /// Each kind of clue that its codes hold.
+    fn parts(&self, board: &Grid) -> Vec<Part> {
+        vec![Part::new("codes", board.size, board.cells.iter().map(|&code| code.into()))]
+    }
+    /// The channels that [`Puzzle::planes`] uses up to this size, unless those are the board's own codes.
+    fn channels(&self, _size: Size) -> Option<usize> {
+        None
+    }
+    /// The board for a network that sees the grid. Each plane names a channel that is on in each cell, or 255 for none.
+    fn planes(&self, board: &Grid) -> Vec<Grid> {
+        vec![board.clone()]
+    }
 
+    /// Its rules for this board as counts and connections, over the variables of [`Puzzle::graph`].
+    fn statement(&self, _board: &Grid) -> Option<Statement> {
+        None
+    }
     /// Every rule that `answer`, a grid of the board's size with any codes, breaks.
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation>;
     /// Counts solutions up to `limit`, within a budget of search nodes.
@@ -100,15 +131,27 @@ pub trait Puzzle: Sync {
         grade: Option<Grade>,
         rng: &mut Rng,
     ) -> Option<Generated> {
-        self.generator(&settings.into(), size)(grade, rng)
+        compat::generate(self, settings, size, grade, rng)
     }
 
     /// A hash that is the same for the same puzzle in disguise. Frozen with the dataset format.
     fn fingerprint(&self, board: &Grid) -> u64;
+    /// The board, turned or mirrored.
+    fn viewed(&self, board: &Grid, view: View) -> Grid {
+        board.viewed(view)
+    }
     /// The same board and label in a random disguise of the same size.
     fn augment(&self, board: &Grid, label: &Grid, rng: &mut Rng) -> (Grid, Grid);
 
     fn graph(&self, board: &Grid) -> Graph;
+    /// The same graph, if its groups have signs: a member is then twice its variable, plus 1 where it is denied.
+    fn signed_graph(&self, _board: &Grid) -> Option<Graph> {
+        None
+    }
+    /// How many kinds of variable and of group its graphs may have.
+    fn graph_kinds(&self) -> (usize, usize) {
+        (Graph::VARIABLE_KINDS, Graph::GROUP_KINDS)
+    }
     /// The value that `label` gives to each variable of the graph.
     fn encode(&self, board: &Grid, label: &Grid) -> Vec<bool>;
     /// The answer that these beliefs, one for each variable and positive for "yes", spell. Nothing is repaired.

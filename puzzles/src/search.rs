@@ -22,6 +22,11 @@ pub struct Method {
     pub run: fn(&Grid, &Tuning, u64, &mut Rng) -> Answer,
 }
 
+/// The baseline [`RULES`] of a puzzle.
+pub(crate) const fn rules_baseline(run: fn(&Grid, &Tuning, u64, &mut Rng) -> Answer) -> Method {
+    Method { name: RULES, evaluations: 1, parameters: &[], run }
+}
+
 /// The baselines' parameters. Each has a default of its solver's own.
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]

@@ -11,7 +11,7 @@ use std::{fmt, str::FromStr};
 #[command(next_help_heading = "Boards")]
 #[non_exhaustive]
 pub struct Style {
-    /// 7, 10x18 (rows first), or a range of sides such as 8..14 [default: lightup 7, sudoku 9, hitori 8]
+    /// 7, 10x18 (rows first), or a range of sides such as 8..14 [default: see `gridsmith puzzles`]
     #[arg(long)]
     pub size: Option<Sizes>,
     /// easy, medium, hard, expert, or an even mix such as medium..expert [default: any]
@@ -50,7 +50,7 @@ impl Style {
             if self.symmetry == Symmetry::Quarter && size.rows != size.cols {
                 return Err(format!("--symmetry quarter needs a square board, not {size}"));
             }
-            self.check_effort(size)?;
+            self.check_effort(puzzle.area(size))?;
             puzzle.complete_style(&mut self, size)?;
         }
         Ok(self)
@@ -79,16 +79,16 @@ impl Style {
         self.effort.is_some() || self.difficulty.is_some_and(|grades| grades.high > Grade::Easy)
     }
 
-    /// The sizes that boards are drawn from.
+    /// The sizes that boards are drawn from, with any margin.
     pub fn sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>, String> {
         let facts = puzzle.facts();
         match self.size.unwrap_or(Sizes::One(Size::square(facts.default_side))) {
-            Sizes::One(size) => puzzle.check_size(size).map(|()| vec![size]),
+            Sizes::One(area) => puzzle.check_size(puzzle.with_margin(area)).map(|()| vec![puzzle.with_margin(area)]),
             Sizes::Sides(Span { low, high }) => {
-                let sizes = (low..=high.min(facts.max_side)).map(Size::square);
+                let sizes = (low..=high.min(facts.max_side)).map(|side| puzzle.with_margin(Size::square(side)));
                 let sizes: Vec<Size> = sizes.filter(|&size| puzzle.check_size(size).is_ok()).collect();
                 if low == 0 || high > facts.max_side || sizes.is_empty() {
-                    puzzle.check_size(Size::square(if low == 0 { low } else { high }))?;
+                    puzzle.check_size(puzzle.with_margin(Size::square(if low == 0 { low } else { high })))?;
                 }
                 Ok(sizes)
             }

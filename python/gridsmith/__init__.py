@@ -1,6 +1,6 @@
-"""Light Up, Sudoku and Hitori: endless boards, a rule check for the training loop, and rewards for language models.
+"""Fifteen logic puzzles: endless boards, a rule check for the training loop, and rewards for language models.
 
-A puzzle is "lightup", "sudoku" or "hitori". Boards are `uint8 [count, rows, cols]` in gridsmith's cell codes.
+A puzzle is a name in `PUZZLES`. Boards are `uint8 [count, rows, cols]` in gridsmith's cell codes.
 """
 
 from gridsmith import _native
@@ -8,10 +8,12 @@ from gridsmith._answers import Checked, Solved, check, decode, score, solve
 from gridsmith._boards import Batch, Stream, augment, generate, read, stream
 from gridsmith._dataset import Dataset
 from gridsmith._language import GrpoReward, answer_text, prompt, reward
-from gridsmith._views import Graph, Svg, decode_beliefs, draw, graph
+from gridsmith._views import Graph, Svg, channels, decode_beliefs, denied, draw, graph, parts
 
 __version__ = _native.VERSION
+PUZZLES = tuple(_native.puzzles())
 __all__ = [
+    "PUZZLES",
     "Batch",
     "Checked",
     "Dataset",
@@ -22,12 +24,15 @@ __all__ = [
     "Svg",
     "answer_text",
     "augment",
+    "channels",
     "check",
     "decode",
     "decode_beliefs",
+    "denied",
     "draw",
     "generate",
     "graph",
+    "parts",
     "prompt",
     "read",
     "reward",

@@ -76,7 +76,8 @@ class Stream(IterableDataset[Batch]):
 def load(run: str | os.PathLike[str], best: bool = False) -> nn.Module:
     """The model of a run's folder or of "builtin:PUZZLE", in eval mode.
 
-    `looped` takes `*graphs(puzzle, boards)` and a number of loops. Any other takes boards.
+    `looped` takes `*graphs(puzzle, boards)` and a number of loops. Any other takes boards, or their
+    `gridsmith.channels` if the puzzle has signs in its graph.
     """
     architecture, parameters, warnings = _native.weights(os.fspath(run), best)
     warn(warnings)
@@ -86,14 +87,19 @@ def load(run: str | os.PathLike[str], best: bool = False) -> nn.Module:
 
 
 def graphs(puzzle: str, boards: Iterable[ArrayLike]) -> tuple[Tensor, Tensor]:
-    """The boards side by side as one graph: `[variables]` kinds, and `[3, edges]` of variable, group and its kind."""
+    """The boards side by side as one graph: `[variables]` kinds, and `[3, edges]` of variable, group and its kind.
+
+    Where the graph has signs, an edge has twice its variable, plus 1 if that is denied.
+    """
     kinds, edges = [], []
     variables = groups = 0
     for board in boards:
         graph = gridsmith.graph(puzzle, board)
         variable, group = graph.edges
         kinds.append(graph.variables)
-        edges.append(np.stack([variable + variables, group + groups, graph.groups[group]]))
+        denied = gridsmith.denied(puzzle, board)
+        member = variable + variables if denied is None else 2 * (variable + variables) + denied
+        edges.append(np.stack([member, group + groups, graph.groups[group]]))
         variables += len(graph.variables)
         groups += len(graph.groups)
     return torch.from_numpy(np.concatenate(kinds)), torch.from_numpy(np.concatenate(edges, axis=1))

@@ -56,7 +56,7 @@ pub fn augment<'py>(
     let puzzle = puzzle_named(puzzle)?;
     let (boards, labels): (Vec<Grid>, Vec<Grid>) = work::run(py, 1, move |_| {
         let boards = boards.boards(puzzle)?;
-        let pairs = boards.iter().zip(labels.beside(&boards)?);
+        let pairs = boards.iter().zip(labels.beside(puzzle, &boards)?);
         let rng = &mut seeded(seed, gridsmith_puzzles::Stream::Sample, 0);
         Ok(pairs.map(|(board, label)| puzzle.augment(board, &label, rng)).unzip())
     })?;

@@ -48,10 +48,12 @@ impl Packed {
         Ok(board)
     }
 
-    /// A grid for each board, of its size.
-    pub fn beside(&self, boards: &[Grid]) -> Result<Vec<Grid>> {
+    /// A grid for each board, of its size. It may come without the margin.
+    pub fn beside(&self, puzzle: &dyn Puzzle, boards: &[Grid]) -> Result<Vec<Grid>> {
         let grids = self.grids()?;
         ensure!(grids.len() == boards.len(), "there are {} answers for {} boards", grids.len(), boards.len());
+        let padded = |(grid, board): (Grid, &Grid)| if grid.size == board.size { grid } else { puzzle.as_label(board, grid) };
+        let grids: Vec<Grid> = grids.into_iter().zip(boards).map(padded).collect();
         for (grid, board) in grids.iter().zip(boards) {
             ensure!(grid.size == board.size, "an answer is {}, and its board {}", grid.size, board.size);
         }

@@ -24,7 +24,7 @@ mod _native {
         boards::{Stream, augment, generate},
         files::{read, score, shards, weights},
         main,
-        one_board::{answer_text, decode_beliefs, draw, graph, prompt, reward},
+        one_board::{answer_text, decode_beliefs, draw, graph, parts, planes, prompt, puzzles, reward},
     };
 
     #[pymodule_export]

@@ -1,7 +1,7 @@
 //! What is asked of one board at a time.
 
-use crate::convert::{Array, Packed, exception, puzzle_named};
-use gridsmith_puzzles::{Grid, Puzzle, text};
+use crate::convert::{Array, Packed, end_to_end, exception, puzzle_named};
+use gridsmith_puzzles::{Grid, PUZZLES, Puzzle, text};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -11,8 +11,8 @@ fn board_of(puzzle: &str, board: &Packed) -> PyResult<(&'static dyn Puzzle, Grid
     Ok((puzzle, board.board(puzzle).map_err(exception)?))
 }
 
-fn answer_to(board: &Grid, answer: &Packed) -> PyResult<Grid> {
-    Ok(answer.beside(std::slice::from_ref(board)).map_err(exception)?.remove(0))
+fn answer_to(puzzle: &dyn Puzzle, board: &Grid, answer: &Packed) -> PyResult<Grid> {
+    Ok(answer.beside(puzzle, std::slice::from_ref(board)).map_err(exception)?.remove(0))
 }
 
 #[derive(IntoPyObject)]
@@ -22,14 +22,18 @@ pub struct Graph<'py> {
     members: Array<'py, u32>,
     ends: Array<'py, u32>,
     targets: Option<Array<'py, bool>>,
+    /// For each member, if the graph has signs.
+    denied: Option<Array<'py, bool>>,
 }
 
 #[pyfunction]
 pub fn graph<'py>(py: Python<'py>, puzzle: &str, board: Packed, label: Option<Packed>) -> PyResult<Graph<'py>> {
     let (puzzle, board) = board_of(puzzle, &board)?;
-    let label = label.map(|label| answer_to(&board, &label)).transpose()?;
+    let label = label.map(|label| answer_to(puzzle, &board, &label)).transpose()?;
     let graph = puzzle.graph(&board);
+    let denied = |signed: gridsmith_puzzles::Graph| signed.members.iter().map(|member| member % 2 == 1).collect::<Vec<_>>();
     Ok(Graph {
+        denied: puzzle.signed_graph(&board).map(|signed| denied(signed).into_pyarray(py)),
         variables: graph.variables.into_pyarray(py),
         groups: graph.groups.into_pyarray(py),
         members: graph.members.into_pyarray(py),
@@ -53,10 +57,30 @@ pub fn decode_beliefs<'py>(
     Ok(puzzle.decode(&board, &beliefs).cells.into_pyarray(py))
 }
 
+/// Each part's name, rows, columns and numbers.
+#[pyfunction]
+pub fn parts<'py>(py: Python<'py>, puzzle: &str, board: Packed) -> PyResult<Vec<(&'static str, usize, usize, Array<'py, i16>)>> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    let parts = puzzle.parts(&board).into_iter();
+    Ok(parts.map(|part| (part.name, part.size.rows, part.size.cols, part.numbers.into_pyarray(py))).collect())
+}
+
+/// How many channels there are, unless they are the codes, and the planes end to end.
+#[pyfunction]
+pub fn planes<'py>(py: Python<'py>, puzzle: &str, board: Packed) -> PyResult<(Option<usize>, Array<'py, u8>)> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    Ok((puzzle.channels(board.size), end_to_end(puzzle.planes(&board)).into_pyarray(py)))
+}
+
+#[pyfunction]
+pub fn puzzles() -> Vec<&'static str> {
+    PUZZLES.iter().map(|puzzle| puzzle.facts().name).collect()
+}
+
 #[pyfunction]
 pub fn draw(puzzle: &str, board: Packed, answer: Option<Packed>) -> PyResult<String> {
     let (puzzle, board) = board_of(puzzle, &board)?;
-    let answer = answer.map(|answer| answer_to(&board, &answer)).transpose()?;
+    let answer = answer.map(|answer| answer_to(puzzle, &board, &answer)).transpose()?;
     Ok(gridsmith_eval::draw::board_svg(puzzle, &board, answer.as_ref()))
 }
 
@@ -69,7 +93,7 @@ pub fn prompt(puzzle: &str, board: Packed) -> PyResult<String> {
 #[pyfunction]
 pub fn answer_text(puzzle: &str, board: Packed, answer: Packed) -> PyResult<String> {
     let (puzzle, board) = board_of(puzzle, &board)?;
-    Ok(text::write_answer(puzzle, &board, &answer_to(&board, &answer)?))
+    Ok(text::write_answer(puzzle, &board, &answer_to(puzzle, &board, &answer)?))
 }
 
 #[pyfunction]

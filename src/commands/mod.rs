@@ -13,6 +13,7 @@ pub mod solve;
 pub mod verify;
 
 pub mod eval;
+pub mod puzzles;
 pub mod report;
 
 #[cfg_attr(not(feature = "networks"), path = "no_train.rs")]

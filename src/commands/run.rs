@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
     after_help = "Examples:\n  gridsmith run\n  gridsmith run sudoku --minutes 10\n  gridsmith run my-recipe.toml --out runs/mine"
 )]
 pub struct Run {
-    /// A TOML file, or lightup, sudoku, hitori, lightup-best, sudoku-best, hitori-best, overfitting, generalisation, ablation, paper or baselines
+    /// A TOML file, or any puzzle's name, lightup-best, sudoku-best, hitori-best, overfitting, generalisation, ablation, paper or baselines
     #[arg(default_value = "lightup")]
     recipe: PathBuf,
     /// [default: runs/RECIPE]

@@ -34,6 +34,9 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
     "baselines"
 );
 
+/// For any other puzzle, whose name takes the place of this word.
+const LADDER: (&str, &str) = (include_str!("../../recipes/ladder.toml"), "\"PUZZLE\"");
+
 /// The folder of the dataset that `[generate]` describes.
 const DATA: &str = "data";
 
@@ -103,8 +106,12 @@ impl Recipe {
             return Recipe::parse(text).with_context(|| name.to_string());
         }
         if !path.is_file() {
+            if let Ok(puzzle) = by_name(&name.to_string()) {
+                let (text, placeholder) = LADDER;
+                return Recipe::parse(&text.replace(placeholder, &format!("\"{}\"", puzzle.facts().name)));
+            }
             let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
-            bail!("{name}: there is no such file or recipe. The built-in ones are {}", names.join(", "));
+            bail!("{name}: there is no such file, puzzle or recipe. The built-in ones are {}", names.join(", "));
         }
         let lines = gridsmith_puzzles::text::Lines::new(std::fs::File::open(path).with_context(|| name.to_string())?);
         let lines = lines.map(|line| line.text.map_err(|cause| anyhow!("{name}: line {}: {cause}", line.number)));

@@ -177,7 +177,7 @@ impl Export<'_> {
             "question": write_prompt(puzzle, board),
             "answer": row.solution.map(|solution| write_answer(puzzle, board, solution)),
             "metadata": {
-                "source_dataset": puzzle.facts().name, "size": board.size.to_string(), "split": row.split,
+                "source_dataset": puzzle.facts().name, "size": puzzle.area(board.size).to_string(), "split": row.split,
                 "grade": row.grade, "effort": row.effort,
             },
         })

@@ -16,9 +16,9 @@ pub enum Coding {
     /// The label's codes, judged cell by cell
     #[default]
     Codes,
-    /// 1 for a mark (a bulb or a shaded cell), and 0 elsewhere
+    /// 1 for a mark (such as a bulb or a shaded cell), and 0 elsewhere
     Mask,
-    /// Sudoku's digits less 1
+    /// The digits less 1
     ZeroBased,
     /// Every code + 1, as in `export --format trm`
     Trm,
@@ -41,6 +41,9 @@ impl Coding {
     /// The answer to `board`, in the label's codes, that these numbers stand for. In `trm` they may be `padded`.
     pub fn decode(self, puzzle: &dyn Puzzle, board: &Grid, numbers: &Grid, padded: Size) -> Result<Grid, String> {
         let size = board.size;
+        if numbers.size != size && numbers.size == puzzle.area(size) {
+            return self.decode(puzzle, board, &puzzle.as_label(board, numbers.clone()), padded);
+        }
         let is_padded = numbers.size == padded || numbers.size == Size { rows: 1, cols: padded.cells() };
         let cells = match numbers.size == size {
             true => Cow::from(&numbers.cells),
@@ -51,7 +54,7 @@ impl Coding {
         };
         let mapped = |code: fn(u8) -> u8| Grid { size, cells: cells.iter().copied().map(code).collect() };
         let mark = puzzle.facts().mark.map_or(NO_CODE, |(code, _)| code);
-        Ok(match self {
+        let answer = match self {
             Coding::Codes => numbers.clone(),
             Coding::ZeroBased => mapped(|number| number.saturating_add(1)),
             Coding::Trm => mapped(|number| number.checked_sub(1).unwrap_or(NO_CODE)),
@@ -62,7 +65,8 @@ impl Coding {
                 strays.for_each(|(code, _)| *code = NO_CODE);
                 answer
             }
-        })
+        };
+        Ok(puzzle.as_label(board, answer))
     }
 }
 

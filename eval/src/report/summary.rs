@@ -253,7 +253,10 @@ fn constant_guesses(puzzle: &dyn Puzzle, examples: &[Example]) -> Vec<Answer> {
     let commonest = counts.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(code, _)| code);
     let guess = |Example { board, .. }: &Example| {
         let code = |cell: usize| if puzzle.is_open(board.cells[cell]) { commonest } else { board.cells[cell] };
-        Answer::attempt(Grid::from_fn(board.size, code), Default::default())
+        let guess = Grid::from_fn(board.size, code);
+        // Where a board's codes pack several clues, a label does not copy them.
+        let guess = if puzzle.channels(board.size).is_some() { puzzle.complete_answer(board, &guess) } else { guess };
+        Answer::attempt(guess, Default::default())
     };
     examples.iter().map(guess).collect()
 }

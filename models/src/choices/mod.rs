@@ -16,13 +16,17 @@ pub(crate) const GIVEN: &str = "grid, decoding";
 pub(crate) fn top_code(puzzle: &dyn Puzzle, size: Size) -> usize {
     let largest = usize::from(puzzle.largest_board_code(size));
     // Where labels have fewer codes than boards do, a board's numbers run up to its side.
-    if largest < puzzle.label_codes(size) { largest } else { size.rows.max(size.cols) }
+    if largest < puzzle.label_codes(size) || puzzle.channels(size).is_some() { largest } else { size.rows.max(size.cols) }
 }
 
 /// The codes that go in and the choices that come out, for boards up to this size.
 pub(crate) fn codes_and_classes(puzzle: &dyn Puzzle, size: Size) -> (usize, usize) {
     let classes = if puzzle.facts().mark.is_some() { 2 } else { puzzle.label_codes(size) - 1 };
-    (top_code(puzzle, size) + 1, classes)
+    (puzzle.channels(size).unwrap_or(top_code(puzzle, size) + 1), classes)
+}
+
+fn largest_size(puzzle: &dyn Puzzle) -> Size {
+    puzzle.with_margin(Size::square(puzzle.facts().max_side))
 }
 
 pub(crate) fn defaults(batch_size: usize, learning_rate: f64, optimiser: Preferred) -> Defaults {
@@ -40,13 +44,13 @@ pub(crate) fn any_size(
     if flags.encoding == Some(Encoding::Paper) {
         return Err(format!("{} has only --encoding choices", network.name()).into());
     }
-    let (codes, classes) = codes_and_classes(puzzle, Size::square(puzzle.facts().max_side));
+    let (codes, classes) = codes_and_classes(puzzle, largest_size(puzzle));
     let blueprint = Blueprint::new(network, flags.width.unwrap_or(width), flags.depth.unwrap_or(depth), classes);
     Ok(Blueprint { encoding: Encoding::Choices, codes, ..blueprint })
 }
 
 pub(crate) fn check(puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
-    let size = blueprint.size.unwrap_or(Size::square(puzzle.facts().max_side));
+    let size = blueprint.size.unwrap_or(largest_size(puzzle));
     puzzle.check_size(size)?;
     let &Blueprint { encoding, codes, classes, .. } = blueprint;
     if encoding != Encoding::Choices || (codes, classes) != codes_and_classes(puzzle, size) {

@@ -1,6 +1,6 @@
 //! The looped network's parameters: their shapes, and their values by name in whatever form a path holds them.
 
-use super::{kinds, message_width};
+use super::{kinds, message_width, signs};
 use crate::{Blueprint, Kinds, Parameter, Search};
 
 /// The first layer's parameters have no prefix. Those of the second begin with `later.0.`, as in a `ModuleList`.
@@ -51,9 +51,9 @@ pub(super) fn parameters(blueprint: &Blueprint) -> Vec<Parameter> {
     let mut parameters = Vec::new();
     for layer in 0..blueprint.layers {
         let name = |own: &str| prefix(layer) + own;
-        parameters.extend(Parameter::layer(&name("send"), &[messages, width]));
+        parameters.extend(Parameter::layer(&name("send"), &[signs(blueprint) * messages, width]));
         parameters.push(Parameter::weight(&name("from_state"), &[2 * width, width]));
-        parameters.push(Parameter::weight(&name("from_groups"), &[2 * width, messages]));
+        parameters.push(Parameter::weight(&name("from_groups"), &[2 * width, signs(blueprint) * messages]));
         parameters.extend(Parameter::layer(&name("update"), &[width, 2 * width]));
         if layer == 0 {
             parameters.extend(Parameter::layer("read", &[1, width]));

@@ -53,7 +53,7 @@ struct Slot {
 
 impl Slot {
     fn new(puzzle: &dyn Puzzle, width: usize, drawn: &Drawn) -> Slot {
-        let state = State::new(puzzle.graph(&drawn.board), width);
+        let state = State::of_board(puzzle, &drawn.board, width);
         let history =
             History { draw: drawn.draw, age: 0, guess: None, variables: state.origins.clone(), practice: None };
         Slot { history, truth: puzzle.encode(&drawn.board, &drawn.label), state }

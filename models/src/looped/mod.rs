@@ -8,6 +8,8 @@
 //! h      = rms_norm(keep * h + update(hidden))
 //! ```
 //!
+//! Where groups have signs, `sent` and `heard` have a half for each sign.
+//!
 //! Then `read(h)` is the variable's belief, a logit that is positive for "yes". The sum of `softplus(risk(h))` is the
 //! board's risk: its decisions are all right with a chance of `exp(-risk)`.
 //!
@@ -58,7 +60,26 @@ const LAYERS_A_STEP: usize = 8;
 const GRADED_LAYERS: usize = 2;
 /// Those of every model that does not state its own.
 const FIRST_KINDS: Kinds = Kinds { variable_kinds: 4, group_kinds: 12 };
-const PRESENT_KINDS: Kinds = Kinds { variable_kinds: Graph::VARIABLE_KINDS, group_kinds: Graph::GROUP_KINDS };
+
+fn present_kinds(puzzle: &dyn Puzzle) -> Kinds {
+    let (variable_kinds, group_kinds) = puzzle.graph_kinds();
+    Kinds { variable_kinds, group_kinds }
+}
+
+/// A board with nothing given, which has about the largest graph.
+fn empty_board(puzzle: &dyn Puzzle, size: Size) -> Grid {
+    Grid::filled(size, (0..=u8::MAX).find(|&code| puzzle.is_open(code)).unwrap_or(0))
+}
+
+fn has_signs(puzzle: &dyn Puzzle) -> bool {
+    let size = puzzle.with_margin(Size::square(puzzle.facts().default_side));
+    puzzle.signed_graph(&empty_board(puzzle, size)).is_some()
+}
+
+/// The messages that a variable sends, and the sums that it hears.
+fn signs(blueprint: &Blueprint) -> usize {
+    1 + usize::from(blueprint.signed)
+}
 
 fn kinds(blueprint: &Blueprint) -> Kinds {
     blueprint.kinds.unwrap_or(FIRST_KINDS)
@@ -100,7 +121,7 @@ impl Network for Looped {
         Defaults { minutes: Some(2.0), learning_rate: 0.003, decays: true, batch_size: 16, optimiser: Preferred::Muon }
     }
 
-    fn design(&self, _: &dyn Puzzle, _: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)> {
+    fn design(&self, puzzle: &dyn Puzzle, _: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)> {
         if flags.encoding.is_some() {
             return Err("--encoding does not apply to looped, which reads a graph and not the grid".to_string().into());
         }
@@ -115,13 +136,17 @@ impl Network for Looped {
             layers,
             messages: flags.messages.or(messages),
             search,
-            kinds: Some(PRESENT_KINDS),
+            signed: has_signs(puzzle),
+            kinds: Some(present_kinds(puzzle)),
             ..Blueprint::new(&Looped, flags.width.unwrap_or(32), depth, 2)
         };
         Ok((blueprint, Regimen { stay: flags.stay.or(Some(6)), guesses: flags.guesses.or(Some(guesses)) }))
     }
 
-    fn check(&self, _: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
+    fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
+        if blueprint.signed != has_signs(puzzle) {
+            return Err(format!("this looped was not made for the graphs of {}", puzzle.facts().title).into());
+        }
         for (flag, width) in [("--width", blueprint.width), ("--messages", message_width(blueprint))] {
             if !width.is_multiple_of(WIDTH_STEP) || !(WIDTH_STEP..=MAX_WIDTH).contains(&width) {
                 return Err(
@@ -145,9 +170,7 @@ impl Network for Looped {
     }
 
     fn bytes_a_board(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint, size: Size, placement: Placement) -> u64 {
-        // A board with nothing given has about the largest graph.
-        let open = (0..=u8::MAX).find(|&code| puzzle.is_open(code)).unwrap_or(0);
-        let graph = puzzle.graph(&Grid::filled(size, open));
+        let graph = puzzle.graph(&empty_board(puzzle, size));
         if placement.needs_tensors {
             return bytes_on_a_device(&graph, blueprint.width) * (blueprint.depth * blueprint.layers) as u64;
         }

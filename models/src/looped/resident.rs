@@ -139,7 +139,7 @@ impl Batch {
         let [shift, first_row, first_group] = [1, 2, 3].map(|column| by_edge.select(1, column));
         let own_edges = own_edges.index_select(0, &(Tensor::arange(edges as i64, (Kind::Int64, device)) + shift));
         Batch {
-            edge_variables: first_row + own_edges.select(1, 0),
+            edge_variables: first_row * super::signs(&net.blueprint) as i64 + own_edges.select(1, 0),
             edge_groups: first_group + own_edges.select(1, 1),
             edge_kinds: own_edges.select(1, 2).to_kind(Kind::Int64),
             own_edges,

@@ -9,7 +9,7 @@ use super::backend::{Backend, Resident};
 use super::retry::{Guesses, RESTART};
 use super::state::prunes_after;
 use super::tree::Tree;
-use super::{PRESENT_KINDS, State, bytes_on_a_device, kinds};
+use super::{State, bytes_on_a_device, kinds, present_kinds};
 use crate::{Blueprint, Kinds, Mode, Net, Placement, Procedure, Search};
 use gridsmith_puzzles::search::board_rng;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Work};
@@ -73,7 +73,7 @@ impl Runner {
         Attempt {
             place,
             board,
-            state: State::new(self.puzzle.graph(board), self.blueprint.width),
+            state: State::of_board(self.puzzle, board, self.blueprint.width),
             answer: Grid::filled(board.size, u8::MAX),
             work: Work::default(),
             course: Course::START,
@@ -223,7 +223,8 @@ impl Answerer for Runner {
     /// A model from before a puzzle's graph got a further kind has no weights for it.
     fn check(&self, board: &Grid) -> Result<(), String> {
         let Kinds { variable_kinds, group_kinds } = kinds(&self.blueprint);
-        if variable_kinds >= PRESENT_KINDS.variable_kinds && group_kinds >= PRESENT_KINDS.group_kinds {
+        let present = present_kinds(self.puzzle);
+        if variable_kinds >= present.variable_kinds && group_kinds >= present.group_kinds {
             return Ok(());
         }
         let graph = self.puzzle.graph(board);

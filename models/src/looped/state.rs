@@ -1,7 +1,7 @@
 //! A board as the looped network works on it.
 
 use crate::{Blueprint, Search};
-use gridsmith_puzzles::{Graph, Rng};
+use gridsmith_puzzles::{Graph, Grid, Puzzle, Rng};
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,8 @@ pub struct State {
     /// The number that each variable has in the board's own graph. After pruning, some are missing.
     pub origins: Vec<usize>,
     board_variables: usize,
+    /// If this is 2, a member of a group is twice its variable, plus 1 where it is denied.
+    pub(super) signs: usize,
     pub(super) decisions: Vec<Decision>,
     /// Minus the logarithm of the chance that the network gives them of being all right.
     pub(super) risk: f32,
@@ -70,12 +72,20 @@ impl State {
             beliefs: vec![0.0; variables],
             origins: (0..variables).collect(),
             board_variables: variables,
+            signs: 1,
             decisions: Vec::new(),
             risk: 0.0,
             heat: Vec::new(),
             turn: usize::MAX,
             on_device: None,
             graph,
+        }
+    }
+
+    pub(super) fn of_board(puzzle: &dyn Puzzle, board: &Grid, width: usize) -> State {
+        match puzzle.signed_graph(board) {
+            Some(graph) => State { signs: 2, ..State::new(graph, width) },
+            None => State::new(puzzle.graph(board), width),
         }
     }
 
@@ -156,8 +166,9 @@ impl State {
         let mut places = vec![None; self.kinds.len()];
         kept.iter().enumerate().for_each(|(place, &at)| places[at] = Some(place));
         let mut graph = Graph { variables: pick(&self.graph.variables, kept), ..Graph::default() };
+        let moved = |member: usize| Some(places[member / self.signs]? * self.signs + member % self.signs);
         for (kind, members) in self.graph.iter_groups() {
-            graph.add_group(kind as u8, members.iter().filter_map(|&member| places[member as usize]));
+            graph.add_group(kind as u8, members.iter().filter_map(|&member| moved(member as usize)));
         }
         *self = State {
             graph,

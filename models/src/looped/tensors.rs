@@ -109,13 +109,17 @@ impl<'a> Round<'a> {
         let Layer { send, send_bias, from_state, from_groups, update, update_bias, keep, .. } = *layer;
         let Batch { edge_variables, edge_groups, groups, .. } = &*self.batch;
         let no_bias = None::<&Tensor>;
-        let zeros = |rows: i64| h.new_zeros([rows, send.size()[0]], (Kind::Float, h.device()));
-        let sent = h.linear(send, Some(send_bias)).relu().index_select(0, edge_variables);
+        let (variables, all_messages, messages) = (h.size()[0], send.size()[0], scale.size()[1]);
+        // With signs, a variable has two rows of messages.
+        let rows = variables * all_messages / messages;
+        let zeros = |rows: i64| h.new_zeros([rows, messages], (Kind::Float, h.device()));
+        let sent = h.linear(send, Some(send_bias)).relu().view([rows, messages]).index_select(0, edge_variables);
         let totals = zeros(*groups).index_add(0, edge_groups, &sent);
         let others = totals.index_select(0, edge_groups) - sent;
-        let mut heard = zeros(h.size()[0]).index_add(0, edge_variables, &shift.addcmul(scale, &others).relu());
+        let heard = zeros(rows).index_add(0, edge_variables, &shift.addcmul(scale, &others).relu());
+        let mut heard = heard.view([variables, all_messages]);
         if let Some(gains) = &self.gains {
-            heard *= gains;
+            heard = heard * gains;
         }
         let hidden = (h.linear(from_state, no_bias) + heard.linear(from_groups, no_bias) + start).relu();
         let mixed = hidden.linear(update, Some(update_bias)).addcmul(keep, h);

@@ -105,7 +105,8 @@ impl Network for Paper {
         let (width, depth) = (flags.width.unwrap_or(width), flags.depth.unwrap_or(depth));
         let mut blueprint = Blueprint::new(crate::by_name(self.name)?, width, depth, puzzle.label_codes(size));
         blueprint.size = Some(size);
-        if flags.encoding == Some(Encoding::Choices) {
+        // A code that packs several clues means nothing as a number.
+        if flags.encoding.map_or(puzzle.channels(size).is_some(), |encoding| encoding == Encoding::Choices) {
             blueprint.encoding = Encoding::Choices;
             (blueprint.codes, blueprint.classes) = choices::codes_and_classes(puzzle, size);
         } else if self.body == Body::Dense {

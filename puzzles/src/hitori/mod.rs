@@ -8,10 +8,11 @@ mod reference;
 mod rules;
 mod search;
 mod solver;
+mod statement;
 
 use crate::bits::with_words;
 use crate::{
-    Answer, Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Symmetry, Violation,
+    Answer, Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Symmetry, Violation,
 };
 use generate::generator;
 use solver::{direct_rules, grade, solve};
@@ -67,6 +68,10 @@ impl Puzzle for Hitori {
 
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {
         rules::violations(board, answer)
+    }
+
+    fn statement(&self, board: &Grid) -> Option<Statement> {
+        Some(statement::state(board))
     }
 
     fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {

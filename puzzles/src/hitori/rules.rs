@@ -1,7 +1,7 @@
 //! The rule check. Cells with the same number in one row or column are called twins.
 
 use super::{NO_NUMBER, SHADED};
-use crate::{Grid, Size, Violation};
+use crate::{Grid, Violation};
 
 pub(super) const KINDS: [&str; 4] = ["repeated_number", "shaded_cells_touch", "cut_off_region", "unknown_code"];
 const REPEATED_NUMBER: usize = 0;
@@ -20,24 +20,6 @@ pub(super) fn for_each_twin_group(board: &Grid, mut visit: impl FnMut(&[usize]))
     }
 }
 
-/// The connected regions of the cells that are `inside`.
-pub(super) fn regions(size: Size, inside: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-    let mut unvisited: Vec<bool> = (0..size.cells()).map(inside).collect();
-    let mut regions = Vec::new();
-    for start in 0..size.cells() {
-        if !std::mem::take(&mut unvisited[start]) {
-            continue;
-        }
-        let (mut region, mut next) = (vec![start], 0);
-        while let Some(&cell) = region.get(next) {
-            region.extend(size.sides(cell).filter(|&side| std::mem::take(&mut unvisited[side])));
-            next += 1;
-        }
-        regions.push(region);
-    }
-    regions
-}
-
 pub(super) fn violations(board: &Grid, answer: &Grid) -> Vec<Violation> {
     let shaded = |cell: usize| answer.cells[cell] == SHADED;
     let mut found = Vec::new();
@@ -53,7 +35,7 @@ pub(super) fn violations(board: &Grid, answer: &Grid) -> Vec<Violation> {
         }
     }
     // Every region but the largest is cut off. A board with no unshaded cell has no connected region either.
-    let mut regions = regions(board.size, |cell| !shaded(cell));
+    let mut regions = board.size.parts(|cell| !shaded(cell));
     regions.sort_by_key(Vec::len);
     if regions.pop().is_none() {
         regions.push(vec![0]);

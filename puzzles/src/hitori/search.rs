@@ -5,12 +5,7 @@ use crate::search::{Method, Tuning};
 use crate::{Answer, Grid, Rng, Work};
 
 pub(super) static METHODS: [Method; 4] = [
-    Method {
-        name: crate::search::RULES,
-        evaluations: 1,
-        parameters: &[],
-        run: |board, _, _, _| super::by_direct_rules(board),
-    },
+    crate::search::rules_baseline(|board, _, _, _| super::by_direct_rules(board)),
     Method {
         name: "brute-force",
         evaluations: 1_000_000,
@@ -70,7 +65,7 @@ fn search(board: &Grid, _: &Tuning, budget: u64, _: &mut Rng, narrow: fn(&mut Sh
 fn prune(shading: &mut Shading) -> bool {
     let size = shading.board.size;
     let touches = |cell| shading.is_shaded(cell) && size.sides(cell).any(|side| shading.is_shaded(side));
-    !(0..size.cells()).any(touches) && rules::regions(size, |cell| !shading.is_shaded(cell)).len() == 1
+    !(0..size.cells()).any(touches) && size.parts(|cell| !shading.is_shaded(cell)).len() == 1
 }
 
 /// A rule reports cells, and whether each must be shaded.

@@ -196,7 +196,10 @@ impl<const W: usize> Position for Partial<'_, W> {
 }
 
 impl<const W: usize> Explained for Partial<'_, W> {
-    const LENGTHS: Lengths = Lengths { medium: 3, hard: 6 };
+    fn lengths(&self) -> Lengths {
+        Lengths { medium: 3, hard: 6 }
+    }
+
 
     fn remaining(&self) -> Constraints {
         let Layout { size, sides, all, .. } = self.layout;

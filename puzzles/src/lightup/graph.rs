@@ -11,7 +11,7 @@ const CORNER: u8 = 6;
 const SIDE_BY_SIDE: u8 = 11;
 
 /// For each white cell, its variable.
-fn variables(board: &Grid) -> Vec<usize> {
+pub(super) fn variables(board: &Grid) -> Vec<usize> {
     let mut variables = vec![0; board.cells.len()];
     board.cells_where(|code| code == WHITE).enumerate().for_each(|(variable, cell)| variables[cell] = variable);
     variables

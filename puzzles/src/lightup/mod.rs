@@ -13,10 +13,11 @@ mod rules;
 mod search;
 mod settings;
 mod solver;
+mod statement;
 mod thin;
 
 use crate::bits::with_words;
-use crate::{Answer, Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Violation};
+use crate::{Answer, Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation};
 use generate::generator;
 pub(crate) use settings::WALLS;
 pub use settings::Walls;
@@ -79,6 +80,10 @@ impl Puzzle for LightUp {
 
     fn fitness(&self, board: &Grid, answer: &Grid) -> f64 {
         lighting::fitness(board, answer)
+    }
+
+    fn statement(&self, board: &Grid) -> Option<Statement> {
+        Some(statement::state(board))
     }
 
     fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {

@@ -2,7 +2,7 @@
 
 use super::lighting::Lighting;
 use super::{NO_BULB, WALL, WHITE, rules};
-use crate::search::RULES;
+use crate::search::rules_baseline;
 use crate::search::{Cooling, Method, Start, Tuning};
 use crate::{Answer, Grid, Rng, Work};
 use rand::Rng as _;
@@ -12,7 +12,7 @@ const CLIMBING: &[&str] = &["neighbours", "actions", "start"];
 const ANNEALING: &[&str] = &["neighbours", "actions", "start", "temperature", "final-temperature"];
 
 pub(super) static METHODS: [Method; 8] = [
-    Method { name: RULES, evaluations: 1, parameters: &[], run: |board, _, _, _| super::by_direct_rules(board) },
+    rules_baseline(|board, _, _, _| super::by_direct_rules(board)),
     Method { name: "init", evaluations: 1, parameters: &["start"], run: init },
     Method { name: "hill-climb", evaluations: 100_000, parameters: CLIMBING, run: paper::<3, false, false> },
     Method { name: "hill-climb-2", evaluations: 100_000, parameters: CLIMBING, run: paper::<2, false, false> },

@@ -5,7 +5,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use std::{fmt, str::FromStr};
 
 pub(crate) const WALLS: Flag =
-    Flag::new::<Walls>("walls", "Light Up's walls: 10, 5..15, 20% or 15%..30% [default: 15%..30%]");
+    Flag::new::<Walls>("walls", "Light Up's walls: 10, 5..15, 20% or 15%..30% [default: 15%..30%]").always_written();
 pub(super) const PLACEMENT: Flag = Flag::new::<Placement>(
     "placement",
     "Where Light Up's bulbs go: natural, as in published boards, or walls-first [default: natural]",

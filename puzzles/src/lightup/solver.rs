@@ -214,7 +214,10 @@ impl<const W: usize> Position for Partial<'_, W> {
 }
 
 impl<const W: usize> Explained for Partial<'_, W> {
-    const LENGTHS: Lengths = Lengths { medium: 3, hard: 6 };
+    fn lengths(&self) -> Lengths {
+        Lengths { medium: 3, hard: 6 }
+    }
+
     // On a very large board, guesses in one corner thrash over a fault in another.
     const QUICK_NODES: u64 = if W > 16 { 2 } else { 400 };
 

@@ -9,6 +9,7 @@ pub(crate) type Literal = u32;
 pub(super) enum Bound {
     /// At most this many of the literals hold. Above 1, clause learning lists every subset, so the list must be short.
     AtMost(usize),
+    AtLeast(usize),
     AtLeastOne,
     ExactlyOne,
 }
@@ -28,6 +29,7 @@ impl Rule {
     fn shape(self) -> usize {
         let kind = match self.bound {
             Bound::AtMost(most) => usize::from(most > 1),
+            Bound::AtLeast(_) => 1,
             Bound::AtLeastOne => 2,
             Bound::ExactlyOne => 3,
         };
@@ -42,12 +44,19 @@ pub(crate) struct Constraints {
     literals: Vec<Literal>,
     rules: Vec<Rule>,
     pub links: Option<Links>,
+    pub areas: Vec<Area>,
 }
 
 /// A graph that must stay connected. Its first nodes are the open variables, and "yes" removes one.
 /// No two linked variables may both be "yes".
 pub(crate) struct Links {
     pub nodes: usize,
+    pub edges: Vec<(usize, usize)>,
+}
+
+/// A graph whose nodes that hold must be connected. A node without a literal is known to hold.
+pub(crate) struct Area {
+    pub nodes: Vec<Option<Literal>>,
     pub edges: Vec<(usize, usize)>,
 }
 
@@ -61,12 +70,37 @@ impl Constraints {
             variables.push(variable);
         }
         let (literals, rules) = (Vec::with_capacity(8 * variables.len()), Vec::with_capacity(3 * variables.len()));
-        Constraints { variables, places, literals, rules, links: None }
+        Constraints { variables, places, literals, rules, links: None, areas: Vec::new() }
     }
 
     /// The node of an open variable in [`Links`].
     pub fn node(&self, variable: usize) -> usize {
         self.places[variable] as usize / 2
+    }
+
+    /// The literal that says that an open variable takes `value`.
+    #[inline]
+    pub fn literal(&self, variable: usize, value: bool) -> Literal {
+        self.places[variable] + Literal::from(!value)
+    }
+
+    /// At most `most` of these variables take the value beside them.
+    #[inline]
+    pub fn limit(&mut self, most: usize, values: impl Iterator<Item = (usize, bool)>) {
+        let start = self.literals.len();
+        values.for_each(|(variable, value)| self.literals.push(self.literal(variable, value)));
+        let length = self.literals.len() - start;
+        // It is quicker to count the rarer side.
+        let bound = match length.saturating_sub(most) {
+            0 => return self.literals.truncate(start),
+            denied if denied >= most => Bound::AtMost(most),
+            1 => Bound::AtLeastOne,
+            denied => Bound::AtLeast(denied),
+        };
+        if bound != Bound::AtMost(most) {
+            self.literals[start..].iter_mut().for_each(|literal| *literal ^= 1);
+        }
+        self.rules.push(Rule { bound, start: start as u32, length: length as u32 });
     }
 
     /// At most `most` of these variables take `value`.
@@ -123,7 +157,7 @@ impl Groups {
     pub fn new(total: usize, count: usize, longest: usize) -> Groups {
         let empty = |group: usize| Rule { bound: Bound::ExactlyOne, start: (group * longest) as u32, length: 0 };
         let (literals, rules) = (vec![0; count * longest], (0..count).map(empty).collect());
-        Groups(Constraints { variables: Vec::with_capacity(total), places: Vec::new(), literals, rules, links: None })
+        Groups(Constraints { variables: Vec::with_capacity(total), places: Vec::new(), literals, rules, links: None, areas: Vec::new() })
     }
 
     /// Adds an open variable, which is in these groups.

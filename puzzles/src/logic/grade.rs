@@ -58,6 +58,7 @@ pub struct Difficulty {
 }
 
 /// The longest refutations that each grade allows, in waves.
+#[derive(Clone, Copy)]
 pub(crate) struct Lengths {
     pub medium: u32,
     pub hard: u32,
@@ -72,7 +73,7 @@ impl Lengths {
 /// Makes every deduction that `grade` allows, and tells whether that solves the board. If so, its solution is unique.
 /// `truth` must be a solution.
 pub(crate) fn deduce<P: Explained>(position: &mut P, truth: &impl Fn(usize) -> bool, grade: Grade) -> bool {
-    let longest = P::LENGTHS.allowed(grade);
+    let longest = position.lengths().allowed(grade);
     loop {
         position.settle().expect("a board with a solution has no contradiction");
         if position.is_solved() || longest == 0 {
@@ -92,10 +93,10 @@ pub(crate) fn grade<P: Explained>(mut position: P, truth: &impl Fn(usize) -> boo
     loop {
         effort = effort.saturating_add(position.settle().expect("a board with a solution has no contradiction"));
         if position.is_solved() {
-            let grade = Grade::ALL.into_iter().find(|&grade| longest <= P::LENGTHS.allowed(grade));
+            let grade = Grade::ALL.into_iter().find(|&grade| longest <= position.lengths().allowed(grade));
             return Difficulty { grade: grade.unwrap_or(Grade::Expert), effort };
         }
-        let mut refuted = refute(&position.remaining(), truth, P::LENGTHS.medium, u32::MAX);
+        let mut refuted = refute(&position.remaining(), truth, position.lengths().medium, u32::MAX);
         if refuted.variables.is_empty() {
             refuted.variables.push(position.branch());
             (effort, longest) = (effort.saturating_add(GUESS_EFFORT), u32::MAX);

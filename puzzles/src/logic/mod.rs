@@ -14,7 +14,7 @@ mod search;
 mod what_if;
 
 pub(crate) use climb::{Goal, climb};
-pub(crate) use constraints::{Constraints, Groups, Links, Literal};
+pub(crate) use constraints::{Area, Constraints, Groups, Links, Literal};
 pub use grade::{Difficulty, Grade};
 pub(crate) use grade::{Lengths, deduce, grade};
 #[cfg(test)]
@@ -23,7 +23,7 @@ pub use search::Solutions;
 pub(crate) use search::{GENERATOR_NODES, count, search};
 
 /// A partly solved board, as yes/no variables.
-pub(crate) trait Position: Clone {
+pub(crate) trait Position {
     /// Applies the direct rules until nothing changes. Returns the waves that took, or `None` if a rule is broken.
     fn settle(&mut self) -> Option<u32>;
     /// Whether a settled position has no open variable left.
@@ -36,10 +36,10 @@ pub(crate) trait Position: Clone {
 
 /// A position that can spell out what is left of its puzzle.
 pub(crate) trait Explained: Position {
-    /// The longest refutations that a medium and a hard board may need.
-    const LENGTHS: Lengths;
     /// The guesses after which clause learning takes over. Most boards need far fewer.
     const QUICK_NODES: u64 = 400;
+    /// The longest refutations that a medium and a hard board may need.
+    fn lengths(&self) -> Lengths;
     /// The open variables of a settled position, and the rules that still bind them.
     fn remaining(&self) -> Constraints;
 }

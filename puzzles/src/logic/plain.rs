@@ -1,7 +1,7 @@
 //! The tests' oracle for `what_if` and `grade`: one assumption at a time, in plain sets.
 
 use super::constraints::Bound;
-use super::{Constraints, Difficulty, Explained, Grade, Links, Literal};
+use super::{Area, Constraints, Difficulty, Explained, Grade, Links, Literal};
 use std::collections::HashSet;
 
 /// The waves after which `assumed` breaks a rule, if it does.
@@ -12,18 +12,22 @@ fn refutation_length(rules: &Constraints, assumed: Literal) -> Option<u32> {
         for (bound, literals) in rules.rules() {
             for &literal in literals {
                 let others = || literals.iter().filter(move |&&other| other != literal);
-                let (most, needs_one) = match bound {
-                    Bound::AtMost(most) => (most, false),
-                    Bound::AtLeastOne => (usize::MAX, true),
-                    Bound::ExactlyOne => (1, true),
+                let (most, least) = match bound {
+                    Bound::AtMost(most) => (most, 0),
+                    Bound::AtLeast(least) => (usize::MAX, least),
+                    Bound::AtLeastOne => (usize::MAX, 1),
+                    Bound::ExactlyOne => (1, 1),
                 };
                 if others().filter(|other| holds.contains(other)).count() >= most {
                     next.insert(literal ^ 1);
                 }
-                if needs_one && others().all(|other| holds.contains(&(other ^ 1))) {
+                if others().filter(|&other| !holds.contains(&(other ^ 1))).count() < least {
                     next.insert(literal);
                 }
             }
+        }
+        if rules.areas.iter().any(|area| falls_apart(area, &holds, &mut next)) {
+            return Some(length);
         }
         let contradicts = next.iter().any(|literal| next.contains(&(literal ^ 1)));
         if contradicts || rules.links.as_ref().is_some_and(|links| is_split(links, &next)) {
@@ -37,19 +41,35 @@ fn refutation_length(rules: &Constraints, assumed: Literal) -> Option<u32> {
     None
 }
 
-fn is_split(links: &Links, holds: &HashSet<Literal>) -> bool {
-    let present: HashSet<usize> = (0..links.nodes).filter(|&node| !holds.contains(&(2 * node as Literal))).collect();
-    let mut reached: HashSet<usize> = present.iter().copied().take(1).collect();
+/// Denies, in `next`, each node that cannot be reached. Tells whether a known one is among them.
+fn falls_apart(area: &Area, holds: &HashSet<Literal>, next: &mut HashSet<Literal>) -> bool {
+    let nodes = || 0..area.nodes.len();
+    let known = nodes().find(|&node| area.nodes[node].is_none());
+    let root = known.or(nodes().find(|&node| area.nodes[node].is_some_and(|literal| holds.contains(&literal))));
+    let Some(root) = root else { return false };
+    let is_possible = |node: usize| area.nodes[node].is_none_or(|literal| !holds.contains(&(literal ^ 1)));
+    let reached = flood(&area.edges, root, is_possible);
+    let missed = || nodes().filter(|node| !reached.contains(node)).map(|node| area.nodes[node]);
+    next.extend(missed().flatten().map(|literal| literal ^ 1));
+    missed().any(|literal| literal.is_none())
+}
+
+fn flood(edges: &[(usize, usize)], root: usize, is_present: impl Fn(usize) -> bool) -> HashSet<usize> {
+    let mut reached = HashSet::from([root]);
     loop {
-        let ends = links.edges.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
-        let leads_on =
-            |(from, to): &(usize, usize)| reached.contains(from) && present.contains(to) && !reached.contains(to);
+        let ends = edges.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
+        let leads_on = |(from, to): &(usize, usize)| reached.contains(from) && is_present(*to) && !reached.contains(to);
         let more: Vec<usize> = ends.filter(leads_on).map(|(_, to)| to).collect();
         if more.is_empty() {
-            return reached != present;
+            return reached;
         }
         reached.extend(more);
     }
+}
+
+fn is_split(links: &Links, holds: &HashSet<Literal>) -> bool {
+    let present: HashSet<usize> = (0..links.nodes).filter(|&node| !holds.contains(&(2 * node as Literal))).collect();
+    present.iter().next().is_some_and(|&root| flood(&links.edges, root, |node| present.contains(&node)) != present)
 }
 
 /// The grade and the effort as docs/puzzles.md defines them.
@@ -58,7 +78,7 @@ pub(crate) fn grade<P: Explained>(mut position: P, truth: &impl Fn(usize) -> boo
     loop {
         effort += position.settle().unwrap();
         if position.is_solved() {
-            let limits = [(0, Grade::Easy), (P::LENGTHS.medium, Grade::Medium), (P::LENGTHS.hard, Grade::Hard)];
+            let limits = [(0, Grade::Easy), (position.lengths().medium, Grade::Medium), (position.lengths().hard, Grade::Hard)];
             let grade =
                 limits.into_iter().find(|&(limit, _)| longest <= limit).map_or(Grade::Expert, |(_, grade)| grade);
             return Difficulty { grade, effort };
@@ -75,7 +95,7 @@ pub(crate) fn grade<P: Explained>(mut position: P, truth: &impl Fn(usize) -> boo
             continue;
         };
         (effort, longest) = (effort + (shortest * shortest).min(1000), longest.max(shortest));
-        for (_, variable) in found.into_iter().filter(|&(length, _)| length <= shortest.max(P::LENGTHS.medium)) {
+        for (_, variable) in found.into_iter().filter(|&(length, _)| length <= shortest.max(position.lengths().medium)) {
             position.set(variable, truth(variable));
         }
     }

@@ -20,8 +20,8 @@ impl Callbacks for Budget {
     }
 }
 
-/// Counts solutions up to `limit`. A solution gives a value to each of the constraints' variables.
-pub(super) fn count(constraints: &Constraints, limit: usize, budget: u64) -> Solutions<Vec<bool>> {
+/// Counts solutions up to `limit`. `check` makes one of a value for each of the constraints' variables, or refuses.
+pub(super) fn count<T>(constraints: &Constraints, limit: usize, budget: u64, check: impl Fn(&[bool]) -> Option<T>) -> Solutions<T> {
     let mut solver = Solver::new(SolverOpts::default(), Budget { left: budget });
     // The solver tries its own variables as false first. On a wide-open board, a run of "no" guesses leaves too few
     // places for what must go somewhere, which takes it very long to see. So "yes" goes first, unless that cuts links.
@@ -32,6 +32,10 @@ pub(super) fn count(constraints: &Constraints, limit: usize, budget: u64) -> Sol
         match bound {
             Bound::AtMost(most) => at_most(&mut solver, most, &literals),
             Bound::ExactlyOne => at_most(&mut solver, 1, &literals),
+            Bound::AtLeast(least) => {
+                let denied: Vec<Lit> = literals.iter().map(|&literal| !literal).collect();
+                at_most(&mut solver, literals.len() - least, &denied);
+            }
             Bound::AtLeastOne => {}
         }
         if matches!(bound, Bound::AtLeastOne | Bound::ExactlyOne) {
@@ -54,8 +58,12 @@ pub(super) fn count(constraints: &Constraints, limit: usize, budget: u64) -> Sol
         }
         if fences.is_empty() {
             solver.add_clause_reuse(&mut yes.iter().zip(&values).map(|(&literal, &value)| literal ^ value).collect());
-            found.count += 1;
-            found.first.get_or_insert(values);
+            if let Some(solution) = check(&values) {
+                found.count += 1;
+                found.first.get_or_insert(solution);
+            } else {
+                solver.cb_mut().left = solver.cb().left.saturating_sub(1);
+            }
         } else {
             // A round costs a pass over the whole board, so it is charged as more than one conflict.
             solver.cb_mut().left = solver.cb().left.saturating_sub(1 + yes.len() as u64 / 16);
@@ -132,10 +140,10 @@ pub(super) mod tests {
 
     /// Small boards never reach clause learning by themselves, so each puzzle's tests bring some here.
     /// Returns the count, or `None` if the direct rules left nothing to count.
-    pub(crate) fn agrees_with_search<P: Explained>(mut position: P) -> Option<usize> {
+    pub(crate) fn agrees_with_search<P: Explained + Clone>(mut position: P) -> Option<usize> {
         position.settle().filter(|_| !position.is_solved())?;
         let count = search(position.clone(), 20, u64::MAX, P::branch).count;
-        assert_eq!(super::count(&position.remaining(), 20, u64::MAX).count, count);
+        assert_eq!(super::count(&position.remaining(), 20, u64::MAX, |_| Some(())).count, count);
         Some(count)
     }
 }

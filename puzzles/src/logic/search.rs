@@ -32,7 +32,7 @@ impl<T> Solutions<T> {
 
 /// Counts solutions up to `limit` within `budget` guesses. `guess` names the variable to try, "yes" first.
 #[inline(always)]
-pub(crate) fn search<P: Position>(
+pub(crate) fn search<P: Position + Clone>(
     mut position: P,
     limit: usize,
     budget: u64,
@@ -65,7 +65,7 @@ pub(crate) fn search<P: Position>(
 }
 
 /// Counts solutions up to `limit` within `budget` nodes, on a board of any size.
-pub(crate) fn count<P: Explained>(mut position: P, limit: usize, budget: u64) -> Solutions<P> {
+pub(crate) fn count<P: Explained + Clone>(mut position: P, limit: usize, budget: u64) -> Solutions<P> {
     if position.settle().is_none() {
         return Solutions::NONE;
     }
@@ -76,11 +76,55 @@ pub(crate) fn count<P: Explained>(mut position: P, limit: usize, budget: u64) ->
         return quick;
     }
     let constraints = position.remaining();
-    let mut found = sat::count(&constraints, limit, budget - quick.nodes).map(|values| {
-        constraints.variables.iter().zip(values).for_each(|(&variable, value)| position.set(variable, value));
-        position.settle();
-        position
-    });
+    // The position has the last word, in case the constraints lack one of its rules.
+    let solved_with = |values: &[bool]| {
+        let mut filled = position.clone();
+        constraints.variables.iter().zip(values).for_each(|(&variable, &value)| filled.set(variable, value));
+        (filled.settle().is_some() && filled.is_solved()).then_some(filled)
+    };
+    let mut found = sat::count(&constraints, limit, budget - quick.nodes, solved_with);
     found.nodes += quick.nodes;
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::logic::{Constraints, Lengths};
+
+    /// Exactly one of three, whose `remaining` forgets that two may not both hold.
+    #[derive(Clone)]
+    struct Forgetful([Option<bool>; 3]);
+
+    impl Position for Forgetful {
+        fn settle(&mut self) -> Option<u32> {
+            (!self.is_solved() || self.0.iter().filter(|&&value| value == Some(true)).count() == 1).then_some(0)
+        }
+        fn is_solved(&self) -> bool {
+            !self.0.contains(&None)
+        }
+        fn set(&mut self, variable: usize, value: bool) {
+            self.0[variable] = Some(value);
+        }
+        fn branch(&self) -> usize {
+            self.0.iter().position(Option::is_none).unwrap()
+        }
+    }
+
+    impl Explained for Forgetful {
+        const QUICK_NODES: u64 = 0;
+        fn lengths(&self) -> Lengths {
+            Lengths { medium: 1, hard: 2 }
+        }
+        fn remaining(&self) -> Constraints {
+            let mut rules = Constraints::new(3, 0..3);
+            rules.at_least_one(0..3);
+            rules
+        }
+    }
+
+    #[test]
+    fn a_rule_that_clause_learning_was_not_told_still_holds() {
+        assert_eq!(count(Forgetful([None; 3]), 9, 1000).count, 3);
+    }
 }

@@ -4,7 +4,7 @@
 //! conclusions at once. 256 assumptions are followed side by side: each literal has a vector whose bit `i` says
 //! that it holds under assumption `i`.
 
-use super::{Constraints, Links, Literal, constraints::Bound};
+use super::{Area, Constraints, Links, Literal, constraints::Bound};
 use fearless_simd::{Level, dispatch, prelude::*, u64x4};
 use fearless_simd_macros::simd;
 
@@ -55,6 +55,9 @@ fn follow<S: Simd>(simd: S, rules: &Constraints, wrong: &[usize], always: u32, m
                 }
             }
             let (mut broken, mut changed) = (nothing, nothing);
+            for area in &rules.areas {
+                broken |= cut_off(simd, area, now, next, unrefuted);
+            }
             for (old, new) in now.chunks_exact_mut(2).zip(next.chunks_exact(2)) {
                 broken |= new[0] & new[1];
                 changed |= (old[0] ^ new[0]) | (old[1] ^ new[1]);
@@ -90,7 +93,12 @@ fn apply<S: Simd>(simd: S, bound: Bound, literals: &[Literal], now: &[u64x4<S>],
         Bound::AtMost(2) => at_most(&mut [nothing; 3], literals, now, next),
         Bound::AtMost(3) => at_most(&mut [nothing; 4], literals, now, next),
         Bound::AtMost(0) => literals.iter().for_each(|&literal| next[literal as usize ^ 1] = !nothing),
+        Bound::AtMost(4) => at_most(&mut [nothing; 5], literals, now, next),
         Bound::AtMost(most) => at_most(&mut vec![nothing; most + 1], literals, now, next),
+        Bound::AtLeast(2) => at_least(&mut [nothing; 3], literals, now, next),
+        Bound::AtLeast(3) => at_least(&mut [nothing; 4], literals, now, next),
+        Bound::AtLeast(4) => at_least(&mut [nothing; 5], literals, now, next),
+        Bound::AtLeast(least) => at_least(&mut vec![nothing; least + 1], literals, now, next),
     }
 }
 
@@ -105,15 +113,32 @@ fn is_empty<S: Simd>(lanes: u64x4<S>) -> bool {
 fn at_most<S: Simd>(more_than: &mut [u64x4<S>], literals: &[Literal], now: &[u64x4<S>], next: &mut [u64x4<S>]) {
     let most = more_than.len() - 1;
     for &literal in literals {
-        let holds = now[literal as usize];
-        for k in (1..most + 1).rev() {
-            more_than[k] |= more_than[k - 1] & holds;
-        }
-        more_than[0] |= holds;
+        tally(more_than, now[literal as usize]);
     }
     for &literal in literals {
         next[literal as usize ^ 1] |= more_than[most] | (more_than[most - 1] & !now[literal as usize]);
     }
+}
+
+/// Asserts each literal without which too few could hold. `more_than[k]` comes to say that more than `k` could.
+#[inline(always)]
+fn at_least<S: Simd>(more_than: &mut [u64x4<S>], literals: &[Literal], now: &[u64x4<S>], next: &mut [u64x4<S>]) {
+    let least = more_than.len() - 1;
+    for &literal in literals {
+        tally(more_than, !now[literal as usize ^ 1]);
+    }
+    for &literal in literals {
+        next[literal as usize] |= !(more_than[least] | (more_than[least - 1] & now[literal as usize ^ 1]));
+    }
+}
+
+/// Counts one more in each of `lanes`.
+#[inline(always)]
+fn tally<S: Simd>(more_than: &mut [u64x4<S>], lanes: u64x4<S>) {
+    for k in (1..more_than.len()).rev() {
+        more_than[k] |= more_than[k - 1] & lanes;
+    }
+    more_than[0] |= lanes;
 }
 
 /// Asserts each literal for which all the others are denied.
@@ -162,16 +187,54 @@ fn split<S: Simd>(simd: S, links: &Links, now: &[u64x4<S>], lanes: u64x4<S>) -> 
     for &(one, other) in links.edges.iter().take(1) {
         (nodes[one].1, nodes[other].1) = (nodes[one].0, nodes[other].0);
     }
+    flood(simd, &mut nodes, &links.edges)
+}
+
+/// Denies, in `next`, each node of the area that cannot be reached. Returns the lanes in which a known one cannot.
+#[inline(always)]
+fn cut_off<S: Simd>(simd: S, area: &Area, now: &[u64x4<S>], next: &mut [u64x4<S>], lanes: u64x4<S>) -> u64x4<S> {
+    let nothing = u64x4::splat(simd, 0);
+    let mut nodes = vec![(lanes, nothing); area.nodes.len()];
+    // The flood starts from a known node, or else in each lane from the first that holds there.
+    let mut unstarted = lanes;
+    if let Some(known) = area.nodes.iter().position(Option::is_none) {
+        (nodes[known].1, unstarted) = (lanes, nothing);
+    }
+    for (node, literal) in nodes.iter_mut().zip(&area.nodes) {
+        if let Some(literal) = *literal {
+            *node = (lanes & !now[literal as usize ^ 1], unstarted & now[literal as usize]);
+            unstarted &= !node.1;
+        }
+    }
+    for node in &mut nodes {
+        node.0 &= !unstarted;
+    }
+    let mut broken = nothing;
+    if !is_empty(flood(simd, &mut nodes, &area.edges)) {
+        for (&(present, reached), literal) in nodes.iter().zip(&area.nodes) {
+            match *literal {
+                Some(literal) => next[literal as usize ^ 1] |= present & !reached,
+                None => broken |= present & !reached,
+            }
+        }
+    }
+    broken
+}
+
+/// Spreads each node's second lanes, within the first. Returns the lanes in which it misses a node.
+#[inline(always)]
+fn flood<S: Simd>(simd: S, nodes: &mut [(u64x4<S>, u64x4<S>)], edges: &[(usize, usize)]) -> u64x4<S> {
+    let nothing = u64x4::splat(simd, 0);
     loop {
         let mut grown = nothing;
-        for &(one, other) in links.edges.iter().chain(links.edges.iter().rev()) {
+        for &(one, other) in edges.iter().chain(edges.iter().rev()) {
             let reached = (nodes[one].1 | nodes[other].1) & nodes[one].0 & nodes[other].0;
             grown |= reached & (nodes[one].1 ^ nodes[other].1);
             nodes[one].1 |= reached;
             nodes[other].1 |= reached;
         }
         let mut missed = nothing;
-        for &(present, reached) in &nodes {
+        for &(present, reached) in &*nodes {
             missed |= present & !reached;
         }
         if is_empty(grown & missed) {

@@ -12,7 +12,7 @@ const BOX: u8 = 2;
 const LINE_IN_BOX: u8 = 3;
 
 /// The variables of each cell.
-fn variables(board: &Grid) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn variables(board: &Grid) -> impl Iterator<Item = Range<usize>> {
     board.cells.iter().scan(0, |next, &code| {
         let first = *next;
         *next += if code == BLANK { board.size.rows } else { 1 };

@@ -14,10 +14,11 @@ mod search;
 mod settings;
 mod singles;
 mod solver;
+mod statement;
 mod swaps;
 mod thin;
 
-use crate::{Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Violation};
+use crate::{Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation};
 pub use rules::box_size;
 pub(crate) use settings::CLUES;
 pub use settings::Clues;
@@ -73,6 +74,10 @@ impl Puzzle for Sudoku {
 
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {
         rules::violations(board, answer)
+    }
+
+    fn statement(&self, board: &Grid) -> Option<Statement> {
+        Some(statement::state(board))
     }
 
     fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {

@@ -4,12 +4,12 @@ use super::BLANK;
 use super::evolution::{anneal, genetic, genetic_cells};
 use super::rules::{Shape, Used, digit_bit};
 use crate::random::bits_of;
-use crate::search::RULES;
+use crate::search::rules_baseline;
 use crate::search::{Method, Tuning};
 use crate::{Answer, Grid, Rng, Work};
 
 pub(super) static METHODS: [Method; 7] = [
-    Method { name: RULES, evaluations: 1, parameters: &[], run: |board, _, _, _| super::by_direct_rules(board) },
+    rules_baseline(|board, _, _, _| super::by_direct_rules(board)),
     Method { name: "backtrack", evaluations: 100_000_000, parameters: &[], run: backtrack::<false> },
     Method { name: "forward-check", evaluations: 100_000_000, parameters: &[], run: backtrack::<true> },
     Method { name: "naked-twins", evaluations: 10_000_000, parameters: &[], run: naked_twins },

@@ -5,7 +5,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use std::{fmt, str::FromStr};
 
 pub(crate) const CLUES: Flag =
-    Flag::new::<Clues>("clues", "Sudoku's clues: minimal, 30 or 22..40 [default: minimal up to 9x9]");
+    Flag::new::<Clues>("clues", "Sudoku's clues: minimal, 30 or 22..40 [default: minimal up to 9x9]").always_written();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub enum Clues {

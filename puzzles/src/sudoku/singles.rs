@@ -3,7 +3,7 @@
 use super::bands::{self, ALL_CELLS, Cells, Places, ROW, Vectors, WHOLE_ROW, bit_of, cell_of, for_each_bit};
 use super::bands::{alone_in_row, in_each_row, next_band, spread, tally, whole_rows, whole_triads};
 use super::rules::Shape;
-use super::solver::{self, Digits, Partial};
+use super::solver::{self, Digits};
 use super::{BLANK, nine};
 use crate::logic::{Constraints, Explained, Lengths, Position};
 use crate::{Grid, Size};
@@ -115,7 +115,10 @@ impl Position for Singles {
 }
 
 impl Explained for Singles {
-    const LENGTHS: Lengths = Partial::LENGTHS;
+    fn lengths(&self) -> Lengths {
+        super::solver::LENGTHS
+    }
+
 
     fn remaining(&self) -> Constraints {
         solver::remaining(Shape::of(Size::square(9)), self.open_cells().into_iter())

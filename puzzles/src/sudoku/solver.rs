@@ -14,7 +14,7 @@ use crate::search::settled;
 use crate::{Answer, Difficulty, Grid, Size, Solutions};
 
 /// A position whose digits can be read.
-pub(super) trait Digits: Position {
+pub(super) trait Digits: Position + Clone {
     /// The mask of digits that `cell` may still take.
     fn candidates(&self, cell: usize) -> u32;
     /// The grid of a solved position.
@@ -78,6 +78,8 @@ impl Partial {
     }
 }
 
+pub(super) const LENGTHS: Lengths = Lengths { medium: 4, hard: 7 };
+
 impl Position for Partial {
     fn settle(&mut self) -> Option<u32> {
         let mut waves = 0;
@@ -103,7 +105,10 @@ impl Position for Partial {
 }
 
 impl Explained for Partial {
-    const LENGTHS: Lengths = Lengths { medium: 4, hard: 7 };
+    fn lengths(&self) -> Lengths {
+        LENGTHS
+    }
+
 
     fn remaining(&self) -> Constraints {
         remaining(self.used.shape, self.open_cells())

@@ -13,7 +13,7 @@ const SHORTEST_ROW_WORD: usize = 4;
 
 /// Why a value is not a grid.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub(crate) struct Fault {
     /// The line of the value's text that is at fault, counted from 0.
     pub offset: usize,
     pub cause: String,

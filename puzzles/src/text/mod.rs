@@ -12,13 +12,15 @@ mod prompt;
 mod reader;
 mod reply;
 mod row;
+mod strict;
 mod tokens;
 mod url;
 mod value;
 
 #[allow(deprecated)]
 pub use crate::compat::grid_from_json;
-use crate::{Grid, Puzzle, Size};
+use crate::{Genre, Grid, Puzzle, Size};
+pub(crate) use cells::Fault;
 pub use codes::{read_codes, write_codes};
 pub use container::{MAX_DOCUMENT_BYTES, Rows, parse_json};
 pub use lines::{Line, Lines, MAX_LINE_BYTES};
@@ -79,6 +81,10 @@ pub struct Look {
 
 /// How one puzzle is written down.
 pub trait Notation: Sync {
+    /// The puzzle, if its text has one strict form for a whole board, and not a token for each cell.
+    fn strict(&self) -> Option<&Genre> {
+        None
+    }
     /// Its names in puzz.link URLs. The first is the one that gets written.
     fn genres(&self) -> &'static [&'static str];
     /// Its name in Simon Tatham's collection.
@@ -139,6 +145,10 @@ pub trait Notation: Sync {
 
     /// The look of a cell with this board code, and this code in the answer if there is one.
     fn look(&self, code: u8, answer: Option<u8>) -> Look;
+    /// The whole picture as SVG's elements, at 20 units a cell, if the looks of the cells do not make it.
+    fn figure(&self, _board: &Grid, _answer: Option<&Grid>) -> Option<String> {
+        None
+    }
     /// The colour of a disc that a picture shows in such a cell.
     fn disc(&self, _code: u8, _answer: Option<u8>) -> Option<&'static str> {
         None
@@ -147,6 +157,9 @@ pub trait Notation: Sync {
 
 /// A board, or an answer to it, as the rows of a text grid.
 pub fn write_grid(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> Vec<String> {
+    if let Some(genre) = puzzle.facts().notation.strict() {
+        return genre.write_text(board, answer);
+    }
     let symbol =
         |cell: usize| puzzle.facts().notation.look(board.cells[cell], answer.map(|grid| grid.cells[cell])).symbol;
     let symbols: Vec<String> = (0..board.cells.len()).map(symbol).collect();

@@ -2,7 +2,7 @@
 
 use super::value::read_board;
 use super::{Format, read_answer, samples};
-use crate::{Grid, Puzzle};
+use crate::{Grid, Puzzle, Size};
 use serde_json::Value;
 
 const BEFORE_BOARD: &str = "The board:";
@@ -10,12 +10,15 @@ const AFTER_BOARD: &str = "Write the finished grid";
 
 /// The rules, the board, and the form of the answer.
 pub fn write_prompt(puzzle: &dyn Puzzle, board: &Grid) -> String {
-    let (facts, rows, cols) = (puzzle.facts(), board.size.rows, board.size.cols);
-    let (title, rules, form) = (facts.title, facts.notation.rules(board.size), facts.notation.answer_form());
-    let grid = spaced_rows(puzzle, board, None);
+    let (facts, Size { rows, cols }) = (puzzle.facts(), puzzle.area(board.size));
+    let (title, mut rules, form) = (facts.title, facts.notation.rules(board.size), facts.notation.answer_form());
+    let (mut layout, grid) = ("in the same layout:", spaced_rows(puzzle, board, None));
+    if let Some(genre) = facts.notation.strict() {
+        (rules, layout) = (format!("{rules} {}", genre.board_form()), "as");
+    }
     format!(
         "Solve this {title} puzzle of {rows} rows and {cols} columns.\n\n{rules}\n\n{BEFORE_BOARD}\n\n{grid}\n\n\
-         {AFTER_BOARD} in the same layout: {rows} lines of {cols} cells, with a space between cells. {form} \
+         {AFTER_BOARD} {layout} {rows} lines of {cols} cells, with a space between cells. {form} \
          Give exactly one grid, and put it at the end of your reply between <answer> and </answer>."
     )
 }
@@ -48,6 +51,9 @@ fn is_right(puzzle: &dyn Puzzle, board: &Grid, sample: &Value) -> bool {
 
 /// Spaces keep a tokeniser from running cells together.
 pub(super) fn spaced_rows(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> String {
+    if let Some(genre) = puzzle.facts().notation.strict() {
+        return genre.write_text(board, answer).join("\n");
+    }
     let mut text = String::with_capacity(2 * board.cells.len());
     for (cell, (_, col)) in board.size.places().enumerate() {
         let look = puzzle.facts().notation.look(board.cells[cell], answer.map(|grid| grid.cells[cell]));

@@ -216,7 +216,7 @@ impl Row {
             record.id_is_number = id.is_some_and(Value::is_number);
             record.rating = self.first_of(&RATING).map(|(_, rating)| text_of(rating));
             if let Ok(board) = &record.board {
-                warnings.extend(self.variant().or_else(|| self.other_boxes(puzzle, board)));
+                warnings.extend(self.variant(puzzle).or_else(|| self.other_boxes(puzzle, board)));
             }
         }
         record.warning = (!warnings.is_empty()).then(|| warnings.join("; "));
@@ -296,11 +296,11 @@ impl Row {
     }
 
     /// A warning about a field that announces other rules than the plain ones.
-    fn variant(&self) -> Option<String> {
+    fn variant(&self, puzzle: &dyn Puzzle) -> Option<String> {
         let nested = self.field(METADATA).and_then(Value::as_object).into_iter().flatten();
         let (key, _) = self.fields.iter().chain(nested).find(|(key, value)| {
             let key = key.to_ascii_lowercase();
-            let announces = |text: &str| VARIANTS.iter().any(|word| text.contains(word));
+            let announces = |text: &str| VARIANTS.iter().any(|word| text.contains(word) && *word != puzzle.facts().name);
             let text = || text_of(value).to_lowercase();
             let is_set = || !value.is_null() && !NO_VARIANT.contains(&text().as_str());
             (announces(&key) && is_set()) || (GENRE.contains(&key.as_str()) && announces(&text()))

@@ -11,7 +11,8 @@ pub fn write_url(puzzle: &dyn Puzzle, board: &Grid) -> Result<String, String> {
     let notation = puzzle.facts().notation;
     let body = notation.write_url(board)?;
     let end = if body.ends_with(|c: char| c.is_ascii_alphanumeric()) { "" } else { "/" };
-    Ok(format!("https://puzz.link/p?{}/{}/{}/{body}{end}", notation.genres()[0], board.size.cols, board.size.rows))
+    let Size { rows, cols } = puzzle.area(board.size);
+    Ok(format!("https://puzz.link/p?{}/{cols}/{rows}/{body}{end}", notation.genres()[0]))
 }
 
 pub(super) fn is_url(text: &str) -> bool {
@@ -42,10 +43,16 @@ pub(super) fn read(puzzle: &dyn Puzzle, url: &str) -> Result<Reading, String> {
         if part.starts_with("v:") {
             return Err("'v:' marks a variant with rules of its own, which are not supported".into());
         }
+        if puzzle.facts().notation.strict().is_some() && !part.is_empty() {
+            return Err(format!("{} marks a variant with rules of its own, which are not supported", excerpt(part)));
+        }
     }
     let mut number =
         || parts.next().and_then(|part| part.parse().ok()).ok_or("the URL has no readable width and height");
     let size = Size { cols: number()?, rows: number()? };
+    if let Some(genre) = puzzle.facts().notation.strict() {
+        return genre.read_link(size, &parts.collect::<Vec<_>>().join("/"));
+    }
     puzzle.check_size(size)?;
     let cells = puzzle.facts().notation.read_url(parts.next().unwrap_or_default(), size.cells())?;
     match (cells.len(), size.cells()) {
@@ -72,6 +79,9 @@ fn check_genre(puzzle: &dyn Puzzle, genre: &str) -> Result<(), String> {
 pub(super) fn read_file(puzzle: &dyn Puzzle, lines: &[&str]) -> Result<Reading, String> {
     check_genre(puzzle, lines.get(1).unwrap_or(&""))?;
     let notation = puzzle.facts().notation;
+    if notation.strict().is_some() {
+        return Err(format!("pzprv3 files of {} are not read: use the board's URL", puzzle.facts().title));
+    }
     let numbers: Vec<usize> = lines.iter().skip(2).take(2).map_while(|line| line.parse().ok()).collect();
     let (&rows, &cols) = numbers.first().zip(numbers.last()).ok_or("the pzprv3 file has no size")?;
     let size = Size { rows, cols };

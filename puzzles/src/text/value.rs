@@ -2,7 +2,7 @@
 
 use super::cells::{Cells, Fault, unquoted_list};
 use super::tokens::{self, Kind, Symbols};
-use super::{Format, excerpt, game_id, reply, url};
+use super::{Format, Reading, excerpt, game_id, reply, strict, url};
 use crate::{Grid, Puzzle, Size, View};
 use serde_json::Value;
 
@@ -19,6 +19,12 @@ const FEWEST_PROBED_CELLS: usize = 25;
 pub(super) struct Board {
     pub grid: Grid,
     pub warnings: Vec<String>,
+}
+
+impl From<Reading> for Board {
+    fn from(reading: Reading) -> Board {
+        Board { grid: reading.board, warnings: reading.warning.map(String::from).into_iter().collect() }
+    }
 }
 
 /// An answer as it was written. Only numbers depend on a coding.
@@ -42,13 +48,13 @@ impl Written {
 pub(super) fn read_board(puzzle: &dyn Puzzle, value: &Value, block: Option<Format>) -> Result<Board, Fault> {
     let text = value.as_str().map(str::trim);
     let mut board = match text.filter(|_| block.is_none()).and_then(|text| read_encoded(puzzle, text)) {
-        Some(reading) => {
-            let reading = reading?;
-            Board { grid: reading.board, warnings: reading.warning.map(String::from).into_iter().collect() }
-        }
+        Some(reading) => reading?.into(),
         None if text.is_some_and(is_scientific) || value.is_number() => return Err(SPREADSHEET.to_string().into()),
         None if value.is_null() || text == Some("") => return Err("the board's field is empty".to_string().into()),
-        None => read_cells(puzzle, &unquoted_list(value), block)?,
+        None => match puzzle.facts().notation.strict() {
+            Some(genre) => strict::read(genre, value)?.into(),
+            None => read_cells(puzzle, &unquoted_list(value), block)?,
+        },
     };
     puzzle.check_board(&board.grid)?;
     board.warnings.extend(puzzle.facts().notation.doubt(&board.grid).map(String::from));
@@ -56,15 +62,17 @@ pub(super) fn read_board(puzzle: &dyn Puzzle, value: &Value, block: Option<Forma
 }
 
 /// Reads a URL, a game ID or one of their programs' files. `None` if the text is none of these.
-fn read_encoded(puzzle: &dyn Puzzle, text: &str) -> Option<Result<super::Reading, String>> {
+fn read_encoded(puzzle: &dyn Puzzle, text: &str) -> Option<Result<Reading, String>> {
     let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>();
+    // Slashes part the rows of a grid, but some games' IDs have them too.
+    let parts_rows = text.contains('/') && (puzzle.facts().notation.strict().is_none() || !text.contains(':'));
     if text.starts_with(game_id::SAVE_FILE) {
         Some(game_id::read_save_file(puzzle, &lines()))
     } else if text.starts_with(url::PZPR_FILE) && text.contains('\n') {
         Some(url::read_file(puzzle, &lines()))
     } else if url::is_url(text) && !game_id::is_game_id(text) {
         Some(url::read(puzzle, &lines().concat()))
-    } else if game_id::is_game_id(text) && !text.contains(['\n', '/']) || text.contains(".html#") {
+    } else if game_id::is_game_id(text) && !text.contains('\n') && !parts_rows || text.contains(".html#") {
         let has_description = text.contains([':', '%']) || text.contains(|c: char| c.is_ascii_lowercase());
         has_description.then(|| game_id::read(puzzle, text))
     } else {
@@ -189,7 +197,7 @@ fn has_tall_boxes(text: &str, symbols: Symbols, size: Size) -> bool {
 pub fn read_answer(puzzle: &dyn Puzzle, board: &Grid, value: &Value) -> Result<Written, String> {
     let Value::String(text) = value else { return read_whole_answer(puzzle, board, value) };
     reply::find_answer(puzzle, board, text)
-        .ok_or_else(|| format!("{} holds no {} grid, or several answers at once", excerpt(text.trim()), board.size))
+        .ok_or_else(|| format!("{} holds no {} grid, or several answers at once", excerpt(text.trim()), puzzle.area(board.size)))
 }
 
 /// Reads a value that is an answer and nothing else.
@@ -201,8 +209,8 @@ pub(super) fn read_whole_answer(puzzle: &dyn Puzzle, board: &Grid, value: &Value
     }
     let value = unquoted_list(value);
     let mut cells = Cells::of(&value, Symbols::of_answers(puzzle), None).map_err(|fault| fault.cause)?;
-    if cells.size.rows == 1 && cells.tokens.len() == board.cells.len() {
-        cells.size = board.size;
+    if cells.size.rows == 1 {
+        cells.size = answer_sizes(puzzle, board).into_iter().find(|size| size.cells() == cells.tokens.len()).unwrap_or(cells.size);
     }
     for token in &mut cells.tokens {
         match *token {
@@ -214,15 +222,20 @@ pub(super) fn read_whole_answer(puzzle: &dyn Puzzle, board: &Grid, value: &Value
     read_tokens(puzzle, board, cells.size, &cells.tokens)
 }
 
+/// The sizes that an answer may be written in. The first is the playing area.
+pub(super) fn answer_sizes(puzzle: &dyn Puzzle, board: &Grid) -> Vec<Size> {
+    puzzle.facts().notation.strict().map_or_else(|| vec![board.size], |genre| genre.answer_sizes(board))
+}
+
 /// Reads a token for each cell of an answer that has this size.
 pub(super) fn read_tokens(puzzle: &dyn Puzzle, board: &Grid, size: Size, tokens: &[&str]) -> Result<Written, String> {
     let notation = puzzle.facts().notation;
     if let Some(cells) = tokens.iter().map(|token| tokens::whole_number(token)).collect() {
-        let numbers = Grid { size, cells };
+        let numbers = puzzle.as_label(board, Grid { size, cells });
         return Ok(notation.read_own_numbers(board, &numbers).map_or(Written::Numbers(numbers), Written::Symbols));
     }
-    if size != board.size {
-        return Err(format!("the answer is {size}, and its board {}", board.size));
+    if !answer_sizes(puzzle, board).contains(&size) {
+        return Err(format!("the answer is {size}, and its board {}", puzzle.area(board.size)));
     }
     notation.read_answer(board, tokens).map(Written::Symbols).map_err(|(_, cause)| cause)
 }

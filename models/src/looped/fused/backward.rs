@@ -166,8 +166,8 @@ fn backward<S: Simd>(
         decision: d_decision,
     } = gradient;
     let (before, trace) = (&pair[0].state, &pair[1]);
-    let (lines, message_lines) = (keep.len(), send_bias.len());
-    let (width, messages) = (16 * lines, 16 * message_lines);
+    let (lines, sent_lines) = (keep.len(), send_bias.len());
+    let (width, messages, message_lines) = (16 * lines, 16 * sent_lines, sent_lines / board_state.signs);
     let zero = f32x16::splat(simd, 0.0);
 
     upstream.mixed.resize(before.len(), Line::zeroed());
@@ -233,7 +233,7 @@ fn backward<S: Simd>(
             }
         }
     }
-    for (d_out, sent) in upstream.sent.chunks_exact_mut(message_lines).zip(trace.sent.chunks_exact(message_lines)) {
+    for (d_out, sent) in upstream.sent.chunks_exact_mut(sent_lines).zip(trace.sent.chunks_exact(sent_lines)) {
         through_relu(simd, d_out, sent, d_send_bias);
     }
     transposed_product(simd, d_send, &upstream.sent, before, width);
@@ -284,11 +284,10 @@ mod tests {
             let net = Net::untrained(puzzle, blueprint, 1).unwrap();
             let on_device = DeviceNet::new(&net, Placement::choose("cpu-tensors").unwrap());
             on_device.weights.tensors.iter().for_each(|tensor| drop(tensor.set_requires_grad(true)));
-            let boards = [4, 9, 6].map(|side| {
-                let made =
-                    puzzle.generator(&Style::default(), Size::square(side))(None, &mut seeded(0, Stream::Sample, 1));
-                let made = made.unwrap();
-                (State::new(puzzle.graph(&made.board), width), puzzle.encode(&made.board, &made.unique.unwrap().0))
+            let boards = [4, 8, 6].map(|side| {
+                let generate = puzzle.generator(&Style::default(), puzzle.with_margin(Size::square(side)));
+                let made = (1..).find_map(|index| generate(None, &mut seeded(0, Stream::Sample, index))).unwrap();
+                (State::of_board(puzzle, &made.board, width), puzzle.encode(&made.board, &made.unique.unwrap().0))
             });
             let run = |engine: Backend| {
                 let (mut boards, mut resident) = (boards.clone(), Resident::default());

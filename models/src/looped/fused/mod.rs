@@ -6,7 +6,7 @@ mod backward;
 use super::layers::{Block, Layer, ReadOut};
 use super::matrix::{ROWS, add_product};
 use super::state::softplus;
-use super::{EPSILON, State, message_width};
+use super::{EPSILON, State, message_width, signs};
 use crate::{Blueprint, Net};
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
@@ -98,7 +98,7 @@ impl Fused {
             [
                 transposed(layer.send, width),
                 transposed(layer.from_state, width),
-                transposed(layer.from_groups, messages),
+                transposed(layer.from_groups, signs(&net.blueprint) * messages),
                 transposed(layer.update, 2 * width),
             ]
         };
@@ -189,12 +189,13 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
         &network.weights.layers[layer];
     let [send, from_state, from_groups, update] = &network.transposed[layer];
     let Trace { sent, totals, heard, hidden, state, factors, beliefs } = trace;
-    let (width, lines, message_lines) = (network.blueprint.width, keep.len(), send_bias.len());
+    let (width, lines) = (network.blueprint.width, keep.len());
+    let message_lines = send_bias.len() / signs(&network.blueprint);
     let rows = before.len() / lines;
     let zero = f32x16::splat(simd, 0.0);
 
     repeat(simd, sent, send_bias, rows);
-    product(simd, sent, before, send, 16 * message_lines, true);
+    product(simd, sent, before, send, 16 * send_bias.len(), true);
 
     zeroed(heard, sent.len());
     totals.resize(board_state.graph.groups.len() * message_lines, Line::zeroed());
@@ -216,7 +217,7 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
         }
     }
 
-    amplify(simd, heard, &board_state.heat, message_lines);
+    amplify(simd, heard, &board_state.heat, send_bias.len());
 
     hidden.resize(2 * before.len(), Line::zeroed());
     for (variable, hidden) in hidden.chunks_exact_mut(2 * lines).enumerate() {

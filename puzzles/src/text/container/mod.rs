@@ -5,6 +5,7 @@ mod json;
 mod listed;
 mod paper;
 mod python_json;
+mod strict;
 mod table;
 mod text;
 
@@ -30,6 +31,10 @@ struct Expected {
 }
 
 impl Expected {
+    fn is_strict(&self) -> bool {
+        self.answer_sizes.is_none() && self.puzzle.facts().notation.strict().is_some()
+    }
+
     /// Whether a run of this many cells is known to be a whole grid.
     fn is_whole(&self, cells: usize) -> bool {
         match &self.answer_sizes {
@@ -56,6 +61,8 @@ enum Container {
     Paper,
     /// Boards on a line each, or in blocks of lines.
     Text(Text),
+    /// The same, for a puzzle whose text has one strict form.
+    Strict,
     /// The whole file is one row, such as the refusal of its format.
     One(Option<Row>),
 }
@@ -83,7 +90,8 @@ impl<'a> Rows<'a> {
         sizes: &[Size],
     ) -> Self {
         let symbols = Symbols::of_answers(puzzle);
-        let expected = Expected { puzzle, symbols, options: options.clone(), answer_sizes: Some(sizes.to_vec()) };
+        let answer_sizes = Some(sizes.iter().flat_map(|&size| [size, puzzle.area(size)]).collect());
+        let expected = Expected { puzzle, symbols, options: options.clone(), answer_sizes };
         let mut lines = Lines::new(input);
         lines.holds_replies = true;
         Rows { expected, lines, container: None }
@@ -105,6 +113,10 @@ impl Container {
         Container::One(Some(row))
     }
 
+    fn text(expected: &Expected, lines: &mut Lines) -> Container {
+        if expected.is_strict() { Container::Strict } else { Container::Text(Text::new(expected, lines)) }
+    }
+
     /// Looks no further than the first line that is not a title or a comment, unless that line leaves a doubt.
     fn decide(expected: &Expected, lines: &mut Lines) -> Container {
         let format = expected.options.format;
@@ -112,7 +124,7 @@ impl Container {
             Format::Paper => return Container::Paper,
             Format::Jsonl => return Container::Json(Json::new(expected, lines, 0)),
             Format::Auto | Format::Csv => {}
-            _ => return Container::Text(Text::new(expected, lines)),
+            _ => return Container::text(expected, lines),
         }
         for skip in 0..HEAD_LINES {
             let Some(line) = lines.peek(skip).cloned() else { break };
@@ -130,6 +142,9 @@ impl Container {
             if let Some(table) = Table::with_header(expected, lines, skip) {
                 return Container::Table(Box::new(table));
             }
+            if expected.is_strict() {
+                break;
+            }
             if format == Format::Auto && expected.answer_sizes.is_none() && paper::starts(expected, lines, skip) {
                 return Container::Paper;
             }
@@ -137,7 +152,7 @@ impl Container {
                 break;
             }
         }
-        Container::Text(Text::new(expected, lines))
+        Container::text(expected, lines)
     }
 }
 
@@ -151,6 +166,7 @@ impl Iterator for Rows<'_> {
             Container::Table(table) => table.next(expected, lines),
             Container::Paper => paper::next(expected, lines),
             Container::Text(text) => text.next(expected, lines),
+            Container::Strict => strict::next(expected, lines),
             Container::One(row) => row.take(),
         }
     }

@@ -229,7 +229,7 @@ fn rows_of_width(expected: &Expected, first: &Line, width: usize, lines: &mut Li
 }
 
 /// `first` and the lines after it that pass `belongs`, as one text.
-fn gather(first: &Line, lines: &mut Lines, belongs: impl Fn(&str) -> bool) -> Row {
+pub(super) fn gather(first: &Line, lines: &mut Lines, belongs: impl Fn(&str) -> bool) -> Row {
     let mut texts = vec![first.trimmed().to_string()];
     while let Some(line) = lines.next_if(&belongs) {
         if texts.len() < MOST_GATHERED_LINES {

@@ -28,13 +28,15 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(puzzle: &dyn Puzzle, board: &Grid) -> Scanner {
-        let is_cell = |letter: &char| {
-            let letter = letter.to_string();
-            puzzle.facts().notation.read_answer(board, &vec![letter.as_str(); board.cells.len()]).is_ok()
+    /// For answers that are written in this size.
+    pub fn new(puzzle: &dyn Puzzle, board: &Grid, size: Size) -> Scanner {
+        let notation = puzzle.facts().notation;
+        let is_cell = |letter: &char| match notation.strict() {
+            Some(genre) => genre.has_letter(*letter),
+            None => notation.read_answer(board, &vec![letter.to_string().as_str(); board.cells.len()]).is_ok(),
         };
         let letters = ('a'..='z').chain('A'..='Z').filter(is_cell);
-        Scanner { size: board.size, symbols: COMMON_SYMBOLS.chars().chain(letters).collect() }
+        Scanner { size, symbols: COMMON_SYMBOLS.chars().chain(letters).collect() }
     }
 
     pub fn is_symbol(&self, character: char) -> bool {
@@ -48,13 +50,13 @@ impl Scanner {
         cells > letters && 2 * cells > self.size.cells()
     }
 
-    /// Every grid, from the first to the last.
-    pub fn grids<'a>(&self, text: &'a str) -> Vec<Tokens<'a>> {
+    /// Every grid, from the first to the last, each with the line of prose or the end that follows it.
+    pub fn grids<'a>(&self, text: &'a str) -> Vec<(usize, Tokens<'a>)> {
         let mut grids = Vec::new();
         // Rows that follow each other, in the bands that blank or drawn lines part them into.
         let mut bands: Vec<Vec<Row>> = Vec::new();
         let mut band = Vec::new();
-        for line in text.lines() {
+        for (at, line) in text.lines().enumerate() {
             let (rows, whole_grids) = self.read_line(line);
             if whole_grids.is_empty() && !rows.is_empty() {
                 band.extend(rows);
@@ -62,12 +64,12 @@ impl Scanner {
             }
             bands.push(std::mem::take(&mut band));
             if !whole_grids.is_empty() || line.contains(char::is_alphanumeric) {
-                grids.extend(self.stack(std::mem::take(&mut bands)));
-                grids.extend(whole_grids);
+                let ended = self.stack(std::mem::take(&mut bands)).into_iter().chain(whole_grids);
+                grids.extend(ended.map(|grid| (at, grid)));
             }
         }
         bands.push(band);
-        grids.extend(self.stack(bands));
+        grids.extend(self.stack(bands).into_iter().map(|grid| (usize::MAX, grid)));
         grids
     }
 

@@ -7,11 +7,12 @@ mod markup;
 mod samples;
 
 use super::prompt::spaced_rows;
-use super::value::{Written, read_tokens, read_whole_answer};
+use super::value::{Written, answer_sizes, read_tokens, read_whole_answer};
 use crate::{Grid, Puzzle, Size};
 use grids::{Scanner, Tokens};
 use regex::Regex;
 pub use samples::samples;
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 fn pattern(source: &str) -> Regex {
@@ -27,23 +28,27 @@ static ANSWER_ENDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)</answer>
 pub(super) fn find_answer(puzzle: &dyn Puzzle, board: &Grid, reply: &str) -> Option<Written> {
     let after_thinking = THINKING_ENDS.split(reply).last()?;
     let said = THINKING_BEGINS.split(after_thinking).next()?;
-    let search = Search { puzzle, board };
+    let search = Search { puzzle, board, sizes: answer_sizes(puzzle, board) };
     if let Some(answer) = search.read_whole(said) {
         return Some(answer);
     }
-    let scanner = Scanner::new(puzzle, board);
+    // A board's signs, letters or margin could pass for rows of an answer.
+    let (shown, unanswered) = (spaced_rows(puzzle, board, None), search.unanswered());
+    let said: &str = &if shown == unanswered { Cow::from(said) } else { said.replace(&shown, "(the board)").into() };
+    let scanners: Vec<Scanner> = search.sizes.iter().map(|&size| Scanner::new(puzzle, board, size)).collect();
+    let (scanner, cells) = (&scanners[0], search.sizes[0].cells());
     let elements: Vec<&str> = ANSWER_BEGINS.split(said).skip(1).collect();
     for element in elements.into_iter().rev() {
         let end = ANSWER_ENDS.find(element).map(|tag| tag.start());
         let content = &element[..end.unwrap_or(element.len())];
-        if 2 * content.len() < board.cells.len() {
+        if 2 * content.len() < cells {
             continue;
         }
         if let Some(answer) = search.read_whole(content) {
             return Some(answer);
         }
         let plain = markup::strip(content);
-        let answers = search.answers(scanner.grids(&plain));
+        let answers = search.answers(grids(&scanners, &plain));
         // A sentence that names the tag is followed by all the rest of the reply, drafts included.
         let may_be_named = end.is_none() && plain.trim_start().starts_with(|c: char| !scanner.is_symbol(c));
         match answers.last() {
@@ -53,12 +58,21 @@ pub(super) fn find_answer(puzzle: &dyn Puzzle, board: &Grid, reply: &str) -> Opt
             None => {}
         }
     }
-    search.answers(scanner.grids(&markup::strip(said))).pop()?
+    search.answers(grids(&scanners, &markup::strip(said))).pop()?
+}
+
+/// The grids of any of the scanners' sizes, in their order.
+fn grids<'a>(scanners: &[Scanner], text: &'a str) -> Vec<Tokens<'a>> {
+    let mut grids: Vec<_> = scanners.iter().flat_map(|scanner| scanner.grids(text)).collect();
+    grids.sort_by_key(|&(end, _)| end);
+    grids.into_iter().map(|(_, grid)| grid).collect()
 }
 
 struct Search<'a> {
     puzzle: &'a dyn Puzzle,
     board: &'a Grid,
+    /// The playing area, and the same with any margin.
+    sizes: Vec<Size>,
 }
 
 impl Search<'_> {
@@ -71,13 +85,19 @@ impl Search<'_> {
     }
 
     fn read(&self, tokens: &[&str]) -> Option<Written> {
-        read_tokens(self.puzzle, self.board, self.board.size, tokens).ok()
+        let size = self.sizes.iter().find(|size| size.cells() == tokens.len())?;
+        read_tokens(self.puzzle, self.board, *size, tokens).ok()
+    }
+
+    /// The board in the form of an answer.
+    fn unanswered(&self) -> String {
+        let nothing = self.puzzle.facts().notation.strict().map(|_| Grid::filled(self.board.size, 0));
+        spaced_rows(self.puzzle, self.board, nothing.as_ref())
     }
 
     /// What the grids say, without the board itself and without checks. `None` is a grid with an unknown symbol.
     fn answers(&self, grids: Vec<Tokens>) -> Vec<Option<Written>> {
-        let shown = spaced_rows(self.puzzle, self.board, None);
-        let shown = self.read(&shown.split_whitespace().collect::<Vec<_>>());
+        let shown = self.read(&self.unanswered().split_whitespace().collect::<Vec<_>>());
         let is_board = |answer: &Written| Some(answer) == shown.as_ref() || answer.clone().into_grid() == *self.board;
 
         let (mut answers, mut board_again) = (Vec::new(), None);
@@ -101,7 +121,10 @@ impl Search<'_> {
 
     /// Whether most lines of `grid` list the columns, the boxes or the sorted rows of `answer`.
     fn is_check(&self, grid: &[&str], answer: &[&str]) -> bool {
-        let Size { rows, cols } = self.board.size;
+        let Size { rows, cols } = self.sizes[0];
+        if grid.len().max(answer.len()) > rows * cols {
+            return false;
+        }
         let lines_like = |other: &[&str]| grid.chunks(cols).zip(other.chunks(cols)).filter(|(a, b)| a == b).count();
         let in_blocks = |block: Size| {
             let mut cells: Vec<usize> = (0..answer.len()).collect();

@@ -3,7 +3,7 @@
 use crate::text::REPLY_FIELDS;
 use crate::text::tokens::is_prose;
 use crate::text::value::read_whole_answer;
-use crate::{Grid, Puzzle};
+use crate::{Grid, Puzzle, Size};
 use serde_json::{Map, Value};
 use std::borrow::Cow;
 
@@ -30,7 +30,7 @@ pub fn samples<'a>(puzzle: &dyn Puzzle, board: &Grid, value: &'a Value) -> Vec<C
             vec![Cow::Owned(blocks.iter().filter_map(text_of_block).collect::<String>().into())]
         }
         Value::Array(items) if items.is_empty() => inside(None),
-        Value::Array(items) if items.iter().any(|item| is_sample(board, item)) && !is_grid(puzzle, board, value) => {
+        Value::Array(items) if items.iter().any(|item| is_sample(puzzle.area(board.size), item)) && !is_grid(puzzle, board, value) => {
             items.iter().flat_map(|item| inside(Some(item))).collect()
         }
         _ => vec![Cow::Borrowed(value)],
@@ -56,13 +56,13 @@ fn wrapped(fields: &Map<String, Value>) -> Option<&Value> {
 }
 
 /// Whether an item of a list is more than a row of the board.
-fn is_sample(board: &Grid, item: &Value) -> bool {
+fn is_sample(area: Size, item: &Value) -> bool {
     match item {
         Value::Object(_) => true,
-        Value::String(text) => text.len() >= board.cells.len() || is_prose(text),
+        Value::String(text) => text.len() >= area.cells() || is_prose(text),
         Value::Array(inner) => {
             let is_row = |part: &Value| part.is_array() || part.as_str().is_some_and(|text| text.len() > 2);
-            inner.len() >= board.cells.len() || inner.iter().any(|part| is_row(part) || part.is_object())
+            inner.len() >= area.cells() || inner.iter().any(|part| is_row(part) || part.is_object())
         }
         _ => false,
     }

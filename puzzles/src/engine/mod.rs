@@ -1,0 +1,23 @@
+//! One engine for any rules that are stated as counts and connections. It knows no puzzle and no grid of codes.
+//!
+//! - `statement` is the language, and `graph` shows it to a network;
+//! - `solver` draws the direct conclusions of `limits` and `connection`, and keeps each with its reason on the `trail`;
+//! - `search` finds solutions, with the `nogoods` that it learns and the `order` in which it guesses;
+//! - `reasoning` grades a statement, and `thin` takes its needless clues away.
+
+mod connection;
+mod graph;
+mod limits;
+mod nogoods;
+mod order;
+mod reasoning;
+mod search;
+mod solver;
+mod statement;
+mod thin;
+mod trail;
+
+pub(crate) use graph::{KINDS_A_RULE, VARIABLE_KINDS};
+pub(crate) use reasoning::{Trial, Verdict};
+pub use statement::Statement;
+pub(crate) use statement::{Clue, Literal, Place, Island, Rule};

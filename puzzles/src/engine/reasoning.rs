@@ -1,0 +1,191 @@
+//! A statement in the hands of the grader, which has the direct rules and refutes assumptions with them.
+
+use super::solver::Solver;
+use super::statement::Connection;
+use super::trail::Truth;
+use super::{Literal, Statement};
+use crate::logic::{self, Area, Constraints, Explained, Lengths, Position};
+use crate::{Difficulty, Grade, Solutions};
+
+/// How a statement is to be tested for having just one answer.
+#[derive(Clone, Copy)]
+pub(crate) struct Trial {
+    /// The hardest deductions that may be needed, if they stop short of search.
+    pub cap: Option<Grade>,
+    pub lengths: Lengths,
+    /// The budget of one search for another answer.
+    pub nodes: u64,
+}
+
+/// What a trial found. The numbers are those of the answer's variables, from 0.
+pub(crate) enum Verdict {
+    Unique(Difficulty),
+    Doubtful {
+        /// What deduction leaves open.
+        open: usize,
+        /// Where another answer differs, or else all that are open.
+        doubts: Vec<usize>,
+    },
+}
+
+impl Statement {
+    /// The value of each variable, the helpers' too, in a solution with this answer.
+    pub(crate) fn complete(&self, answer: &[bool]) -> Option<Vec<bool>> {
+        if self.variables == self.answers + 1 {
+            return Some(answer.to_vec());
+        }
+        let mut solver = Solver::new(self);
+        solver.settle()?;
+        solver.truth(answer).map(|truth| truth[1..].to_vec())
+    }
+
+    /// What the direct rules decide of the answer, and their waves. `None` if they meet a contradiction.
+    pub(crate) fn settle(&self) -> Option<(Vec<Option<bool>>, u32)> {
+        let mut solver = Solver::new(self);
+        let waves = solver.settle()?;
+        let value = |literal| (!solver.trail.is_open(literal)).then(|| solver.trail.holds(literal));
+        Some(((0..self.answers).map(Literal::answer).map(value).collect(), waves))
+    }
+
+    /// `answer` must be its only one.
+    pub(crate) fn grade(&self, answer: &[bool], lengths: Lengths) -> Difficulty {
+        let mut solver = Solver::new(self);
+        let waves = solver.settle().expect("a board with a solution has no contradiction");
+        if solver.is_solved() {
+            return Difficulty { grade: Grade::Easy, effort: waves };
+        }
+        let truth = solver.truth(answer).expect("the answer is a solution");
+        solver.grade(&truth, lengths, waves)
+    }
+
+    /// `answer` must be one of its answers.
+    pub(crate) fn judge(&self, answer: &[bool], trial: Trial) -> Verdict {
+        let mut solver = Solver::new(self);
+        let waves = solver.settle().expect("a board with a solution has no contradiction");
+        if solver.is_solved() {
+            return Verdict::Unique(Difficulty { grade: Grade::Easy, effort: waves });
+        }
+        let truth = solver.truth(answer).expect("the answer is a solution");
+        let settled = solver.mark();
+        if !trial.cap.is_some_and(|cap| solver.deduce(&truth, cap, trial.lengths)) {
+            let open: Vec<usize> = solver.open_answers().collect();
+            let rival = solver.rival(&truth, &open, trial.nodes);
+            if trial.cap.is_some() || !rival.proved || rival.count > 0 {
+                let is_in_doubt = |&&at: &&usize| rival.first.as_ref().is_none_or(|rival| rival[at] != truth[at]);
+                let doubts = open.iter().filter(is_in_doubt).map(|variable| variable - 1).collect();
+                return Verdict::Doubtful { open: open.len(), doubts };
+            }
+        }
+        solver.rewind(settled);
+        Verdict::Unique(solver.grade(&truth, trial.lengths, waves))
+    }
+}
+
+/// A `truth` is a solution: a value for each variable, from variable 0 on.
+impl Solver<'_> {
+    /// A solution of a settled solver that has this answer.
+    pub fn truth(&mut self, answer: &[bool]) -> Option<Vec<bool>> {
+        if self.statement.variables == answer.len() + 1 {
+            return Some([&[true], answer].concat());
+        }
+        let mark = self.mark();
+        answer.iter().enumerate().for_each(|(at, &value)| self.assume(Literal::answer(at).is(value)));
+        let truth = self.settle().and_then(|_| {
+            let guesses: Vec<Literal> = self.undecided().map(|helper| Literal::new(helper, true)).collect();
+            self.search(&guesses, 1, u64::MAX, Some).first
+        });
+        self.rewind(mark);
+        truth
+    }
+
+    /// Looks for a solution that differs from `truth` in one of these variables.
+    pub fn rival(&mut self, truth: &[bool], variables: &[usize], nodes: u64) -> Solutions<Vec<bool>> {
+        let as_in_truth = |variable: usize| Literal::new(variable, truth[variable]);
+        let mark = self.mark();
+        self.forbid(&variables.iter().copied().map(as_in_truth).collect::<Vec<_>>());
+        let found = self.settle().map_or(Solutions::NONE, |_| {
+            // A rival is most often near the solution.
+            let guesses: Vec<Literal> = self.undecided().rev().map(as_in_truth).collect();
+            self.search(&guesses, 1, nodes, Some)
+        });
+        self.rewind(mark);
+        found
+    }
+
+    /// Makes every deduction that `grade` allows, and tells whether that decides the answer.
+    pub fn deduce(&mut self, truth: &[bool], grade: Grade, lengths: Lengths) -> bool {
+        logic::deduce(&mut Player { solver: self, truth, lengths }, &|variable| truth[variable], grade)
+    }
+
+    /// It has taken so many waves to settle.
+    fn grade(&mut self, truth: &[bool], lengths: Lengths, waves: u32) -> Difficulty {
+        let rest = logic::grade(Player { solver: self, truth, lengths }, &|variable| truth[variable]);
+        Difficulty { effort: rest.effort.saturating_add(waves), ..rest }
+    }
+}
+
+struct Player<'s, 'a> {
+    solver: &'s mut Solver<'a>,
+    truth: &'s [bool],
+    lengths: Lengths,
+}
+
+impl Position for Player<'_, '_> {
+    fn settle(&mut self) -> Option<u32> {
+        self.solver.settle()
+    }
+
+    fn is_solved(&self) -> bool {
+        self.solver.is_solved()
+    }
+
+    fn set(&mut self, variable: usize, value: bool) {
+        self.solver.assume(Literal::new(variable, value));
+    }
+
+    /// To place a digit or a mark decides more than to rule one out.
+    fn branch(&self) -> usize {
+        self.solver.open_answers().min_by_key(|&variable| !self.truth[variable]).expect("it is unsolved")
+    }
+}
+
+impl Explained for Player<'_, '_> {
+    fn lengths(&self) -> Lengths {
+        self.lengths
+    }
+
+    fn remaining(&self) -> Constraints {
+        let Solver { statement, trail, limits, .. } = &*self.solver;
+        let mut rules = Constraints::new(statement.variables, self.solver.undecided());
+        for (limit, slack) in limits.unfilled() {
+            let open = limits.literals(limit).filter(|&literal| trail.is_open(literal));
+            rules.limit(slack, open.map(|literal| (literal.variable(), literal.value())));
+        }
+        rules.areas = statement.connections.iter().filter_map(|connection| self.area(connection, &rules)).collect();
+        rules
+    }
+}
+
+impl Player<'_, '_> {
+    /// What is left of a connection, unless it is all decided.
+    fn area(&self, Connection { size, literals, .. }: &Connection, rules: &Constraints) -> Option<Area> {
+        let trail = &self.solver.trail;
+        let mut area = Area { nodes: Vec::new(), edges: Vec::new() };
+        let mut nodes: Vec<Option<usize>> = Vec::with_capacity(literals.len());
+        for (cell, (row, col)) in size.places().enumerate() {
+            let (literal, node) = (literals[cell], area.nodes.len());
+            match trail.truth(literal) {
+                Truth::Open => area.nodes.push(Some(rules.literal(literal.variable(), literal.value()))),
+                Truth::Holds => area.nodes.push(None),
+                Truth::Fails => {
+                    nodes.push(None);
+                    continue;
+                }
+            }
+            let earlier = [(row > 0).then(|| nodes[cell - size.cols]), (col > 0).then(|| nodes[cell - 1])];
+            area.edges.extend(earlier.into_iter().flatten().flatten().map(|other| (other, node)));
+            nodes.push(Some(node));
+        }
+        area.nodes.iter().any(Option::is_some).then_some(area)
+    }
+}

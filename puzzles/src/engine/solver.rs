@@ -1,0 +1,129 @@
+//! A statement, partly solved. Counts can be added to it, and it can be taken back to any earlier point.
+
+use super::connection::{Propagator, propagator};
+use super::limits::Limits;
+use super::nogoods::Nogoods;
+use super::order::Order;
+use super::statement::Count;
+use super::trail::{Length, Reason, Trail, Truth};
+use super::{Literal, Statement};
+
+pub(super) struct Solver<'a> {
+    pub statement: &'a Statement,
+    pub trail: Trail,
+    pub limits: Limits,
+    pub connections: Vec<Box<dyn Propagator + 'a>>,
+    /// These two serve one search at a time, and are kept for their memory.
+    pub nogoods: Nogoods,
+    pub order: Order,
+    /// The helpers that a connection has. No limit need mention them.
+    connected: Vec<bool>,
+}
+
+/// A point at which a solver had settled.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    trail: Length,
+    limits: usize,
+}
+
+impl<'a> Solver<'a> {
+    /// With all the statement's constraints.
+    pub fn new(statement: &'a Statement) -> Solver<'a> {
+        let mut solver = Solver::without_counts(statement);
+        statement.counts.iter().for_each(|count| solver.add(count));
+        solver
+    }
+
+    pub fn without_counts(statement: &'a Statement) -> Solver<'a> {
+        let mut connected = vec![false; statement.variables];
+        let literals = statement.connections.iter().flat_map(|connection| &connection.literals);
+        literals.for_each(|literal| connected[literal.variable()] = true);
+        Solver {
+            statement,
+            trail: Trail::new(statement.variables),
+            limits: Limits::new(statement),
+            connections: statement.connections.iter().map(propagator).collect(),
+            nogoods: Nogoods::default(),
+            order: Order::default(),
+            connected,
+        }
+    }
+
+    pub fn add(&mut self, count: &Count) {
+        self.limits.add_count(count, self.statement.literals_of(count), &self.trail);
+    }
+
+    pub fn assume(&mut self, literal: Literal) {
+        self.limits.forced.push(literal);
+    }
+
+    /// From now on, these literals may not all hold.
+    pub fn forbid(&mut self, literals: &[Literal]) {
+        self.limits.add(literals.len() as i32 - 1, literals.iter().copied(), &self.trail);
+    }
+
+    /// Applies the direct rules until nothing changes. Returns the waves that took, or `None` if a rule is broken.
+    /// The connections wait until the counts stall.
+    pub fn settle(&mut self) -> Option<u32> {
+        for literal in self.limits.forced.drain(..) {
+            match self.trail.truth(literal) {
+                Truth::Open => self.trail.set(literal, Reason::Choice),
+                Truth::Holds => {}
+                Truth::Fails => return None,
+            }
+        }
+        let mut waves = 0;
+        loop {
+            if self.limits.counted == self.trail.literals.len() {
+                self.connect().ok()?;
+            }
+            let end = self.trail.literals.len();
+            if self.limits.counted == end {
+                return Some(waves);
+            }
+            waves += 1;
+            self.limits.propagate(&mut self.trail, end).ok()?;
+        }
+    }
+
+    pub fn connect(&mut self) -> Result<(), Reason> {
+        self.connections.iter_mut().try_for_each(|connection| connection.propagate(&mut self.trail))
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark { trail: self.trail.length(), limits: self.limits.len() }
+    }
+
+    /// Takes back all that was added or concluded since the mark.
+    pub fn rewind(&mut self, mark: Mark) {
+        self.limits.truncate(mark.limits);
+        self.unwind(mark.trail);
+        self.trail.guesses.clear();
+    }
+
+    pub fn unwind(&mut self, length: Length) {
+        self.limits.uncount(&self.trail, length.literals);
+        self.trail.truncate(length);
+    }
+
+    pub fn open_answers(&self) -> impl Iterator<Item = usize> {
+        (1..=self.statement.answers).filter(|&variable| self.trail.is_open(Literal::new(variable, true)))
+    }
+
+    pub fn is_solved(&self) -> bool {
+        self.open_answers().next().is_none()
+    }
+
+    /// Whether a variable has yet to be decided. A helper that is in none of the constraints so far does not.
+    #[inline]
+    pub fn is_undecided(&self, variable: usize) -> bool {
+        let literal = Literal::new(variable, true);
+        let matters = || variable <= self.statement.answers || self.limits.mentions(literal) || self.connected[variable];
+        self.trail.is_open(literal) && matters()
+    }
+
+    pub fn undecided(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (1..self.statement.variables).filter(|&variable| self.is_undecided(variable))
+    }
+}

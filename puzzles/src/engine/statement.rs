@@ -1,0 +1,214 @@
+//! Rules as yes/no variables under two kinds of constraint: counts and connections.
+
+use crate::Size;
+use std::ops::{Not, Range};
+
+/// A variable or its denial. Variable 0 always holds, and stands in where a rule reaches past the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Literal(u32);
+
+impl Literal {
+    pub const TRUE: Literal = Literal(0);
+    pub const FALSE: Literal = Literal(1);
+
+    /// One of the answer's variables, counted from 0.
+    pub fn answer(number: usize) -> Literal {
+        Literal::new(number + 1, true)
+    }
+
+    pub(super) fn new(variable: usize, value: bool) -> Literal {
+        Literal(2 * variable as u32 + u32::from(!value))
+    }
+
+    /// Itself if `value` is true, and else its denial.
+    pub fn is(self, value: bool) -> Literal {
+        if value { self } else { !self }
+    }
+
+    pub(super) fn variable(self) -> usize {
+        self.index() / 2
+    }
+
+    /// The value that it gives its variable.
+    pub(super) fn value(self) -> bool {
+        self.0.is_multiple_of(2)
+    }
+
+    /// Its place in a table of all literals.
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Not for Literal {
+    type Output = Literal;
+
+    fn not(self) -> Literal {
+        Literal(self.0 ^ 1)
+    }
+}
+
+/// Where a board may give a clue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Place {
+    Cell,
+    /// Between a cell and the one on its right.
+    Right,
+    Below,
+    /// Beside a line.
+    Margin,
+}
+
+/// One thing that a board gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Clue {
+    pub place: Place,
+    at: u32,
+}
+
+impl Clue {
+    pub fn new(place: Place, at: usize) -> Clue {
+        Clue { place, at: at as u32 }
+    }
+
+    pub fn cell(cell: usize) -> Clue {
+        Clue::new(Place::Cell, cell)
+    }
+
+    pub fn margin(line: usize) -> Clue {
+        Clue::new(Place::Margin, line)
+    }
+
+    /// Its cell, or its line.
+    pub fn at(self) -> usize {
+        self.at as usize
+    }
+}
+
+/// Why a constraint holds: a rule, by its place in the puzzle's list of them, and the clue that it applies to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rule {
+    pub number: u8,
+    pub clue: Option<Clue>,
+}
+
+impl Rule {
+    pub const fn new(number: u8) -> Rule {
+        Rule { number, clue: None }
+    }
+
+    pub fn of(self, clue: Clue) -> Rule {
+        Rule { clue: Some(clue), ..self }
+    }
+}
+
+/// From `least` to `most` of some literals hold.
+#[derive(Clone, Debug)]
+pub(super) struct Count {
+    pub rule: Rule,
+    pub least: i32,
+    pub most: i32,
+    /// A bit for each number in that range that is not allowed.
+    pub gaps: u32,
+    literals: Range<u32>,
+}
+
+/// The cells of a grid whose literals hold are connected through their sides.
+#[derive(Clone, Debug)]
+pub(super) struct Connection {
+    pub rule: Rule,
+    pub size: Size,
+    pub literals: Vec<Literal>,
+    pub island: Option<Island>,
+}
+
+/// What the other constraints say of an island: one cell that it has, and how many it has in all.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Island {
+    pub root: usize,
+    pub cells: usize,
+}
+
+/// A board's rules, in terms that know no puzzle. Two solutions differ only if their answers do, whatever the helpers.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    /// The answer's variables are 1 to this. The helpers come after them.
+    pub(super) answers: usize,
+    pub(super) variables: usize,
+    pub(super) counts: Vec<Count>,
+    pub(super) connections: Vec<Connection>,
+    pub(super) literals: Vec<Literal>,
+}
+
+impl Statement {
+    pub(crate) fn new(answers: usize) -> Statement {
+        /// Room for a usual statement, for each variable of its answer.
+        const COUNTS: usize = 8;
+        const LITERALS: usize = 24;
+        let (counts, literals) = (Vec::with_capacity(COUNTS * answers), Vec::with_capacity(LITERALS * answers));
+        Statement { answers, variables: 1 + answers, counts, connections: Vec::new(), literals }
+    }
+
+    /// How many variables it has, the helpers included.
+    pub fn variables(&self) -> usize {
+        self.variables - 1
+    }
+
+    /// A new variable that is no part of the answer.
+    pub(crate) fn helper(&mut self) -> Literal {
+        self.variables += 1;
+        Literal::new(self.variables - 1, true)
+    }
+
+    pub(crate) fn exactly(&mut self, rule: Rule, number: usize, literals: impl IntoIterator<Item = Literal>) {
+        self.count(rule, number as i32, number as i32, 0, literals);
+    }
+
+    pub(crate) fn at_most(&mut self, rule: Rule, most: usize, literals: impl IntoIterator<Item = Literal>) {
+        self.count(rule, 0, most as i32, 0, literals);
+    }
+
+    /// At least one of the literals holds.
+    pub(crate) fn some(&mut self, rule: Rule, literals: impl IntoIterator<Item = Literal>) {
+        self.count(rule, 1, i32::MAX, 0, literals);
+    }
+
+    pub(crate) fn holds(&mut self, rule: Rule, literal: Literal) {
+        self.exactly(rule, 1, [literal]);
+    }
+
+    /// Either of two numbers of a few literals hold.
+    pub(crate) fn either<const N: usize>(&mut self, rule: Rule, [least, most]: [i32; 2], literals: [Literal; N]) {
+        let gaps = (least + 1..most).map(|number| 1 << number).sum();
+        self.count(rule, least, most, gaps, literals);
+    }
+
+    /// `literals` has one for each cell of a grid of up to 64 columns.
+    pub(crate) fn connected(&mut self, rule: Rule, size: Size, literals: Vec<Literal>, island: Option<Island>) {
+        self.connections.push(Connection { rule, size, literals, island });
+    }
+
+    /// Leaves out the constants, and a count that nothing could break.
+    #[inline]
+    fn count(&mut self, rule: Rule, least: i32, most: i32, gaps: u32, literals: impl IntoIterator<Item = Literal>) {
+        let (start, mut holding) = (self.literals.len(), 0);
+        for literal in literals {
+            match literal {
+                Literal::TRUE => holding += 1,
+                Literal::FALSE => {}
+                _ => self.literals.push(literal),
+            }
+        }
+        let length = (self.literals.len() - start) as i32;
+        let (least, most) = ((least - holding).max(0), (most - holding).min(length));
+        let gaps = gaps.unbounded_shr(holding as u32);
+        if (least, most, gaps) == (0, length, 0) {
+            return self.literals.truncate(start);
+        }
+        self.counts.push(Count { rule, least, most, gaps, literals: start as u32..self.literals.len() as u32 });
+    }
+
+    pub(super) fn literals_of(&self, count: &Count) -> &[Literal] {
+        &self.literals[count.literals.start as usize..count.literals.end as usize]
+    }
+}

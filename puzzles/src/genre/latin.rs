@@ -1,0 +1,67 @@
+//! What the puzzles share in which each digit stands once in each row and column. Their lists of rules begin alike.
+
+use super::prelude::*;
+
+const REPEATED_DIGIT: Rule = Rule::new(1);
+const CHANGED_GIVEN: Rule = Rule::new(2);
+const BLANK: u8 = 0;
+
+pub(crate) const DIGITS: Values =
+    Values { name: "digits", blank: BLANK, largest: None, writing: Writing::Number, stay_open: false };
+pub(crate) const ANSWER: &str = "Write the digit of every cell, and nothing else.";
+
+/// "This cell holds this digit", where digits count from 1.
+pub(crate) fn digit(size: Size, cell: usize, digit: usize) -> Literal {
+    Literal::answer(cell * size.rows + digit - 1)
+}
+
+pub(crate) fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
+    for line in board.size.lines() {
+        check_house(REPEATED_DIGIT, line, answer, broken);
+    }
+    for (cell, given) in board.clues(BLANK) {
+        broken.unless(usize::from(answer.cells[cell]) == given, CHANGED_GIVEN, cell);
+    }
+}
+
+pub(crate) fn check_house(rule: Rule, cells: impl Iterator<Item = usize>, answer: &Grid, broken: &mut Broken) {
+    let mut is_seen = [false; 256];
+    for cell in cells.filter(|&cell| answer.cells[cell] != BLANK) {
+        broken.unless(!std::mem::replace(&mut is_seen[usize::from(answer.cells[cell])], true), rule, cell);
+    }
+}
+
+pub(crate) fn state(board: &Board, statement: &mut Statement) {
+    let size = board.size;
+    for cell in 0..size.cells() {
+        statement.exactly(UNKNOWN_CODE, 1, (1..=size.rows).map(|number| digit(size, cell, number)));
+    }
+    for line in size.lines() {
+        state_house(REPEATED_DIGIT, size, line, statement);
+    }
+    for (cell, given) in board.clues(BLANK) {
+        statement.holds(CHANGED_GIVEN.of(Clue::cell(cell)), digit(size, cell, given));
+    }
+}
+
+pub(crate) fn state_house(rule: Rule, size: Size, cells: impl Iterator<Item = usize> + Clone, statement: &mut Statement) {
+    for number in 1..=size.rows {
+        statement.exactly(rule, 1, cells.clone().map(|cell| digit(size, cell, number)));
+    }
+}
+
+/// A board that has no digits yet, with all those of a random solution.
+pub(crate) fn filled(genre: &Genre, board: Board, rng: &mut Rng) -> Option<Draft> {
+    let solution = genre.fill(board.size, &genre.stated(&board), rng, |_, _| true)?;
+    Some(Draft { board: Board { values: solution.cells.clone(), ..board }, solution })
+}
+
+/// "If this cell holds a digit, the other holds a larger one", and the converse, unless `excuse` holds.
+pub(crate) fn state_smaller(rule: Rule, size: Size, [smaller, larger]: [usize; 2], excuse: Literal, statement: &mut Statement) {
+    for number in 1..=size.rows {
+        let above = (number + 1..=size.rows).map(|other| digit(size, larger, other));
+        statement.some(rule, [excuse, !digit(size, smaller, number)].into_iter().chain(above));
+        let below = (1..number).map(|other| digit(size, smaller, other));
+        statement.some(rule, [excuse, !digit(size, larger, number)].into_iter().chain(below));
+    }
+}

@@ -1,0 +1,251 @@
+//! A board as one grid of codes: its playing area, within any margin.
+
+use super::board::{Board, place_of};
+use super::{Genre, Shape, Writing};
+use crate::{Grid, Size};
+
+/// In the margin: no number, and what is added to one.
+pub(super) const NO_NUMBER: u8 = 99;
+pub(super) const NUMBER_ZERO: u8 = 100;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Packing {
+    pub edges: Edges,
+    pub margin: Margin,
+}
+
+/// What may stand between two cells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Edges {
+    None,
+    /// A code is 4 times the value, plus 1 for a border on the right and 2 for one below.
+    Borders,
+    /// A code is 9 times the value, plus 3 times the sign on the right, plus the sign below.
+    Signs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Margin {
+    None,
+    /// A number, from 0, on the left of each row and above each column.
+    Before,
+    /// A number, from 1, at both ends of each line.
+    Around,
+    /// A list of numbers from 1 before each line, with room for half as many as it has cells.
+    Lists,
+}
+
+impl Edges {
+    pub(super) fn codes(self) -> u8 {
+        match self {
+            Edges::None => 1,
+            Edges::Borders => 4,
+            Edges::Signs => 9,
+        }
+    }
+
+    fn pack(self, [right, below]: [u8; 2]) -> u8 {
+        if self == Edges::Signs { 3 * right + below } else { right + 2 * below }
+    }
+
+    /// The value and the edges of a code.
+    #[inline]
+    pub(super) fn unpack(self, code: u8) -> (u8, [u8; 2]) {
+        match self {
+            Edges::None => (code, [0, 0]),
+            Edges::Borders => (code / 4, [code % 2, code / 2 % 2]),
+            Edges::Signs => (code / 9, [code / 3 % 3, code % 3]),
+        }
+    }
+}
+
+/// Where a playing area lies in a larger grid.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub area: Size,
+    pub whole: Size,
+    /// The rows above the area, and the columns on its left.
+    pub before: Size,
+}
+
+impl Frame {
+    /// The whole grid's cell for each of the area's.
+    pub fn cells(self) -> impl Iterator<Item = usize> {
+        self.area.places().map(move |(row, col)| self.cell(row, col))
+    }
+
+    pub fn cell(self, row: usize, col: usize) -> usize {
+        (self.before.rows + row) * self.whole.cols + self.before.cols + col
+    }
+
+    /// The whole grid's cells before one of [`Board::sights`], the nearest first.
+    pub fn margin_cells(self, line: usize) -> impl Iterator<Item = usize> {
+        let Size { rows, cols } = self.area;
+        let (is_reversed, line) = (line >= rows + cols, line % (rows + cols));
+        let (first, stride, length, depth) = match line.checked_sub(rows) {
+            None => (self.cell(line, 0), 1, cols, self.before.cols),
+            Some(col) => (self.cell(0, col), self.whole.cols, rows, self.before.rows),
+        };
+        (0..depth).map(move |far| if is_reversed { first + (length + far) * stride } else { first - (far + 1) * stride })
+    }
+
+    pub fn crop(self, whole: &Grid) -> Grid {
+        Grid { size: self.area, cells: self.cells().map(|cell| whole.cells[cell]).collect() }
+    }
+
+    /// With 0 in the margin.
+    pub fn pad(self, area: &Grid) -> Grid {
+        let mut whole = Grid::filled(self.whole, 0);
+        self.cells().zip(&area.cells).for_each(|(cell, &code)| whole.cells[cell] = code);
+        whole
+    }
+}
+
+impl Margin {
+    pub(super) fn sights(self, area: Size) -> usize {
+        match self {
+            Margin::None => 0,
+            Margin::Before | Margin::Lists => area.rows + area.cols,
+            Margin::Around => 2 * (area.rows + area.cols),
+        }
+    }
+
+    pub(super) fn around(self, area: Size) -> Frame {
+        let extents = |side: usize| match self {
+            Margin::None => (0, side),
+            Margin::Before => (1, side.saturating_add(1)),
+            Margin::Around => (1, side.saturating_add(2)),
+            Margin::Lists => (side.div_ceil(2), side.saturating_add(side.div_ceil(2))),
+        };
+        let ((above, rows), (left, cols)) = (extents(area.rows), extents(area.cols));
+        Frame { area, whole: Size { rows, cols }, before: Size { rows: above, cols: left } }
+    }
+
+    /// The frame of a grid of codes. If no board has this size, the frame's whole is another.
+    pub(super) fn within(self, whole: Size) -> Frame {
+        let side = |length: usize| match self {
+            Margin::None => length,
+            Margin::Before => length.saturating_sub(1),
+            Margin::Around => length.saturating_sub(2),
+            Margin::Lists => length - length.div_ceil(3),
+        };
+        self.around(Size { rows: side(whole.rows), cols: side(whole.cols) })
+    }
+}
+
+impl Genre {
+    pub(super) fn frame(&self, whole: Size) -> Frame {
+        self.packing.margin.within(whole)
+    }
+
+    /// Its numbers must be in range.
+    pub(super) fn pack(&self, board: &Board) -> Grid {
+        let (edges, frame) = (self.packing.edges, self.packing.margin.around(board.size));
+        let mut codes = Grid::filled(frame.whole, NO_NUMBER);
+        for ((cell, &value), &marks) in frame.cells().zip(&board.values).zip(&board.edges) {
+            codes.cells[cell] = value * edges.codes() + edges.pack(marks);
+        }
+        for (line, numbers) in board.margins.iter().enumerate() {
+            for (cell, number) in frame.margin_cells(line).zip(numbers.iter().rev()) {
+                codes.cells[cell] = NUMBER_ZERO + number;
+            }
+        }
+        codes
+    }
+
+    pub(super) fn unpack(&self, codes: &Grid) -> Board {
+        let frame = self.frame(codes.size);
+        let (values, edges) = frame.cells().map(|cell| self.packing.edges.unpack(codes.cells[cell])).unzip();
+        let numbers = |line: usize| {
+            let nearest_first = frame.margin_cells(line).map_while(|cell| codes.cells[cell].checked_sub(NUMBER_ZERO));
+            let mut numbers: Vec<u8> = nearest_first.collect();
+            numbers.reverse();
+            numbers
+        };
+        let margins = (0..self.packing.margin.sights(frame.area)).map(numbers).collect();
+        Board { size: frame.area, values, edges, margins }
+    }
+
+    pub(crate) fn check_area(&self, area: Size) -> Result<(), String> {
+        self.facts.check_limit(area)?;
+        match self.shape {
+            Shape::Square if area.rows != area.cols => Err(format!("a {} board is square, not {area}", self.facts.title)),
+            Shape::EvenSides if area.rows % 2 + area.cols % 2 > 0 => {
+                Err(format!("a {} board has even sides, not {area}", self.facts.title))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a grid that is not the codes of a board. Its size must be one.
+    pub(super) fn check_codes(&self, codes: &Grid) -> Result<(), String> {
+        let board = self.unpack(codes);
+        self.check_parts(&board)?;
+        let packed = self.pack(&board);
+        match (0..codes.cells.len()).find(|&cell| packed.cells[cell] != codes.cells[cell]) {
+            None => Ok(()),
+            Some(cell) => Err(format!(
+                "{} of the grid is in the margin, and cannot hold {}: a number there is {NUMBER_ZERO} more and stands next \
+                 to its line, and every other cell is {NO_NUMBER}",
+                place_of(codes.size, cell),
+                codes.cells[cell]
+            )),
+        }
+    }
+
+    /// Packs a board that was read, or refuses it.
+    pub(super) fn pack_checked(&self, board: &Board) -> Result<Grid, String> {
+        self.check_area(board.size)?;
+        self.check_parts(board)?;
+        Ok(self.pack(board))
+    }
+
+    fn check_parts(&self, board: &Board) -> Result<(), String> {
+        let (size, largest) = (board.size, self.largest_value(board.size));
+        if let Some(cell) = board.values.iter().position(|&value| value > largest) {
+            let less = u8::from(self.values.writing == Writing::NumberLessOne);
+            let (place, title) = (place_of(size, cell), self.facts.title);
+            let (value, largest) = (board.values[cell] - less, largest - less);
+            return Err(format!("{place} holds {value}, but the cells of this {title} board go up to {largest}"));
+        }
+        self.check_edges(board)?;
+        self.check_margins(board)?;
+        (self.validate)(board)
+    }
+
+    fn check_edges(&self, board: &Board) -> Result<(), String> {
+        let size = board.size;
+        for (cell, (row, col)) in size.places().enumerate() {
+            let [right, below] = board.edges[cell];
+            if (right > 0 && col + 1 == size.cols) || (below > 0 && row + 1 == size.rows) {
+                return Err(format!("{} has a border or a sign on the board's own edge", place_of(size, cell)));
+            }
+        }
+        if self.packing.edges == Edges::Borders {
+            let regions = board.region_numbers();
+            let is_loose = |&[one, other]: &[usize; 2]| board.edge(one, other) > 0 && regions[one] == regions[other];
+            if let Some([cell, _]) = size.pairs().find(is_loose) {
+                return Err(format!("{} has a border with the same region on both sides", place_of(size, cell)));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_margins(&self, board: &Board) -> Result<(), String> {
+        let (Size { rows, cols }, least) = (board.size, u8::from(self.packing.margin != Margin::Before));
+        let frame = self.packing.margin.around(board.size);
+        for (line, numbers) in board.margins.iter().enumerate() {
+            let (name, place, length) = match line % (rows + cols) {
+                row if row < rows => ("row", row + 1, cols),
+                later => ("column", later - rows + 1, rows),
+            };
+            if numbers.len() > frame.margin_cells(line).count() {
+                return Err(format!("{name} {place} has {} numbers, too many for its {length} cells", numbers.len()));
+            }
+            if let Some(number) = numbers.iter().find(|&&number| number < least || usize::from(number) > length) {
+                return Err(format!("{name} {place} has the number {number}, but its numbers run from {least} to {length}"));
+            }
+        }
+        Ok(())
+    }
+}

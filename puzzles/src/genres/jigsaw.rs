@@ -1,0 +1,122 @@
+//! Jigsaw Sudoku: each digit once in each row, column and region, where the regions have any shape.
+
+use crate::genre::prelude::*;
+use crate::genre::{latin, regions};
+
+/// The tries at an exchange of cells between two regions, for each cell. By then no trace of their first shape is left.
+const EXCHANGES_A_CELL: usize = 8;
+
+const RULES: [&str; 4] = ["no_digit", "repeated_digit", "changed_given", "region_repeat"];
+const REGION_REPEAT: Rule = Rule::new(3);
+
+static FACTS: Facts = Facts {
+    name: "jigsaw",
+    title: "Jigsaw Sudoku",
+    default_side: 9,
+    max_side: 12,
+    violations: &RULES,
+    mark: None,
+    methods: &[rules_baseline(|board, _, _, _| JIGSAW.by_direct_rules(board))],
+    notation: &JIGSAW,
+};
+
+pub(crate) static JIGSAW: Genre = Genre {
+    facts: &FACTS,
+    shape: Shape::Square,
+    packing: Packing { edges: Edges::Borders, margin: Margin::None },
+    values: latin::DIGITS,
+    choice: Choice::Digit,
+    disguise: Disguise::Renumbered,
+    validate,
+    rules: &RULES,
+    patterns: 0,
+    check,
+    state,
+    lengths: Lengths { medium: 4, hard: 7 },
+    flags: &[],
+    complete: |_, _| Ok(()),
+    draft,
+    change: |_, _, _| None,
+    thinned: &[(Place::Cell, 1.0)],
+    words: Words {
+        rules: "Fill every cell with a digit from 1 to the number of rows, so that each digit stands once in each row, each \
+                column and each region.",
+        board: "A cell is the letter of its region, and then its digit if that is given.",
+        answer: latin::ANSWER,
+        legend: "a letter names a region",
+        codes: ["4 times the digit, plus 1 for a border on the right and 2 for one below", "the digit"],
+    },
+    link: None,
+    game: Some(game_id::Game {
+        name: "solo",
+        // After the j comes the symmetry of the clues.
+        options: &["j", "ja", "jr2", "jr4", "jm2", "jmd2", "jm4", "jmd4", "jm8"],
+        read: read_game_id,
+    }),
+    draw,
+};
+
+fn validate(board: &Board) -> Result<(), String> {
+    let side = board.size.rows;
+    board.regions().into_iter().find(|region| region.len() != side).map_or(Ok(()), |region| {
+        let place = place_of(board.size, region[0]);
+        Err(format!("its regions are uneven: the one at {place} has {} cells, and each needs {side}", region.len()))
+    })
+}
+
+fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
+    latin::check(board, answer, broken);
+    for region in board.regions() {
+        latin::check_house(REGION_REPEAT, region.into_iter(), answer, broken);
+    }
+}
+
+fn state(board: &Board, statement: &mut Statement) {
+    latin::state(board, statement);
+    for region in board.regions() {
+        latin::state_house(REGION_REPEAT, board.size, region.iter().copied(), statement);
+    }
+}
+
+/// Starts from a Sudoku's boxes, or from stripes where the side has none. Some shapes have no solution.
+fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
+    let (boxes, is_transposed) = (crate::sudoku::box_size(size.rows), rng.random());
+    let places = size.places().map(|(row, col)| if is_transposed { (col, row) } else { (row, col) });
+    let mut numbers: Vec<usize> = places.map(|(row, col)| row / boxes.rows * boxes.rows + col / boxes.cols).collect();
+    for _ in 0..EXCHANGES_A_CELL * size.cells() {
+        exchange(size, &mut numbers, rng);
+    }
+    let mut board = Board::new(size, 0, Margin::None);
+    board.set_regions(&numbers);
+    latin::filled(&JIGSAW, board, rng)
+}
+
+/// A random cell goes to the region next to it, which gives one back.
+fn exchange(size: Size, numbers: &mut [usize], rng: &mut Rng) {
+    let cell = rng.random_range(0..size.cells());
+    let giver = numbers[cell];
+    let Some(taker) = regions::give_away(size, numbers, cell, rng) else { return };
+    let can_go_back = |&other: &usize| {
+        let borders_giver = || size.sides(other).any(|side| numbers[side] == giver);
+        numbers[other] == taker && other != cell && borders_giver() && size.is_skirted(other, |at| numbers[at] == taker)
+    };
+    let returned = (0..size.cells()).filter(can_go_back).choose(rng).unwrap_or(cell);
+    numbers[returned] = giver;
+}
+
+/// The digits, and then the borders: first those within each row, and then those within each column.
+fn read_game_id(description: &str, board: &mut Board) -> Result<(), String> {
+    let (digits, borders) = description.split_once(',').ok_or("it has no regions")?;
+    game_id::digits(digits, board)?;
+    let pairs: Vec<(usize, usize)> = board.size.lines().flat_map(|line| line.clone().zip(line.skip(1))).collect();
+    for ((one, other), border) in pairs.iter().zip(game_id::things(borders, pairs.len(), game_id::usual_gap)?) {
+        board.set_edge(*one, *other, border.is_some().into());
+    }
+    Ok(())
+}
+
+fn draw(canvas: &mut picture::Canvas) {
+    canvas.grid();
+    canvas.borders();
+    canvas.digits();
+}

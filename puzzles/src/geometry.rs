@@ -1,0 +1,76 @@
+//! The shapes on a grid that rules speak of: pairs, squares, rings and connected parts.
+
+use crate::{Rng, Size};
+use rand::seq::IteratorRandom;
+
+/// Clockwise from above. The even places share a side with the middle.
+const RING: [(isize, isize); 8] = [(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)];
+
+impl Size {
+    /// The eight places around a cell, clockwise from above.
+    #[inline]
+    pub(crate) fn ring(self, cell: usize) -> [Option<usize>; 8] {
+        RING.map(|step| self.step(cell, step))
+    }
+
+    /// The cells that touch `cell`, if only at a corner.
+    pub(crate) fn around(self, cell: usize) -> impl Iterator<Item = usize> + Clone {
+        self.ring(cell).into_iter().flatten()
+    }
+
+    /// The cell itself, or one that touches it.
+    pub(crate) fn near(self, cell: usize, rng: &mut Rng) -> usize {
+        self.around(cell).chain([cell]).choose(rng).unwrap_or(cell)
+    }
+
+    /// Every two cells that share a side, the earlier one first.
+    pub(crate) fn pairs(self) -> impl Iterator<Item = [usize; 2]> {
+        self.places().enumerate().flat_map(move |(cell, (row, col))| {
+            let right = (col + 1 < self.cols).then_some([cell, cell + 1]);
+            right.into_iter().chain((row + 1 < self.rows).then_some([cell, cell + self.cols]))
+        })
+    }
+
+    /// Every block of 2x2, row by row.
+    pub(crate) fn squares(self) -> impl Iterator<Item = [usize; 4]> {
+        let corners = Size { rows: self.rows - 1, cols: self.cols - 1 }.places();
+        let firsts = corners.map(move |(row, col)| row * self.cols + col);
+        firsts.map(move |first| [first, first + 1, first + self.cols, first + self.cols + 1])
+    }
+
+    /// The steps between two cells.
+    pub(crate) fn distance(self, one: usize, other: usize) -> usize {
+        (one / self.cols).abs_diff(other / self.cols) + (one % self.cols).abs_diff(other % self.cols)
+    }
+
+    /// The connected parts of the cells that are `inside`, in the order of their first cells, which come first.
+    pub(crate) fn parts(self, inside: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
+        self.parts_where(inside, |_, _| true)
+    }
+
+    /// The same, where only some neighbours are `joined`.
+    pub(crate) fn parts_where(self, inside: impl Fn(usize) -> bool, joined: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
+        let mut unvisited: Vec<bool> = (0..self.cells()).map(inside).collect();
+        let mut parts = Vec::new();
+        for start in 0..self.cells() {
+            if !std::mem::take(&mut unvisited[start]) {
+                continue;
+            }
+            let (mut part, mut next) = (vec![start], 0);
+            while let Some(&cell) = part.get(next) {
+                part.extend(self.sides(cell).filter(|&side| joined(cell, side) && std::mem::take(&mut unvisited[side])));
+                next += 1;
+            }
+            parts.push(part);
+        }
+        parts
+    }
+
+    /// Whether a cell has neighbours that are `inside`, and they are all joined within its ring. It can then leave
+    /// them without cutting them apart.
+    pub(crate) fn is_skirted(self, cell: usize, inside: impl Fn(usize) -> bool) -> bool {
+        let ring = self.ring(cell).map(|place| place.is_some_and(&inside));
+        let ends_an_arc = |side: &usize| ring[*side] && !(ring[side + 1] && ring[(side + 2) % RING.len()]);
+        (0..RING.len()).step_by(2).filter(ends_an_arc).count() <= 1 && ring.iter().step_by(2).any(|&side| side)
+    }
+}
