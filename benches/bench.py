@@ -9,13 +9,13 @@ from typing import Any
 
 from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, published, run
 from package import package, stream_memory
+from stated import GRADES, stated, stated_grades
 from tells import hitori_tells, lifts, lightup_tells, sudoku_tells
 from training import busy, training
 
 SUDOKU_PEER = ROOT / "benches/sudoku-peer/target/release/sudoku-peer"
 PROVE = ROOT / "target/release/examples/prove"
 TURNS = range(3)
-GRADES = ["easy", "medium", "hard", "expert"]
 
 
 def versus(work: str, rates: Iterable[tuple[float, float]]) -> list[str]:
@@ -148,6 +148,7 @@ def scale() -> Table:
 
 def main(names: list[str]) -> None:
     parts: list[Callable[[], Table]] = [peers, threads, grades, sizes, effort, difficulty, training, busy, scoring]
+    parts += [stated, stated_grades]
     parts += [package, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):

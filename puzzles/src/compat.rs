@@ -4,7 +4,8 @@
 pub use crate::lightup::Walls;
 pub use crate::sudoku::Clues;
 use crate::{
-    BoardKind, Generated, Generator, Grade, Grid, OwnSettings, Puzzle, Rng, Size, Sizes, Span, Style, Symmetry, lightup, sudoku,
+    BoardKind, Generated, Generator, Grade, Grid, OwnSettings, Puzzle, Rng, Size, Sizes, Span, Style, Symmetry,
+    lightup, sudoku,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -81,7 +82,13 @@ fn adapt<T>(puzzle: &'static str, newer: &'static str, call: impl FnOnce() -> T)
     Ok(result)
 }
 
-pub(crate) fn generate<P: Puzzle + ?Sized>(puzzle: &P, settings: &BoardSettings, size: Size, grade: Option<Grade>, rng: &mut Rng) -> Option<Generated> {
+pub(crate) fn generate<P: Puzzle + ?Sized>(
+    puzzle: &P,
+    settings: &BoardSettings,
+    size: Size,
+    grade: Option<Grade>,
+    rng: &mut Rng,
+) -> Option<Generated> {
     let made = adapt(puzzle.facts().name, "generator", || puzzle.generator(&settings.into(), size)(grade, rng));
     made.unwrap_or_else(|fault| panic!("{fault}"))
 }

@@ -49,7 +49,11 @@ impl Size {
     }
 
     /// The same, where only some neighbours are `joined`.
-    pub(crate) fn parts_where(self, inside: impl Fn(usize) -> bool, joined: impl Fn(usize, usize) -> bool) -> Vec<Vec<usize>> {
+    pub(crate) fn parts_where(
+        self,
+        inside: impl Fn(usize) -> bool,
+        joined: impl Fn(usize, usize) -> bool,
+    ) -> Vec<Vec<usize>> {
         let mut unvisited: Vec<bool> = (0..self.cells()).map(inside).collect();
         let mut parts = Vec::new();
         for start in 0..self.cells() {
@@ -58,7 +62,9 @@ impl Size {
             }
             let (mut part, mut next) = (vec![start], 0);
             while let Some(&cell) = part.get(next) {
-                part.extend(self.sides(cell).filter(|&side| joined(cell, side) && std::mem::take(&mut unvisited[side])));
+                part.extend(
+                    self.sides(cell).filter(|&side| joined(cell, side) && std::mem::take(&mut unvisited[side])),
+                );
                 next += 1;
             }
             parts.push(part);

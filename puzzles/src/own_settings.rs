@@ -23,7 +23,13 @@ pub struct Flag {
 impl Flag {
     /// A flag whose value is a `T`.
     pub const fn new<T: FromStr<Err = String> + Display>(name: &'static str, help: &'static str) -> Flag {
-        Flag { name, help, normalise: |text| text.parse::<T>().map(|value| value.to_string()), former: None, is_always_written: false }
+        Flag {
+            name,
+            help,
+            normalise: |text| text.parse::<T>().map(|value| value.to_string()),
+            former: None,
+            is_always_written: false,
+        }
     }
 
     pub(crate) const fn always_written(self) -> Flag {

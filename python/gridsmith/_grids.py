@@ -89,6 +89,9 @@ def pack(grids: GridsLike, name: str = "boards", boards: Packed | None = None) -
         count, rows, cols = boards.runs[0]
         if array.shape == (count, rows * cols):
             array = array.reshape(count, rows, cols)
+        elif len(array) == count and array.shape[1] > max(rows, cols):
+            # Perhaps only the playing area, whose size the native module knows.
+            array = array[:, None]
     codes = as_codes(array, name, boards is not None)
     if codes.ndim != 3:
         raise ValueError(

@@ -52,7 +52,8 @@ impl Packed {
     pub fn beside(&self, puzzle: &dyn Puzzle, boards: &[Grid]) -> Result<Vec<Grid>> {
         let grids = self.grids()?;
         ensure!(grids.len() == boards.len(), "there are {} answers for {} boards", grids.len(), boards.len());
-        let padded = |(grid, board): (Grid, &Grid)| if grid.size == board.size { grid } else { puzzle.as_label(board, grid) };
+        let padded =
+            |(grid, board): (Grid, &Grid)| if grid.size == board.size { grid } else { puzzle.as_label(board, grid) };
         let grids: Vec<Grid> = grids.into_iter().zip(boards).map(padded).collect();
         for (grid, board) in grids.iter().zip(boards) {
             ensure!(grid.size == board.size, "an answer is {}, and its board {}", grid.size, board.size);

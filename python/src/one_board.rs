@@ -31,7 +31,8 @@ pub fn graph<'py>(py: Python<'py>, puzzle: &str, board: Packed, label: Option<Pa
     let (puzzle, board) = board_of(puzzle, &board)?;
     let label = label.map(|label| answer_to(puzzle, &board, &label)).transpose()?;
     let graph = puzzle.graph(&board);
-    let denied = |signed: gridsmith_puzzles::Graph| signed.members.iter().map(|member| member % 2 == 1).collect::<Vec<_>>();
+    let denied =
+        |signed: gridsmith_puzzles::Graph| signed.members.iter().map(|member| member % 2 == 1).collect::<Vec<_>>();
     Ok(Graph {
         denied: puzzle.signed_graph(&board).map(|signed| denied(signed).into_pyarray(py)),
         variables: graph.variables.into_pyarray(py),
@@ -59,7 +60,11 @@ pub fn decode_beliefs<'py>(
 
 /// Each part's name, rows, columns and numbers.
 #[pyfunction]
-pub fn parts<'py>(py: Python<'py>, puzzle: &str, board: Packed) -> PyResult<Vec<(&'static str, usize, usize, Array<'py, i16>)>> {
+pub fn parts<'py>(
+    py: Python<'py>,
+    puzzle: &str,
+    board: Packed,
+) -> PyResult<Vec<(&'static str, usize, usize, Array<'py, i16>)>> {
     let (puzzle, board) = board_of(puzzle, &board)?;
     let parts = puzzle.parts(&board).into_iter();
     Ok(parts.map(|part| (part.name, part.size.rows, part.size.cols, part.numbers.into_pyarray(py))).collect())

@@ -9,6 +9,7 @@ mod faults;
 mod generate;
 #[cfg(feature = "networks")]
 mod machine;
+mod puzzles;
 mod replies;
 mod score;
 mod solve;

@@ -1,4 +1,4 @@
-"""The report in a real browser, and our URLs in puzz.link's own library."""
+"""The report in a real browser, and our URLs and rules in puzz.link's own library."""
 
 import json
 import os
@@ -7,11 +7,29 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
+import pytest
+
+import gridsmith as gs
+
 LOAD_URLS = """
 const pzpr = require("pzpr");
 for (const url of require("fs").readFileSync(0, "utf8").trim().split("\\n")) {
     const board = new pzpr.Puzzle().open(url).board;
     console.log(JSON.stringify([board.rows, board.cols, Array.from(board.cell, cell => cell.qnum)]));
+}
+"""
+
+# Loads each URL, enters an answer, and prints the URL as pzpr writes it, and whether pzpr calls the answer complete.
+JUDGE = """
+const pzpr = require("pzpr");
+for (const [url, answer] of JSON.parse(require("fs").readFileSync(0, "utf8"))) {
+    const puzzle = new pzpr.Puzzle().open(url), board = puzzle.board;
+    const code = cell => cell.isnull ? 0 : answer[cell.id];
+    if (puzzle.pid === "slither") board.border.each(side => side.line = code(side.sidecell[0]) ^ code(side.sidecell[1]));
+    else board.cell.each(cell => cell[puzzle.pid === "building" ? "anum" : "qans"] = code(cell));
+    board.rebuildInfo();
+    console.log(JSON.stringify([puzzle.getURL(), puzzle.check(true).complete]));
 }
 """
 
@@ -28,8 +46,33 @@ document.title = JSON.stringify({frames, overflow: page.scrollWidth - page.clien
 </script>"""
 
 
-def test_pzpr_loads_our_urls_as_the_same_boards(gridsmith):
+@pytest.fixture
+def pzpr(gridsmith):
     subprocess.run(["npm", "install", "--silent", "--prefix", ".", "pzpr@0.10.1"], check=True)
+
+
+def test_pzpr_reads_the_stated_puzzles_and_judges_answers_as_we_do(gridsmith, pzpr):
+    for puzzle in "starbattle", "skyscrapers", "heyawake", "nurikabe", "tapa", "slitherlink":
+        size = "5" if puzzle in ("starbattle", "skyscrapers") else "6x9"
+        gridsmith(f"generate {puzzle} --size {size} --count 60 --out {puzzle}")
+        urls, rows = (gridsmith(f"export {puzzle} --format {form} --out -").split("\n") for form in ("url", "jsonl"))
+        cases = []
+        for url, row in zip(urls[:-1], map(json.loads, rows[:-1]), strict=True):
+            board, solution = np.array(row["board"]), np.array(row["solution"])
+            area = solution[board < 99] if puzzle == "skyscrapers" else solution.ravel()
+            # This pzpr has no Skyscrapers with given digits.
+            if puzzle != "skyscrapers" or not board[1:-1, 1:-1].any():
+                answers = [area, np.roll(area, 1)]
+                cases += [(url, board, answer.reshape(int(size[0]), -1)) for answer in answers]
+        given = json.dumps([(url, answer.ravel().tolist()) for url, _, answer in cases])
+        judged = subprocess.check_output(["node", "-e", JUDGE], input=given, text=True).splitlines()
+        assert cases
+        for (_, board, answer), (url, is_complete) in zip(cases, map(json.loads, judged), strict=True):
+            assert (gs.read(puzzle, url)[0] == board).all(), url
+            assert gs.check(puzzle, [board], [answer]).solved[0] == is_complete, url
+
+
+def test_pzpr_loads_our_urls_as_the_same_boards(gridsmith, pzpr):
     # pzpr has -1 for a cell with no number, and -2 for a plain wall.
     for puzzle, size, codes in [
         ("lightup", "6x23", {5: -2, 6: -1}),

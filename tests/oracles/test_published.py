@@ -10,6 +10,7 @@ import pytest
 from conftest import ROOT
 
 SHARED = ROOT.parent / "shared"
+STATED = sorted(SHARED.glob("boards/genres/*.jsonl"))
 pytestmark = pytest.mark.skipif(not (SHARED / "referee").exists(), reason="there is no ../shared")
 
 
@@ -40,6 +41,18 @@ def referee(*arguments):
 def test_the_referee_passes_a_dataset(gridsmith, settings):
     gridsmith(f"generate {settings} --out data")
     referee("dataset", "data")
+
+
+@pytest.mark.parametrize("file", STATED, ids=lambda file: file.stem)
+def test_the_referee_passes_each_grade_and_the_published_boards_of_a_stated_puzzle(gridsmith, file):
+    gridsmith(f"generate {file.stem} --count 12 --difficulty easy..hard --out graded")
+    gridsmith(f"generate {file.stem} --count 20 --size 6..8 --out any")
+    referee("dataset", "graded")
+    referee("dataset", "any")
+    answers = gridsmith(f"solve {file.stem} {file} --json")
+    assert {json.loads(line)["status"] for line in answers.splitlines()} <= {"unique", "multiple"}
+    Path("answers.jsonl").write_text(answers)
+    referee("answers", file.stem, file, "answers.jsonl")
 
 
 @pytest.mark.parametrize("file", sorted(SHARED.glob("boards/*.jsonl")), ids=lambda file: file.stem)

@@ -101,7 +101,7 @@ pub(crate) fn set_up(
         options.design(puzzle, &dataset.contents.settings, &dataset.sizes()).map_err(failure)?;
     earlier.into_iter().for_each(|earlier| blueprint.inherit(earlier));
     options.check_memory(puzzle, &blueprint, &dataset.sizes(), placement)?;
-    let mut plan = options.plan(regimen, begun.as_ref().map(|begun| &begun.plan));
+    let mut plan = options.plan(&blueprint, regimen, begun.as_ref().map(|begun| &begun.plan));
     let mut warnings = Vec::new();
     if let (Some(from), Some(begun)) = (options.parent(puzzle), &begun) {
         if has_outdated_start(run, &from) {

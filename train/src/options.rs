@@ -160,8 +160,11 @@ impl TrainOptions {
     }
 
     /// `begun` is the plan of the run that is being continued, which keeps its batch size.
-    pub(crate) fn plan(&self, regimen: Regimen, begun: Option<&Plan>) -> Plan {
-        let defaults = self.defaults();
+    pub(crate) fn plan(&self, blueprint: &Blueprint, regimen: Regimen, begun: Option<&Plan>) -> Plan {
+        // The encoding may be the puzzle's default, and the rest then follows it.
+        let mut options = self.clone();
+        options.network.encoding = Some(blueprint.encoding);
+        let defaults = options.defaults();
         let batch_size = begun.map_or(defaults.batch_size, |plan| plan.batch_size);
         let optimiser = match defaults.optimiser {
             Preferred::Sgd => UpdateRule::Sgd,
@@ -170,7 +173,7 @@ impl TrainOptions {
             _ => UpdateRule::Adam,
         };
         Plan {
-            budget: self.budget(),
+            budget: options.budget(),
             seed: self.seed,
             learning_rate: self.learning_rate.unwrap_or(defaults.learning_rate),
             schedule: self.schedule.unwrap_or(if defaults.decays { Schedule::Decay } else { Schedule::Constant }),

@@ -42,7 +42,8 @@ impl Trial {
         let (puzzle, options, request) = (PUZZLES[0], TrainOptions::new(network), Request::new(BOARDS));
         let examples = LiveBoards::new(puzzle, &request, None)?.first(BOARDS)?;
         let (blueprint, regimen) = options.design(puzzle, &request, &[examples[0].board.size]).map_err(failure)?;
-        let (plan, net) = (options.plan(regimen, None), Net::untrained(puzzle, blueprint, 0).map_err(failure)?);
+        let (plan, net) =
+            (options.plan(&blueprint, regimen, None), Net::untrained(puzzle, blueprint, 0).map_err(failure)?);
         let start =
             |placement| Training::new(&net, placement, plan.optimiser, network.learner(&net.blueprint, regimen));
         let draw = |draw: u64| {

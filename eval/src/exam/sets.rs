@@ -155,7 +155,9 @@ impl Fresh {
         }
         let is_searched = style.is_searched();
         let sizes = match exam.size.or(style.size) {
-            None if !trained_sizes.is_empty() => trained_sizes.iter().map(|&size| Some(Sizes::One(puzzle.area(size)))).collect(),
+            None if !trained_sizes.is_empty() => {
+                trained_sizes.iter().map(|&size| Some(Sizes::One(puzzle.area(size)))).collect()
+            }
             sizes => vec![sizes],
         };
         let mut fresh = Fresh { count: 0, parts: Vec::new() };

@@ -41,8 +41,10 @@ impl Coding {
     /// The answer to `board`, in the label's codes, that these numbers stand for. In `trm` they may be `padded`.
     pub fn decode(self, puzzle: &dyn Puzzle, board: &Grid, numbers: &Grid, padded: Size) -> Result<Grid, String> {
         let size = board.size;
-        if numbers.size != size && numbers.size == puzzle.area(size) {
-            return self.decode(puzzle, board, &puzzle.as_label(board, numbers.clone()), padded);
+        let area = puzzle.area(size);
+        if area != size && [area, Size { rows: 1, cols: area.cells() }].contains(&numbers.size) {
+            let with_margin = puzzle.as_label(board, Grid { size: area, cells: numbers.cells.clone() });
+            return self.decode(puzzle, board, &with_margin, padded);
         }
         let is_padded = numbers.size == padded || numbers.size == Size { rows: 1, cols: padded.cells() };
         let cells = match numbers.size == size {

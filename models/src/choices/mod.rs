@@ -16,7 +16,11 @@ pub(crate) const GIVEN: &str = "grid, decoding";
 pub(crate) fn top_code(puzzle: &dyn Puzzle, size: Size) -> usize {
     let largest = usize::from(puzzle.largest_board_code(size));
     // Where labels have fewer codes than boards do, a board's numbers run up to its side.
-    if largest < puzzle.label_codes(size) || puzzle.channels(size).is_some() { largest } else { size.rows.max(size.cols) }
+    if largest < puzzle.label_codes(size) || puzzle.channels(size).is_some() {
+        largest
+    } else {
+        size.rows.max(size.cols)
+    }
 }
 
 /// The codes that go in and the choices that come out, for boards up to this size.

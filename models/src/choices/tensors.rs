@@ -53,7 +53,8 @@ impl<L: Layers> OnePass for Chooser<L> {
         let planes = boards.iter().flat_map(|board| net.puzzle.planes(board));
         let codes: Vec<u8> = planes.flat_map(|plane| plane.cells).collect();
         let codes = upload(&codes, device).view([boards.len() as i64, -1, size.rows as i64, size.cols as i64, 1]);
-        let one_hot = codes.eq_tensor(&Tensor::arange(net.blueprint.codes as i64, (Kind::Uint8, device))).any_dim(1, false);
+        let one_hot =
+            codes.eq_tensor(&Tensor::arange(net.blueprint.codes as i64, (Kind::Uint8, device))).any_dim(1, false);
         let (_, classes) = codes_and_classes(net.puzzle, size);
         let readings = self.0.logits(net, &one_hot.to_kind(Kind::Float), training);
         readings.into_iter().map(|logits| logits.narrow(2, 0, classes as i64)).collect()

@@ -20,4 +20,7 @@ mod trail;
 pub(crate) use graph::{KINDS_A_RULE, VARIABLE_KINDS};
 pub(crate) use reasoning::{Trial, Verdict};
 pub use statement::Statement;
-pub(crate) use statement::{Clue, Literal, Place, Island, Rule};
+pub(crate) use statement::{Clue, Island, Literal, Place, Rule};
+
+#[cfg(test)]
+mod tests;

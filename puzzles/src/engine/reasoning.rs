@@ -58,26 +58,32 @@ impl Statement {
         solver.grade(&truth, lengths, waves)
     }
 
-    /// `answer` must be one of its answers.
-    pub(crate) fn judge(&self, answer: &[bool], trial: Trial) -> Verdict {
+    /// `answer` must be one of its answers. `None` if deduction leaves more than so many variables open.
+    pub(crate) fn judge(&self, answer: &[bool], trial: Trial, most_open: usize) -> Option<Verdict> {
         let mut solver = Solver::new(self);
         let waves = solver.settle().expect("a board with a solution has no contradiction");
         if solver.is_solved() {
-            return Verdict::Unique(Difficulty { grade: Grade::Easy, effort: waves });
+            return Some(Verdict::Unique(Difficulty { grade: Grade::Easy, effort: waves }));
+        }
+        if trial.cap.is_none() && solver.open_answers().count() > most_open {
+            return None;
         }
         let truth = solver.truth(answer).expect("the answer is a solution");
         let settled = solver.mark();
         if !trial.cap.is_some_and(|cap| solver.deduce(&truth, cap, trial.lengths)) {
             let open: Vec<usize> = solver.open_answers().collect();
+            if open.len() > most_open {
+                return None;
+            }
             let rival = solver.rival(&truth, &open, trial.nodes);
             if trial.cap.is_some() || !rival.proved || rival.count > 0 {
                 let is_in_doubt = |&&at: &&usize| rival.first.as_ref().is_none_or(|rival| rival[at] != truth[at]);
                 let doubts = open.iter().filter(is_in_doubt).map(|variable| variable - 1).collect();
-                return Verdict::Doubtful { open: open.len(), doubts };
+                return Some(Verdict::Doubtful { open: open.len(), doubts });
             }
         }
         solver.rewind(settled);
-        Verdict::Unique(solver.grade(&truth, trial.lengths, waves))
+        Some(Verdict::Unique(solver.grade(&truth, trial.lengths, waves)))
     }
 }
 
@@ -124,10 +130,10 @@ impl Solver<'_> {
     }
 }
 
-struct Player<'s, 'a> {
-    solver: &'s mut Solver<'a>,
-    truth: &'s [bool],
-    lengths: Lengths,
+pub(super) struct Player<'s, 'a> {
+    pub solver: &'s mut Solver<'a>,
+    pub truth: &'s [bool],
+    pub lengths: Lengths,
 }
 
 impl Position for Player<'_, '_> {

@@ -26,12 +26,18 @@ impl Statement {
             return Solutions::NONE;
         }
         // Beside a connection, "no" is the value that is more often harmless.
-        let guesses: Vec<Literal> = solver.undecided().rev().map(|at| Literal::new(at, self.connections.is_empty())).collect();
+        let guesses: Vec<Literal> =
+            solver.undecided().rev().map(|at| Literal::new(at, self.connections.is_empty())).collect();
         solver.search(&guesses, limit, nodes, |values| check(&values[1..=self.answers]))
     }
 
     /// The answer of some solution, found by guessing its variables in a random order, at the values of `guess`.
-    pub(crate) fn random_answer(&self, nodes: u64, rng: &mut Rng, guess: impl Fn(usize, &mut Rng) -> bool) -> Option<Vec<bool>> {
+    pub(crate) fn random_answer(
+        &self,
+        nodes: u64,
+        rng: &mut Rng,
+        guess: impl Fn(usize, &mut Rng) -> bool,
+    ) -> Option<Vec<bool>> {
         let mut solver = Solver::new(self);
         solver.settle()?;
         let value = |variable: usize, rng: &mut Rng| variable <= self.answers && guess(variable - 1, rng);
@@ -44,7 +50,13 @@ impl Statement {
 impl Solver<'_> {
     /// Counts the solutions of a settled solver, and leaves it as it was. `guesses` has each undecided variable, and
     /// the last is tried first.
-    pub fn search<T>(&mut self, guesses: &[Literal], limit: usize, nodes: u64, check: impl Fn(Vec<bool>) -> Option<T>) -> Solutions<T> {
+    pub fn search<T>(
+        &mut self,
+        guesses: &[Literal],
+        limit: usize,
+        nodes: u64,
+        check: impl Fn(Vec<bool>) -> Option<T>,
+    ) -> Solutions<T> {
         let (mark, mut found) = (self.mark(), Solutions::NONE);
         self.order.begin(self.statement.variables, guesses);
         self.nogoods.seen = self.trail.literals.len();
@@ -87,7 +99,16 @@ impl<'s, 'a> Search<'s, 'a> {
     fn new(solver: &'s mut Solver<'a>, nodes_left: u64) -> Self {
         let is_involved = vec![false; solver.statement.variables];
         let (involved, nogood) = (Vec::new(), Vec::new());
-        Search { solver, nodes_left, restarts: 0, conflicts: 0, most_nogoods: FIRST_NOGOODS, involved, is_involved, nogood }
+        Search {
+            solver,
+            nodes_left,
+            restarts: 0,
+            conflicts: 0,
+            most_nogoods: FIRST_NOGOODS,
+            involved,
+            is_involved,
+            nogood,
+        }
     }
 
     /// Tells whether there is a solution, which is then on the trail. `None` if the budget runs out.
@@ -177,7 +198,8 @@ impl<'s, 'a> Search<'s, 'a> {
         let mut nogood = std::mem::take(&mut self.nogood);
         nogood.clear();
         nogood.push(culprit);
-        nogood.extend(self.involved.iter().filter(|&&literal| self.level(literal) < level && !self.is_implied(literal)));
+        nogood
+            .extend(self.involved.iter().filter(|&&literal| self.level(literal) < level && !self.is_implied(literal)));
         nogood.sort_unstable_by_key(|&literal| std::cmp::Reverse(self.level(literal)));
         let levels = nogood.chunk_by(|&one, &other| self.level(one) == self.level(other)).count();
         self.solver.order.promote(&mut self.involved);

@@ -119,7 +119,8 @@ impl<'a> Solver<'a> {
     #[inline]
     pub fn is_undecided(&self, variable: usize) -> bool {
         let literal = Literal::new(variable, true);
-        let matters = || variable <= self.statement.answers || self.limits.mentions(literal) || self.connected[variable];
+        let matters =
+            || variable <= self.statement.answers || self.limits.mentions(literal) || self.connected[variable];
         self.trail.is_open(literal) && matters()
     }
 

@@ -80,7 +80,8 @@ impl Thinning<'_> {
         }
         // Any other solution breaks this clue, and so differs in one of its variables.
         let statement = self.solver.statement;
-        let literals = self.counts[self.places(turn..turn + 1)].iter().flat_map(|(_, count)| statement.literals_of(count));
+        let literals =
+            self.counts[self.places(turn..turn + 1)].iter().flat_map(|(_, count)| statement.literals_of(count));
         let mut variables: Vec<usize> = literals.map(|literal| literal.variable()).collect();
         variables.retain(|&variable| self.solver.is_undecided(variable));
         variables.sort_unstable();

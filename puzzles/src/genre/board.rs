@@ -44,7 +44,11 @@ impl Board {
 
     /// The cells that are not blank, and their values.
     pub fn clues(&self, blank: u8) -> impl Iterator<Item = (usize, usize)> {
-        self.values.iter().map(|&value| usize::from(value)).enumerate().filter(move |&(_, value)| value != usize::from(blank))
+        self.values
+            .iter()
+            .map(|&value| usize::from(value))
+            .enumerate()
+            .filter(move |&(_, value)| value != usize::from(blank))
     }
 
     /// The lines that have a margin, as seen from it: the rows from the left and the columns from above, and then
@@ -84,7 +88,8 @@ impl Board {
     /// Each two neighbours with a sign between them, the smaller one first.
     pub fn signs(&self) -> impl Iterator<Item = [usize; 2]> {
         let signed = self.size.pairs().filter(|&[one, other]| self.edge(one, other) != 0);
-        signed.map(|[one, other]| if self.edge(one, other) == Sign::Smaller as u8 { [one, other] } else { [other, one] })
+        signed
+            .map(|[one, other]| if self.edge(one, other) == Sign::Smaller as u8 { [one, other] } else { [other, one] })
     }
 
     /// The regions that the borders make, in the order of their first cells.

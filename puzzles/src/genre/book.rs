@@ -38,7 +38,10 @@ fn region_name(number: usize) -> String {
 fn aligned(size: Size, symbols: &[String], to_left: bool) -> Vec<String> {
     let width = symbols.iter().map(String::len).max().unwrap_or(1);
     let padded = |symbol: &String| if to_left { format!("{symbol:width$}") } else { format!("{symbol:>width$}") };
-    symbols.chunks(size.cols).map(|row| row.iter().map(padded).collect::<Vec<_>>().join(" ").trim_end().into()).collect()
+    symbols
+        .chunks(size.cols)
+        .map(|row| row.iter().map(padded).collect::<Vec<_>>().join(" ").trim_end().into())
+        .collect()
 }
 
 impl Genre {
@@ -59,7 +62,9 @@ impl Genre {
         };
         match self.values.writing {
             _ if symbol == BLANK || symbol.is_empty() => Some(self.values.blank),
-            Writing::Symbols(symbols) => symbols.iter().position(|&own| sorted(own) == sorted(symbol)).map(|at| at as u8),
+            Writing::Symbols(symbols) => {
+                symbols.iter().position(|&own| sorted(own) == sorted(symbol)).map(|at| at as u8)
+            }
             Writing::Number => symbol.parse().ok().filter(|&number| number != self.values.blank),
             Writing::NumberLessOne => symbol.parse::<u8>().ok()?.checked_add(1),
             Writing::Heading => None,
@@ -75,7 +80,11 @@ impl Genre {
         let longest = |lists: &[Vec<u8>]| lists.iter().map(Vec::len).max().unwrap_or(0).max(1);
         let (left, above) = board.margins.split_at(board.size.rows);
         let before = Size { rows: longest(above), cols: longest(left) };
-        Frame { before, whole: Size { rows: before.rows + board.size.rows, cols: before.cols + board.size.cols }, ..frame }
+        Frame {
+            before,
+            whole: Size { rows: before.rows + board.size.rows, cols: before.cols + board.size.cols },
+            ..frame
+        }
     }
 
     pub(super) fn write_board(&self, board: &Board) -> Vec<String> {
@@ -83,7 +92,10 @@ impl Genre {
         let mut symbols = vec![NOTHING.to_string(); frame.whole.cells()];
         frame.cells().zip(&board.values).for_each(|(cell, &value)| symbols[cell] = self.symbol(value));
         for (line, numbers) in board.margins.iter().enumerate() {
-            frame.margin_cells(line).zip(numbers.iter().rev()).for_each(|(cell, number)| symbols[cell] = number.to_string());
+            frame
+                .margin_cells(line)
+                .zip(numbers.iter().rev())
+                .for_each(|(cell, number)| symbols[cell] = number.to_string());
         }
         match self.packing.edges {
             Edges::None => aligned(frame.whole, &symbols, false),
@@ -125,18 +137,21 @@ impl Genre {
 
     /// Reads a board whose rows stand on lines of their own, or are parted by slashes.
     pub(super) fn read_book(&self, text: &str) -> Result<Reading, Fault> {
-        let lines = text.lines().enumerate().flat_map(|(line, text)| text.split('/').map(move |row| (line, row.trim())));
+        let lines =
+            text.lines().enumerate().flat_map(|(line, text)| text.split('/').map(move |row| (line, row.trim())));
         let mut lines: Vec<(usize, &str)> = lines.filter(|(_, row)| !row.is_empty()).collect();
         let heading = lines.first().and_then(|&(_, first)| first.split_once(':')).filter(|_| self.has_heading());
         let stated = heading.map(|(name, number)| {
-            let number = number.trim().parse::<u8>().ok().filter(|_| name.trim().eq_ignore_ascii_case(self.values.name));
+            let number =
+                number.trim().parse::<u8>().ok().filter(|_| name.trim().eq_ignore_ascii_case(self.values.name));
             number.ok_or_else(|| fault(0, format!("the heading must be like '{}: 2'", self.values.name)))
         });
         let stated = stated.transpose()?;
         lines.drain(..usize::from(stated.is_some()));
 
         let rows = self.split(&lines);
-        let mut board = if self.packing.edges == Edges::Signs { self.read_signs(rows)? } else { self.read_rows(&rows)? };
+        let mut board =
+            if self.packing.edges == Edges::Signs { self.read_signs(rows)? } else { self.read_rows(&rows)? };
         if self.has_heading() {
             board.values.fill(stated.unwrap_or(1));
         }
@@ -202,7 +217,11 @@ impl Genre {
     fn find_frame(&self, whole: Size, symbols: &[&str]) -> Result<Frame, String> {
         if self.packing.margin != Margin::Lists {
             let frame = self.frame(whole);
-            return if frame.whole == whole { Ok(frame) } else { Err(format!("it has no margin. {}", self.words.board)) };
+            return if frame.whole == whole {
+                Ok(frame)
+            } else {
+                Err(format!("it has no margin. {}", self.words.board))
+            };
         }
         let first = symbols.iter().position(|&symbol| symbol == BLANK).unwrap_or(0);
         let before = Size { rows: first / whole.cols, cols: first % whole.cols };
@@ -219,8 +238,13 @@ impl Genre {
         let mut has_signs_below = true;
         for (line, symbols) in lines {
             if let Some(signs) = symbols.iter().map(|symbol| sign(1, symbol)).collect::<Option<Vec<usize>>>() {
-                if std::mem::replace(&mut has_signs_below, true) || rows.last().is_none_or(|row| row.1.len() != signs.len()) {
-                    return Err(fault(line, format!("a row of signs has one of ^, v and {NOTHING} for each cell above it")));
+                if std::mem::replace(&mut has_signs_below, true)
+                    || rows.last().is_none_or(|row| row.1.len() != signs.len())
+                {
+                    return Err(fault(
+                        line,
+                        format!("a row of signs has one of ^, v and {NOTHING} for each cell above it"),
+                    ));
                 }
                 edges.iter_mut().rev().zip(signs.iter().rev()).for_each(|(edges, &sign)| edges[1] = sign as u8);
                 continue;

@@ -1,8 +1,8 @@
 //! The rules that an answer breaks, and the checks that several puzzles share.
 
 use super::MARK;
-use crate::engine::{Clue, Rule};
 use crate::Grid;
+use crate::engine::{Clue, Rule};
 
 /// Every puzzle's first rule: a cell holds one of the answer's codes.
 pub(crate) const UNKNOWN_CODE: Rule = Rule::new(0);

@@ -15,7 +15,9 @@ impl Genre {
         moved.iter().zip(&board.values).for_each(|(&cell, &value)| turned.values[cell] = value);
         match self.packing.edges {
             Edges::None => {}
-            Edges::Signs => board.signs().for_each(|[smaller, larger]| turned.set_smaller(moved[smaller], moved[larger])),
+            Edges::Signs => {
+                board.signs().for_each(|[smaller, larger]| turned.set_smaller(moved[smaller], moved[larger]))
+            }
             Edges::Borders => {
                 size.pairs().for_each(|[one, other]| turned.set_edge(moved[one], moved[other], board.edge(one, other)));
             }

@@ -32,7 +32,11 @@ pub(crate) fn exactly<T>(count: usize, items: Vec<T>) -> Result<Vec<T>, String> 
 
 /// So many places, where each character is a gap and then a thing. `gap` gives its length. The last thing lies past
 /// the end.
-pub(crate) fn things(text: &str, count: usize, gap: impl Fn(char) -> Option<usize>) -> Result<Vec<Option<char>>, String> {
+pub(crate) fn things(
+    text: &str,
+    count: usize,
+    gap: impl Fn(char) -> Option<usize>,
+) -> Result<Vec<Option<char>>, String> {
     let mut places = Vec::new();
     for character in text.chars() {
         let is_longest = character.eq_ignore_ascii_case(&'z');
@@ -46,7 +50,11 @@ pub(crate) fn things(text: &str, count: usize, gap: impl Fn(char) -> Option<usiz
 
 /// The gap of most games: `_` is none, and `a` is 1.
 pub(crate) fn usual_gap(character: char) -> Option<usize> {
-    if character == '_' { Some(0) } else { character.is_ascii_lowercase().then(|| usize::from(character as u8 - b'a') + 1) }
+    if character == '_' {
+        Some(0)
+    } else {
+        character.is_ascii_lowercase().then(|| usize::from(character as u8 - b'a') + 1)
+    }
 }
 
 /// Numbers that are parted by `_`, among letters for gaps.

@@ -90,35 +90,40 @@ struct Unsound {
 }
 
 impl Maker<'_> {
-    fn judge(&self, draft: Draft) -> Result<Sound, Box<Unsound>> {
+    /// `None` if deduction leaves more than so many variables open.
+    fn judge(&self, draft: Draft, most_open: usize) -> Option<Result<Sound, Unsound>> {
         let (statement, answer) = (self.genre.stated(&draft.board), self.genre.answer_values(&draft.solution));
-        match statement.judge(&answer, self.trial) {
+        Some(match statement.judge(&answer, self.trial, most_open)? {
             Verdict::Unique(difficulty) => Ok(Sound { draft, statement, answer, difficulty }),
-            Verdict::Doubtful { open, doubts } => Err(Box::new(Unsound { draft, open, doubts })),
-        }
+            Verdict::Doubtful { open, doubts } => Err(Unsound { draft, open, doubts }),
+        })
     }
 
     /// A change that breaks no rule, near one of the cells that `choose` gives.
     fn change(&self, draft: &Draft, rng: &mut Rng, choose: impl Fn(&mut Rng) -> usize) -> Option<Draft> {
-        let is_valid = |new: &Draft| new.board != draft.board && self.genre.broken(&new.board, &new.solution).0.is_empty();
+        let is_valid =
+            |new: &Draft| new.board != draft.board && self.genre.broken(&new.board, &new.solution).0.is_empty();
         (0..CHANGES).find_map(|_| (self.genre.change)(draft, choose(rng), rng).filter(is_valid))
     }
 
     /// Changes a draft where it is in doubt, until it is not.
     fn repair(&self, draft: Draft, rng: &mut Rng) -> Option<Sound> {
         let area = draft.board.size;
-        let mut current = match self.judge(draft) {
+        let mut current = match self.judge(draft, usize::MAX)? {
             Ok(sound) => return Some(sound),
             Err(unsound) => unsound,
         };
         for _ in 0..REPAIRS_A_CELL * area.cells() {
-            let doubtful = |rng: &mut Rng| current.doubts.choose(rng).map_or(0, |at| at / self.genre.variables_a_cell(area));
+            let doubtful =
+                |rng: &mut Rng| current.doubts.choose(rng).map_or(0, |at| at / self.genre.variables_a_cell(area));
             let anywhere = |rng: &mut Rng| rng.random_range(0..area.cells());
-            let changed = self.change(&current.draft, rng, doubtful).or_else(|| self.change(&current.draft, rng, anywhere))?;
-            match self.judge(changed) {
-                Ok(sound) => return Some(sound),
-                Err(next) if rng.random::<f64>() < ((current.open as f64 - next.open as f64) / TEMPERATURE).exp() => current = next,
-                Err(_) => {}
+            let changed =
+                self.change(&current.draft, rng, doubtful).or_else(|| self.change(&current.draft, rng, anywhere))?;
+            let leeway = -TEMPERATURE * (1.0 - rng.random::<f64>()).ln();
+            match self.judge(changed, current.open + leeway as usize) {
+                Some(Ok(sound)) => return Some(sound),
+                Some(Err(unsound)) => current = unsound,
+                None => {}
             }
         }
         None
@@ -141,7 +146,7 @@ impl Maker<'_> {
         if genre.thinned.is_empty() || rng.random() {
             let anywhere = |rng: &mut Rng| rng.random_range(0..candidate.board.size.cells());
             if let Some(changed) = self.change(&source.draft, rng, anywhere) {
-                source = Rc::new(self.judge(changed).ok()?);
+                source = Rc::new(self.judge(changed, usize::MAX)?.ok()?);
             }
         }
         let mut clues = genre.removable(&source.draft.board, rng);

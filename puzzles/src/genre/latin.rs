@@ -44,7 +44,12 @@ pub(crate) fn state(board: &Board, statement: &mut Statement) {
     }
 }
 
-pub(crate) fn state_house(rule: Rule, size: Size, cells: impl Iterator<Item = usize> + Clone, statement: &mut Statement) {
+pub(crate) fn state_house(
+    rule: Rule,
+    size: Size,
+    cells: impl Iterator<Item = usize> + Clone,
+    statement: &mut Statement,
+) {
     for number in 1..=size.rows {
         statement.exactly(rule, 1, cells.clone().map(|cell| digit(size, cell, number)));
     }
@@ -57,7 +62,13 @@ pub(crate) fn filled(genre: &Genre, board: Board, rng: &mut Rng) -> Option<Draft
 }
 
 /// "If this cell holds a digit, the other holds a larger one", and the converse, unless `excuse` holds.
-pub(crate) fn state_smaller(rule: Rule, size: Size, [smaller, larger]: [usize; 2], excuse: Literal, statement: &mut Statement) {
+pub(crate) fn state_smaller(
+    rule: Rule,
+    size: Size,
+    [smaller, larger]: [usize; 2],
+    excuse: Literal,
+    statement: &mut Statement,
+) {
     for number in 1..=size.rows {
         let above = (number + 1..=size.rows).map(|other| digit(size, larger, other));
         statement.some(rule, [excuse, !digit(size, smaller, number)].into_iter().chain(above));

@@ -37,7 +37,11 @@ impl Body<'_> {
 
     /// So many places, each with a number or none. `number` reads one that does not begin with a letter for a gap,
     /// and says how many empty places follow it.
-    pub fn places(&mut self, count: usize, number: impl Fn(&mut Body) -> Result<(u8, usize), String>) -> Result<Vec<Option<u8>>, String> {
+    pub fn places(
+        &mut self,
+        count: usize,
+        number: impl Fn(&mut Body) -> Result<(u8, usize), String>,
+    ) -> Result<Vec<Option<u8>>, String> {
         let mut places = Vec::new();
         while places.len() < count {
             if self.0.as_str().starts_with(|character| ('g'..='z').contains(&character)) {

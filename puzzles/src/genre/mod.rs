@@ -28,7 +28,9 @@ pub(crate) mod prelude {
     pub(crate) use super::board::{Board, Draft, place_of};
     pub(crate) use super::broken::{Broken, UNKNOWN_CODE};
     pub(crate) use super::packing::{Edges, Margin, Packing};
-    pub(crate) use super::{Choice, Disguise, Genre, MARK, Shape, Values, Words, Writing, game_id, link, mark, picture};
+    pub(crate) use super::{
+        Choice, Disguise, Genre, MARK, Shape, Values, Words, Writing, game_id, link, mark, picture,
+    };
     pub(crate) use crate::engine::{Clue, Island, Literal, Place, Rule, Statement};
     pub(crate) use crate::logic::Lengths;
     pub(crate) use crate::search::rules_baseline;
@@ -184,7 +186,9 @@ impl Genre {
         match self.choice {
             Choice::Mark(_) => codes.map(|code| code == MARK).collect(),
             Choice::OneOrTwo => codes.map(|code| code == 2).collect(),
-            Choice::Digit => codes.flat_map(|code| self.answer_codes(answer.size).map(move |digit| digit == code)).collect(),
+            Choice::Digit => {
+                codes.flat_map(|code| self.answer_codes(answer.size).map(move |digit| digit == code)).collect()
+            }
         }
     }
 
@@ -193,13 +197,21 @@ impl Genre {
         Grid::from_fn(area, |cell| match self.choice {
             Choice::Mark(_) => u8::from(value(cell) == Some(true)),
             Choice::OneOrTwo => value(cell).map_or(0, |is_two| 1 + u8::from(is_two)),
-            Choice::Digit => (0..area.rows).find(|at| value(cell * area.rows + at) == Some(true)).map_or(0, |at| at as u8 + 1),
+            Choice::Digit => {
+                (0..area.rows).find(|at| value(cell * area.rows + at) == Some(true)).map_or(0, |at| at as u8 + 1)
+            }
         })
     }
 
     /// A random solution of a statement about this area, unless none is found soon. The search first tries the value
     /// that `guess` has for a variable.
-    pub(crate) fn fill(&self, area: Size, statement: &Statement, rng: &mut Rng, guess: impl Fn(usize, &mut Rng) -> bool) -> Option<Grid> {
+    pub(crate) fn fill(
+        &self,
+        area: Size,
+        statement: &Statement,
+        rng: &mut Rng,
+        guess: impl Fn(usize, &mut Rng) -> bool,
+    ) -> Option<Grid> {
         const NODES_A_CELL: u64 = 8;
         let values = statement.random_answer(NODES_A_CELL * area.cells() as u64, rng, guess)?;
         Some(self.answer_of(area, |variable| Some(values[variable])))

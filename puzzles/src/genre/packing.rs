@@ -86,7 +86,8 @@ impl Frame {
             None => (self.cell(line, 0), 1, cols, self.before.cols),
             Some(col) => (self.cell(0, col), self.whole.cols, rows, self.before.rows),
         };
-        (0..depth).map(move |far| if is_reversed { first + (length + far) * stride } else { first - (far + 1) * stride })
+        (0..depth)
+            .map(move |far| if is_reversed { first + (length + far) * stride } else { first - (far + 1) * stride })
     }
 
     pub fn crop(self, whole: &Grid) -> Grid {
@@ -169,7 +170,9 @@ impl Genre {
     pub(crate) fn check_area(&self, area: Size) -> Result<(), String> {
         self.facts.check_limit(area)?;
         match self.shape {
-            Shape::Square if area.rows != area.cols => Err(format!("a {} board is square, not {area}", self.facts.title)),
+            Shape::Square if area.rows != area.cols => {
+                Err(format!("a {} board is square, not {area}", self.facts.title))
+            }
             Shape::EvenSides if area.rows % 2 + area.cols % 2 > 0 => {
                 Err(format!("a {} board has even sides, not {area}", self.facts.title))
             }
@@ -243,7 +246,9 @@ impl Genre {
                 return Err(format!("{name} {place} has {} numbers, too many for its {length} cells", numbers.len()));
             }
             if let Some(number) = numbers.iter().find(|&&number| number < least || usize::from(number) > length) {
-                return Err(format!("{name} {place} has the number {number}, but its numbers run from {least} to {length}"));
+                return Err(format!(
+                    "{name} {place} has the number {number}, but its numbers run from {least} to {length}"
+                ));
             }
         }
         Ok(())

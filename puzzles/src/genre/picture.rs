@@ -49,7 +49,9 @@ impl Canvas<'_> {
     }
 
     fn stroke(&mut self, path: &str, colour: &str, width: f32) {
-        self.svg += &format!(r#"<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linecap="round"/>"#);
+        self.svg += &format!(
+            r#"<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linecap="round"/>"#
+        );
     }
 
     /// One path in some cells. It starts from each one's top left corner, and must be relative.
@@ -87,7 +89,8 @@ impl Canvas<'_> {
     pub fn sides(&mut self, colour: &str, width: f32, is_drawn: impl Fn(usize, Option<usize>) -> bool) {
         let size = self.board.size;
         let side = |step, path: String| self.repeated(|cell| is_drawn(cell, size.step(cell, step)), &path);
-        let outer = |step, path: String| self.repeated(|cell| size.step(cell, step).is_none() && is_drawn(cell, None), &path);
+        let outer =
+            |step, path: String| self.repeated(|cell| size.step(cell, step).is_none() && is_drawn(cell, None), &path);
         let inner = side((0, 1), format!("m{CELL} 0v{CELL}")) + &side((1, 0), format!("m0 {CELL}h{CELL}"));
         let path = inner + &outer((0, -1), format!("v{CELL}")) + &outer((-1, 0), format!("h{CELL}"));
         self.stroke(&path, colour, width);

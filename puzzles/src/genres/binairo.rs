@@ -88,7 +88,8 @@ fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
 
 /// A letter is a gap, from `a` for none, and then a 1, or in capitals a 2.
 fn read_game_id(description: &str, board: &mut Board) -> Result<(), String> {
-    let gap = |letter: char| letter.is_ascii_alphabetic().then(|| usize::from(letter.to_ascii_lowercase() as u8 - b'a'));
+    let gap =
+        |letter: char| letter.is_ascii_alphabetic().then(|| usize::from(letter.to_ascii_lowercase() as u8 - b'a'));
     let letters = game_id::things(description, board.size.cells(), gap)?;
     let digit = |letter: char| 1 + u8::from(letter.is_ascii_uppercase());
     board.values = letters.into_iter().map(|letter| letter.map_or(BLANK, digit)).collect();

@@ -29,7 +29,7 @@ pub(crate) static FUTOSHIKI: Genre = Genre {
     patterns: 0,
     check,
     state,
-    lengths: Lengths { medium: 4, hard: 7 },
+    lengths: Lengths { medium: 3, hard: 6 },
     flags: &[],
     complete: |_, _| Ok(()),
     draft,

@@ -6,7 +6,7 @@ const NO_NUMBER: u8 = 0;
 /// The code of a cell with both borders must fit a byte.
 const LARGEST_VALUE: u8 = u8::MAX / 4;
 /// The most cells that a new room aims for. With the small ones that fill the gaps, the mean is as on published boards.
-const ROOM_SIZES: [usize; 8] = [3, 4, 4, 6, 6, 8, 9, 12];
+const ROOM_SIZES: [usize; 8] = [4, 6, 6, 8, 9, 12, 12, 16];
 /// The chance that a draft tries to shade a cell. Full rooms and empty ones are where a player can begin.
 const SHADING_FIRST: f64 = 0.9;
 
@@ -45,7 +45,7 @@ pub(crate) static HEYAWAKE: Genre = Genre {
     patterns: 0,
     check,
     state,
-    lengths: Lengths { medium: 3, hard: 7 },
+    lengths: Lengths { medium: 3, hard: 12 },
     flags: &[],
     complete: |_, _| Ok(()),
     draft,
@@ -131,7 +131,8 @@ fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
 fn change(draft: &Draft, cell: usize, rng: &mut Rng) -> Option<Draft> {
     let (size, rooms) = (draft.board.size, draft.board.region_numbers());
     let cleared = [rooms[cell], rooms[size.near(cell, rng)]];
-    let kept: Vec<Option<usize>> = rooms.iter().map(|room| Some(*room).filter(|room| !cleared.contains(room))).collect();
+    let kept: Vec<Option<usize>> =
+        rooms.iter().map(|room| Some(*room).filter(|room| !cleared.contains(room))).collect();
     furnish(size, kept, rng, |cell, rng| match cleared.contains(&rooms[cell]) {
         true => rng.random_bool(SHADING_FIRST),
         false => draft.solution.is_marked(cell),
@@ -139,7 +140,12 @@ fn change(draft: &Draft, cell: usize, rng: &mut Rng) -> Option<Draft> {
 }
 
 /// Gives a room to each cell that has none, finds a shading, and numbers every room.
-fn furnish(size: Size, mut rooms: Vec<Option<usize>>, rng: &mut Rng, guess: impl Fn(usize, &mut Rng) -> bool) -> Option<Draft> {
+fn furnish(
+    size: Size,
+    mut rooms: Vec<Option<usize>>,
+    rng: &mut Rng,
+    guess: impl Fn(usize, &mut Rng) -> bool,
+) -> Option<Draft> {
     let mut cells: Vec<usize> = (0..size.cells()).collect();
     cells.shuffle(rng);
     for cell in cells {

@@ -5,6 +5,8 @@ use crate::genre::{latin, regions};
 
 /// The tries at an exchange of cells between two regions, for each cell. By then no trace of their first shape is left.
 const EXCHANGES_A_CELL: usize = 8;
+/// The chance of one that adds a border. The regions are then as compact as published ones.
+const LONGER_BORDERS: f64 = 0.6;
 
 const RULES: [&str; 4] = ["no_digit", "repeated_digit", "changed_given", "region_repeat"];
 const REGION_REPEAT: Rule = Rule::new(3);
@@ -32,7 +34,7 @@ pub(crate) static JIGSAW: Genre = Genre {
     patterns: 0,
     check,
     state,
-    lengths: Lengths { medium: 4, hard: 7 },
+    lengths: Lengths { medium: 3, hard: 7 },
     flags: &[],
     complete: |_, _| Ok(()),
     draft,
@@ -95,13 +97,23 @@ fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
 fn exchange(size: Size, numbers: &mut [usize], rng: &mut Rng) {
     let cell = rng.random_range(0..size.cells());
     let giver = numbers[cell];
+    let ties =
+        |numbers: &[usize], cell: usize| size.sides(cell).filter(|&side| numbers[side] == numbers[cell]).count() as i32;
+    let mut lost_ties = ties(numbers, cell);
     let Some(taker) = regions::give_away(size, numbers, cell, rng) else { return };
+    lost_ties -= ties(numbers, cell);
     let can_go_back = |&other: &usize| {
         let borders_giver = || size.sides(other).any(|side| numbers[side] == giver);
         numbers[other] == taker && other != cell && borders_giver() && size.is_skirted(other, |at| numbers[at] == taker)
     };
     let returned = (0..size.cells()).filter(can_go_back).choose(rng).unwrap_or(cell);
+    lost_ties += ties(numbers, returned);
     numbers[returned] = giver;
+    lost_ties -= ties(numbers, returned);
+    if rng.random::<f64>() > LONGER_BORDERS.powi(lost_ties) {
+        numbers[returned] = taker;
+        numbers[cell] = giver;
+    }
 }
 
 /// The digits, and then the borders: first those within each row, and then those within each column.

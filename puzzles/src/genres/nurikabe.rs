@@ -5,13 +5,23 @@ use crate::genre::wall;
 
 const BLANK: u8 = 0;
 /// The sea stops at an island of at most one of these sizes. The islands then come out much as on published boards.
-const ISLAND_SIZES: [usize; 8] = [2, 3, 4, 5, 6, 7, 8, 10];
+const ISLAND_SIZES: [usize; 8] = [4, 5, 6, 7, 8, 9, 10, 12];
 /// The chances that the sea leaves an island of one cell, and that it closes a ring.
 const LONE_CELLS: f64 = 0.05;
 const RINGS: f64 = 0.3;
+/// The share of changes that move the coast, and not a number.
+const FLIPS: f64 = 0.4;
 
-const RULES: [&str; 8] =
-    ["unknown_code", "cut_off_sea", "pool", "wrong_island", "sea_on_number", "one_owner", "islands_apart", "island_in_one_piece"];
+const RULES: [&str; 8] = [
+    "unknown_code",
+    "cut_off_sea",
+    "pool",
+    "wrong_island",
+    "sea_on_number",
+    "one_owner",
+    "islands_apart",
+    "island_in_one_piece",
+];
 const WALL: [Rule; 2] = [Rule::new(1), Rule::new(2)];
 const WRONG_ISLAND: Rule = Rule::new(3);
 const SEA_ON_NUMBER: Rule = Rule::new(4);
@@ -35,7 +45,13 @@ pub(crate) static NURIKABE: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
     packing: Packing { edges: Edges::None, margin: Margin::None },
-    values: Values { name: "numbers", blank: BLANK, largest: Some(u8::MAX), writing: Writing::Number, stay_open: false },
+    values: Values {
+        name: "numbers",
+        blank: BLANK,
+        largest: Some(u8::MAX),
+        writing: Writing::Number,
+        stay_open: false,
+    },
     choice: Choice::Mark("#"),
     disguise: Disguise::None,
     validate: |_| Ok(()),
@@ -43,7 +59,7 @@ pub(crate) static NURIKABE: Genre = Genre {
     patterns: 0,
     check,
     state,
-    lengths: Lengths { medium: 3, hard: 7 },
+    lengths: Lengths { medium: 3, hard: 10 },
     flags: &[],
     complete: |_, _| Ok(()),
     draft,
@@ -74,7 +90,8 @@ fn islands(answer: &Grid) -> Vec<Vec<usize>> {
 fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
     wall::check(WALL, answer, broken);
     for island in islands(answer) {
-        let numbers = island.iter().map(|&cell| usize::from(board.values[cell])).filter(|&value| value != usize::from(BLANK));
+        let numbers =
+            island.iter().map(|&cell| usize::from(board.values[cell])).filter(|&value| value != usize::from(BLANK));
         broken.unless(numbers.eq([island.len()]), WRONG_ISLAND, island[0]);
     }
     for (cell, _) in board.clues(BLANK) {
@@ -102,10 +119,12 @@ fn state(board: &Board, statement: &mut Statement) {
 /// A helper says that a blank within reach belongs to this number.
 fn state_island(board: &Board, island: Island, owners: &mut [Vec<Literal>], statement: &mut Statement) {
     let (size, clue) = (board.size, Clue::cell(island.root));
-    let span = |middle: usize, length: usize| middle.saturating_sub(island.cells)..length.min(middle + island.cells + 1);
+    let span =
+        |middle: usize, length: usize| middle.saturating_sub(island.cells)..length.min(middle + island.cells + 1);
     let (rows, cols) = (span(island.root / size.cols, size.rows), span(island.root % size.cols, size.cols));
     let window = Size { rows: rows.len(), cols: cols.len() };
-    let cells: Vec<usize> = window.places().map(|(row, col)| (rows.start + row) * size.cols + cols.start + col).collect();
+    let cells: Vec<usize> =
+        window.places().map(|(row, col)| (rows.start + row) * size.cols + cols.start + col).collect();
     let owned = cells.iter().map(|&cell| match size.distance(cell, island.root) {
         0 => Literal::TRUE,
         distance if distance < island.cells && board.values[cell] == BLANK => statement.helper(),
@@ -168,18 +187,20 @@ fn numbered(solution: Grid, preferred: &[usize], rng: &mut Rng) -> Option<Draft>
     Some(Draft { board, solution })
 }
 
-/// Moves a number within its island, or turns a cell from sea to land or back.
+/// Moves an island's number to the cell, which ends any other solution that has sea there. Or else it turns a cell
+/// from sea to land or back.
 fn change(Draft { board, solution }: &Draft, cell: usize, rng: &mut Rng) -> Option<Draft> {
-    let cell = board.size.near(cell, rng);
     let mut numbers: Vec<usize> = board.clues(BLANK).map(|(cell, _)| cell).collect();
-    if !solution.is_marked(cell) && rng.random() {
+    if !rng.random_bool(FLIPS) {
         let island = islands(solution).into_iter().find(|island| island.contains(&cell))?;
         numbers.retain(|number| !island.contains(number));
         numbers.push(cell);
         return numbered(solution.clone(), &numbers, rng);
     }
+    let cell = board.size.near(cell, rng);
     let is_lone = solution.marks(board.size.sides(cell)) == board.size.sides(cell).count();
-    let is_fair = if solution.is_marked(cell) { !is_lone || rng.random_bool(LONE_CELLS) } else { may_flood(solution, cell, rng) };
+    let is_fair =
+        if solution.is_marked(cell) { !is_lone || rng.random_bool(LONE_CELLS) } else { may_flood(solution, cell, rng) };
     is_fair.then(|| numbered(solution.flipped(cell), &numbers, rng))?
 }
 

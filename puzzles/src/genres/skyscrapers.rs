@@ -33,7 +33,7 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
     patterns: 1,
     check,
     state,
-    lengths: Lengths { medium: 4, hard: 8 },
+    lengths: Lengths { medium: 3, hard: 6 },
     flags: &[],
     complete: |_, _| Ok(()),
     draft,
@@ -47,7 +47,10 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
                 number. A cell is a height, or . for a blank.",
         answer: "Leave out the numbers outside the grid. Write the height of every cell.",
         legend: ". a blank, - no number",
-        codes: ["0 a blank, or the digit; in the margin 100 plus the buildings in sight, or 99", "the digit, or 0 in the margin"],
+        codes: [
+            "0 a blank, or the digit; in the margin 100 plus the buildings in sight, or 99",
+            "the digit, or 0 in the margin",
+        ],
     },
     link: Some(link::Link { names: &["skyscrapers", "skyscraper", "building"], read: read_link, write: write_link }),
     game: Some(game_id::Game { name: "towers", options: &[""], read: read_game_id }),
@@ -83,7 +86,9 @@ fn state(board: &Board, statement: &mut Statement) {
                 statement.some(IN_SIGHT.of(clue), excuses.into_iter().chain(cells[..at].iter().flat_map(higher)));
             }
         }
-        let too_high = |(at, &cell): (usize, &usize)| (highest + 2 + at - number..=highest).map(move |height| digit(size, cell, height));
+        let too_high = |(at, &cell): (usize, &usize)| {
+            (highest + 2 + at - number..=highest).map(move |height| digit(size, cell, height))
+        };
         statement.at_most(TOO_NEAR.of(clue), 0, cells.iter().enumerate().flat_map(too_high));
     }
 }
@@ -106,7 +111,8 @@ fn write_link(board: &Board) -> String {
 
 /// The numbers above, below, on the left and on the right, and then any digits.
 fn read_game_id(description: &str, board: &mut Board) -> Result<(), String> {
-    let (numbers, digits) = description.split_once(',').map_or((description, None), |(numbers, digits)| (numbers, Some(digits)));
+    let (numbers, digits) =
+        description.split_once(',').map_or((description, None), |(numbers, digits)| (numbers, Some(digits)));
     let numbers = game_id::exactly(board.margins.len(), numbers.split('/').collect())?;
     for (line, number) in link::margin_places(board.size, Margin::Around).into_iter().zip(numbers) {
         board.margins[line].extend((!number.is_empty()).then(|| game_id::number(number)).transpose()?);

@@ -4,12 +4,14 @@ use crate::genre::prelude::*;
 use crate::grid::SIDES;
 
 const BLANK: u8 = 5;
-/// A draft tries so many times for each cell to move one across the loop.
-const MOVES_A_CELL: usize = 12;
-/// The chance of such a move, by how many of the cell's sides were on the loop. So it grows long, as published ones are.
-const CHANCES: [f64; 5] = [0.0, 1.0, 0.3, 0.05, 0.0];
+/// A draft tries so many times for each cell to move one across the loop, with each of two sets of chances.
+const MOVES_A_CELL: usize = 8;
+/// The chance of such a move, by how many of the cell's sides were on the loop. The loop first spreads over the board,
+/// and then slackens until it is as long as published ones.
+const CHANCES: [[f64; 5]; 2] = [[0.0, 1.0, 0.3, 0.05, 0.0], [0.0, 0.8, 0.5, 0.6, 0.0]];
 
-const RULES: [&str; 7] = ["unknown_code", "wrong_clue", "no_loop", "second_loop", "loop_inside", "side_on_loop", "corner"];
+const RULES: [&str; 7] =
+    ["unknown_code", "wrong_clue", "no_loop", "second_loop", "loop_inside", "side_on_loop", "corner"];
 const WRONG_CLUE: Rule = Rule::new(1);
 const NO_LOOP: Rule = Rule::new(2);
 const SECOND_LOOP: Rule = Rule::new(3);
@@ -56,7 +58,11 @@ pub(crate) static SLITHERLINK: Genre = Genre {
         legend: "# a cell inside the loop",
         codes: ["0 to 4 a clue, 5 a blank", "1 a cell inside the loop, 0 one outside"],
     },
-    link: Some(link::Link { names: &["slither", "slitherlink"], read: read_link, write: |board| link::cells(board, BLANK) }),
+    link: Some(link::Link {
+        names: &["slither", "slitherlink"],
+        read: read_link,
+        write: |board| link::cells(board, BLANK),
+    }),
     game: Some(game_id::Game { name: "loopy", options: &["t0", ""], read: read_game_id }),
     draw,
 };
@@ -109,9 +115,9 @@ fn state(board: &Board, statement: &mut Statement) {
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
     let mut solution = Grid::filled(size, 0).flipped(rng.random_range(0..size.cells()));
-    for _ in 0..MOVES_A_CELL * size.cells() {
+    for chances in CHANCES.iter().flat_map(|chances| std::iter::repeat_n(chances, MOVES_A_CELL * size.cells())) {
         let cell = rng.random_range(0..size.cells());
-        if rng.random_bool(CHANCES[sides_on_loop(&solution, cell)]) && can_cross(&solution, cell) {
+        if rng.random_bool(chances[sides_on_loop(&solution, cell)]) && can_cross(&solution, cell) {
             solution.cells[cell] ^= MARK;
         }
     }
@@ -160,7 +166,9 @@ fn read_game_id(description: &str, board: &mut Board) -> Result<(), String> {
 fn draw(canvas: &mut picture::Canvas) {
     let answer = canvas.answer;
     canvas.shade("#e7f1fb");
-    canvas.sides(picture::BLUE, 2.0, |cell, other| answer.is_marked(cell) != other.is_some_and(|other| answer.is_marked(other)));
+    canvas.sides(picture::BLUE, 2.0, |cell, other| {
+        answer.is_marked(cell) != other.is_some_and(|other| answer.is_marked(other))
+    });
     canvas.dots();
     canvas.clues(picture::INK);
 }

@@ -39,7 +39,7 @@ pub(crate) static STARBATTLE: Genre = Genre {
     patterns: 1,
     check,
     state,
-    lengths: Lengths { medium: 2, hard: 5 },
+    lengths: Lengths { medium: 2, hard: 6 },
     flags: &[STARS],
     complete,
     draft,
@@ -51,7 +51,10 @@ pub(crate) static STARBATTLE: Genre = Genre {
         board: "The line 'stars: N' gives that number. A cell is the letter of its region.",
         answer: "Write * for a star, and . for every other cell.",
         legend: "a letter names a region, * a star",
-        codes: ["4 times the stars of a line, plus 1 for a border on the right and 2 for one below", "1 a star, 0 none"],
+        codes: [
+            "4 times the stars of a line, plus 1 for a border on the right and 2 for one below",
+            "1 a star, 0 none",
+        ],
     },
     link: Some(link::Link {
         names: &["starbattle"],
@@ -171,20 +174,31 @@ fn join(size: Size, patches: &[usize], each: usize, rng: &mut Rng) -> Option<Vec
     for (region, member) in (0..size.rows).flat_map(|region| (0..each).map(move |member| (region, member))) {
         let beside = |patch: usize, wanted| neighbours[patch].iter().filter(|&&other| regions[other] == wanted).count();
         let may_join = |&patch: &usize| regions[patch].is_none() && (member == 0 || beside(patch, Some(region)) > 0);
-        let patch = (0..regions.len()).filter(may_join).min_by_key(|&patch| (beside(patch, None), rng.random::<u32>()))?;
+        let patch =
+            (0..regions.len()).filter(may_join).min_by_key(|&patch| (beside(patch, None), rng.random::<u32>()))?;
         regions[patch] = Some(region);
     }
     Some(regions)
 }
 
-/// A cell with no star goes to the region next to it. That ends any other solution that has a star there.
+/// A cell with no star goes to another region, along with the straight way there and whatever that cuts off. This ends
+/// any other solution that has a star in the cell.
 fn change(draft: &Draft, cell: usize, rng: &mut Rng) -> Option<Draft> {
     const SMALLEST_REGION: usize = 2;
-    let (mut changed, mut numbers) = (draft.clone(), draft.board.region_numbers());
-    if draft.solution.is_marked(cell) || numbers.iter().filter(|&&other| other == numbers[cell]).count() <= SMALLEST_REGION {
-        return None;
+    let (size, step) = (draft.board.size, *crate::grid::SIDES.choose(rng)?);
+    let mut numbers = draft.board.region_numbers();
+    let (own, way) = (numbers[cell], std::iter::successors(Some(cell), |&at| size.step(at, step)));
+    let length = way.clone().position(|at| numbers[at] != own || draft.solution.is_marked(at))?;
+    let taker = way.clone().nth(length).map(|end| numbers[end]).filter(|&taker| taker != own)?;
+    way.take(length).for_each(|at| numbers[at] = taker);
+    for part in size.parts(|at| numbers[at] == own) {
+        if draft.solution.marks(part.iter().copied()) == 0 {
+            part.into_iter().for_each(|at| numbers[at] = taker);
+        } else if part.len() < SMALLEST_REGION {
+            return None;
+        }
     }
-    regions::give_away(draft.board.size, &mut numbers, cell, rng)?;
+    let mut changed = draft.clone();
     changed.board.set_regions(&numbers);
     Some(changed)
 }

@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 const BLANK: u8 = 0;
 /// By code: the lengths of a clue's runs, in rising order.
 const CLUES: [&str; 24] = [
-    ".", "0", "1", "2", "3", "4", "5", "6", "7", "8", "11", "12", "13", "14", "15", "22", "23", "24", "33", "111", "112",
-    "113", "122", "1111",
+    ".", "0", "1", "2", "3", "4", "5", "6", "7", "8", "11", "12", "13", "14", "15", "22", "23", "24", "33", "111",
+    "112", "113", "122", "1111",
 ];
 /// The chance that the wall of a draft keeps out of a cell.
-const LEFT_OPEN: f64 = 0.2;
+const LEFT_OPEN: f64 = 0.27;
 
 const RULES: [&str; 6] = ["unknown_code", "cut_off_wall", "block_of_four", "wrong_clue", "shaded_clue", "ring_cell"];
 const WALL: [Rule; 2] = [Rule::new(1), Rule::new(2)];
@@ -49,7 +49,7 @@ pub(crate) static TAPA: Genre = Genre {
     patterns: 0,
     check,
     state,
-    lengths: Lengths { medium: 4, hard: 8 },
+    lengths: Lengths { medium: 2, hard: 5 },
     flags: &[],
     complete: |_, _| Ok(()),
     draft,
@@ -111,7 +111,8 @@ fn state(board: &Board, statement: &mut Statement) {
     for (cell, code) in board.clues(BLANK) {
         let (clue, on_board) = (Clue::cell(cell), pattern_around(board.size, cell, |_| true));
         let fits = |&pattern: &usize| usize::from(CLUE_OF[pattern]) == code && pattern & !on_board == 0;
-        let patterns: Vec<(usize, Literal)> = (0..CLUE_OF.len()).filter(fits).map(|pattern| (pattern, statement.helper())).collect();
+        let patterns: Vec<(usize, Literal)> =
+            (0..CLUE_OF.len()).filter(fits).map(|pattern| (pattern, statement.helper())).collect();
         statement.holds(SHADED_CLUE.of(clue), !mark(cell));
         statement.exactly(WRONG_CLUE.of(clue), 1, patterns.iter().map(|&(_, helper)| helper));
         for (at, other) in board.size.ring(cell).into_iter().enumerate().filter_map(|(at, place)| Some((at, place?))) {

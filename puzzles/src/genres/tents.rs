@@ -31,7 +31,13 @@ pub(crate) static TENTS: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
     packing: Packing { edges: Edges::None, margin: Margin::Before },
-    values: Values { name: "trees", blank: GRASS, largest: Some(TREE), writing: Writing::Symbols(&[".", "T"]), stay_open: false },
+    values: Values {
+        name: "trees",
+        blank: GRASS,
+        largest: Some(TREE),
+        writing: Writing::Symbols(&[".", "T"]),
+        stay_open: false,
+    },
     choice: Choice::Mark("*"),
     disguise: Disguise::None,
     validate: |_| Ok(()),
@@ -39,7 +45,7 @@ pub(crate) static TENTS: Genre = Genre {
     patterns: 0,
     check,
     state,
-    lengths: Lengths { medium: 3, hard: 6 },
+    lengths: Lengths { medium: 2, hard: 4 },
     flags: &[],
     complete: |_, _| Ok(()),
     draft,
@@ -94,7 +100,9 @@ fn state(board: &Board, statement: &mut Statement) {
     let mut pairings: Vec<(usize, Literal)> = Vec::new();
     for (tree, _) in board.clues(GRASS) {
         let first = pairings.len();
-        pairings.extend(size.sides(tree).filter(|&side| board.values[side] == GRASS).map(|side| (side, statement.helper())));
+        pairings.extend(
+            size.sides(tree).filter(|&side| board.values[side] == GRASS).map(|side| (side, statement.helper())),
+        );
         statement.exactly(TREE_WITHOUT_TENT.of(Clue::cell(tree)), 1, pairings[first..].iter().map(|pairing| pairing.1));
     }
     pairings.sort_unstable();

@@ -12,7 +12,8 @@ mod statement;
 
 use crate::bits::with_words;
 use crate::{
-    Answer, Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Symmetry, Violation,
+    Answer, Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Symmetry,
+    Violation,
 };
 use generate::generator;
 use solver::{direct_rules, grade, solve};

@@ -200,7 +200,6 @@ impl<const W: usize> Explained for Partial<'_, W> {
         Lengths { medium: 3, hard: 6 }
     }
 
-
     fn remaining(&self) -> Constraints {
         let Layout { size, sides, all, .. } = self.layout;
         let mut rules = Constraints::new(size.cells(), self.open.iter());

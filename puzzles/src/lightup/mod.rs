@@ -17,7 +17,9 @@ mod statement;
 mod thin;
 
 use crate::bits::with_words;
-use crate::{Answer, Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation};
+use crate::{
+    Answer, Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation,
+};
 use generate::generator;
 pub(crate) use settings::WALLS;
 pub use settings::Walls;

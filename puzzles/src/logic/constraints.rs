@@ -157,7 +157,14 @@ impl Groups {
     pub fn new(total: usize, count: usize, longest: usize) -> Groups {
         let empty = |group: usize| Rule { bound: Bound::ExactlyOne, start: (group * longest) as u32, length: 0 };
         let (literals, rules) = (vec![0; count * longest], (0..count).map(empty).collect());
-        Groups(Constraints { variables: Vec::with_capacity(total), places: Vec::new(), literals, rules, links: None, areas: Vec::new() })
+        Groups(Constraints {
+            variables: Vec::with_capacity(total),
+            places: Vec::new(),
+            literals,
+            rules,
+            links: None,
+            areas: Vec::new(),
+        })
     }
 
     /// Adds an open variable, which is in these groups.

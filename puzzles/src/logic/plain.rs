@@ -78,7 +78,8 @@ pub(crate) fn grade<P: Explained>(mut position: P, truth: &impl Fn(usize) -> boo
     loop {
         effort += position.settle().unwrap();
         if position.is_solved() {
-            let limits = [(0, Grade::Easy), (position.lengths().medium, Grade::Medium), (position.lengths().hard, Grade::Hard)];
+            let limits =
+                [(0, Grade::Easy), (position.lengths().medium, Grade::Medium), (position.lengths().hard, Grade::Hard)];
             let grade =
                 limits.into_iter().find(|&(limit, _)| longest <= limit).map_or(Grade::Expert, |(_, grade)| grade);
             return Difficulty { grade, effort };
@@ -95,7 +96,9 @@ pub(crate) fn grade<P: Explained>(mut position: P, truth: &impl Fn(usize) -> boo
             continue;
         };
         (effort, longest) = (effort + (shortest * shortest).min(1000), longest.max(shortest));
-        for (_, variable) in found.into_iter().filter(|&(length, _)| length <= shortest.max(position.lengths().medium)) {
+        let longest_used = shortest.max(position.lengths().medium);
+        for (_, variable) in found.into_iter().filter(|&(length, _)| length <= longest_used)
+        {
             position.set(variable, truth(variable));
         }
     }

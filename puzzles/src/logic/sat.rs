@@ -21,7 +21,12 @@ impl Callbacks for Budget {
 }
 
 /// Counts solutions up to `limit`. `check` makes one of a value for each of the constraints' variables, or refuses.
-pub(super) fn count<T>(constraints: &Constraints, limit: usize, budget: u64, check: impl Fn(&[bool]) -> Option<T>) -> Solutions<T> {
+pub(super) fn count<T>(
+    constraints: &Constraints,
+    limit: usize,
+    budget: u64,
+    check: impl Fn(&[bool]) -> Option<T>,
+) -> Solutions<T> {
     let mut solver = Solver::new(SolverOpts::default(), Budget { left: budget });
     // The solver tries its own variables as false first. On a wide-open board, a run of "no" guesses leaves too few
     // places for what must go somewhere, which takes it very long to see. So "yes" goes first, unless that cuts links.

@@ -18,7 +18,9 @@ mod statement;
 mod swaps;
 mod thin;
 
-use crate::{Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation};
+use crate::{
+    Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation,
+};
 pub use rules::box_size;
 pub(crate) use settings::CLUES;
 pub use settings::Clues;

@@ -119,7 +119,6 @@ impl Explained for Singles {
         super::solver::LENGTHS
     }
 
-
     fn remaining(&self) -> Constraints {
         solver::remaining(Shape::of(Size::square(9)), self.open_cells().into_iter())
     }

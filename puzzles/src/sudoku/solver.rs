@@ -109,7 +109,6 @@ impl Explained for Partial {
         LENGTHS
     }
 
-
     fn remaining(&self) -> Constraints {
         remaining(self.used.shape, self.open_cells())
     }

@@ -300,7 +300,8 @@ impl Row {
         let nested = self.field(METADATA).and_then(Value::as_object).into_iter().flatten();
         let (key, _) = self.fields.iter().chain(nested).find(|(key, value)| {
             let key = key.to_ascii_lowercase();
-            let announces = |text: &str| VARIANTS.iter().any(|word| text.contains(word) && *word != puzzle.facts().name);
+            let announces =
+                |text: &str| VARIANTS.iter().any(|word| text.contains(word) && *word != puzzle.facts().name);
             let text = || text_of(value).to_lowercase();
             let is_set = || !value.is_null() && !NO_VARIANT.contains(&text().as_str());
             (announces(&key) && is_set()) || (GENRE.contains(&key.as_str()) && announces(&text()))

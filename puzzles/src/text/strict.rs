@@ -19,18 +19,23 @@ pub(super) fn read(genre: &Genre, value: &Value) -> Result<Reading, Fault> {
     let cells = Cells::of(&value, Symbols::of_boards(genre), None)?;
     match cells.numbers().filter(|_| cells.are_codes) {
         Some(codes) if cells.is_flat => {
-            let cause = || format!("a flat list of {} codes is not a square board: give a list of rows", codes.cells.len());
+            let cause =
+                || format!("a flat list of {} codes is not a square board: give a list of rows", codes.cells.len());
             Ok(Grid { size: folded_size(genre, codes.cells.len()).ok_or_else(cause)?, ..codes }.into())
         }
         Some(codes) => Ok(codes.into()),
-        None => read_text(genre, &cells.tokens.chunks(cells.size.cols).map(|row| row.join(",")).collect::<Vec<_>>().join("\n")),
+        None => read_text(
+            genre,
+            &cells.tokens.chunks(cells.size.cols).map(|row| row.join(",")).collect::<Vec<_>>().join("\n"),
+        ),
     }
 }
 
 fn read_text(genre: &Genre, text: &str) -> Result<Reading, Fault> {
     match (genre.read_text(text), codes_in(text)) {
         (Ok(reading), Some(codes)) if reading.board != codes && genre.check_board(&codes).is_ok() => {
-            let cause = "its numbers may be clues or cell codes: write a blank as . or give the codes as a list in JSON";
+            let cause =
+                "its numbers may be clues or cell codes: write a blank as . or give the codes as a list in JSON";
             Err(cause.to_string().into())
         }
         (Err(_), Some(codes)) => Ok(codes.into()),
@@ -46,6 +51,7 @@ fn codes_in(text: &str) -> Option<Grid> {
     if rows.iter().all(|row| row.len() == 1) {
         return read_codes(&(rows.concat().join("/") + if text.trim().ends_with('/') { "/" } else { "" })).ok();
     }
-    let rows = rows.into_iter().map(|row| row.into_iter().map(whole_number).collect()).collect::<Option<Vec<Vec<u8>>>>();
+    let rows =
+        rows.into_iter().map(|row| row.into_iter().map(whole_number).collect()).collect::<Option<Vec<Vec<u8>>>>();
     rows?.try_into().ok()
 }

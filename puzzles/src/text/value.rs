@@ -196,8 +196,9 @@ fn has_tall_boxes(text: &str, symbols: Symbols, size: Size) -> bool {
 /// Reads an answer to `board`, or its label, in any form that a board takes, or from free text.
 pub fn read_answer(puzzle: &dyn Puzzle, board: &Grid, value: &Value) -> Result<Written, String> {
     let Value::String(text) = value else { return read_whole_answer(puzzle, board, value) };
-    reply::find_answer(puzzle, board, text)
-        .ok_or_else(|| format!("{} holds no {} grid, or several answers at once", excerpt(text.trim()), puzzle.area(board.size)))
+    reply::find_answer(puzzle, board, text).ok_or_else(|| {
+        format!("{} holds no {} grid, or several answers at once", excerpt(text.trim()), puzzle.area(board.size))
+    })
 }
 
 /// Reads a value that is an answer and nothing else.
@@ -210,7 +211,10 @@ pub(super) fn read_whole_answer(puzzle: &dyn Puzzle, board: &Grid, value: &Value
     let value = unquoted_list(value);
     let mut cells = Cells::of(&value, Symbols::of_answers(puzzle), None).map_err(|fault| fault.cause)?;
     if cells.size.rows == 1 {
-        cells.size = answer_sizes(puzzle, board).into_iter().find(|size| size.cells() == cells.tokens.len()).unwrap_or(cells.size);
+        cells.size = answer_sizes(puzzle, board)
+            .into_iter()
+            .find(|size| size.cells() == cells.tokens.len())
+            .unwrap_or(cells.size);
     }
     for token in &mut cells.tokens {
         match *token {

@@ -1,7 +1,6 @@
 //! Answers take every form that a board takes, and may stand in free text.
 
 use crate::*;
-use gridsmith_puzzles::PUZZLES;
 use gridsmith_puzzles::text::{Written, read_answer, write_codes, write_grid};
 use serde_json::json;
 

@@ -1,5 +1,5 @@
 use crate::*;
-use gridsmith_puzzles::{PUZZLES, View};
+use gridsmith_puzzles::View;
 use proptest::prelude::*;
 use std::collections::HashSet;
 
@@ -16,7 +16,7 @@ proptest! {
         // A Sudoku with oblong boxes is no Sudoku once it is transposed.
         let oblong = puzzle.facts().notation.blocks(board.size.rows).is_some_and(|block| block.rows != block.cols);
         for &view in &View::ALL[..if oblong { 4 } else { 8 }] {
-            prop_assert_eq!(puzzle.fingerprint(&board.viewed(view)), puzzle.fingerprint(&board));
+            prop_assert_eq!(puzzle.fingerprint(&puzzle.viewed(&board, view)), puzzle.fingerprint(&board));
         }
     }
 }
@@ -24,25 +24,32 @@ proptest! {
 #[test]
 fn boards_one_cell_apart_have_different_fingerprints() {
     for &puzzle in PUZZLES {
-        let (board, solution) = unique(puzzle, Size::square(9), 0);
+        let (board, solution) = unique(puzzle, size_for(puzzle, 9, 9), 0);
         let mut prints = HashSet::from([puzzle.fingerprint(&board)]);
         for cell in 0..board.cells.len() {
             let mut changed = board.clone();
             changed.cells[cell] = if board.cells[cell] == 0 { solution.cells[cell].max(1) } else { 0 };
-            assert!(prints.insert(puzzle.fingerprint(&changed)), "{} at {cell}", puzzle.facts().name);
+            if puzzle.check_board(&changed).is_ok() {
+                assert!(prints.insert(puzzle.fingerprint(&changed)), "{} at {cell}", puzzle.facts().name);
+            }
         }
     }
 }
 
 #[test]
-fn fingerprints_are_uniform() {
+fn fingerprints_are_uniform_and_differ() {
     for &puzzle in PUZZLES {
         let mut ones = [0; 64];
-        for seed in 0..2000 {
-            let print = puzzle.fingerprint(&unique(puzzle, Size::square(puzzle.facts().default_side), seed).0);
+        let mut style = Style::default();
+        style.boards = gridsmith_puzzles::BoardKind::Solvable;
+        let generate = puzzle.generator(&style, default_size(puzzle));
+        let boards = (0..).filter_map(|seed| generate(None, &mut rng(seed))).map(|made| made.board);
+        let prints: HashSet<u64> = boards.take(1000).map(|board| puzzle.fingerprint(&board)).collect();
+        assert_eq!(prints.len(), 1000, "{}", puzzle.facts().name);
+        for print in prints {
             ones.iter_mut().enumerate().for_each(|(bit, ones)| *ones += print >> bit & 1);
         }
-        assert!(ones.iter().all(|ones| (900..1100).contains(ones)), "{ones:?}");
+        assert!(ones.iter().all(|ones| (430..570).contains(ones)), "{ones:?}");
     }
 }
 

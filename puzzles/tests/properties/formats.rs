@@ -1,5 +1,4 @@
 use crate::*;
-use gridsmith_puzzles::PUZZLES;
 use gridsmith_puzzles::text::{write_codes, write_grid, write_url};
 use proptest::prelude::*;
 use rand::Rng as _;
@@ -41,12 +40,15 @@ fn files(puzzle: &dyn Puzzle, board: &Grid, solution: &Grid) -> Vec<String> {
     let mut files = vec![
         format!("{}\n", serde_json::json!({"id": "a", "board": board})),
         write_grid(puzzle, board, None).join("\n") + "\n",
-        format!("Grid 01\n{}\n", write_grid(puzzle, board, None).join("\n")),
-        format!("{rows} {cols}\n{}", tokens(" ")),
-        tokens(","),
         format!("quizzes,solutions\n{},{}\n", write_codes(board), write_codes(solution)),
-        game_id(puzzle, board),
     ];
+    if puzzle.facts().notation.strict().is_some() {
+        let lines = write_grid(puzzle, board, None);
+        files.extend([lines.join("/") + "\n", format!("{}\n", serde_json::json!({"board": lines}))]);
+    } else {
+        let titled = format!("Grid 01\n{}\n", write_grid(puzzle, board, None).join("\n"));
+        files.extend([titled, format!("{rows} {cols}\n{}", tokens(" ")), tokens(","), game_id(puzzle, board)]);
+    }
     files.extend(write_url(puzzle, board).map(|url| url + "\n"));
     if puzzle.facts().name == "lightup" {
         let wall = |cell: usize| format!("{} {} {}\n", cell % cols + 1, cell / cols + 1, board.cells[cell]);
@@ -108,7 +110,8 @@ proptest! {
                 let piece = [pieces[rng.random_range(0..pieces.len())].as_bytes(), &[rng.random()], b""][rng.random_range(0..3)].to_vec();
                 bytes.splice(start..end, piece);
             }
-            for (&puzzle, &format) in PUZZLES.iter().flat_map(|puzzle| <Format as clap::ValueEnum>::value_variants().iter().map(move |format| (puzzle, format))) {
+            let readers = [puzzle, PUZZLES[rng.random_range(0..PUZZLES.len())]];
+            for (&puzzle, &format) in readers.iter().flat_map(|puzzle| <Format as clap::ValueEnum>::value_variants().iter().map(move |format| (puzzle, format))) {
                 // A fault is placed on a line that the file has, and a board survives being written and read again.
                 let lines = bytes.split(|byte| b"\r\n".contains(byte)).count();
                 for record in Reader::new(puzzle, &bytes[..], format) {

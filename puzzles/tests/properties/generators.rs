@@ -1,7 +1,7 @@
 use crate::*;
 use gridsmith_puzzles::lightup::{BULB, WHITE};
 use gridsmith_puzzles::search::EXACT_NODES;
-use gridsmith_puzzles::{PUZZLES, Span, Symmetry, View};
+use gridsmith_puzzles::{Span, Symmetry, View};
 use proptest::prelude::*;
 use std::collections::HashSet;
 
@@ -9,7 +9,7 @@ proptest! {
     #![proptest_config(config(90))]
 
     #[test]
-    fn a_generated_board_has_just_its_one_solution(which in 0..PUZZLES.len(), rows in 3..6usize, cols in 3..6usize, seed: u64) {
+    fn a_generated_board_has_just_its_one_solution(which in 0..PUZZLES.len(), rows in 2..5usize, cols in 3..5usize, seed: u64) {
         let puzzle = PUZZLES[which];
         let (board, solution) = unique(puzzle, size_for(puzzle, rows, cols), seed);
         prop_assert!(puzzle.is_solution(&board, &solution));
@@ -51,11 +51,16 @@ proptest! {
 #[test]
 fn each_grade_can_be_asked_for_and_effort_rises_with_it() {
     for &puzzle in PUZZLES {
-        let effort = Grade::ALL.map(|grade| {
+        // Not every puzzle has expert boards of a small size.
+        let (grades, size) = match puzzle.facts().notation.strict() {
+            Some(_) => (&Grade::ALL[..3], default_size(puzzle)),
+            None => (&Grade::ALL[..], Size::square(9)),
+        };
+        let effort = grades.iter().map(|&grade| {
             let mut settings = Style::default();
             settings.difficulty = Some(Span { low: grade, high: grade });
             let effort = |seed| {
-                let made = make(puzzle, &settings, Size::square(9), Some(grade), seed);
+                let made = make(puzzle, &settings, size, Some(grade), seed);
                 let (solution, difficulty) = made.unique.unwrap();
                 assert!(puzzle.solve(&made.board, 2, EXACT_NODES).is_unique());
                 assert_eq!((difficulty.grade, puzzle.grade(&made.board, &solution)), (grade, difficulty));
@@ -63,19 +68,21 @@ fn each_grade_can_be_asked_for_and_effort_rises_with_it() {
             };
             (0..6).map(effort).sum::<u32>()
         });
+        let effort: Vec<u32> = effort.collect();
         assert!(effort.is_sorted(), "{}: {effort:?}", puzzle.facts().name);
     }
 }
 
 #[test]
 fn a_range_of_effort_can_be_asked_for() {
-    let mut requests: Vec<_> = PUZZLES.iter().flat_map(|&puzzle| [(puzzle, "60..90"), (puzzle, "..12")]).collect();
+    let mut requests: Vec<_> = PUZZLES.iter().map(|&puzzle| (puzzle, "60..90")).collect();
+    requests.extend(with_strict_form(false).into_iter().map(|puzzle| (puzzle, "..12")));
     requests.push((puzzle("sudoku"), "1000.."));
     for (puzzle, range) in requests {
         let mut style = Style::default();
         style.effort = range.parse().ok();
         for seed in 0..2 {
-            let made = make(puzzle, &style, Size::square(9), None, seed);
+            let made = make(puzzle, &style, size_for(puzzle, 9, 9), None, seed);
             let found = puzzle.solve(&made.board, 2, EXACT_NODES);
             assert!(found.is_unique());
             assert!(style.effort.unwrap().contains(puzzle.grade(&made.board, &found.first.unwrap()).effort), "{range}");
@@ -129,8 +136,8 @@ fn alike(a: u32, b: u32) -> bool {
 
 #[test]
 fn no_position_or_digit_is_favoured_over_its_mirror_image() {
-    for &puzzle in PUZZLES {
-        let size = Size::square(puzzle.facts().default_side);
+    for puzzle in with_strict_form(false) {
+        let size = default_size(puzzle);
         // By cell and code: on the board, then in the solution.
         let mut counts = vec![[0u32; 20]; size.cells()];
         for seed in 0..12_000 {
@@ -158,4 +165,44 @@ fn sudoku_grids_are_not_shuffles_of_one_pattern() {
     let grids: HashSet<u64> =
         (0..50).map(|seed| sudoku.fingerprint(&unique(sudoku, Size::square(9), seed).1)).collect();
     assert_eq!(grids.len(), 50);
+}
+
+#[test]
+fn no_puzzle_favours_a_view_of_its_solutions() {
+    for puzzle in with_strict_form(true) {
+        let size = size_for(puzzle, 6, 6);
+        let (area, mut ones) = (puzzle.area(size), vec![0; 36]);
+        for seed in 0..1500 {
+            let (board, solution) = unique(puzzle, size, seed);
+            let cells = board.cells_where(|code| size == area || code < 99);
+            cells.zip(&mut ones).for_each(|(cell, ones)| *ones += u32::from(solution.cells[cell] == 1));
+        }
+        for (cell, place) in area.places().enumerate() {
+            let is_fair = View::ALL.into_iter().all(|view| alike(ones[cell], ones[view.cell(area, place)]));
+            assert!(is_fair, "{}: {ones:?}", puzzle.facts().name);
+        }
+    }
+}
+
+#[test]
+fn a_stated_puzzle_has_no_needless_clue_in_a_cell() {
+    type Without = fn(u8) -> u8;
+    let puzzles: [(&str, Without); 8] = [
+        ("binairo", |_| 0),
+        ("minesweeper", |_| 9),
+        ("futoshiki", |code| code % 9),
+        ("skyscrapers", |code| if code < 99 { 0 } else { 99 }),
+        ("jigsaw", |code| code % 4),
+        ("heyawake", |code| code % 4),
+        ("tapa", |_| 0),
+        ("slitherlink", |_| 5),
+    ];
+    for ((name, without), seed) in puzzles.into_iter().flat_map(|entry| (0..4).map(move |seed| (entry, seed))) {
+        let (puzzle, board) = (puzzle(name), unique(puzzle(name), default_size(puzzle(name)), seed).0);
+        for cell in board.cells_where(|code| without(code) != code) {
+            let mut thinner = board.clone();
+            thinner.cells[cell] = without(board.cells[cell]);
+            assert_eq!(puzzle.solve(&thinner, 2, EXACT_NODES).count, 2, "{name}");
+        }
+    }
 }

@@ -9,9 +9,11 @@ mod reading;
 mod refusals;
 mod replies;
 mod solvers;
+mod statements;
+mod strict_forms;
 
 use gridsmith_puzzles::text::{Format, Reader, Record};
-use gridsmith_puzzles::{Generated, Grade, Grid, Puzzle, Rng, Size, Stream, Style, by_name, seeded};
+use gridsmith_puzzles::{Generated, Grade, Grid, PUZZLES, Puzzle, Rng, Size, Sizes, Stream, Style, by_name, seeded};
 use proptest::test_runner::{Config, RngSeed};
 
 fn config(cases: u32) -> Config {
@@ -26,10 +28,39 @@ fn rng(seed: u64) -> Rng {
     seeded(seed, Stream::Sample, 0)
 }
 
-/// The size itself if the puzzle has it, or else a square one that it has.
+/// The size of boards with this playing area if the puzzle has them, or else with a square one near it. Puzzles that
+/// allow only small boards are slow on the largest of those.
 fn size_for(puzzle: &dyn Puzzle, rows: usize, cols: usize) -> Size {
-    let squares = (rows.max(cols)..).map(Size::square);
-    [Size { rows, cols }].into_iter().chain(squares).find(|&size| puzzle.check_size(size).is_ok()).unwrap()
+    let most = if puzzle.facts().max_side <= 12 { 6 } else { usize::MAX };
+    let (rows, cols) = (rows.min(most), cols.min(most));
+    let sizes = |area: Size| {
+        let mut style = Style::default();
+        style.size = Some(Sizes::One(area));
+        style.resolved(puzzle).and_then(|style| style.sizes(puzzle)).ok()
+    };
+    [Size { rows, cols }].into_iter().chain((rows.max(cols)..).map(Size::square)).find_map(sizes).unwrap()[0]
+}
+
+fn default_size(puzzle: &dyn Puzzle) -> Size {
+    Style::default().sizes(puzzle).unwrap()[0]
+}
+
+/// The puzzles whose text has one strict form, or the others, whose text has a token for each cell.
+fn with_strict_form(is_strict: bool) -> Vec<&'static dyn Puzzle> {
+    PUZZLES.iter().copied().filter(|puzzle| puzzle.facts().notation.strict().is_some() == is_strict).collect()
+}
+
+/// The same answer with one open cell changed.
+fn spoilt(puzzle: &dyn Puzzle, board: &Grid, solution: &Grid) -> Grid {
+    let mut open = board.cells_where(|code| puzzle.is_open(code));
+    let cell = open.find(|&cell| puzzle.facts().mark.is_none_or(|(mark, _)| solution.cells[cell] == mark));
+    let mut choices = solution.clone();
+    match cell {
+        Some(cell) if puzzle.facts().mark.is_none() => choices.cells[cell] = 1 + u8::from(solution.cells[cell] == 1),
+        Some(cell) => choices.cells[cell] = 0,
+        None => choices.cells.fill(puzzle.facts().mark.unwrap().0),
+    }
+    puzzle.complete_answer(board, &choices)
 }
 
 fn make(puzzle: &dyn Puzzle, settings: &Style, size: Size, grade: Option<Grade>, seed: u64) -> Generated {

@@ -1,15 +1,9 @@
+use crate::*;
 use gridsmith_puzzles::text::{earns_reward, write_answer, write_prompt};
-use gridsmith_puzzles::{Grid, PUZZLES, Puzzle, Size, Stream, Style, by_name, seeded};
 
 fn solved_boards(puzzle: &'static dyn Puzzle) -> impl Iterator<Item = (Grid, Grid)> {
-    let sizes = [(4, 4), (6, 6), (9, 9), (12, 12), (3, 8), (7, 2)].map(|(rows, cols)| Size { rows, cols });
-    sizes.into_iter().filter(move |&size| puzzle.check_size(size).is_ok()).flat_map(move |size| {
-        let mut style = Style::default();
-        style.size = Some(gridsmith_puzzles::Sizes::One(size));
-        let generate = puzzle.generator(&style.resolved(puzzle).unwrap(), size);
-        let made = (0..12).filter_map(move |index| generate(None, &mut seeded(0, Stream::Sample, index)));
-        made.map(|made| (made.board, made.unique.unwrap().0))
-    })
+    let sizes = [(4, 4), (6, 6), (9, 9), (12, 12), (3, 8), (7, 2)].map(|(rows, cols)| size_for(puzzle, rows, cols));
+    sizes.into_iter().flat_map(move |size| (0..4).map(move |seed| unique(puzzle, size, seed)))
 }
 
 #[test]
@@ -19,13 +13,7 @@ fn the_answer_earns_the_reward_and_nothing_cheap_does() {
             let earns = |reply: String| earns_reward(puzzle, &board, reply);
             let (prompt, right) = (write_prompt(puzzle, &board), write_answer(puzzle, &board, &solution));
             let shown = prompt.split("\n\n").nth(3).unwrap();
-            let mut changed = solution.clone();
-            let open = board.cells_where(|code| puzzle.is_open(code)).next().unwrap();
-            changed.cells[open] = match puzzle.facts().name {
-                "lightup" => 15 - solution.cells[open],
-                "hitori" => 1 - solution.cells[open],
-                _ => solution.cells[open] % board.size.rows as u8 + 1,
-            };
+            let changed = spoilt(puzzle, &board, &solution);
             let wrong = write_answer(puzzle, &board, &changed);
             for reply in [
                 right.clone(),

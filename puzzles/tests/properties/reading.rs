@@ -1,13 +1,14 @@
 //! Files as people really have them: each kind of thing that must not be misread.
 
 use crate::*;
-use gridsmith_puzzles::PUZZLES;
 use gridsmith_puzzles::text::{ReadOptions, write_codes, write_grid, write_url};
 use serde_json::{Value, json};
 
 /// Two boards of each puzzle, of a size that all of them have.
 fn pairs(side: usize) -> impl Iterator<Item = (&'static dyn Puzzle, [Grid; 2])> {
-    PUZZLES.iter().map(move |&puzzle| (puzzle, [1, 2].map(|seed| unique(puzzle, Size::square(side), seed).0)))
+    with_strict_form(false)
+        .into_iter()
+        .map(move |puzzle| (puzzle, [1, 2].map(|seed| unique(puzzle, Size::square(side), seed).0)))
 }
 
 fn rows(board: &Grid, separator: &str, cell: impl Fn(u8) -> String) -> Vec<String> {

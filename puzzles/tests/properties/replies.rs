@@ -1,7 +1,6 @@
 //! Replies as language models write them. Each form is tried with a right and with a wrong answer.
 
 use crate::*;
-use gridsmith_puzzles::PUZZLES;
 use gridsmith_puzzles::text::{reward, write_answer, write_prompt};
 use serde_json::{Value, json};
 
@@ -61,9 +60,9 @@ fn cases() -> impl Iterator<Item = (&'static dyn Puzzle, Grid, Rows, Rows)> {
         [(6, 6), (6, 8), (12, 12)].into_iter().map(move |(rows, cols)| {
             let (board, solution) = unique(puzzle, size_for(puzzle, rows, cols), 3);
             let text = write_answer(puzzle, &board, &solution);
-            let right: Rows = text.lines().map(|line| line.split(' ').map(String::from).collect()).collect();
-            let mut wrong = right.clone();
-            wrong.iter_mut().take(2).for_each(|row| row.rotate_left(1));
+            let rows =
+                |text: &str| text.lines().map(|line| line.split_whitespace().map(String::from).collect()).collect();
+            let (right, wrong) = (rows(&text), rows(&write_answer(puzzle, &board, &spoilt(puzzle, &board, &solution))));
             (puzzle, board, right, wrong)
         })
     })

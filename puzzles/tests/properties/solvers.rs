@@ -1,36 +1,7 @@
 use crate::*;
+use gridsmith_puzzles::Status;
 use gridsmith_puzzles::search::{EXACT_NODES, Solver, Tuning};
-use gridsmith_puzzles::{PUZZLES, Status};
 use proptest::prelude::*;
-use rand::Rng as _;
-
-/// A unique board with a few cells changed, which may have any number of solutions.
-fn damaged(puzzle: &dyn Puzzle, size: Size, seed: u64) -> Grid {
-    let (mut board, rng) = (unique(puzzle, size, seed).0, &mut rng(seed));
-    for _ in 0..rng.random_range(0..4) {
-        let [from, to] = [(); 2].map(|()| rng.random_range(0..size.cells()));
-        board.cells[to] = board.cells[from];
-    }
-    board
-}
-
-#[test]
-fn the_exact_solver_counts_as_the_reference_solver_does() {
-    for &puzzle in PUZZLES {
-        let mut counts_seen = [0; 4];
-        for seed in 0..600 {
-            let [rows, cols] = [3 + seed % 3, 3 + seed / 3 % 3].map(|side| side as usize);
-            let size = if seed % 20 == 0 && puzzle.facts().default_side == 9 { (9, 9) } else { (rows, cols) };
-            let board = damaged(puzzle, size_for(puzzle, size.0, size.1), seed);
-            let found = puzzle.solve(&board, 3, EXACT_NODES);
-            assert!(found.proved);
-            assert_eq!(found.count, puzzle.reference_count(&board, 3), "{board:?}");
-            assert_eq!(found.first.map(|first| puzzle.is_solution(&board, &first)), (found.count > 0).then_some(true));
-            counts_seen[found.count] += 1;
-        }
-        assert!(counts_seen.iter().all(|&seen| seen > 5), "{counts_seen:?}");
-    }
-}
 
 proptest! {
     #![proptest_config(config(60))]
@@ -44,7 +15,8 @@ proptest! {
             for code in (0..12).chain([255]).filter(|&code| code != solution.cells[cell]) {
                 let mut answer = solution.clone();
                 answer.cells[cell] = code;
-                prop_assert!(!puzzle.is_solution(&board, &answer));
+                let is_in_margin = puzzle.as_label(&board, answer.clone()) == solution;
+                prop_assert_eq!(puzzle.is_solution(&board, &answer), is_in_margin);
             }
         }
     }
@@ -108,8 +80,8 @@ fn an_exact_search_that_runs_out_proves_nothing() {
 #[test]
 fn every_baseline_is_seeded_keeps_its_budget_and_can_solve() {
     for &puzzle in PUZZLES {
-        let boards: Vec<Grid> = (0..20).map(|seed| unique(puzzle, Size::square(4), seed).0).collect();
-        let large = unique(puzzle, Size::square(9), 0).0;
+        let boards: Vec<Grid> = (0..20).map(|seed| unique(puzzle, size_for(puzzle, 4, 4), seed).0).collect();
+        let large = unique(puzzle, size_for(puzzle, 9, 9), 0).0;
         for name in Solver::names(puzzle) {
             let solver = |budget| Solver::new(puzzle, name, &Tuning::default(), Some(budget)).unwrap().seeded(3);
             for budget in [1, 7, 250] {
@@ -124,8 +96,8 @@ fn every_baseline_is_seeded_keeps_its_budget_and_can_solve() {
 
 #[test]
 fn a_baseline_is_called_deterministic_just_if_it_draws_no_random_number() {
-    for &puzzle in gridsmith_puzzles::PUZZLES {
-        let (board, _) = unique(puzzle, Size::square(9), 0);
+    for &puzzle in PUZZLES {
+        let (board, _) = unique(puzzle, size_for(puzzle, 9, 9), 0);
         for method in puzzle.facts().methods {
             let mut used = rng(0);
             (method.run)(&board, &Default::default(), 2000, &mut used);
@@ -136,15 +108,15 @@ fn a_baseline_is_called_deterministic_just_if_it_draws_no_random_number() {
 
 #[test]
 fn the_direct_rules_solve_just_the_easy_boards() {
-    for &puzzle in gridsmith_puzzles::PUZZLES {
+    for &puzzle in PUZZLES {
         let rules = gridsmith_puzzles::search::Solver::new(puzzle, "rules", &Default::default(), None).unwrap();
         let mut solved = 0;
-        for seed in 0..200 {
-            let (board, solution) = unique(puzzle, Size::square(9), seed);
+        for seed in 0..400 {
+            let (board, solution) = unique(puzzle, size_for(puzzle, 5 + seed as usize % 4, 7), seed);
             let is_solved = puzzle.is_solution(&board, &rules.solve(&board).grid.unwrap());
             assert_eq!(is_solved, puzzle.grade(&board, &solution).grade == Grade::Easy);
             solved += usize::from(is_solved);
         }
-        assert!((1..200).contains(&solved));
+        assert!((1..400).contains(&solved), "{}", puzzle.facts().name);
     }
 }

@@ -25,7 +25,9 @@ pub(super) fn next(expected: &Expected, lines: &mut Lines) -> Option<Row> {
     } else if json::starts(text) {
         return Some(json::read_line(&first));
     } else if text.starts_with(game_id::SAVE_FILE) {
-        return Some(gather(&first, lines, |next| game_id::is_save_line(next) && !next.starts_with(game_id::SAVE_FILE)));
+        return Some(gather(&first, lines, |next| {
+            game_id::is_save_line(next) && !next.starts_with(game_id::SAVE_FILE)
+        }));
     } else if text.starts_with(url::PZPR_FILE) {
         return Some(gather(&first, lines, |next| !next.starts_with(url::PZPR_FILE)));
     } else if is_whole_board(text) || !matches!(expected.options.format, Format::Auto | Format::Grid) {

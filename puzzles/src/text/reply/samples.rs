@@ -30,7 +30,9 @@ pub fn samples<'a>(puzzle: &dyn Puzzle, board: &Grid, value: &'a Value) -> Vec<C
             vec![Cow::Owned(blocks.iter().filter_map(text_of_block).collect::<String>().into())]
         }
         Value::Array(items) if items.is_empty() => inside(None),
-        Value::Array(items) if items.iter().any(|item| is_sample(puzzle.area(board.size), item)) && !is_grid(puzzle, board, value) => {
+        Value::Array(items)
+            if items.iter().any(|item| is_sample(puzzle.area(board.size), item)) && !is_grid(puzzle, board, value) =>
+        {
             items.iter().flat_map(|item| inside(Some(item))).collect()
         }
         _ => vec![Cow::Borrowed(value)],

@@ -1,0 +1,66 @@
+//! Every puzzle goes through every command.
+
+use crate::*;
+use gridsmith_puzzles::PUZZLES;
+
+fn names() -> impl Iterator<Item = &'static str> {
+    PUZZLES.iter().map(|puzzle| puzzle.facts().name)
+}
+
+#[test]
+fn they_are_all_listed_with_their_rules() {
+    let listed = json_lines(&Scratch::new().ok("puzzles --json"));
+    assert!(listed.iter().map(|entry| entry["name"].as_str().unwrap()).eq(names()));
+    assert!(listed.iter().all(|entry| entry["rules"].as_str().unwrap().len() > 50));
+}
+
+#[test]
+fn each_is_generated_exported_imported_solved_and_scored() {
+    for name in names() {
+        let scratch = Scratch::new();
+        let request = format!("generate {name} --count 24 --size 6 --split 50/25/25");
+        scratch.ok(&format!("{request} --out data"));
+        (1..=2).for_each(|part| _ = scratch.ok(&format!("{request} --part {part}/2 --out part{part}")));
+        scratch.ok("merge part1 part2 --out merged");
+        assert_eq!(scratch.files("merged"), scratch.files("data"), "{name}");
+        scratch.ok("verify data");
+        assert!(scratch.ok("inspect data").contains("6x6"), "{name}");
+
+        scratch.ok("export data --format trm --augment 1 --out trm");
+        let has_links = !gridsmith_puzzles::by_name(name).unwrap().facts().notation.genres().is_empty();
+        for format in ["jsonl", "csv", "prompts", "parquet"].into_iter().chain(has_links.then_some("url")) {
+            scratch.ok(&format!("export data --format {format} --out {format}"));
+            let said = scratch.ok(&format!("import {name} {format} --out from-{format}"));
+            assert!(said.contains("24 boards"), "{name} from {format}: {said}");
+        }
+        scratch.write("solved.jsonl", scratch.ok(&format!("solve {name} jsonl --json --svg solved.svg")));
+        let score = scratch.json(&format!("score {name} data --answers solved.jsonl"));
+        assert_eq!(score["solved"]["network"], 1.0, "{name}");
+        assert_eq!(score["matches_label"], 1.0, "{name}");
+        assert!(score["by_size"].to_string().contains("6x6"), "{name}");
+    }
+}
+
+#[test]
+fn a_flag_of_one_puzzle_stays_out_of_the_others() {
+    let scratch = Scratch::new();
+    scratch.refuses("generate tents --stars 2 --count 1 --out data", &["--stars", "Tents"]);
+    scratch.refuses("generate starbattle --stars 3 --count 1 --out data", &["--size of 12"]);
+    scratch.ok("generate hitori --count 1 --out data");
+    assert!(!scratch.read("data/manifest.json").contains("stars"));
+}
+
+#[cfg(feature = "networks")]
+#[test]
+fn each_trains_and_is_examined() {
+    let networks = ["fnn --width 16", "resnet --depth 1", "transformer --depth 1", "cnn --width 8 --encoding paper"];
+    for (name, network) in names().zip(networks.into_iter().cycle()) {
+        let scratch = Scratch::new();
+        scratch.ok(&format!("generate {name} --count 30 --size 6 --difficulty easy --split 60/20/20 --out data"));
+        for (run, flags) in [("grid", format!("{network} --augment")), ("graph", "looped --live".into())] {
+            scratch.ok(&format!("train data --model {flags} --steps 2 --batch-size 4 --out {run}"));
+            let exam = scratch.json(&format!("eval {run} --fresh 3 --sample 0 --loops 4"));
+            assert_eq!(exam["sets"]["fresh"]["boards"], 3, "{name}");
+        }
+    }
+}

@@ -1,0 +1,68 @@
+"""Every puzzle has all of the package."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from conftest import ROOT
+
+import gridsmith as gs
+import gridsmith.torch as gt
+
+
+@pytest.mark.parametrize("puzzle", gs.PUZZLES)
+def test_a_board_goes_through_every_call(puzzle):
+    boards, labels, *_ = next(gs.stream(puzzle, 4, size=6, augment=True))
+    assert gs.check(puzzle, boards, labels).solved.all()
+    assert gs.check(puzzle, *gs.augment(puzzle, boards, labels, seed=1)).solved.all()
+    assert (gs.solve(puzzle, boards).solutions == labels).all()
+    assert gs.score(puzzle, boards, labels)["solved"]["network"] == 1
+    board, label = boards[0], labels[0]
+    assert gs.reward(puzzle, board, gs.prompt(puzzle, board) + "\n" + gs.answer_text(puzzle, board, label)) == 1
+    assert (gs.decode_beliefs(puzzle, board, gs.graph(puzzle, board, label).targets - 0.5) == label).all()
+    assert gs.draw(puzzle, board) != gs.draw(puzzle, board, label)
+    assert gs.channels(puzzle, boards).any(axis=3).all()
+
+
+def test_the_parts_of_a_board_are_named():
+    def parts(puzzle, text):
+        return {name: part[0].tolist() for name, part in gs.parts(puzzle, gs.read(puzzle, text)).items()}
+
+    assert parts("heyawake", "a0 a/b c1") == {
+        "numbers": [[0, -1], [-1, 1]],
+        "regions": [[0, 0], [1, 2]],
+        "borders_right": [[0, 0], [1, 0]],
+        "borders_below": [[1, 1], [0, 0]],
+    }
+    assert parts("futoshiki", ". < 2/v -/. .") == {
+        "digits": [[-1, 2], [-1, -1]],
+        "signs_right": [[1, 0], [0, 0]],
+        "signs_below": [[2, 0], [0, 0]],
+    }
+    assert parts("nonogram", "- - 1 - 1/1 1 . . .") == {"left": [[1, 1]], "top": [[1], [-1], [1]]}
+
+
+def test_an_answer_needs_no_margin():
+    boards, labels, *_ = gs.generate("skyscrapers", 5)
+    area = labels[:, 1:-1, 1:-1]
+    for answers, coding in (area, "codes"), (area.reshape(5, -1), "codes"), (area - 1, "zero-based"):
+        assert gs.check("skyscrapers", boards, answers, coding).solved.all()
+    assert not gs.check("skyscrapers", boards, area[:, ::-1]).solved.any()
+
+
+@pytest.mark.parametrize("puzzle", ["tents", "futoshiki", "heyawake"])
+@pytest.mark.parametrize("model", ["looped", "cnn", "resnet", "transformer"])
+def test_a_rebuilt_model_of_a_stated_puzzle_gives_our_outputs(gridsmith, puzzle, model):
+    gridsmith(f"generate {puzzle} --size 5 --count 40 --out data")
+    gridsmith(f"train data --model {model} --steps 10 --out run")
+    board, twin = gs.Dataset(Path("data"))[0][0], gt.load("run")
+    command = [ROOT / "target/release/examples/raw_numbers", "outputs", "run"]
+    (found,) = json.loads(subprocess.check_output(command, input=json.dumps([board.tolist()]), text=True))
+    if model == "looped":
+        expected = twin(*gt.graphs(puzzle, [board]), 12)[-1]
+    else:
+        expected = twin(torch.tensor(gs.channels(puzzle, np.array([board])))).flatten()
+    torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-4)
