@@ -15,11 +15,16 @@ const CORNER_TO_CORNER: u8 = 14;
 const ON_THE_EDGE: u8 = 13;
 
 impl Statement {
-    /// The graph of the first so many rules. A member is twice its variable, plus 1 where the group has it denied.
-    pub(crate) fn signed_graph(&self, rules: usize) -> Graph {
+    /// Drops the counts of all rules but the first so many.
+    pub(crate) fn keep_rules(&mut self, rules: usize) {
+        self.counts.retain(|count| usize::from(count.rule.number) < rules);
+    }
+
+    /// A member is twice its variable, plus 1 where the group has it denied.
+    pub(crate) fn signed_graph(&self) -> Graph {
         let kind = |variable: usize| if variable <= self.answers { Graph::OPEN } else { HELPER };
         let mut graph = Graph { variables: (1..self.variables).map(kind).collect(), ..Graph::default() };
-        for count in self.counts.iter().filter(|count| usize::from(count.rule.number) < rules) {
+        for count in &self.counts {
             let number = if count.rule.clue.is_some() { count.least.min(KINDS_A_RULE as i32 - 1) as u8 } else { 0 };
             add_group(&mut graph, count.rule.number * KINDS_A_RULE as u8 + number, self.literals_of(count));
         }

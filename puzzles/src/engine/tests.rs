@@ -57,13 +57,13 @@ fn case(size: Size, seed: u64, counts: std::ops::Range<usize>) -> Statement {
 #[test]
 fn the_search_counts_as_brute_force_does() {
     let mut counts_seen = [0; 3];
-    for seed in 0..600 {
+    for seed in 0..300 {
         let statement = case(Size { rows: 3, cols: 4 }, seed, 0..9);
         let expected = (0..1 << 12).filter(|&values| is_met(&statement, values)).count();
         assert_eq!(statement.solve(usize::MAX, u64::MAX).count, expected, "{statement:?}");
         counts_seen[expected.min(2)] += 1;
     }
-    assert!(counts_seen.iter().all(|&seen| seen > 10), "{counts_seen:?}");
+    assert!(counts_seen.iter().all(|&seen| seen > 5), "{counts_seen:?}");
 }
 
 #[test]

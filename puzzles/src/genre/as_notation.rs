@@ -25,14 +25,15 @@ impl Notation for Genre {
     }
 
     fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
-        let frame = self.answer_frames(board).into_iter().find(|frame| frame.whole.cells() == tokens.len());
-        let frame = frame.ok_or_else(|| (0, format!("the answer has {} cells", tokens.len())))?;
-        let code = |(at, value): (usize, u8)| {
-            let refusal = || (at, format!("{} is not a cell of an answer. {}", excerpt(tokens[at]), self.words.answer));
-            self.answer_code(value, tokens[at]).ok_or_else(refusal)
+        let symbols =
+            self.without_margin(board, tokens).ok_or_else(|| (0, format!("it has {} cells", tokens.len())))?;
+        let code = |(at, (symbol, value)): (usize, (&str, u8))| {
+            let refusal = || (at, format!("{} is not a cell of an answer. {}", excerpt(symbol), self.words.answer));
+            self.answer_code(value, symbol).ok_or_else(refusal)
         };
-        let cells = frame.cells().zip(self.unpack(board).values).map(code).collect::<Result<_, _>>()?;
-        Ok(self.as_label(board, Grid { size: frame.area, cells }))
+        let cells =
+            symbols.into_iter().zip(self.unpack(board).values).enumerate().map(code).collect::<Result<_, _>>()?;
+        Ok(self.as_label(board, Grid { size: self.area(board.size), cells }))
     }
 
     fn read_url(&self, _: &str, _: usize) -> Result<Vec<u8>, String> {
@@ -125,6 +126,12 @@ impl Genre {
         let frame = self.frame(board.size);
         let bare = Frame { whole: frame.area, before: Size::square(0), ..frame };
         [bare, frame, self.shown_frame(&self.unpack(board))]
+    }
+
+    /// The playing area of an answer in any of those.
+    pub(crate) fn without_margin<'a>(&self, board: &Grid, tokens: &[&'a str]) -> Option<Vec<&'a str>> {
+        let frame = self.answer_frames(board).into_iter().find(|frame| frame.whole.cells() == tokens.len())?;
+        Some(frame.cells().map(|cell| tokens[cell]).collect())
     }
 
     pub(crate) fn answer_sizes(&self, board: &Grid) -> Vec<Size> {

@@ -160,7 +160,7 @@ impl Puzzle for Genre {
     }
 
     fn graph_kinds(&self) -> (usize, usize) {
-        (VARIABLE_KINDS, KINDS_A_RULE * (self.rules.len() - self.patterns))
+        (VARIABLE_KINDS, KINDS_A_RULE * self.rules.len())
     }
 
     /// Where a label is no solution, every helper gets "no".
@@ -206,7 +206,11 @@ impl Puzzle for Genre {
 
 impl Genre {
     fn graph_of(&self, board: &Grid) -> Graph {
-        self.stated(&self.unpack(board)).signed_graph(self.rules.len() - self.patterns)
+        let board = self.unpack(board);
+        let mut statement = self.stated(&board);
+        statement.keep_rules(self.rules.len() - self.patterns);
+        (self.hints)(&board, &mut statement);
+        statement.signed_graph()
     }
 
     /// The baseline `rules`.

@@ -63,12 +63,14 @@ pub struct Genre {
 
     /// The names of its rules. Those that an answer can break come first, and are the facts' violations.
     pub(crate) rules: &'static [&'static str],
-    /// So many of the last rules are patterns, which follow from the others. No network is shown them.
+    /// So many of the last rules are patterns, which follow from the others.
     pub(crate) patterns: usize,
     /// The specification: notes each rule that an answer breaks.
     pub(crate) check: fn(&Board, &Grid, &mut Broken),
     /// The same rules for the engine.
     pub(crate) state: fn(&Board, &mut Statement),
+    /// The patterns that its own `looped` is shown. They may rest on the board's shape, but not on any clue.
+    pub(crate) hints: fn(&Board, &mut Statement),
     pub(crate) lengths: Lengths,
 
     pub(crate) flags: &'static [Flag],

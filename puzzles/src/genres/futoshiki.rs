@@ -29,6 +29,7 @@ pub(crate) static FUTOSHIKI: Genre = Genre {
     patterns: 0,
     check,
     state,
+    hints: |_, _| {},
     lengths: Lengths { medium: 3, hard: 6 },
     flags: &[],
     complete: |_, _| Ok(()),

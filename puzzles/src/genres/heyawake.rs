@@ -45,6 +45,7 @@ pub(crate) static HEYAWAKE: Genre = Genre {
     patterns: 0,
     check,
     state,
+    hints: |_, _| {},
     lengths: Lengths { medium: 3, hard: 12 },
     flags: &[],
     complete: |_, _| Ok(()),

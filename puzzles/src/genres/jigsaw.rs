@@ -8,15 +8,18 @@ const EXCHANGES_A_CELL: usize = 8;
 /// The chance of one that adds a border. The regions are then as compact as published ones.
 const LONGER_BORDERS: f64 = 0.6;
 
-const RULES: [&str; 4] = ["no_digit", "repeated_digit", "changed_given", "region_repeat"];
+const RULES: [&str; 6] =
+    ["no_digit", "repeated_digit", "changed_given", "region_repeat", "line_in_region", "leftovers"];
 const REGION_REPEAT: Rule = Rule::new(3);
+const LINE_IN_REGION: Rule = Rule::new(4);
+const LEFTOVERS: Rule = Rule::new(5);
 
 static FACTS: Facts = Facts {
     name: "jigsaw",
     title: "Jigsaw Sudoku",
     default_side: 9,
     max_side: 12,
-    violations: &RULES,
+    violations: RULES.split_at(4).0,
     mark: None,
     methods: &[rules_baseline(|board, _, _, _| JIGSAW.by_direct_rules(board))],
     notation: &JIGSAW,
@@ -31,10 +34,11 @@ pub(crate) static JIGSAW: Genre = Genre {
     disguise: Disguise::Renumbered,
     validate,
     rules: &RULES,
-    patterns: 0,
+    patterns: 2,
     check,
     state,
-    lengths: Lengths { medium: 3, hard: 7 },
+    hints,
+    lengths: Lengths { medium: 3, hard: 6 },
     flags: &[],
     complete: |_, _| Ok(()),
     draft,
@@ -77,6 +81,45 @@ fn state(board: &Board, statement: &mut Statement) {
     latin::state(board, statement);
     for region in board.regions() {
         latin::state_house(REGION_REPEAT, board.size, region.iter().copied(), statement);
+    }
+    state_leftovers(board, statement);
+}
+
+/// The law of leftovers. The first few rows or columns have the same digits as just as many regions. So the cells that
+/// only those lines have hold the same digits as the cells that only those regions have.
+fn state_leftovers(board: &Board, statement: &mut Statement) {
+    let (size, mut regions) = (board.size, board.regions());
+    for (is_by_rows, lines) in
+        [true, false].into_iter().flat_map(|by_rows| (1..size.rows).map(move |lines| (by_rows, lines)))
+    {
+        let is_within = |cell: usize| (if is_by_rows { cell / size.cols } else { cell % size.cols }) < lines;
+        regions.sort_by_cached_key(|region| region.iter().filter(|&&cell| !is_within(cell)).count());
+        let (nearest, others) = regions.split_at(lines.min(regions.len()));
+        let outside: Vec<usize> = nearest.iter().flatten().copied().filter(|&cell| !is_within(cell)).collect();
+        let inside: Vec<usize> = others.iter().flatten().copied().filter(|&cell| is_within(cell)).collect();
+        for digit in 1..=size.rows {
+            let holds = |cell: &usize| latin::digit(size, *cell, digit);
+            statement.exactly(
+                LEFTOVERS,
+                outside.len(),
+                inside.iter().map(holds).chain(outside.iter().map(|cell| !holds(cell))),
+            );
+        }
+    }
+}
+
+/// The leftovers, and the cells that share both a line and a region, as in a Sudoku's graph.
+fn hints(board: &Board, statement: &mut Statement) {
+    state_leftovers(board, statement);
+    let (size, regions) = (board.size, board.region_numbers());
+    for line in size.lines() {
+        let mut cells: Vec<usize> = line.collect();
+        cells.sort_by_key(|&cell| regions[cell]);
+        for shared in cells.chunk_by(|&one, &other| regions[one] == regions[other]) {
+            for digit in 1..=size.rows {
+                statement.at_most(LINE_IN_REGION, 1, shared.iter().map(|&cell| latin::digit(size, cell, digit)));
+            }
+        }
     }
 }
 

@@ -33,6 +33,7 @@ pub(crate) static MINESWEEPER: Genre = Genre {
     patterns: 0,
     check,
     state,
+    hints: |_, _| {},
     lengths: Lengths { medium: 2, hard: 4 },
     flags: &[],
     complete: |_, _| Ok(()),

@@ -59,6 +59,7 @@ pub(crate) static NURIKABE: Genre = Genre {
     patterns: 0,
     check,
     state,
+    hints: |_, _| {},
     lengths: Lengths { medium: 3, hard: 10 },
     flags: &[],
     complete: |_, _| Ok(()),

@@ -33,6 +33,7 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
     patterns: 1,
     check,
     state,
+    hints: |_, _| {},
     lengths: Lengths { medium: 3, hard: 6 },
     flags: &[],
     complete: |_, _| Ok(()),

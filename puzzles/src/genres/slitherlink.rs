@@ -44,6 +44,7 @@ pub(crate) static SLITHERLINK: Genre = Genre {
     patterns: 0,
     check,
     state,
+    hints: |_, _| {},
     lengths: Lengths { medium: 4, hard: 8 },
     flags: &[],
     complete: |_, _| Ok(()),

@@ -39,6 +39,7 @@ pub(crate) static STARBATTLE: Genre = Genre {
     patterns: 1,
     check,
     state,
+    hints: |_, _| {},
     lengths: Lengths { medium: 2, hard: 6 },
     flags: &[STARS],
     complete,

@@ -49,6 +49,7 @@ pub(crate) static TAPA: Genre = Genre {
     patterns: 0,
     check,
     state,
+    hints: |_, _| {},
     lengths: Lengths { medium: 2, hard: 5 },
     flags: &[],
     complete: |_, _| Ok(()),

@@ -45,6 +45,7 @@ pub(crate) static TENTS: Genre = Genre {
     patterns: 0,
     check,
     state,
+    hints: |_, _| {},
     lengths: Lengths { medium: 2, hard: 4 },
     flags: &[],
     complete: |_, _| Ok(()),

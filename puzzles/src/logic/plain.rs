@@ -97,8 +97,7 @@ pub(crate) fn grade<P: Explained>(mut position: P, truth: &impl Fn(usize) -> boo
         };
         (effort, longest) = (effort + (shortest * shortest).min(1000), longest.max(shortest));
         let longest_used = shortest.max(position.lengths().medium);
-        for (_, variable) in found.into_iter().filter(|&(length, _)| length <= longest_used)
-        {
+        for (_, variable) in found.into_iter().filter(|&(length, _)| length <= longest_used) {
             position.set(variable, truth(variable));
         }
     }

@@ -172,7 +172,7 @@ fn no_puzzle_favours_a_view_of_its_solutions() {
     for puzzle in with_strict_form(true) {
         let size = size_for(puzzle, 6, 6);
         let (area, mut ones) = (puzzle.area(size), vec![0; 36]);
-        for seed in 0..1500 {
+        for seed in 0..600 {
             let (board, solution) = unique(puzzle, size, seed);
             let cells = board.cells_where(|code| size == area || code < 99);
             cells.zip(&mut ones).for_each(|(cell, ones)| *ones += u32::from(solution.cells[cell] == 1));

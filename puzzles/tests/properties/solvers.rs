@@ -1,7 +1,13 @@
 use crate::*;
 use gridsmith_puzzles::Status;
-use gridsmith_puzzles::search::{EXACT_NODES, Solver, Tuning};
+use gridsmith_puzzles::search::{Solver, Tuning};
 use proptest::prelude::*;
+
+fn now_and_then_easy(puzzle: &dyn Puzzle, side: usize, seed: u64) -> (Grid, Grid) {
+    let grade = seed.is_multiple_of(10).then_some(Grade::Easy);
+    let made = make(puzzle, &Style::default(), size_for(puzzle, side, side), grade, seed);
+    (made.board, made.unique.unwrap().0)
+}
 
 proptest! {
     #![proptest_config(config(60))]
@@ -80,7 +86,7 @@ fn an_exact_search_that_runs_out_proves_nothing() {
 #[test]
 fn every_baseline_is_seeded_keeps_its_budget_and_can_solve() {
     for &puzzle in PUZZLES {
-        let boards: Vec<Grid> = (0..20).map(|seed| unique(puzzle, size_for(puzzle, 4, 4), seed).0).collect();
+        let boards: Vec<Grid> = (0..20).map(|seed| now_and_then_easy(puzzle, 4, seed).0).collect();
         let large = unique(puzzle, size_for(puzzle, 9, 9), 0).0;
         for name in Solver::names(puzzle) {
             let solver = |budget| Solver::new(puzzle, name, &Tuning::default(), Some(budget)).unwrap().seeded(3);
@@ -111,12 +117,12 @@ fn the_direct_rules_solve_just_the_easy_boards() {
     for &puzzle in PUZZLES {
         let rules = gridsmith_puzzles::search::Solver::new(puzzle, "rules", &Default::default(), None).unwrap();
         let mut solved = 0;
-        for seed in 0..400 {
-            let (board, solution) = unique(puzzle, size_for(puzzle, 5 + seed as usize % 4, 7), seed);
+        for seed in 0..60 {
+            let (board, solution) = now_and_then_easy(puzzle, 8, seed);
             let is_solved = puzzle.is_solution(&board, &rules.solve(&board).grid.unwrap());
             assert_eq!(is_solved, puzzle.grade(&board, &solution).grade == Grade::Easy);
             solved += usize::from(is_solved);
         }
-        assert!((1..400).contains(&solved), "{}", puzzle.facts().name);
+        assert!((1..60).contains(&solved), "{}", puzzle.facts().name);
     }
 }

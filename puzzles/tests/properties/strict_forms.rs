@@ -16,7 +16,7 @@ fn a_board_reads_the_same_as_typed_and_as_a_game_id() {
         ("tents", "- 1 0 1/1 . T ./0 . . ./1 . T .", "3x3dt:aea,1,0,1,1,0,1"),
         ("futoshiki", "1<. ./- v -/. .>./. . .", "3:1,0LD,0,0,0R,0,0,0,0,"),
         ("skyscrapers", "- 3 - - -/- . . . 2/- . 3 . -/1 . . . -/- - - 2 -", "3:3/////2///1/2//,d3d"),
-        ("jigsaw", "a1 a b/a c b/c c2 b", "3j:1f2a,a__a_a_b"),
+        ("jigsaw", "a1 a b/a c b/c c2 b", "3j:1f2a,a__aa_c"),
         ("nonogram", "- - 1 - 1/- - 1 1 1/- 3 . . ./- 0 . . ./1 1 . . .", "3x3:1.1/1/1.1/3//1.1"),
         ("slitherlink", "3.2/..0", "3x2t0de:3a2b0"),
     ] {
@@ -29,7 +29,7 @@ fn wrong_codes_and_variants_are_refused_with_their_cause() {
     for (name, text, cause) in [
         ("jigsaw", "a a b/a a b/c c b", "uneven"),
         ("jigsaw", "[[1,0],[0,0]]", "same region on both sides"),
-        ("jigsaw", "3jx:1f2a,a__a_a_b", "variant"),
+        ("jigsaw", "3jx:1f2a,a__aa_c", "variant"),
         ("jigsaw", "a4 a b/a c b/c c b", "go up to 3"),
         ("starbattle", "stars: 1/aabb/aabb/aabb/aabb", "2 regions"),
         ("starbattle", "[[6,10],[4,4]]", "same number of stars"),

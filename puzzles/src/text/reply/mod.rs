@@ -13,6 +13,7 @@ use grids::{Scanner, Tokens};
 use regex::Regex;
 pub use samples::samples;
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 fn pattern(source: &str) -> Regex {
@@ -48,7 +49,7 @@ pub(super) fn find_answer(puzzle: &dyn Puzzle, board: &Grid, reply: &str) -> Opt
             return Some(answer);
         }
         let plain = markup::strip(content);
-        let answers = search.answers(grids(&scanners, &plain));
+        let answers = search.answers(search.grids(&scanners, &plain));
         // A sentence that names the tag is followed by all the rest of the reply, drafts included.
         let may_be_named = end.is_none() && plain.trim_start().starts_with(|c: char| !scanner.is_symbol(c));
         match answers.last() {
@@ -58,14 +59,7 @@ pub(super) fn find_answer(puzzle: &dyn Puzzle, board: &Grid, reply: &str) -> Opt
             None => {}
         }
     }
-    search.answers(grids(&scanners, &markup::strip(said))).pop()?
-}
-
-/// The grids of any of the scanners' sizes, in their order.
-fn grids<'a>(scanners: &[Scanner], text: &'a str) -> Vec<Tokens<'a>> {
-    let mut grids: Vec<_> = scanners.iter().flat_map(|scanner| scanner.grids(text)).collect();
-    grids.sort_by_key(|&(end, _)| end);
-    grids.into_iter().map(|(_, grid)| grid).collect()
+    search.answers(search.grids(&scanners, &markup::strip(said))).pop()?
 }
 
 struct Search<'a> {
@@ -84,9 +78,17 @@ impl Search<'_> {
         }
     }
 
+    /// The playing areas of the grids that any of the scanners finds, in their order.
+    fn grids<'t>(&self, scanners: &[Scanner], text: &'t str) -> Vec<Tokens<'t>> {
+        let mut grids: Vec<_> = scanners.iter().flat_map(|scanner| scanner.grids(text)).collect();
+        grids.sort_by_key(|&(end, _)| end);
+        let genre = self.puzzle.facts().notation.strict();
+        let area = |grid: Tokens<'t>| genre.and_then(|genre| genre.without_margin(self.board, &grid)).unwrap_or(grid);
+        grids.into_iter().map(|(_, grid)| area(grid)).collect()
+    }
+
     fn read(&self, tokens: &[&str]) -> Option<Written> {
-        let size = self.sizes.iter().find(|size| size.cells() == tokens.len())?;
-        read_tokens(self.puzzle, self.board, *size, tokens).ok()
+        read_tokens(self.puzzle, self.board, self.sizes[0], tokens).ok()
     }
 
     /// The board in the form of an answer.
@@ -122,9 +124,6 @@ impl Search<'_> {
     /// Whether most lines of `grid` list the columns, the boxes or the sorted rows of `answer`.
     fn is_check(&self, grid: &[&str], answer: &[&str]) -> bool {
         let Size { rows, cols } = self.sizes[0];
-        if grid.len().max(answer.len()) > rows * cols {
-            return false;
-        }
         let lines_like = |other: &[&str]| grid.chunks(cols).zip(other.chunks(cols)).filter(|(a, b)| a == b).count();
         let in_blocks = |block: Size| {
             let mut cells: Vec<usize> = (0..answer.len()).collect();
@@ -135,7 +134,10 @@ impl Search<'_> {
         sorted.chunks_mut(cols).for_each(|row| row.sort_by_key(|cell| (cell.len(), *cell)));
         let mut listings = vec![sorted, in_blocks(Size { rows, cols: 1 })];
         listings.extend(self.puzzle.facts().notation.blocks(rows).map(in_blocks));
-        let fewest = (rows / 2).max(lines_like(answer)) + 1;
+        // Lines of just two symbols are often alike by chance.
+        let symbols: HashSet<&&str> = answer.iter().collect();
+        let least_alike = if symbols.len() > 2 { rows / 2 + 1 } else { rows };
+        let fewest = least_alike.max(lines_like(answer) + 1);
         listings.iter().any(|listing| lines_like(listing) >= fewest)
     }
 }
