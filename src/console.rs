@@ -96,8 +96,10 @@ pub fn beside(
     use gridsmith_puzzles::text::write_grid;
     let mut rows = write_grid(puzzle, board, None);
     let answer = answer.map_or_else(Vec::new, |answer| write_grid(puzzle, board, Some(answer)));
-    // An answer has no margin and no rows of signs.
-    let (width, above) = (rows.iter().map(String::len).max().unwrap_or(0), (rows.len() - answer.len()).div_ceil(2));
+    // An answer has no heading and no margin, so it begins beside the first blank, if it has room there.
+    let spare = rows.len() - answer.len();
+    let above = rows.iter().position(|row| row.contains('.')).map_or(spare, |first| first.min(spare));
+    let width = rows.iter().map(String::len).max().unwrap_or(0);
     for (row, more) in rows.iter_mut().skip(above).zip(answer) {
         *row = format!("{row:width$}    {more}");
     }

@@ -45,15 +45,6 @@ impl Size {
 
     /// The connected parts of the cells that are `inside`, in the order of their first cells, which come first.
     pub(crate) fn parts(self, inside: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-        self.parts_where(inside, |_, _| true)
-    }
-
-    /// The same, where only some neighbours are `joined`.
-    pub(crate) fn parts_where(
-        self,
-        inside: impl Fn(usize) -> bool,
-        joined: impl Fn(usize, usize) -> bool,
-    ) -> Vec<Vec<usize>> {
         let mut unvisited: Vec<bool> = (0..self.cells()).map(inside).collect();
         let mut parts = Vec::new();
         for start in 0..self.cells() {
@@ -62,9 +53,7 @@ impl Size {
             }
             let (mut part, mut next) = (vec![start], 0);
             while let Some(&cell) = part.get(next) {
-                part.extend(
-                    self.sides(cell).filter(|&side| joined(cell, side) && std::mem::take(&mut unvisited[side])),
-                );
+                part.extend(self.sides(cell).filter(|&side| std::mem::take(&mut unvisited[side])));
                 next += 1;
             }
             parts.push(part);

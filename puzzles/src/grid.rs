@@ -27,8 +27,16 @@ impl Size {
     }
 
     /// The cells that share a side with `cell`.
+    #[inline]
     pub fn sides(self, cell: usize) -> impl Iterator<Item = usize> + Clone {
-        SIDES.into_iter().filter_map(move |step| self.step(cell, step))
+        let col = cell % self.cols;
+        let sides = [
+            cell.checked_sub(self.cols),
+            (col > 0).then(|| cell - 1),
+            (col + 1 < self.cols).then_some(cell + 1),
+            Some(cell + self.cols).filter(|&below| below < self.cells()),
+        ];
+        sides.into_iter().flatten()
     }
 
     /// The cells of every row, then of every column.

@@ -92,16 +92,42 @@ impl Board {
             .map(|[one, other]| if self.edge(one, other) == Sign::Smaller as u8 { [one, other] } else { [other, one] })
     }
 
-    /// The regions that the borders make, in the order of their first cells.
+    /// The regions that the borders make, in the order of their first cells, which come first.
     pub fn regions(&self) -> Vec<Vec<usize>> {
-        self.size.parts_where(|_| true, |one, other| self.edge(one, other) != BORDER)
+        let mut regions: Vec<Vec<usize>> = Vec::new();
+        for (cell, number) in self.region_numbers().into_iter().enumerate() {
+            if number == regions.len() {
+                regions.push(Vec::with_capacity(2 * self.size.cols));
+            }
+            regions[number].push(cell);
+        }
+        regions
     }
 
     /// For each cell, its place among those.
     pub fn region_numbers(&self) -> Vec<usize> {
-        let mut numbers = vec![0; self.size.cells()];
-        for (number, region) in self.regions().into_iter().enumerate() {
-            region.into_iter().for_each(|cell| numbers[cell] = number);
+        let Size { rows, cols } = self.size;
+        // Each cell points to an earlier one of its region, or to itself if it is the first that is known.
+        let mut earlier: Vec<usize> = (0..rows * cols).collect();
+        let first = |earlier: &[usize], mut cell: usize| {
+            while earlier[cell] != cell {
+                cell = earlier[cell];
+            }
+            cell
+        };
+        for (cell, col) in (0..rows * cols).zip((0..cols).cycle()) {
+            if col > 0 && self.edges[cell - 1][0] != BORDER {
+                earlier[cell] = earlier[cell - 1];
+            }
+            if cell >= cols && self.edges[cell - cols][1] != BORDER {
+                let (own, above) = (first(&earlier, cell), first(&earlier, cell - cols));
+                earlier[own.max(above)] = own.min(above);
+            }
+        }
+        let (mut numbers, mut count) = (Vec::with_capacity(earlier.len()), 0);
+        for (cell, &earlier) in earlier.iter().enumerate() {
+            numbers.push(if earlier == cell { count } else { numbers[earlier] });
+            count += usize::from(earlier == cell);
         }
         numbers
     }

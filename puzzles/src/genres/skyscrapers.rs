@@ -39,7 +39,7 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
-    thinned: &[(Place::Cell, 0.6), (Place::Margin, 1.0)],
+    thinned: &[(Place::Cell, 0.1), (Place::Margin, 1.0)],
     words: Words {
         rules: "Fill every cell with a height from 1 to the number of rows, so that each height stands once in each row and \
                 each column. A number outside the grid says how many buildings can be seen from there along its line: those \

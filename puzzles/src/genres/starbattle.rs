@@ -128,16 +128,17 @@ fn state(board: &Board, statement: &mut Statement) {
     for region in &regions {
         statement.exactly(WRONG_REGION_COUNT.of(Clue::cell(region[0])), stars(board), region.iter().copied().map(mark));
     }
-    for line in board.size.lines() {
-        let line: Vec<usize> = line.collect();
-        for (number, region) in regions.iter().enumerate() {
-            let rest_of_line = || line.iter().filter(|&&cell| numbers[cell] != number).map(|&cell| !mark(cell));
-            // Where they share one cell, the two counts say as much by themselves.
-            if rest_of_line().count() + 1 < line.len() {
-                let rest_of_region = region.iter().filter(|cell| !line.contains(cell)).map(|&cell| mark(cell));
-                let rule = REGION_AND_LINE.of(Clue::cell(region[0]));
-                statement.exactly(rule, rest_of_line().count(), rest_of_line().chain(rest_of_region));
-            }
+    // Rows come first among the lines, and then columns.
+    let lines_of = |cell: usize| [cell / board.size.cols, board.size.rows + cell % board.size.cols];
+    for (at, line) in board.size.lines().enumerate() {
+        let mut shared = vec![0; regions.len()];
+        line.clone().for_each(|cell| shared[numbers[cell]] += 1);
+        // Where they share one cell, the two counts say as much by themselves.
+        for (number, region) in regions.iter().enumerate().filter(|&(number, _)| shared[number] > 1) {
+            let rest_of_line = line.clone().filter(|&cell| numbers[cell] != number).map(|cell| !mark(cell));
+            let rest_of_region = region.iter().filter(|&&cell| !lines_of(cell).contains(&at)).map(|&cell| mark(cell));
+            let rule = REGION_AND_LINE.of(Clue::cell(region[0]));
+            statement.exactly(rule, board.size.rows - shared[number], rest_of_line.chain(rest_of_region));
         }
     }
 }
