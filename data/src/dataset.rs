@@ -119,6 +119,15 @@ impl Dataset {
             if largest(shard.boards.data()) > self.puzzle.largest_board_code(shard.size) {
                 return Err(Error::file(&shard.path, "a board holds an unknown code"));
             }
+            // Where a code packs several clues, not every code fits every cell.
+            if self.puzzle.channels(shard.size).is_some() {
+                for (row, cells) in shard.boards.data().chunks(shard.size.cells()).enumerate() {
+                    let board = Grid { size: shard.size, cells: cells.to_vec() };
+                    self.puzzle
+                        .check_board(&board)
+                        .map_err(|cause| Error::file(&shard.path, format!("board {row}: {cause}")))?;
+                }
+            }
             if let Some(row) = shard.labels.data().chunks(shard.size.cells()).position(|label| !is_label(label)) {
                 return Err(Error::file(&self.path(entry, "labels")?, format!("row {row} holds an unknown code")));
             }

@@ -188,6 +188,25 @@ impl Statement {
         self.connections.push(Connection { rule, size, literals, island });
     }
 
+    /// The same statement, where only some variables of the answer are left. The others do not hold.
+    pub(crate) fn with_only(&self, is_left: &[bool]) -> Statement {
+        let mut next = (1..).map(|variable| Literal::new(variable, true));
+        let mut moved = vec![Literal::TRUE];
+        for variable in 0..self.variables() {
+            moved.extend(if is_left.get(variable) == Some(&false) { Some(Literal::FALSE) } else { next.next() });
+        }
+        let moved = |literal: &Literal| moved[literal.variable()].is(literal.value());
+        let mut smaller = Statement::new(is_left.iter().filter(|&&is_left| is_left).count());
+        smaller.variables += self.variables() - self.answers;
+        for count in &self.counts {
+            smaller.count(count.rule, count.least, count.most, count.gaps, self.literals_of(count).iter().map(moved));
+        }
+        for Connection { rule, size, literals, island } in &self.connections {
+            smaller.connected(*rule, *size, literals.iter().map(moved).collect(), *island);
+        }
+        smaller
+    }
+
     /// Leaves out the constants, and a count that nothing could break.
     #[inline]
     fn count(&mut self, rule: Rule, least: i32, most: i32, gaps: u32, literals: impl IntoIterator<Item = Literal>) {

@@ -93,7 +93,8 @@ impl Puzzle for Genre {
     }
 
     fn statement(&self, board: &Grid) -> Option<Statement> {
-        Some(self.stated(&self.unpack(board)))
+        let board = self.unpack(board);
+        Some(self.shown(&board, self.stated(&board)))
     }
 
     fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {
@@ -166,7 +167,12 @@ impl Puzzle for Genre {
     /// Where a label is no solution, every helper gets "no".
     fn encode(&self, board: &Grid, label: &Grid) -> Vec<bool> {
         let mut answer = self.answer_values(&self.frame(board.size).crop(label));
-        let statement = self.stated(&self.unpack(board));
+        let board = self.unpack(board);
+        if let Some(is_shown) = self.shown_variables(&board) {
+            answer =
+                answer.into_iter().zip(is_shown).filter_map(|(value, is_shown)| is_shown.then_some(value)).collect();
+        }
+        let statement = self.shown(&board, self.stated(&board));
         statement.complete(&answer).unwrap_or_else(|| {
             answer.resize(statement.variables(), false);
             answer
@@ -178,8 +184,12 @@ impl Puzzle for Genre {
         let choices = match self.choice {
             Choice::Digit => {
                 let likeliest = |digits: &[f32]| (0..digits.len()).max_by(|&a, &b| digits[a].total_cmp(&digits[b]));
-                let mut cells = beliefs.chunks(area.rows);
-                Grid::from_fn(area, |_| cells.next().and_then(likeliest).map_or(0, |at| at as u8 + 1))
+                let (mut rest, mut cells) = (beliefs, self.frame(board.size).cells());
+                Grid::from_fn(area, |_| {
+                    let is_open = cells.next().is_some_and(|cell| self.is_open(board.cells[cell]));
+                    let digits = rest.split_off(..if is_open { area.rows } else { 1 });
+                    digits.and_then(likeliest).map_or(0, |at| at as u8 + 1)
+                })
             }
             _ => self.answer_of(area, |variable| Some(beliefs[variable] > 0.0)),
         };
@@ -205,14 +215,6 @@ impl Puzzle for Genre {
 }
 
 impl Genre {
-    fn graph_of(&self, board: &Grid) -> Graph {
-        let board = self.unpack(board);
-        let mut statement = self.stated(&board);
-        statement.keep_rules(self.rules.len() - self.patterns);
-        (self.hints)(&board, &mut statement);
-        statement.signed_graph()
-    }
-
     /// The baseline `rules`.
     pub(crate) fn by_direct_rules(&self, board: &Grid) -> Answer {
         let frame = self.frame(board.size);

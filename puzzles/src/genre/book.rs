@@ -19,6 +19,8 @@ const NOTHING: &str = "-";
 const SIGNS: [[&str; 3]; 2] = [[" ", "<", ">"], [NOTHING, "^", "v"]];
 /// An answer's code for a cell whose clue it has changed.
 const CHANGED_CLUE: u8 = u8::MAX;
+/// A spreadsheet's.
+const DELIMITERS: [char; 3] = ['\t', ',', ';'];
 const LETTERS: usize = 26;
 
 /// The cells of one line of the text, and that line's place in it.
@@ -161,9 +163,9 @@ impl Genre {
 
     /// Cells are parted by spaces, or as in a spreadsheet. If no row has either, each character is one.
     fn split<'a>(&self, lines: &[(usize, &'a str)]) -> Vec<Row<'a>> {
-        let has_gaps = lines.iter().any(|(_, line)| line.contains([' ', '\t', ',', ';']));
-        let cells = |line: &'a str| match line.contains([',', ';']) {
-            true => line.split([',', ';']).map(|cell| cell.trim().trim_matches('"')).collect(),
+        let has_gaps = lines.iter().any(|(_, line)| line.contains(' ') || line.contains(DELIMITERS));
+        let cells = |line: &'a str| match line.contains(DELIMITERS) {
+            true => line.split(DELIMITERS).map(|cell| cell.trim().trim_matches('"')).collect(),
             false if has_gaps => line.split_whitespace().collect(),
             false => line.split_inclusive(|_| true).collect(),
         };
@@ -185,6 +187,13 @@ impl Genre {
         let (mut board, mut names) = (self.empty_board(frame.area), Vec::new());
         for (cell, value) in frame.cells().zip(&mut board.values) {
             let mut symbol = symbols[cell];
+            // A row of such cells could not be told from the gap between two boards.
+            if symbol.is_empty() {
+                return Err(fault(
+                    rows[cell / cols].0,
+                    format!("this row has an empty cell: write {BLANK} for a blank"),
+                ));
+            }
             if self.packing.edges == Edges::Borders {
                 let name;
                 (name, symbol) = symbol.split_at(symbol.bytes().take_while(u8::is_ascii_alphabetic).count());

@@ -2,6 +2,7 @@
 //!
 //! - `board` is a board as a puzzle sees it, and `packing` turns that into cell codes and back;
 //! - `as_puzzle` and `generate` put the engine to work on it, and `disguise` turns it;
+//! - `graph` and `parts` show it to networks;
 //! - `book`, `link`, `game_id` and `picture` write and draw it;
 //! - `broken`, `latin`, `regions` and `wall` are what several puzzles' checks, statements and drafts have in common.
 
@@ -13,6 +14,7 @@ mod broken;
 mod disguise;
 pub(crate) mod game_id;
 mod generate;
+mod graph;
 pub(crate) mod latin;
 pub(crate) mod link;
 mod packing;

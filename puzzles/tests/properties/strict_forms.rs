@@ -57,6 +57,7 @@ fn wrong_codes_and_variants_are_refused_with_their_cause() {
         ("nurikabe", "https://puzz.link/p?nurikabe/2/2/.i", "variant"),
         ("nurikabe", "https://puzz.link/p?nurikabe/2/2/1g", "truncated"),
         ("nurikabe", "https://puzz.link/p?mines/2/2/1i", "Minesweeper"),
+        ("minesweeper", "1,,\n,,\n,2,", "write . for a blank"),
         ("minesweeper", "1..\n..", "this row has 2 cells"),
     ] {
         let said = refusal(name, text);
