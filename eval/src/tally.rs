@@ -155,7 +155,7 @@ impl Tally {
             seconds_per_board: None,
             exact_seconds_per_board: answers.exact_seconds / answers.count.max(1) as f64,
             by_grade,
-            by_size: boards.by_size.iter().map(|(size, solved)| solved.slice(&puzzle.area(*size))).collect(),
+            by_size: boards.by_size.iter().map(|(size, solved)| solved.slice(puzzle.area(*size))).collect(),
             by_loops: Vec::new(),
             violations: answers.violations,
         }

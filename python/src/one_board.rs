@@ -58,13 +58,11 @@ pub fn decode_beliefs<'py>(
     Ok(puzzle.decode(&board, &beliefs).cells.into_pyarray(py))
 }
 
-/// Each part's name, rows, columns and numbers.
+/// Its name, rows, columns and numbers.
+type Part<'py> = (&'static str, usize, usize, Array<'py, i16>);
+
 #[pyfunction]
-pub fn parts<'py>(
-    py: Python<'py>,
-    puzzle: &str,
-    board: Packed,
-) -> PyResult<Vec<(&'static str, usize, usize, Array<'py, i16>)>> {
+pub fn parts<'py>(py: Python<'py>, puzzle: &str, board: Packed) -> PyResult<Vec<Part<'py>>> {
     let (puzzle, board) = board_of(puzzle, &board)?;
     let parts = puzzle.parts(&board).into_iter();
     Ok(parts.map(|part| (part.name, part.size.rows, part.size.cols, part.numbers.into_pyarray(py))).collect())

@@ -119,7 +119,7 @@ impl<'a> Round<'a> {
         let heard = zeros(rows).index_add(0, edge_variables, &shift.addcmul(scale, &others).relu());
         let mut heard = heard.view([variables, all_messages]);
         if let Some(gains) = &self.gains {
-            heard = heard * gains;
+            heard *= gains;
         }
         let hidden = (h.linear(from_state, no_bias) + heard.linear(from_groups, no_bias) + start).relu();
         let mixed = hidden.linear(update, Some(update_bias)).addcmul(keep, h);

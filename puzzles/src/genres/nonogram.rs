@@ -117,12 +117,12 @@ fn state_line(clue: Clue, cells: &[Literal], list: &[u8], statement: &mut Statem
         for (&pushing, &pushed) in before.iter().flat_map(|before| before.later.iter().zip(&run.later)) {
             statement.some(RUN_ORDER.of(clue), [!pushing, pushed]);
         }
-        for at in earliest..earliest + slack + run.length {
-            statement.some(RUN_COVERS.of(clue), [run.starts_after(at), !run.reaches(at), cells[at]]);
+        for (at, &cell) in cells.iter().enumerate().skip(earliest).take(slack + run.length) {
+            statement.some(RUN_COVERS.of(clue), [run.starts_after(at), !run.reaches(at), cell]);
         }
-        for at in earliest.saturating_sub(1)..earliest + slack {
+        for (at, &cell) in cells.iter().enumerate().take(earliest + slack).skip(earliest.saturating_sub(1)) {
             let is_reached = before.as_ref().map_or(Literal::FALSE, |before| before.reaches(at));
-            statement.some(BETWEEN_RUNS.of(clue), [is_reached, !run.starts_after(at), !cells[at]]);
+            statement.some(BETWEEN_RUNS.of(clue), [is_reached, !run.starts_after(at), !cell]);
         }
         earliest += run.length + 1;
         before = Some(run);

@@ -78,7 +78,7 @@ fn an_answer_may_come_with_or_without_its_margin() {
             let mut symbols = text.split_whitespace();
             let mut filled_in = |line: &String| {
                 let is_margin =
-                    |at: usize, symbol: &str| symbol == "-" || (symbol.parse::<u8>().is_ok() && at % 6 == 0);
+                    |at: usize, symbol: &str| symbol == "-" || (symbol.parse::<u8>().is_ok() && at.is_multiple_of(6));
                 let has_cells = line.contains(['.', 'T']);
                 let is_cell = |at, symbol: &str| match puzzle.facts().mark {
                     Some(_) => [".", "T"].contains(&symbol),
