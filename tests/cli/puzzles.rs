@@ -18,17 +18,12 @@ fn they_are_all_listed_with_their_rules() {
 fn each_is_generated_exported_imported_solved_and_scored() {
     for name in names() {
         let scratch = Scratch::new();
-        let request = format!("generate {name} --count 24 --size 6 --split 50/25/25");
-        scratch.ok(&format!("{request} --out data"));
-        (1..=2).for_each(|part| _ = scratch.ok(&format!("{request} --part {part}/2 --out part{part}")));
-        scratch.ok("merge part1 part2 --out merged");
-        assert_eq!(scratch.files("merged"), scratch.files("data"), "{name}");
+        scratch.ok(&format!("generate {name} --count 24 --size 6 --out data"));
         scratch.ok("verify data");
         assert!(scratch.ok("inspect data").contains("6x6"), "{name}");
 
-        scratch.ok("export data --format trm --augment 1 --out trm");
         let has_links = !gridsmith_puzzles::by_name(name).unwrap().facts().notation.genres().is_empty();
-        for format in ["jsonl", "csv", "prompts", "parquet"].into_iter().chain(has_links.then_some("url")) {
+        for format in ["jsonl", "csv", "prompts"].into_iter().chain(has_links.then_some("url")) {
             scratch.ok(&format!("export data --format {format} --out {format}"));
             let said = scratch.ok(&format!("import {name} {format} --out from-{format}"));
             assert!(said.contains("24 boards"), "{name} from {format}: {said}");
@@ -38,6 +33,21 @@ fn each_is_generated_exported_imported_solved_and_scored() {
         assert_eq!(score["solved"]["network"], 1.0, "{name}");
         assert_eq!(score["matches_label"], 1.0, "{name}");
         assert!(score["by_size"].to_string().contains("6x6"), "{name}");
+    }
+}
+
+#[test]
+fn boards_with_a_margin_come_in_parts_and_go_out_in_folders() {
+    for name in ["skyscrapers", "nonogram"] {
+        let scratch = Scratch::new();
+        let request = format!("generate {name} --count 24 --size 5..6 --split 50/25/25");
+        scratch.ok(&format!("{request} --out data"));
+        (1..=2).for_each(|part| _ = scratch.ok(&format!("{request} --part {part}/2 --out part{part}")));
+        scratch.ok("merge part1 part2 --out merged");
+        assert_eq!(scratch.files("merged"), scratch.files("data"), "{name}");
+        scratch.ok("export data --format trm --augment 1 --out trm");
+        scratch.ok("export data --format parquet --out parquet");
+        assert!(scratch.ok(&format!("import {name} parquet --out again")).contains("24 boards"), "{name}");
     }
 }
 

@@ -164,8 +164,11 @@ impl Genre {
     /// Cells are parted by spaces, or as in a spreadsheet. If no row has either, each character is one.
     fn split<'a>(&self, lines: &[(usize, &'a str)]) -> Vec<Row<'a>> {
         let has_gaps = lines.iter().any(|(_, line)| line.contains(' ') || line.contains(DELIMITERS));
+        // Where blanks are written out, a delimiter at the end of every row is not followed by a cell.
+        let has_blanks = lines.iter().any(|(_, line)| line.contains(BLANK));
+        let spare = usize::from(has_blanks && lines.iter().all(|(_, line)| line.ends_with(DELIMITERS)));
         let cells = |line: &'a str| match line.contains(DELIMITERS) {
-            true => line.split(DELIMITERS).map(|cell| cell.trim().trim_matches('"')).collect(),
+            true => line[..line.len() - spare].split(DELIMITERS).map(|cell| cell.trim().trim_matches('"')).collect(),
             false if has_gaps => line.split_whitespace().collect(),
             false => line.split_inclusive(|_| true).collect(),
         };

@@ -9,10 +9,10 @@ pub(super) const SAVE_FILE: &str = "SAVEFILE:";
 
 /// Whether the text begins as a game ID does, or is a link to one.
 pub(super) fn is_game_id(text: &str) -> bool {
-    let params = text.split_once([':', '#', '%']).map_or("", |(params, _)| params);
+    let (params, description) = text.split_once([':', '#', '%']).unwrap_or_default();
     let digits = params.bytes().take_while(u8::is_ascii_digit).count();
     let short = (1..=12).contains(&digits) && params.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    (short && !text.contains("://")) || (text.contains(".html#") && !text.contains('?'))
+    (short && !description.contains("://")) || (text.contains(".html#") && !text.contains('?'))
 }
 
 pub(super) fn read(puzzle: &dyn Puzzle, text: &str) -> Result<Reading, String> {

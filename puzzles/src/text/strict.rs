@@ -1,7 +1,7 @@
 //! From a value to a board, for the puzzles whose text has one strict form.
 
 use super::cells::{Cells, Fault, unquoted_list};
-use super::tokens::{Symbols, whole_number};
+use super::tokens::{Symbols, whole_number, words};
 use super::value::folded_size;
 use super::{Reading, read_codes};
 use crate::{Genre, Grid, Puzzle};
@@ -46,7 +46,6 @@ fn read_text(genre: &Genre, text: &str) -> Result<Reading, Fault> {
 /// The grid of a text that has nothing but numbers.
 fn codes_in(text: &str) -> Option<Grid> {
     let rows = text.trim().split(['\n', '/']).filter(|row| !row.trim().is_empty());
-    let words = |row| str::split(row, [' ', '\t', '\r', ',', ';']).filter(|word| !word.is_empty()).collect::<Vec<_>>();
     let rows: Vec<Vec<&str>> = rows.map(words).collect();
     if rows.iter().all(|row| row.len() == 1) {
         return read_codes(&(rows.concat().join("/") + if text.trim().ends_with('/') { "/" } else { "" })).ok();

@@ -13,9 +13,11 @@ fn refusal(name: &str, text: &str) -> String {
 fn a_board_reads_the_same_as_typed_and_as_a_game_id() {
     for (name, text, id) in [
         ("binairo", "1..2/..1./2.../...1", "4x4dn:aCcBga"),
+        ("tents", "sep=;\n;1;0;1;\n1;.;T;.;\n0;.;.;.;\n1;.;T;.;", "3x3:aea,1,0,1,1,0,1"),
         ("tents", "- 1 0 1/1 . T ./0 . . ./1 . T .", "3x3dt:aea,1,0,1,1,0,1"),
         ("futoshiki", "1<. ./- v -/. .>./. . .", "3:1,0LD,0,0,0R,0,0,0,0,"),
         ("skyscrapers", "- 3 - - -/- . . . 2/- . 3 . -/1 . . . -/- - - 2 -", "3:3/////2///1/2//,d3d"),
+        ("skyscrapers", "- - - -/- . . 1/- . . -/- - - -", "2://////1/"),
         ("jigsaw", "a1 a b/a c b/c c2 b", "3j:1f2a,a__aa_c"),
         ("nonogram", "- - 1 - 1/- - 1 1 1/- 3 . . ./- 0 . . ./1 1 . . .", "3x3:1.1/1/1.1/3//1.1"),
         ("slitherlink", "3.2/..0", "3x2t0de:3a2b0"),

@@ -8,9 +8,9 @@ use crate::text::{Format, Lines, Row, game_id, url};
 /// No board has more lines, with its margin or its signs.
 const MOST_LINES: usize = 100;
 
-/// A blank line, a spreadsheet's empty row, a comment or Markdown's fence.
+/// A blank line, a spreadsheet's empty row or its `sep=`, a comment or Markdown's fence.
 fn is_between_boards(line: &str) -> bool {
-    line.trim_matches([',', ';']).is_empty() || ["#", "//", FENCE].iter().any(|start| line.starts_with(start))
+    line.trim_matches([',', ';']).is_empty() || ["#", "//", FENCE, "sep="].iter().any(|start| line.starts_with(start))
 }
 
 fn is_whole_board(line: &str) -> bool {
