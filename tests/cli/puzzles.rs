@@ -74,3 +74,17 @@ fn each_trains_and_is_examined() {
         }
     }
 }
+
+#[cfg(feature = "networks")]
+#[test]
+fn a_study_and_its_rows_give_the_size_of_the_playing_area() {
+    let scratch = Scratch::new();
+    let recipe = "puzzle = 'tents'\ngenerate = { count = 30, size = 6 }\neval = { fresh = 3, sample = 0 }\n\
+                  train = [{ model = 'fnn', width = 8, steps = 2 }]";
+    scratch.write("study.toml", recipe);
+    scratch.ok("run study.toml --out out");
+    scratch.ok("eval out/fnn --fresh 3 --sample 0 --rows rows.jsonl");
+    for text in ["out/results.csv", "rows.jsonl"].map(|file| scratch.read(file)) {
+        assert!(text.contains("6x6") && !text.contains("7x7"), "{text}");
+    }
+}

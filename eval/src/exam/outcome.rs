@@ -2,7 +2,7 @@
 
 use crate::Modes;
 use gridsmith_data::Example;
-use gridsmith_puzzles::{Answer, Grade, Grid, Size};
+use gridsmith_puzzles::{Answer, Grade, Grid, Puzzle, Size};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -32,14 +32,14 @@ pub(super) struct Row<'a> {
 
 impl Outcome {
     /// A board without an `id` of its own is named as `export` names it.
-    pub(super) fn row<'a>(&'a self, set: &'a str, id: Option<&String>) -> Row<'a> {
+    pub(super) fn row<'a>(&'a self, puzzle: &dyn Puzzle, set: &'a str, id: Option<&String>) -> Row<'a> {
         let Outcome { example, answer, solved, .. } = self;
         Row {
             set,
             id: id.cloned().unwrap_or_else(|| example.default_id()),
             board: &example.board,
             prediction: answer.grid.as_ref(),
-            size: example.board.size.to_string(),
+            size: puzzle.area(example.board.size).to_string(),
             grade: example.grade(),
             effort: example.difficulty.map(|difficulty| difficulty.effort),
             solved: *solved,
@@ -65,12 +65,18 @@ pub struct Stratum {
     pub warnings: Vec<String>,
 }
 
-pub(super) fn strata(exam: &str, set: &'static str, outcomes: &[Outcome], warnings: &[String]) -> Vec<Stratum> {
+pub(super) fn strata(
+    puzzle: &dyn Puzzle,
+    exam: &str,
+    set: &'static str,
+    outcomes: &[Outcome],
+    warnings: &[String],
+) -> Vec<Stratum> {
     let mut strata = BTreeMap::new();
     for Outcome { example, solved, by_loops, .. } in outcomes {
         let one_pass = by_loops.is_empty().then_some((None, *solved));
         for (loops, solved) in by_loops.iter().map(|&(limit, solved)| (Some(limit), solved)).chain(one_pass) {
-            let (size, grade) = (example.board.size, example.grade());
+            let (size, grade) = (puzzle.area(example.board.size), example.grade());
             let empty = || Stratum {
                 exam: exam.into(),
                 set,
