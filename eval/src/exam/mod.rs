@@ -144,7 +144,6 @@ pub(crate) struct AnsweredSet {
     pub name: &'static str,
     /// For the boards of a user's file, their own ids.
     ids: Vec<Option<String>>,
-    pub puzzle: &'static dyn Puzzle,
     pub outcomes: Vec<Outcome>,
     /// What a reader of its scores must know, but for the count of boards that were seen in training.
     pub warnings: Vec<String>,
@@ -162,7 +161,7 @@ impl Examined {
     pub fn strata(&self, exam: &str) -> Vec<Stratum> {
         self.sets
             .iter()
-            .flat_map(|set| outcome::strata(set.puzzle, exam, set.name, &set.outcomes, &self.warnings(set.name)))
+            .flat_map(|set| outcome::strata(exam, set.name, &set.outcomes, &self.warnings(set.name)))
             .collect()
     }
 
@@ -179,9 +178,9 @@ impl Examined {
 
     /// Writes a line of JSON for each board into the file `path`.
     pub fn write_rows(&self, out: &mut dyn Write, path: &Path) -> Result<(), Failure> {
-        for AnsweredSet { name, ids, puzzle, outcomes, .. } in &self.sets {
+        for AnsweredSet { name, ids, outcomes, .. } in &self.sets {
             for (at, outcome) in outcomes.iter().enumerate() {
-                let row = outcome.row(*puzzle, name, ids.get(at).and_then(Option::as_ref));
+                let row = outcome.row(name, ids.get(at).and_then(Option::as_ref));
                 writeln!(out, "{}", serde_json::json!(row)).in_file(path)?;
             }
         }
@@ -252,7 +251,7 @@ impl ExamOptions {
             warnings.extend(sitting.warning());
             evaluation.sets.push((name, score));
             evaluation.answered = outcomes.iter().map(|of| (of.example.clone(), of.answer.clone())).collect();
-            answered_sets.push(AnsweredSet { name, ids: ids.clone(), puzzle, outcomes, warnings, unseen_numbers });
+            answered_sets.push(AnsweredSet { name, ids: ids.clone(), outcomes, warnings, unseen_numbers });
         }
         if let (Some(control), Some(set)) = (control, sets.all.last()) {
             let examples = &set.examples[..set.examples.len().min(CONTROL_BOARDS)];

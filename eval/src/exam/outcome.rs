@@ -2,13 +2,15 @@
 
 use crate::Modes;
 use gridsmith_data::Example;
-use gridsmith_puzzles::{Answer, Grade, Grid, Puzzle, Size};
+use gridsmith_puzzles::{Answer, Grade, Grid, Size};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// One board of a set, and the answers to it. A mode that was not run has `None`.
 pub(crate) struct Outcome {
     pub example: Example,
+    /// The board's size without its margin.
+    pub area: Size,
     /// In mode `network`, unless only `checked` was run.
     pub answer: Answer,
     pub solved: Modes<Option<bool>>,
@@ -32,14 +34,14 @@ pub(super) struct Row<'a> {
 
 impl Outcome {
     /// A board without an `id` of its own is named as `export` names it.
-    pub(super) fn row<'a>(&'a self, puzzle: &dyn Puzzle, set: &'a str, id: Option<&String>) -> Row<'a> {
+    pub(super) fn row<'a>(&'a self, set: &'a str, id: Option<&String>) -> Row<'a> {
         let Outcome { example, answer, solved, .. } = self;
         Row {
             set,
             id: id.cloned().unwrap_or_else(|| example.default_id()),
             board: &example.board,
             prediction: answer.grid.as_ref(),
-            size: puzzle.area(example.board.size).to_string(),
+            size: self.area.to_string(),
             grade: example.grade(),
             effort: example.difficulty.map(|difficulty| difficulty.effort),
             solved: *solved,
@@ -65,18 +67,12 @@ pub struct Stratum {
     pub warnings: Vec<String>,
 }
 
-pub(super) fn strata(
-    puzzle: &dyn Puzzle,
-    exam: &str,
-    set: &'static str,
-    outcomes: &[Outcome],
-    warnings: &[String],
-) -> Vec<Stratum> {
+pub(super) fn strata(exam: &str, set: &'static str, outcomes: &[Outcome], warnings: &[String]) -> Vec<Stratum> {
     let mut strata = BTreeMap::new();
-    for Outcome { example, solved, by_loops, .. } in outcomes {
+    for Outcome { example, area, solved, by_loops, .. } in outcomes {
         let one_pass = by_loops.is_empty().then_some((None, *solved));
         for (loops, solved) in by_loops.iter().map(|&(limit, solved)| (Some(limit), solved)).chain(one_pass) {
-            let (size, grade) = (puzzle.area(example.board.size), example.grade());
+            let (size, grade) = (*area, example.grade());
             let empty = || Stratum {
                 exam: exam.into(),
                 set,

@@ -112,8 +112,9 @@ impl<'a> Sitting<'a> {
             network: is_run.network.then_some(all.network[at]),
             checked: is_run.checked.then_some(all.checked[at]),
         };
-        let outcome = |(at, answer)| Outcome {
+        let outcome = |(at, answer): (usize, _)| Outcome {
             example: Example::clone(&examples[at]),
+            area: self.puzzle.area(examples[at].board.size),
             answer,
             solved: of(&passed, at),
             by_loops: by_loops.iter().map(|(limit, passed)| (*limit, of(passed, at))).collect(),
