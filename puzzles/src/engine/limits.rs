@@ -5,7 +5,6 @@
 use super::statement::Count;
 use super::trail::{Reason, Trail, Truth};
 use super::{Literal, Statement};
-use crate::random::bits_of;
 
 /// Ends a list of members.
 const NO_MEMBER: u32 = u32::MAX;
@@ -50,20 +49,32 @@ impl Limits {
         self.slacks.len()
     }
 
+    /// The same as `add_count` for each of the statement's, but quicker, since no literal holds yet.
+    pub fn add_all(&mut self, statement: &Statement) {
+        let (mut members, latest) = (std::mem::take(&mut self.members), &mut self.latest[..]);
+        for count in &statement.counts {
+            let literals = statement.literals_of(count);
+            count.for_each_limit(
+                #[inline(always)]
+                |most, signs| {
+                    if most <= 0 {
+                        self.forced.extend(signs.apply(literals).map(|literal| !literal));
+                        return self.forced.extend((most < 0).then_some(Literal::FALSE));
+                    }
+                    let limit = self.slacks.len() as u32;
+                    members.extend(signs.apply(literals).zip(members.len() as u32..u32::MAX).map(|(literal, at)| {
+                        Member { literal, limit, earlier: std::mem::replace(&mut latest[literal.index()], at) }
+                    }));
+                    self.slacks.push(most);
+                    self.starts.push(members.len() as u32);
+                },
+            );
+        }
+        self.members = members;
+    }
+
     pub fn add_count(&mut self, count: &Count, literals: &[Literal], trail: &Trail) {
-        let length = literals.len() as i32;
-        if count.most < length {
-            self.add(count.most, literals.iter().copied(), trail);
-        }
-        if count.least > 0 {
-            self.add(length - count.least, literals.iter().map(|&literal| !literal), trail);
-        }
-        for gap in bits_of(count.gaps.into()) {
-            for holding in (0..1u32 << length).filter(|holding| holding.count_ones() as usize == gap) {
-                let values = literals.iter().enumerate().map(|(at, literal)| literal.is(holding >> at & 1 == 1));
-                self.add(length - 1, values, trail);
-            }
-        }
+        count.for_each_limit(|most, signs| self.add(most, signs.apply(literals), trail));
     }
 
     /// Only its open literals are kept, so it must be taken away before any of the others is.

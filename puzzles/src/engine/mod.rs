@@ -3,9 +3,10 @@
 //! - `statement` is the language, and `graph` shows it to a network;
 //! - `solver` draws the direct conclusions of `limits` and `connection`, and keeps each with its reason on the `trail`;
 //! - `search` finds solutions, with the `nogoods` that it learns and the `order` in which it guesses;
-//! - `reasoning` grades a statement, and `thin` takes its needless clues away.
+//! - `reasoning` grades a statement, and `thin` takes its needless clues away, with `dense` where that is quicker.
 
 mod connection;
+mod dense;
 mod graph;
 mod limits;
 mod nogoods;

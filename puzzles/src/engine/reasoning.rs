@@ -4,6 +4,7 @@ use super::solver::Solver;
 use super::statement::Connection;
 use super::trail::Truth;
 use super::{Literal, Statement};
+use crate::bits::keep_where;
 use crate::logic::{self, Area, Constraints, Explained, Lengths, Position};
 use crate::{Difficulty, Grade, Solutions};
 
@@ -163,9 +164,14 @@ impl Explained for Player<'_, '_> {
     fn remaining(&self) -> Constraints {
         let Solver { statement, trail, limits, .. } = &*self.solver;
         let mut rules = Constraints::new(statement.variables, self.solver.undecided());
+        let mut open = Vec::new();
         for (limit, slack) in limits.unfilled() {
-            let open = limits.literals(limit).filter(|&literal| trail.is_open(literal));
-            rules.limit(slack, open.map(|literal| (literal.variable(), literal.value())));
+            open.clear();
+            open.extend(limits.literals(limit));
+            keep_where(&mut open, |literal| trail.is_open(literal));
+            if open.len() > slack {
+                rules.limit(slack, open.iter().map(|literal| (literal.variable(), literal.value())));
+            }
         }
         rules.areas = statement.connections.iter().filter_map(|connection| self.area(connection, &rules)).collect();
         rules

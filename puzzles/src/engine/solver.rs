@@ -16,8 +16,10 @@ pub(super) struct Solver<'a> {
     /// These two serve one search at a time, and are kept for their memory.
     pub nogoods: Nogoods,
     pub order: Order,
-    /// The helpers that a connection has. No limit need mention them.
-    connected: Vec<bool>,
+    /// By variable, a bit for each connection that has it. Beyond 64, connections share their bits.
+    connected: Vec<u64>,
+    /// So many literals of the trail have been shown to the connections.
+    shown: usize,
 }
 
 /// A point at which a solver had settled.
@@ -31,14 +33,19 @@ impl<'a> Solver<'a> {
     /// With all the statement's constraints.
     pub fn new(statement: &'a Statement) -> Solver<'a> {
         let mut solver = Solver::without_counts(statement);
-        statement.counts.iter().for_each(|count| solver.add(count));
+        solver.limits.add_all(statement);
         solver
     }
 
     pub fn without_counts(statement: &'a Statement) -> Solver<'a> {
-        let mut connected = vec![false; statement.variables];
-        let literals = statement.connections.iter().flat_map(|connection| &connection.literals);
-        literals.for_each(|literal| connected[literal.variable()] = true);
+        let mut connected = vec![0; statement.variables];
+        for (at, connection) in statement.connections.iter().enumerate() {
+            connection
+                .literals
+                .iter()
+                .chain([&Literal::TRUE])
+                .for_each(|literal| connected[literal.variable()] |= 1 << (at % 64));
+        }
         Solver {
             statement,
             trail: Trail::new(statement.variables),
@@ -47,6 +54,7 @@ impl<'a> Solver<'a> {
             nogoods: Nogoods::default(),
             order: Order::default(),
             connected,
+            shown: 0,
         }
     }
 
@@ -87,8 +95,16 @@ impl<'a> Solver<'a> {
         }
     }
 
+    /// Asks each connection that has something new.
     pub fn connect(&mut self) -> Result<(), Reason> {
-        self.connections.iter_mut().try_for_each(|connection| connection.propagate(&mut self.trail))
+        if self.connections.is_empty() {
+            return Ok(());
+        }
+        let new = self.trail.literals[self.shown..].iter();
+        let changed = new.fold(0, |changed, literal| changed | self.connected[literal.variable()]);
+        self.shown = self.trail.literals.len();
+        let mut due = self.connections.iter_mut().enumerate().filter(|(at, _)| changed >> (at % 64) & 1 == 1);
+        due.try_for_each(|(_, connection)| connection.propagate(&mut self.trail))
     }
 
     pub fn mark(&self) -> Mark {
@@ -105,6 +121,7 @@ impl<'a> Solver<'a> {
     pub fn unwind(&mut self, length: Length) {
         self.limits.uncount(&self.trail, length.literals);
         self.trail.truncate(length);
+        self.shown = self.shown.min(length.literals);
     }
 
     pub fn open_answers(&self) -> impl Iterator<Item = usize> {
@@ -120,7 +137,7 @@ impl<'a> Solver<'a> {
     pub fn is_undecided(&self, variable: usize) -> bool {
         let literal = Literal::new(variable, true);
         let matters =
-            || variable <= self.statement.answers || self.limits.mentions(literal) || self.connected[variable];
+            || variable <= self.statement.answers || self.limits.mentions(literal) || self.connected[variable] != 0;
         self.trail.is_open(literal) && matters()
     }
 

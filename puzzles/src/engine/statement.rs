@@ -1,6 +1,7 @@
 //! Rules as yes/no variables under two kinds of constraint: counts and connections.
 
 use crate::Size;
+use crate::random::bits_of;
 use std::ops::{Not, Range};
 
 /// A variable or its denial. Variable 0 always holds, and stands in where a rule reaches past the board.
@@ -32,6 +33,10 @@ impl Literal {
     /// The value that it gives its variable.
     pub(super) fn value(self) -> bool {
         self.0.is_multiple_of(2)
+    }
+
+    pub(super) fn from_index(index: usize) -> Literal {
+        Literal(index as u32)
     }
 
     /// Its place in a table of all literals.
@@ -111,6 +116,37 @@ pub(super) struct Count {
     /// A bit for each number in that range that is not allowed.
     pub gaps: u32,
     literals: Range<u32>,
+}
+
+/// A bit for each literal of a count that one of its limits denies. Beyond 64 literals, the bits are all alike.
+#[derive(Clone, Copy)]
+pub(super) struct Signs(u64);
+
+impl Signs {
+    #[inline(always)]
+    pub fn apply(self, literals: &[Literal]) -> impl Iterator<Item = Literal> {
+        let signed = move |(at, literal): (usize, &Literal)| Literal(literal.0 ^ (self.0 >> (at % 64) & 1) as u32);
+        literals.iter().enumerate().map(signed)
+    }
+}
+
+impl Count {
+    /// Visits it as *limits*: at most so many of its literals hold, under these signs.
+    #[inline(always)]
+    pub fn for_each_limit(&self, mut visit: impl FnMut(i32, Signs)) {
+        let length = self.literals.len() as i32;
+        if self.most < length {
+            visit(self.most, Signs(0));
+        }
+        if self.least > 0 {
+            visit(length - self.least, Signs(u64::MAX));
+        }
+        for gap in bits_of(self.gaps.into()) {
+            for holding in (0..1u64 << length).filter(|holding| holding.count_ones() as usize == gap) {
+                visit(length - 1, Signs(!holding));
+            }
+        }
+    }
 }
 
 /// The cells of a grid whose literals hold are connected through their sides.
@@ -208,16 +244,15 @@ impl Statement {
     }
 
     /// Leaves out the constants, and a count that nothing could break.
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, rule: Rule, least: i32, most: i32, gaps: u32, literals: impl IntoIterator<Item = Literal>) {
         let (start, mut holding) = (self.literals.len(), 0);
-        for literal in literals {
-            match literal {
-                Literal::TRUE => holding += 1,
-                Literal::FALSE => {}
-                _ => self.literals.push(literal),
-            }
-        }
+        // A chain of iterators is far quicker in `for_each` than in a `for` loop.
+        literals.into_iter().for_each(|literal| match literal {
+            Literal::TRUE => holding += 1,
+            Literal::FALSE => {}
+            _ => self.literals.push(literal),
+        });
         let length = (self.literals.len() - start) as i32;
         let (least, most) = ((least - holding).max(0), (most - holding).min(length));
         let gaps = gaps.unbounded_shr(holding as u32);

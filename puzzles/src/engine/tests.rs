@@ -2,11 +2,12 @@
 
 use super::reasoning::Player;
 use super::solver::Solver;
+use super::thin::Turns;
 use super::*;
 use crate::logic::{Lengths, plain};
 use crate::{Grade, Rng, Size, Stream, seeded};
 use rand::Rng as _;
-use rand::seq::IteratorRandom;
+use rand::seq::{IteratorRandom, SliceRandom};
 
 const RULE: Rule = Rule::new(0);
 
@@ -92,4 +93,31 @@ fn the_grade_is_the_plain_graders() {
         grades_seen[expected.grade as usize] += 1;
     }
     assert!(grades_seen.iter().all(|&seen| seen > 5), "{grades_seen:?}");
+}
+
+/// Each count is a clue, and so is each variable's value. Large statements span several blocks of the dense solver.
+#[test]
+fn both_solvers_thin_alike() {
+    let mut kept_counts = 0;
+    for seed in 0..200 {
+        let (rng, size) = (&mut seeded(seed, Stream::Sample, 0), Size::square([4, 6, 12][seed as usize % 3]));
+        let planted: Vec<bool> = (0..size.cells()).map(|_| rng.random()).collect();
+        let mut statement = Statement::new(size.cells());
+        for at in 0..size.cells() {
+            let cells = (0..size.cells()).choose_multiple(rng, 2 + at % 4);
+            let holding = cells.iter().filter(|&&cell| planted[cell]).count();
+            statement.exactly(RULE.of(Clue::margin(at)), holding, cells.into_iter().map(Literal::answer));
+            statement.holds(RULE.of(Clue::cell(at)), Literal::answer(at).is(planted[at]));
+        }
+        let mut clues: Vec<Clue> = (0..size.cells()).flat_map(|at| [Clue::cell(at), Clue::margin(at)]).collect();
+        clues.shuffle(rng);
+        let turns = Turns::new(&statement, &clues);
+        for cap in [None, Some(Grade::Easy)] {
+            let trial = Trial { cap, lengths: Lengths { medium: 2, hard: 4 }, nodes: u64::MAX };
+            let kept = turns.thin_by_learning(&planted, trial);
+            assert_eq!(turns.thin_densely(&planted, trial).as_ref(), Some(&kept), "{seed}");
+            kept_counts += kept.iter().filter(|&&turn| clues[turn].place == Place::Margin).count();
+        }
+    }
+    assert!(kept_counts > 1000, "{kept_counts}");
 }
