@@ -10,7 +10,15 @@ impl Size {
     /// The eight places around a cell, clockwise from above.
     #[inline]
     pub(crate) fn ring(self, cell: usize) -> [Option<usize>; 8] {
-        RING.map(|step| self.step(cell, step))
+        let col = cell % self.cols;
+        let (has_row, has_col) =
+            ([cell >= self.cols, true, cell + self.cols < self.cells()], [col > 0, true, col + 1 < self.cols]);
+        let mut ring = [None; RING.len()];
+        for (place, (down, right)) in ring.iter_mut().zip(RING) {
+            let is_on_board = has_row[(down + 1) as usize] & has_col[(right + 1) as usize];
+            *place = is_on_board.then_some(cell.wrapping_add_signed(down * self.cols as isize + right));
+        }
+        ring
     }
 
     /// The cells that touch `cell`, if only at a corner.

@@ -14,6 +14,9 @@ pub(crate) enum Sign {
     Larger = 2,
 }
 
+/// Those before one line.
+pub(crate) type Numbers = smallvec::SmallVec<[u8; 16]>;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Board {
     pub size: Size,
@@ -21,7 +24,7 @@ pub(crate) struct Board {
     /// For each cell, the border or the sign on its right and the one below it. 0 is none.
     pub edges: Vec<[u8; 2]>,
     /// The numbers before each of [`Board::sights`], in the line's direction.
-    pub margins: Vec<Vec<u8>>,
+    pub margins: Vec<Numbers>,
 }
 
 /// A board and one of its solutions.
@@ -33,7 +36,7 @@ pub(crate) struct Draft {
 
 impl Board {
     pub fn new(size: Size, blank: u8, margin: Margin) -> Board {
-        let margins = vec![Vec::new(); margin.sights(size)];
+        let margins = std::iter::repeat_with(Numbers::new).take(margin.sights(size)).collect();
         Board { size, values: vec![blank; size.cells()], edges: vec![[0; 2]; size.cells()], margins }
     }
 
@@ -94,7 +97,7 @@ impl Board {
 
     /// The regions that the borders make, in the order of their first cells, which come first.
     pub fn regions(&self) -> Vec<Vec<usize>> {
-        let mut regions: Vec<Vec<usize>> = Vec::new();
+        let mut regions: Vec<Vec<usize>> = Vec::with_capacity(self.size.rows);
         for (cell, number) in self.region_numbers().into_iter().enumerate() {
             if number == regions.len() {
                 regions.push(Vec::with_capacity(2 * self.size.cols));
@@ -134,8 +137,11 @@ impl Board {
 
     /// Draws a border between each two neighbours that differ in this.
     pub fn set_regions<T: PartialEq>(&mut self, names: &[T]) {
-        for [one, other] in self.size.pairs() {
-            self.set_edge(one, other, if names[one] == names[other] { 0 } else { BORDER });
+        let cols = self.size.cols;
+        let border = |one: usize, other: Option<&T>| u8::from(other.is_some_and(|other| *other != names[one])) * BORDER;
+        for (cell, col) in (0..names.len()).zip((0..cols).cycle()) {
+            let right = names.get(cell + 1).filter(|_| col + 1 < cols);
+            self.edges[cell] = [border(cell, right), border(cell, names.get(cell + cols))];
         }
     }
 
@@ -151,6 +157,16 @@ impl Board {
             Place::Right => self.edges[clue.at()][0] != 0,
             Place::Below => self.edges[clue.at()][1] != 0,
             Place::Margin => !self.margins[clue.at()].is_empty(),
+        }
+    }
+
+    /// Of a clue that it has.
+    pub fn value(&self, clue: Clue) -> u8 {
+        match clue.place {
+            Place::Cell => self.values[clue.at()],
+            Place::Right => self.edges[clue.at()][0],
+            Place::Below => self.edges[clue.at()][1],
+            Place::Margin => self.margins[clue.at()][0],
         }
     }
 

@@ -7,6 +7,7 @@
 //! ```
 
 use super::board::Board;
+use super::board::Numbers;
 use super::packing::{Edges, Frame, Margin};
 use super::{Choice, Genre, MARK, Writing};
 use crate::text::{Fault, Reading, excerpt};
@@ -79,7 +80,7 @@ impl Genre {
         if self.packing.margin != Margin::Lists {
             return frame;
         }
-        let longest = |lists: &[Vec<u8>]| lists.iter().map(Vec::len).max().unwrap_or(0).max(1);
+        let longest = |lists: &[Numbers]| lists.iter().map(Numbers::len).max().unwrap_or(0).max(1);
         let (left, above) = board.margins.split_at(board.size.rows);
         let before = Size { rows: longest(above), cols: longest(left) };
         Frame {

@@ -10,7 +10,8 @@ use rand::seq::{IndexedRandom, SliceRandom};
 impl Genre {
     pub(super) fn turned(&self, board: &Board, view: View) -> Board {
         let size = board.size;
-        let moved: Vec<usize> = size.places().map(|place| view.cell(size, place)).collect();
+        let mut moved = Vec::with_capacity(size.cells());
+        (0..size.rows).for_each(|row| moved.extend((0..size.cols).map(|col| view.cell(size, (row, col)))));
         let mut turned = self.empty_board(view.size(size));
         moved.iter().zip(&board.values).for_each(|(&cell, &value)| turned.values[cell] = value);
         match self.packing.edges {
@@ -25,11 +26,11 @@ impl Genre {
         for (line, numbers) in board.margins.iter().enumerate() {
             let (line, is_reversed) = turned_line(size, line, view);
             if self.packing.margin == Margin::Around {
-                turned.margins[line + usize::from(is_reversed) * (size.rows + size.cols)].clone_from(numbers);
+                turned.margins[line + usize::from(is_reversed) * (size.rows + size.cols)].extend_from_slice(numbers);
             } else if is_reversed {
-                turned.margins[line].extend(numbers.iter().rev());
+                turned.margins[line].extend(numbers.iter().rev().copied());
             } else {
-                turned.margins[line].clone_from(numbers);
+                turned.margins[line].extend_from_slice(numbers);
             }
         }
         turned
@@ -37,7 +38,7 @@ impl Genre {
 
     /// Hashes the size and the codes of the disguise that comes first by those. Frozen with the dataset format.
     pub(super) fn hash(&self, board: &Board) -> u64 {
-        let mut forms = View::ALL.map(|view| self.turned(board, view)).to_vec();
+        let mut forms: Vec<Board> = View::ALL.into_iter().map(|view| self.turned(board, view)).collect();
         match self.disguise {
             Disguise::None => {}
             Disguise::Renumbered => forms.iter_mut().for_each(number_in_order),

@@ -18,8 +18,6 @@ const MOST_CELLS_OF_MEDIUM: usize = 900;
 /// The drafts that one board may take, and the changes to one draft for each of its cells.
 const DRAFTS: usize = 30;
 const REPAIRS_A_CELL: usize = 12;
-/// A repair that leaves so many more variables open is kept with a chance of 1 in e.
-const TEMPERATURE: f64 = 2.0;
 /// The tries at a change that breaks no rule.
 const CHANGES: usize = 20;
 /// The most clues that a step of a climb puts back.
@@ -56,15 +54,14 @@ impl Genre {
         }
         let goal = Goal::new(style, grade);
         let cap_of_size = match area.cells() {
-            cells if cells <= MOST_CELLS_OF_MINIMAL || grade.is_some() || self.thinned.is_empty() => None,
+            cells if cells <= MOST_CELLS_OF_MINIMAL || grade.is_some() || self.thinning.keeps_all() => None,
             ..=MOST_CELLS_OF_MEDIUM => Some(Grade::Medium),
             _ => Some(Grade::Easy),
         };
         let trial = Trial { cap: goal.cap().or(cap_of_size), lengths: self.lengths, nodes: RIVAL_NODES };
         let maker = Maker { genre: self, trial };
-        let source = Rc::new(maker.repair(draft(rng)?, rng)?);
-        let clues = self.removable(&source.draft.board, rng);
-        let first = maker.thin(source, &clues);
+        let is_gentle = self.thinning.is_gentle && trial.cap.is_none() && grade.is_none() && style.effort.is_none();
+        let first = maker.first(draft(rng)?, is_gentle, rng)?;
         let best = climb(first, goal, |candidate| (0, candidate.difficulty), |candidate| maker.vary(candidate, rng))?;
         let label = self.packing.margin.around(area).pad(&best.source.draft.solution);
         Some(Generated { board: self.pack(&best.board), unique: Some((label, best.difficulty)) })
@@ -73,8 +70,11 @@ impl Genre {
     /// The clues that a board might do without, in the order in which to try that.
     fn removable(&self, board: &Board, rng: &mut Rng) -> Vec<Clue> {
         let mut turns: Vec<(f32, Clue)> = Vec::new();
-        for &(place, lateness) in self.thinned {
-            turns.extend(board.clues_in(place, self.values.blank).map(|clue| (lateness * rng.random::<f32>(), clue)));
+        for &(place, lateness) in self.thinning.kinds {
+            for clue in board.clues_in(place, self.values.blank) {
+                let lateness = lateness[usize::from(board.value(clue)).min(lateness.len() - 1)];
+                turns.push((lateness * rng.random::<f32>(), clue));
+            }
         }
         turns.sort_unstable_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
         turns.into_iter().map(|(_, clue)| clue).collect()
@@ -93,6 +93,11 @@ impl Maker<'_> {
     /// `None` if deduction leaves more than so many variables open.
     fn judge(&self, draft: Draft, most_open: usize) -> Option<Result<Sound, Unsound>> {
         let (statement, answer) = (self.genre.stated(&draft.board), self.genre.answer_values(&draft.solution));
+        if !self.genre.thinning.keeps_all() && draft.board.values == draft.solution.cells {
+            // It gives every digit, so there is nothing to prove.
+            let difficulty = Difficulty { grade: Grade::Easy, effort: 1 };
+            return Some(Ok(Sound { draft, statement, answer, difficulty }));
+        }
         Some(match statement.judge(&answer, self.trial, most_open)? {
             Verdict::Unique(difficulty) => Ok(Sound { draft, statement, answer, difficulty }),
             Verdict::Doubtful { open, doubts } => Err(Unsound { draft, open, doubts }),
@@ -119,7 +124,7 @@ impl Maker<'_> {
             let anywhere = |rng: &mut Rng| rng.random_range(0..area.cells());
             let changed =
                 self.change(&current.draft, rng, doubtful).or_else(|| self.change(&current.draft, rng, anywhere))?;
-            let leeway = -TEMPERATURE * (1.0 - rng.random::<f64>()).ln();
+            let leeway = -self.genre.temperature * (1.0 - rng.random::<f64>()).ln();
             match self.judge(changed, current.open + leeway as usize) {
                 Some(Ok(sound)) => return Some(sound),
                 Some(Err(unsound)) => current = unsound,
@@ -129,21 +134,48 @@ impl Maker<'_> {
         None
     }
 
+    /// Where a climb begins.
+    fn first(&self, draft: Draft, is_gentle: bool, rng: &mut Rng) -> Option<Candidate> {
+        let cap = if is_gentle { Some(Grade::Easy) } else { self.trial.cap };
+        let repairer = Maker { trial: Trial { cap, ..self.trial }, ..*self };
+        let source = Rc::new(repairer.repair(draft, rng)?);
+        let clues = self.genre.removable(&source.draft.board, rng);
+        if !is_gentle {
+            return Some(self.thin(source, &clues));
+        }
+        let mut board = source.draft.board.clone();
+        repairer.take_away(&mut board, &source.statement, &source.answer, &clues);
+        let (statement, clues) = (self.genre.stated(&board), self.genre.removable(&board, rng));
+        self.take_away(&mut board, &statement, &source.answer, &clues);
+        Some(self.graded(source, board))
+    }
+
     fn thin(&self, source: Rc<Sound>, clues: &[Clue]) -> Candidate {
-        let (genre, mut board) = (self.genre, source.draft.board.clone());
+        let mut board = source.draft.board.clone();
         if clues.is_empty() {
             return Candidate { difficulty: source.difficulty, source, board };
         }
-        let kept = source.statement.thin(&source.answer, clues, self.trial);
-        clues.iter().filter(|clue| !kept.contains(clue)).for_each(|&clue| board.remove(clue, genre.values.blank));
-        let difficulty = genre.stated(&board).grade(&source.answer, genre.lengths);
+        self.take_away(&mut board, &source.statement, &source.answer, clues);
+        self.graded(source, board)
+    }
+
+    /// Takes the needless ones of these clues from a board with this statement.
+    fn take_away(&self, board: &mut Board, statement: &Statement, answer: &[bool], clues: &[Clue]) {
+        let kept = statement.thin(answer, clues, self.trial);
+        for &clue in clues.iter().filter(|clue| !kept.contains(clue)) {
+            board.remove(clue, self.genre.values.blank);
+        }
+    }
+
+    fn graded(&self, source: Rc<Sound>, board: Board) -> Candidate {
+        let difficulty = self.genre.stated(&board).grade(&source.answer, self.genre.lengths);
         Candidate { source, board, difficulty }
     }
 
     /// A step of a climb: it changes the draft, or puts a few clues back and tries to lose others for them.
     fn vary(&self, candidate: &Candidate, rng: &mut Rng) -> Option<Candidate> {
         let (genre, mut source) = (self.genre, candidate.source.clone());
-        if genre.thinned.is_empty() || rng.random() {
+        if genre.thinning.keeps_all() || rng.random() {
             let anywhere = |rng: &mut Rng| rng.random_range(0..candidate.board.size.cells());
             if let Some(changed) = self.change(&source.draft, rng, anywhere) {
                 source = Rc::new(self.judge(changed, usize::MAX)?.ok()?);

@@ -69,9 +69,12 @@ pub(crate) fn state_smaller(
     excuse: Literal,
     statement: &mut Statement,
 ) {
-    for number in 1..=size.rows {
-        let above = (number + 1..=size.rows).map(|other| digit(size, larger, other));
+    // The two share a line, which already says as much of a smaller 1, and of a larger cell with the highest digit.
+    for number in 2..=size.rows {
+        let above = (number + 1..size.rows + 1).map(|other| digit(size, larger, other));
         statement.some(rule, [excuse, !digit(size, smaller, number)].into_iter().chain(above));
+    }
+    for number in 1..size.rows {
         let below = (1..number).map(|other| digit(size, smaller, other));
         statement.some(rule, [excuse, !digit(size, larger, number)].into_iter().chain(below));
     }

@@ -27,11 +27,11 @@ pub use parts::Part;
 
 /// All that a puzzle's file needs.
 pub(crate) mod prelude {
-    pub(crate) use super::board::{Board, Draft, place_of};
+    pub(crate) use super::board::{Board, Draft, Numbers, place_of};
     pub(crate) use super::broken::{Broken, UNKNOWN_CODE};
     pub(crate) use super::packing::{Edges, Margin, Packing};
     pub(crate) use super::{
-        Choice, Disguise, Genre, MARK, Shape, Values, Words, Writing, game_id, link, mark, picture,
+        Choice, Disguise, Genre, MARK, Shape, Thinning, Values, Words, Writing, game_id, link, mark, picture,
     };
     pub(crate) use crate::engine::{Clue, Island, Literal, Place, Rule, Statement};
     pub(crate) use crate::logic::Lengths;
@@ -82,8 +82,9 @@ pub struct Genre {
     pub(crate) draft: fn(Size, &Style, &mut Rng) -> Option<Draft>,
     /// The draft, a little different near a cell. A result that breaks a rule is thrown away.
     pub(crate) change: fn(&Draft, usize, &mut Rng) -> Option<Draft>,
-    /// The clues that a board can do without. Those with the higher number tend to be tried later, and so to stay.
-    pub(crate) thinned: &'static [(Place, f32)],
+    /// A change that leaves so many more variables open is kept with a chance of 1 in e.
+    pub(crate) temperature: f64,
+    pub(crate) thinning: Thinning,
 
     pub(crate) words: Words,
     pub(crate) link: Option<link::Link>,
@@ -96,6 +97,25 @@ pub(crate) enum Shape {
     Any,
     Square,
     EvenSides,
+}
+
+/// How a draft loses the clues that it can do without.
+pub(crate) struct Thinning {
+    /// Each kind of them, with a *lateness* for each of its values from 0, where the last serves for all higher ones.
+    /// A clue with a higher lateness tends to be tried later, and so to stay.
+    pub kinds: &'static [(Place, &'static [f32])],
+    /// Whether it first loses those that the direct rules can spare. It ends as minimal, but less hard, for a puzzle
+    /// whose minimal boards are otherwise far harder than published ones.
+    pub is_gentle: bool,
+}
+
+impl Thinning {
+    pub const NONE: Thinning = Thinning { kinds: &[], is_gentle: false };
+    pub const CELLS: Thinning = Thinning { kinds: &[(Place::Cell, &[1.0])], is_gentle: false };
+
+    fn keeps_all(&self) -> bool {
+        self.kinds.is_empty()
+    }
 }
 
 /// What a cell of a board holds, apart from its edges.

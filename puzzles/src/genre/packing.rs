@@ -1,6 +1,6 @@
 //! A board as one grid of codes: its playing area, within any margin.
 
-use super::board::{Board, place_of};
+use super::board::{Board, Numbers, place_of};
 use super::{Genre, Shape, Writing};
 use crate::{Grid, Size};
 
@@ -79,9 +79,11 @@ impl Frame {
     }
 
     /// The whole grid's cells before one of [`Board::sights`], the nearest first.
+    #[inline]
     pub fn margin_cells(self, line: usize) -> impl Iterator<Item = usize> {
         let Size { rows, cols } = self.area;
-        let (is_reversed, line) = (line >= rows + cols, line % (rows + cols));
+        let is_reversed = line >= rows + cols;
+        let line = if is_reversed { line - (rows + cols) } else { line };
         let (first, stride, length, depth) = match line.checked_sub(rows) {
             None => (self.cell(line, 0), 1, cols, self.before.cols),
             Some(col) => (self.cell(0, col), self.whole.cols, rows, self.before.rows),
@@ -143,8 +145,11 @@ impl Genre {
     pub(super) fn pack(&self, board: &Board) -> Grid {
         let (edges, frame) = (self.packing.edges, self.packing.margin.around(board.size));
         let mut codes = Grid::filled(frame.whole, NO_NUMBER);
-        for ((cell, &value), &marks) in frame.cells().zip(&board.values).zip(&board.edges) {
-            codes.cells[cell] = value * edges.codes() + edges.pack(marks);
+        let cols = board.size.cols;
+        for (row, (values, marks)) in board.values.chunks(cols).zip(board.edges.chunks(cols)).enumerate() {
+            for (code, (&value, &marks)) in codes.cells[frame.cell(row, 0)..].iter_mut().zip(values.iter().zip(marks)) {
+                *code = value * edges.codes() + edges.pack(marks);
+            }
         }
         for (line, numbers) in board.margins.iter().enumerate() {
             for (cell, number) in frame.margin_cells(line).zip(numbers.iter().rev()) {
@@ -159,7 +164,7 @@ impl Genre {
         let (values, edges) = frame.cells().map(|cell| self.packing.edges.unpack(codes.cells[cell])).unzip();
         let numbers = |line: usize| {
             let nearest_first = frame.margin_cells(line).map_while(|cell| codes.cells[cell].checked_sub(NUMBER_ZERO));
-            let mut numbers: Vec<u8> = nearest_first.collect();
+            let mut numbers: Numbers = nearest_first.collect();
             numbers.reverse();
             numbers
         };

@@ -50,7 +50,7 @@ impl Genre {
             Edges::Signs => counts.push(("signs", board.signs().count())),
         }
         if self.packing.margin != Margin::None {
-            counts.push(("margin numbers", board.margins.iter().map(Vec::len).sum()));
+            counts.push(("margin numbers", board.margins.iter().map(|numbers| numbers.len()).sum()));
         }
         counts
     }

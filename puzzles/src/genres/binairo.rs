@@ -38,7 +38,8 @@ pub(crate) static BINAIRO: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
-    thinned: &[(Place::Cell, 1.0)],
+    temperature: 2.0,
+    thinning: Thinning::CELLS,
     words: Words {
         rules: "Fill every cell with 1 or 2. Each row and each column holds as many 1s as 2s. No three cells in a row, \
                 across or down, are alike. Two rows or two columns may be the same.",

@@ -35,7 +35,11 @@ pub(crate) static FUTOSHIKI: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
-    thinned: &[(Place::Cell, 0.7), (Place::Right, 1.0), (Place::Below, 1.0)],
+    temperature: 2.0,
+    thinning: Thinning {
+        kinds: &[(Place::Cell, &[0.7]), (Place::Right, &[1.0]), (Place::Below, &[1.0])],
+        is_gentle: false,
+    },
     words: Words {
         rules: "Fill every cell with a digit from 1 to the number of rows, so that each digit stands once in each row and \
                 each column. A sign between two cells points at the smaller one.",

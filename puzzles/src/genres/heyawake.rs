@@ -6,9 +6,11 @@ const NO_NUMBER: u8 = 0;
 /// The code of a cell with both borders must fit a byte.
 const LARGEST_VALUE: u8 = u8::MAX / 4;
 /// The most cells that a new room aims for. With the small ones that fill the gaps, the mean is as on published boards.
-const ROOM_SIZES: [usize; 8] = [4, 6, 6, 8, 9, 12, 12, 16];
+const ROOM_SIZES: [usize; 8] = [6, 6, 8, 9, 10, 12, 15, 20];
+/// A small board gets smaller rooms, so that it has at least so many.
+const FEWEST_ROOMS: usize = 3;
 /// The chance that a draft tries to shade a cell. Full rooms and empty ones are where a player can begin.
-const SHADING_FIRST: f64 = 0.9;
+const SHADING_FIRST: f64 = 0.97;
 
 const RULES: [&str; 5] = ["unknown_code", "shaded_cells_touch", "cut_off_region", "wrong_room_count", "long_view"];
 const SHADED_CELLS_TOUCH: Rule = Rule::new(1);
@@ -51,7 +53,8 @@ pub(crate) static HEYAWAKE: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change,
-    thinned: &[(Place::Cell, 1.0)],
+    temperature: 2.0,
+    thinning: Thinning { kinds: &[(Place::Cell, &[0.0, 0.1, 0.5, 1.0])], is_gentle: false },
     words: Words {
         rules: "Shade some cells. No two shaded cells may share a side, and all unshaded cells must be connected through \
                 shared sides. A number says how many cells of its room are shaded, and may be shaded itself. No straight run \
@@ -166,7 +169,7 @@ fn furnish(
 /// Widens a rectangle from one cell, a side at a time.
 fn build_room(size: Size, rooms: &mut [Option<usize>], cell: usize, rng: &mut Rng) {
     let (name, mut room) = (Some(size.cells() + cell), vec![cell]);
-    let most = *ROOM_SIZES.choose(rng).expect("there are some");
+    let most = (size.cells() / FEWEST_ROOMS).min(*ROOM_SIZES.choose(rng).expect("there are some"));
     let mut steps = crate::grid::SIDES.to_vec();
     rooms[cell] = name;
     while !steps.is_empty() {

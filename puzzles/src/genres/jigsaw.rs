@@ -43,7 +43,8 @@ pub(crate) static JIGSAW: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
-    thinned: &[(Place::Cell, 1.0)],
+    temperature: 2.0,
+    thinning: Thinning { is_gentle: true, ..Thinning::CELLS },
     words: Words {
         rules: "Fill every cell with a digit from 1 to the number of rows, so that each digit stands once in each row, each \
                 column and each region.",

@@ -39,7 +39,8 @@ pub(crate) static MINESWEEPER: Genre = Genre {
     complete: |_, _| Ok(()),
     draft: |size, _, rng| Some(with_all_clues(Grid::from_fn(size, |_| rng.random_bool(SHARE_OF_MINES).into()))),
     change: |draft, cell, rng| Some(with_all_clues(draft.solution.flipped(draft.board.size.near(cell, rng)))),
-    thinned: &[(Place::Cell, 1.0)],
+    temperature: 2.0,
+    thinning: Thinning::CELLS,
     words: Words {
         rules: "Find the mines. A number says how many of the 8 cells around it hold a mine, and is no mine itself. \
                 The total of mines is not given.",

@@ -45,7 +45,8 @@ pub(crate) static NONOGRAM: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |draft, cell, _| Some(with_lists(draft.solution.flipped(cell))),
-    thinned: &[],
+    temperature: 2.0,
+    thinning: Thinning::NONE,
     words: Words {
         rules: "Fill some cells. The list of each row and each column gives the lengths of its runs of filled cells, in \
                 their order. At least one empty cell parts two runs. A line with no number has no filled cell.",
@@ -63,8 +64,8 @@ pub(crate) static NONOGRAM: Genre = Genre {
     draw,
 };
 
-fn runs(answer: &Grid, cells: impl IntoIterator<Item = usize>) -> Vec<u8> {
-    let (mut runs, mut length) = (Vec::new(), 0);
+fn runs(answer: &Grid, cells: impl IntoIterator<Item = usize>) -> Numbers {
+    let (mut runs, mut length) = (Numbers::new(), 0);
     for is_filled in cells.into_iter().map(|cell| answer.is_marked(cell)).chain([false]) {
         if is_filled {
             length += 1;
@@ -82,13 +83,14 @@ fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
 }
 
 /// A run, and for each place after its earliest the helper that says: it starts here or later.
-struct Run {
+#[derive(Clone, Copy)]
+struct Run<'a> {
     earliest: usize,
     length: usize,
-    later: Vec<Literal>,
+    later: &'a [Literal],
 }
 
-impl Run {
+impl Run<'_> {
     fn starts_after(&self, at: usize) -> Literal {
         at.checked_sub(self.earliest).map_or(Literal::TRUE, |shift| *self.later.get(shift).unwrap_or(&Literal::FALSE))
     }
@@ -109,12 +111,13 @@ fn state_line(clue: Clue, cells: &[Literal], list: &[u8], statement: &mut Statem
     let with_gaps: usize = list.iter().map(|&length| usize::from(length) + 1).sum();
     let Some(slack) = (cells.len() + 1).checked_sub(with_gaps) else { return statement.some(WRONG_RUNS.of(clue), []) };
     let (mut earliest, mut before) = (0, None::<Run>);
-    for &length in list {
-        let run = Run { earliest, length: length.into(), later: (0..slack).map(|_| statement.helper()).collect() };
+    let helpers: Vec<Literal> = (0..slack * list.len()).map(|_| statement.helper()).collect();
+    for (number, &length) in list.iter().enumerate() {
+        let run = Run { earliest, length: length.into(), later: &helpers[number * slack..][..slack] };
         for pair in run.later.windows(2) {
             statement.some(WRONG_RUNS.of(clue), [pair[0], !pair[1]]);
         }
-        for (&pushing, &pushed) in before.iter().flat_map(|before| before.later.iter().zip(&run.later)) {
+        for (&pushing, &pushed) in before.iter().flat_map(|before| before.later.iter().zip(run.later)) {
             statement.some(RUN_ORDER.of(clue), [!pushing, pushed]);
         }
         for (at, &cell) in cells.iter().enumerate().skip(earliest).take(slack + run.length) {

@@ -6,11 +6,12 @@ use crate::genre::wall;
 const BLANK: u8 = 0;
 /// The sea stops at an island of at most one of these sizes. The islands then come out much as on published boards.
 const ISLAND_SIZES: [usize; 8] = [4, 5, 6, 7, 8, 9, 10, 12];
-/// The chances that the sea leaves an island of one cell, and that it closes a ring.
-const LONE_CELLS: f64 = 0.05;
-const RINGS: f64 = 0.3;
+/// The chances that a step is taken which leaves an island of one cell, and of two. Repairs would favour those.
+const SMALL_ISLANDS: [f64; 2] = [0.07, 0.4];
+/// The chance that the sea closes a ring.
+const RINGS: f64 = 0.5;
 /// The share of changes that move the coast, and not a number.
-const FLIPS: f64 = 0.4;
+const FLIPS: f64 = 0.6;
 
 const RULES: [&str; 8] = [
     "unknown_code",
@@ -65,7 +66,8 @@ pub(crate) static NURIKABE: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change,
-    thinned: &[],
+    temperature: 1.0,
+    thinning: Thinning::NONE,
     words: Words {
         rules: "Shade some cells as sea. All of the sea must be connected through shared sides, and may fill no block of \
                 2x2. The other cells form islands, connected in the same way. Each island holds just one number, which is \
@@ -153,29 +155,34 @@ fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
     let sizes: Vec<usize> = (0..size.cells()).map(|_| *ISLAND_SIZES.choose(rng).expect("there are some")).collect();
     let sea = wall::grow(size, rng, |sea, cell, rng| {
         let closes_ring = sea.marks(size.sides(cell)) > 1;
-        land_exceeds(sea, cell, sizes[cell]) && may_flood(sea, cell, rng) && (!closes_ring || rng.random_bool(RINGS))
+        let is_land = |other: usize| !sea.is_marked(other);
+        land(size, cell, sizes[cell], is_land) > sizes[cell]
+            && (!closes_ring || rng.random_bool(RINGS))
+            && may_flip(sea, cell, rng)
     });
     numbered(sea, &[], rng)
 }
 
-/// Whether the island of a cell has more than so many.
-fn land_exceeds(sea: &Grid, cell: usize, most: usize) -> bool {
+/// The cells of the island that has this one, counted to just beyond `most`.
+fn land(size: Size, cell: usize, most: usize, is_land: impl Fn(usize) -> bool) -> usize {
     let (mut land, mut next) = (vec![cell], 0);
     while let Some(&cell) = land.get(next).filter(|_| land.len() <= most) {
-        for side in sea.size.sides(cell) {
-            if !sea.is_marked(side) && !land.contains(&side) {
+        for side in size.sides(cell) {
+            if is_land(side) && !land.contains(&side) {
                 land.push(side);
             }
         }
         next += 1;
     }
-    land.len() > most
+    land.len()
 }
 
-fn may_flood(sea: &Grid, cell: usize, rng: &mut Rng) -> bool {
-    let is_land = |other: usize| other != cell && !sea.is_marked(other);
-    let is_left_alone = |side: usize| is_land(side) && !sea.size.sides(side).any(is_land);
-    !sea.size.sides(cell).any(is_left_alone) || rng.random_bool(LONE_CELLS)
+/// Whether a cell may turn from sea to land or back, by the smallest island that this leaves there.
+fn may_flip(sea: &Grid, cell: usize, rng: &mut Rng) -> bool {
+    let is_land = |other: usize| sea.is_marked(other) == (other == cell);
+    let near = sea.size.sides(cell).chain([cell]).filter(|&other| is_land(other));
+    let smallest = near.map(|other| land(sea.size, other, SMALL_ISLANDS.len(), is_land)).min();
+    smallest.and_then(|cells| SMALL_ISLANDS.get(cells - 1)).is_none_or(|&chance| rng.random_bool(chance))
 }
 
 /// Puts each island's number in one of these cells, or else in any.
@@ -199,10 +206,8 @@ fn change(Draft { board, solution }: &Draft, cell: usize, rng: &mut Rng) -> Opti
         return numbered(solution.clone(), &numbers, rng);
     }
     let cell = board.size.near(cell, rng);
-    let is_lone = solution.marks(board.size.sides(cell)) == board.size.sides(cell).count();
-    let is_fair =
-        if solution.is_marked(cell) { !is_lone || rng.random_bool(LONE_CELLS) } else { may_flood(solution, cell, rng) };
-    is_fair.then(|| numbered(solution.flipped(cell), &numbers, rng))?
+    let flipped = solution.flipped(cell);
+    (flipped.cells.contains(&MARK) && may_flip(solution, cell, rng)).then(|| numbered(flipped, &numbers, rng))?
 }
 
 fn draw(canvas: &mut picture::Canvas) {

@@ -39,7 +39,8 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
-    thinned: &[(Place::Cell, 0.1), (Place::Margin, 1.0)],
+    temperature: 2.0,
+    thinning: Thinning { kinds: &[(Place::Cell, &[0.1]), (Place::Margin, &[1.0])], is_gentle: true },
     words: Words {
         rules: "Fill every cell with a height from 1 to the number of rows, so that each height stands once in each row and \
                 each column. A number outside the grid says how many buildings can be seen from there along its line: those \
@@ -75,7 +76,8 @@ fn state(board: &Board, statement: &mut Statement) {
     let (size, highest) = (board.size, board.size.rows);
     latin::state(board, statement);
     for (clue, cells, number) in board.numbered_sights() {
-        let seen: Vec<Literal> = cells[1..].iter().map(|_| statement.helper()).collect();
+        let seen: Vec<Literal> =
+            cells[1..].iter().map(|_| if number == 1 { Literal::FALSE } else { statement.helper() }).collect();
         statement.exactly(WRONG_SIGHT_COUNT.of(clue), number - 1, seen.iter().copied());
         for (at, &seen) in (1..).zip(&seen) {
             for &before in &cells[..at] {
@@ -96,7 +98,8 @@ fn state(board: &Board, statement: &mut Statement) {
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
     let mut draft = latin::filled(&SKYSCRAPERS, Board::new(size, 0, Margin::Around), rng)?;
-    draft.board.margins = draft.board.sights().map(|cells| vec![in_sight(&draft.solution, &cells) as u8]).collect();
+    draft.board.margins =
+        draft.board.sights().map(|cells| Numbers::from_elem(in_sight(&draft.solution, &cells) as u8, 1)).collect();
     Some(draft)
 }
 

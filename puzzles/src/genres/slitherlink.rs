@@ -10,8 +10,16 @@ const MOVES_A_CELL: usize = 8;
 /// and then slackens until it is as long as published ones.
 const CHANCES: [[f64; 5]; 2] = [[0.0, 1.0, 0.3, 0.05, 0.0], [0.0, 0.8, 0.5, 0.6, 0.0]];
 
-const RULES: [&str; 7] =
-    ["unknown_code", "wrong_clue", "no_loop", "second_loop", "loop_inside", "side_on_loop", "corner"];
+const RULES: [&str; 8] = [
+    "unknown_code",
+    "wrong_clue",
+    "no_loop",
+    "second_loop",
+    "loop_inside",
+    "side_on_loop",
+    "corner",
+    "corner_of_three",
+];
 const WRONG_CLUE: Rule = Rule::new(1);
 const NO_LOOP: Rule = Rule::new(2);
 const SECOND_LOOP: Rule = Rule::new(3);
@@ -20,6 +28,8 @@ const LOOP_INSIDE: Rule = Rule::new(4);
 const SIDE_ON_LOOP: Rule = Rule::new(5);
 /// The loop passes a corner once, or not at all.
 const CORNER: Rule = Rule::new(6);
+/// Where the loop comes to a corner of a 3 from outside, it goes on along the two far sides.
+const CORNER_OF_THREE: Rule = Rule::new(7);
 
 static FACTS: Facts = Facts {
     name: "slitherlink",
@@ -41,7 +51,7 @@ pub(crate) static SLITHERLINK: Genre = Genre {
     disguise: Disguise::None,
     validate: |_| Ok(()),
     rules: &RULES,
-    patterns: 0,
+    patterns: 1,
     check,
     state,
     hints: |_, _| {},
@@ -50,7 +60,8 @@ pub(crate) static SLITHERLINK: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change,
-    thinned: &[(Place::Cell, 1.0)],
+    temperature: 2.0,
+    thinning: Thinning { kinds: &[(Place::Cell, &[1.2, 1.0, 1.0, 2.5])], is_gentle: true },
     words: Words {
         rules: "Draw one closed loop along the sides of the cells, which never crosses or touches itself. A number says how \
                 many of its cell's four sides are on the loop.",
@@ -101,13 +112,23 @@ fn state(board: &Board, statement: &mut Statement) {
         sides[one][usize::from(other > one + 1)] = side;
         statement.either(SIDE_ON_LOOP, [0, 2], [side, inside[one], inside[other]]);
     }
-    for [first, right, below, _] in ringed.squares() {
-        statement.either(CORNER, [0, 2], [sides[first][0], sides[first][1], sides[right][1], sides[below][0]]);
+    // The sides above, on the right, below and on the left of the corner that follows a cell.
+    let meeting = |first: usize| [sides[first][0], sides[first + 1][1], sides[first + ringed.cols][0], sides[first][1]];
+    for [first, ..] in ringed.squares() {
+        statement.either(CORNER, [0, 2], meeting(first));
     }
     for (cell, number) in board.clues(BLANK) {
-        let at = ringed_cell(cell);
-        let own = [sides[at][0], sides[at][1], sides[at - 1][0], sides[at - ringed.cols][1]];
-        statement.exactly(WRONG_CLUE.of(Clue::cell(cell)), number, own);
+        let (at, clue) = (ringed_cell(cell), Clue::cell(cell));
+        let own = [sides[at - ringed.cols][1], sides[at][0], sides[at][1], sides[at - 1][0]];
+        statement.exactly(WRONG_CLUE.of(clue), number, own);
+        if number == 3 {
+            // Both lists run clockwise. So do the corners, from the top right.
+            for (turns, first) in [at - ringed.cols, at, at - 1, at - ringed.cols - 1].into_iter().enumerate() {
+                let outer = [turns, turns + 1].map(|side| meeting(first)[side % 4]);
+                let far = [turns + 2, turns + 3].map(|side| !own[side % 4]);
+                statement.at_most(CORNER_OF_THREE.of(clue), 1, outer.into_iter().chain(far));
+            }
+        }
     }
     statement.some(NO_LOOP, (0..size.cells()).map(mark));
     statement.connected(SECOND_LOOP, size, (0..size.cells()).map(mark).collect(), None);

@@ -45,7 +45,8 @@ pub(crate) static STARBATTLE: Genre = Genre {
     complete,
     draft,
     change,
-    thinned: &[],
+    temperature: 10.0,
+    thinning: Thinning::NONE,
     words: Words {
         rules: "Place stars, so that each row, each column and each region holds just the stated number of them. No two \
                 stars may touch, not even at a corner.",
@@ -123,20 +124,23 @@ fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
 }
 
 fn state(board: &Board, statement: &mut Statement) {
-    let (regions, numbers) = (board.regions(), board.region_numbers());
+    let (regions, mut numbers) = (board.regions(), vec![0; board.size.cells()]);
+    for (number, region) in regions.iter().enumerate() {
+        region.iter().for_each(|&cell| numbers[cell] = number);
+    }
     state_lines(board.size, stars(board), statement);
     for region in &regions {
         statement.exactly(WRONG_REGION_COUNT.of(Clue::cell(region[0])), stars(board), region.iter().copied().map(mark));
     }
     // Rows come first among the lines, and then columns.
-    let lines_of = |cell: usize| [cell / board.size.cols, board.size.rows + cell % board.size.cols];
+    let lines_of: Vec<[usize; 2]> = board.size.places().map(|(row, col)| [row, board.size.rows + col]).collect();
     for (at, line) in board.size.lines().enumerate() {
         let mut shared = vec![0; regions.len()];
         line.clone().for_each(|cell| shared[numbers[cell]] += 1);
         // Where they share one cell, the two counts say as much by themselves.
         for (number, region) in regions.iter().enumerate().filter(|&(number, _)| shared[number] > 1) {
             let rest_of_line = line.clone().filter(|&cell| numbers[cell] != number).map(|cell| !mark(cell));
-            let rest_of_region = region.iter().filter(|&&cell| !lines_of(cell).contains(&at)).map(|&cell| mark(cell));
+            let rest_of_region = region.iter().filter(|&&cell| !lines_of[cell].contains(&at)).map(|&cell| mark(cell));
             let rule = REGION_AND_LINE.of(Clue::cell(region[0]));
             statement.exactly(rule, board.size.rows - shared[number], rest_of_line.chain(rest_of_region));
         }

@@ -55,7 +55,8 @@ pub(crate) static TAPA: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |draft, cell, rng| Some(with_all_clues(draft.solution.flipped(draft.board.size.near(cell, rng)))),
-    thinned: &[(Place::Cell, 1.0)],
+    temperature: 2.0,
+    thinning: Thinning::CELLS,
     words: Words {
         rules: "Shade some cells. They must all be connected through shared sides, and may fill no block of 2x2. A clue is \
                 not shaded. Its digits are the lengths of the runs of shaded cells in the ring of 8 cells around it, in any \

@@ -51,7 +51,8 @@ pub(crate) static TENTS: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change,
-    thinned: &[],
+    temperature: 2.0,
+    thinning: Thinning::NONE,
     words: Words {
         rules: "Pitch tents on empty cells, so that the tents and the trees pair off, and each pair shares a side. A tent \
                 may also stand beside other trees. No two tents may touch, not even at a corner. A number says how many \
@@ -138,7 +139,8 @@ fn pitch(Draft { board, solution }: &mut Draft, cell: usize, rng: &mut Rng) -> O
 }
 
 fn with_numbers(mut draft: Draft) -> Draft {
-    draft.board.margins = draft.board.size.lines().map(|line| vec![draft.solution.marks(line) as u8]).collect();
+    draft.board.margins =
+        draft.board.size.lines().map(|line| Numbers::from_elem(draft.solution.marks(line) as u8, 1)).collect();
     draft
 }
 
@@ -176,7 +178,10 @@ fn read_game_id(description: &str, board: &mut Board) -> Result<(), String> {
     let (trees, numbers) = description.split_once(',').ok_or("it has no numbers")?;
     let trees = game_id::things(trees, board.size.cells(), game_id::usual_gap)?;
     board.values = trees.into_iter().map(|tree| tree.is_some().into()).collect();
-    let numbers = numbers.split(',').map(|number| Ok(vec![game_id::number(number)?])).collect::<Result<_, String>>()?;
+    let numbers = numbers
+        .split(',')
+        .map(|number| Ok(Numbers::from_elem(game_id::number(number)?, 1)))
+        .collect::<Result<_, String>>()?;
     board.margins = game_id::exactly(board.margins.len(), numbers)?;
     board.margins.rotate_left(board.size.cols);
     Ok(())

@@ -66,7 +66,7 @@ fn each_grade_can_be_asked_for_and_effort_rises_with_it() {
                 assert_eq!((difficulty.grade, puzzle.grade(&made.board, &solution)), (grade, difficulty));
                 difficulty.effort
             };
-            (0..6).map(effort).sum::<u32>()
+            (0..12).map(effort).sum::<u32>()
         });
         let effort: Vec<u32> = effort.collect();
         assert!(effort.is_sorted(), "{}: {effort:?}", puzzle.facts().name);
