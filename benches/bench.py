@@ -9,7 +9,9 @@ from typing import Any
 
 from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, published, run
 from package import package, stream_memory
-from stated import GRADES, stated, stated_grades
+from stated import GRADES, stated, stated_grades, stated_same_grade
+from stated_networks import stated_networks
+from stated_tells import stated_tells
 from tells import hitori_tells, lifts, lightup_tells, sudoku_tells
 from training import busy, training
 
@@ -148,13 +150,13 @@ def scale() -> Table:
 
 def main(names: list[str]) -> None:
     parts: list[Callable[[], Table]] = [peers, threads, grades, sizes, effort, difficulty, training, busy, scoring]
-    parts += [stated, stated_grades]
+    parts += [stated, stated_same_grade, stated_grades, stated_tells, stated_networks]
     parts += [package, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):
         raise SystemExit(f"The parts are: {' '.join(by_name)}")
-    # `scale` takes long and needs 16 GB of disk, so it runs only when it is named.
-    for name in names or [name for name in by_name if name != "scale"]:
+    # These two take an hour or so, and `scale` needs 16 GB of disk, so they run only when they are named.
+    for name in names or [name for name in by_name if name not in ("scale", "stated_networks")]:
         print(f"\n{name}\n")
         for at, row in enumerate(by_name[name]()):
             print("| " + " | ".join(row) + " |" + ("\n|" + "---|" * len(row)) * (at == 0), flush=True)

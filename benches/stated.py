@@ -2,24 +2,54 @@
 
 import statistics
 from collections import Counter
+from typing import Any
 
 from measure import GRIDSMITH, PUBLISHED, WORK, Table, exported, generate, run
 
 GRADES = ["easy", "medium", "hard", "expert"]
-# Each puzzle's default side, a count that takes about a second, and Tatham's game with its first setting and count.
+# Each puzzle's default side, a count that takes a few seconds, and Tatham's game with its first setting and count.
 PUZZLES = {
-    "binairo": (10, 3000, ("unruly", "10x10dn", 1000)),
-    "minesweeper": (8, 6000, None),
-    "starbattle": (8, 1000, None),
-    "tents": (10, 12_000, ("tents", "10x10dt", 2000)),
-    "futoshiki": (5, 5000, ("unequal", "5de", 3000)),
-    "skyscrapers": (5, 1500, ("towers", "5de", 2000)),
-    "jigsaw": (9, 300, ("solo", "9ja", 150)),
-    "nonogram": (10, 12_000, ("pattern", "10x10", 20_000)),
-    "heyawake": (10, 300, None),
-    "nurikabe": (10, 60, None),
-    "tapa": (10, 1200, None),
-    "slitherlink": (7, 600, ("loopy", "7x7t0de", 1000)),
+    "binairo": (10, 20_000, ("unruly", "10x10dn", 2000)),
+    "minesweeper": (8, 50_000, None),
+    "starbattle": (8, 8000, None),
+    "tents": (10, 80_000, ("tents", "10x10dt", 4000)),
+    "futoshiki": (5, 40_000, ("unequal", "5de", 8000)),
+    "skyscrapers": (5, 15_000, ("towers", "5de", 4000)),
+    "jigsaw": (9, 3000, ("solo", "9ja", 300)),
+    "nonogram": (10, 80_000, ("pattern", "10x10", 30_000)),
+    "heyawake": (10, 700, None),
+    "nurikabe": (10, 300, None),
+    "tapa": (10, 6000, None),
+    "slitherlink": (7, 4000, ("loopy", "7x7t0de", 2000)),
+}
+# Our settings and count, and his game, setting and count. His grades have other deductions: these are the nearest.
+SAME_GRADES = [
+    ("binairo --difficulty easy", 20_000, "unruly", "10x10de", 2000),
+    ("binairo --difficulty medium", 2000, "unruly", "10x10dn", 1000),
+    ("tents --difficulty easy", 20_000, "tents", "10x10de", 4000),
+    ("tents --difficulty medium", 10_000, "tents", "10x10dt", 2000),
+    ("futoshiki --difficulty easy", 40_000, "unequal", "5de", 5000),
+    ("futoshiki --size 7 --difficulty medium", 500, "unequal", "7dk", 100),
+    ("skyscrapers --difficulty easy", 15_000, "towers", "5de", 3000),
+    ("skyscrapers --size 6 --difficulty hard", 200, "towers", "6dh", 300),
+    ("jigsaw --difficulty easy", 3000, "solo", "9jadb", 150),
+    ("slitherlink --difficulty easy", 4000, "loopy", "7x7t0de", 1500),
+    ("slitherlink --difficulty hard", 300, "loopy", "7x7t0dh", 300),
+]
+# The side that most published boards near the default have, and the flags that make their kind.
+LIKE_PUBLISHED = {
+    "binairo": (10, ""),
+    "minesweeper": (12, ""),
+    "starbattle": (10, "--stars 2"),
+    "tents": (10, ""),
+    "futoshiki": (5, ""),
+    "skyscrapers": (5, ""),
+    "jigsaw": (9, ""),
+    "nonogram": (10, ""),
+    "heyawake": (10, ""),
+    "nurikabe": (10, ""),
+    "tapa": (10, ""),
+    "slitherlink": (10, ""),
 }
 LARGEST_SIDES = {"skyscrapers": 9, "jigsaw": 12}
 
@@ -28,34 +58,50 @@ def rate(settings: str, count: int) -> float:
     return count / generate(settings, count, threads=1).cpu_seconds
 
 
+def tathams_rate(game: str, setting: str, count: int) -> float:
+    return count / run(f"sgt-{game}", f"--generate {count} {setting}").cpu_seconds
+
+
 def stated() -> Table:
-    yield ["Boards per CPU-second", "Any grade", "Tatham's", "Ratio", "easy", "hard", "Twice the side"]
+    yield ["Boards per CPU-second", "Any grade", "Tatham's", "Ratio", "hard", "Twice the side"]
     ratios = []
     for puzzle, (side, count, peer) in PUZZLES.items():
         ours, versus = rate(puzzle, count), ["", ""]
         if peer:
             game, setting, boards = peer
-            theirs = boards / run(f"sgt-{game}", f"--generate {boards} {setting}").cpu_seconds
+            theirs = tathams_rate(game, setting, boards)
             ratios.append(ours / theirs)
-            versus = [f"{theirs:,.0f} (`{game} {setting}`)", f"{ratios[-1]:.1f}x"]
-        easy, hard = rate(f"{puzzle} --difficulty easy", count), rate(f"{puzzle} --difficulty hard", 20)
+            versus = [f"{theirs:,.0f} (`{game} {setting}`)", f"{ratios[-1]:.2f}x"]
+        hard = rate(f"{puzzle} --difficulty hard", 30)
         large = rate(f"{puzzle} --size {LARGEST_SIDES.get(puzzle, 2 * side)}", 3)
-        yield [f"`{puzzle}`", f"{ours:,.0f}", *versus, f"{easy:,.0f}", f"{hard:,.0f}", f"{large:.2g}"]
-    yield ["Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}x", "", "", ""]
+        yield [f"`{puzzle}`", f"{ours:,.0f}", *versus, f"{hard:,.0f}", f"{large:.2g}"]
+    yield ["Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}x", "", ""]
 
 
-def shares_of_grades(dataset: str) -> str:
-    grades = Counter(row["grade"] for row in exported(dataset))
+def stated_same_grade() -> Table:
+    yield ["Boards per CPU-second", "Ours", "Tatham's", "Ratio"]
+    for settings, count, game, setting, boards in SAME_GRADES:
+        ours, theirs = rate(settings, count), tathams_rate(game, setting, boards)
+        yield [f"`{settings}`", f"{ours:,.0f}", f"{theirs:,.0f} (`{game} {setting}`)", f"{ours / theirs:.1f}x"]
+
+
+def shares_of_grades(rows: list[dict[str, Any]]) -> str:
+    grades = Counter(row["grade"] for row in rows)
     return " / ".join(f"{100 * grades[grade] / grades.total():.0f}" for grade in GRADES)
 
 
+def published_boards(puzzle: str) -> list[dict[str, Any]]:
+    if not PUBLISHED.exists():
+        return []
+    if not (WORK / puzzle).exists():
+        # A few published boards have two solutions, which `import` would count as a fault.
+        run(GRIDSMITH, f"import {puzzle} {PUBLISHED}/genres/{puzzle}.jsonl --boards solvable --out {puzzle}")
+    return [row for row in exported(puzzle) if row["grade"]]
+
+
 def stated_grades() -> Table:
-    yield ["Easy / medium / hard / expert, in %", "Published", "Our default boards"]
+    yield ["Easy / medium / hard / expert, in %", "Published, of all sizes", "Our default boards"]
     for puzzle in PUZZLES:
-        published = ""
-        if PUBLISHED.exists():
-            # A few published boards have two solutions, which `import` would count as a fault.
-            run(GRIDSMITH, f"import {puzzle} {PUBLISHED}/genres/{puzzle}.jsonl --boards solvable --out {WORK / puzzle}")
-            published = shares_of_grades(puzzle)
+        published = published_boards(puzzle)
         generate(puzzle, 200)
-        yield [f"`{puzzle}`", published, shares_of_grades("data")]
+        yield [f"`{puzzle}`", shares_of_grades(published) if published else "", shares_of_grades(exported("data"))]
