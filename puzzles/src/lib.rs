@@ -16,6 +16,7 @@ mod answer;
 mod bits;
 mod compat;
 mod engine;
+pub mod explain;
 mod genre;
 mod genres;
 mod geometry;

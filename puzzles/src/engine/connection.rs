@@ -10,6 +10,8 @@ use crate::bits::{Bits, with_words};
 pub(super) trait Propagator {
     /// Adds to the trail what follows. An error lists literals that may not all hold.
     fn propagate(&mut self, trail: &mut Trail) -> Result<(), Reason>;
+    /// Some of `premises` from which it draws this conclusion, with none to spare. `None` if it cannot.
+    fn trim(&self, premises: &[Literal], conclusion: Literal) -> Option<Vec<Literal>>;
 }
 
 pub(super) fn propagator(connection: &Connection) -> Box<dyn Propagator + '_> {
@@ -159,9 +161,49 @@ impl<'a, const W: usize> Flood<'a, W> {
             trail.set(self.literals[cut], reason);
         }
     }
+
+    /// Whether it cannot be that some cells are in, while others are out.
+    fn is_broken(&self, inside: Bits<W>, outside: Bits<W>) -> bool {
+        let Some(first) = inside.iter().next() else { return false };
+        let possible = self.cells - outside;
+        let part = self.part(first, possible);
+        let lacks_room = |island: Island| {
+            let reaches = |from: Bits<W>, cell: usize| {
+                self.flood(from, possible, Bits::one(cell), island.cells.saturating_sub(from.len())).has(cell)
+            };
+            let is_near =
+                |cell: usize| reaches(Bits::one(island.root), cell) && reaches(inside - Bits::one(cell), cell);
+            part.len() < island.cells || !(inside - Bits::one(island.root)).iter().all(is_near)
+        };
+        !(inside - part).is_empty() || self.island.is_some_and(lacks_room)
+    }
 }
 
 impl<const W: usize> Propagator for Flood<'_, W> {
+    fn trim(&self, premises: &[Literal], conclusion: Literal) -> Option<Vec<Literal>> {
+        let cell_of = |literal: Literal| self.literals.iter().position(|own| own.variable() == literal.variable());
+        let placed = |literal: Literal| cell_of(literal).map(|cell| (cell, self.literals[cell] == literal));
+        let denial = if conclusion == Literal::FALSE { None } else { Some(placed(!conclusion)?) };
+        let premises = premises.iter().filter(|premise| premise.number().is_some());
+        let mut kept: Vec<(usize, bool)> = premises.map(|&premise| placed(premise)).collect::<Option<_>>()?;
+
+        let always: Bits<W> = self.cells.iter().filter(|&cell| self.literals[cell] == Literal::TRUE).collect();
+        let follows = |kept: &[(usize, bool)], spared: Option<usize>| {
+            let (mut inside, mut outside) = (always, Bits::EMPTY);
+            for &(cell, is_inside) in kept.iter().chain(&denial).filter(|(cell, _)| Some(*cell) != spared) {
+                if is_inside { inside.insert(cell) } else { outside.insert(cell) }
+            }
+            self.is_broken(inside, outside)
+        };
+        if !follows(&kept, None) {
+            return None;
+        }
+        while let Some(spare) = kept.iter().position(|&(cell, _)| follows(&kept, Some(cell))) {
+            kept.remove(spare);
+        }
+        Some(kept.into_iter().map(|(cell, is_inside)| self.literals[cell].is(is_inside)).collect())
+    }
+
     fn propagate(&mut self, trail: &mut Trail) -> Result<(), Reason> {
         let (mut inside, mut possible) = (Bits::EMPTY, Bits::EMPTY);
         self.cells.for_each(|cell| {

@@ -135,7 +135,7 @@ impl Limits {
     }
 
     #[inline(always)]
-    fn deny_the_rest(&self, limit: u32, trail: &mut Trail) {
+    pub fn deny_the_rest(&self, limit: u32, trail: &mut Trail) {
         for literal in self.literals(limit) {
             if trail.is_open(literal) {
                 trail.set(!literal, Reason::Limit(limit));
@@ -159,6 +159,12 @@ impl Limits {
     pub fn literals(&self, limit: u32) -> impl Iterator<Item = Literal> {
         let (start, end) = (self.starts[limit as usize], self.starts[limit as usize + 1]);
         self.members[start as usize..end as usize].iter().map(|member| member.literal)
+    }
+
+    /// The limits that have this literal.
+    pub fn limits_of(&self, literal: Literal) -> impl Iterator<Item = u32> {
+        let latest = self.members.get(self.latest[literal.index()] as usize);
+        std::iter::successors(latest, |member| self.members.get(member.earlier as usize)).map(|member| member.limit)
     }
 
     /// The limits that have slack left, and how much.

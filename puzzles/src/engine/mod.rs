@@ -3,7 +3,8 @@
 //! - `statement` is the language, and `graph` shows it to a network;
 //! - `solver` draws the direct conclusions of `limits` and `connection`, and keeps each with its reason on the `trail`;
 //! - `search` finds solutions, with the `nogoods` that it learns and the `order` in which it guesses;
-//! - `reasoning` grades a statement, and `thin` takes its needless clues away, with `dense` where that is quicker.
+//! - `reasoning` grades a statement, and `thin` takes its needless clues away, with `dense` where that is quicker;
+//! - `proof` solves it as a player would, with a reason for each deduction.
 
 mod connection;
 mod dense;
@@ -11,6 +12,7 @@ mod graph;
 mod limits;
 mod nogoods;
 mod order;
+mod proof;
 mod reasoning;
 mod search;
 mod solver;
@@ -19,9 +21,12 @@ mod thin;
 mod trail;
 
 pub(crate) use graph::{KINDS_A_RULE, VARIABLE_KINDS};
+pub(crate) use proof::{Aim, Deduction, Ground, MOST_ASSUMPTIONS, MOST_NESTED};
 pub(crate) use reasoning::{Trial, Verdict};
 pub use statement::Statement;
-pub(crate) use statement::{Clue, Island, Literal, Place, Rule};
+pub(crate) use statement::{Clue, Island, Literal, Meaning, Place, Rule};
 
+#[cfg(test)]
+pub(crate) mod naive;
 #[cfg(test)]
 mod tests;

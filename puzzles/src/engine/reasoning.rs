@@ -162,8 +162,15 @@ impl Explained for Player<'_, '_> {
     }
 
     fn remaining(&self) -> Constraints {
-        let Solver { statement, trail, limits, .. } = &*self.solver;
-        let mut rules = Constraints::new(statement.variables, self.solver.undecided());
+        self.solver.remaining()
+    }
+}
+
+impl Solver<'_> {
+    /// The open variables of a settled solver, and the rules that still bind them.
+    pub fn remaining(&self) -> Constraints {
+        let Solver { statement, trail, limits, .. } = self;
+        let mut rules = Constraints::new(statement.variables, self.undecided());
         let mut open = Vec::new();
         for (limit, slack) in limits.unfilled() {
             open.clear();
@@ -176,12 +183,10 @@ impl Explained for Player<'_, '_> {
         rules.areas = statement.connections.iter().filter_map(|connection| self.area(connection, &rules)).collect();
         rules
     }
-}
 
-impl Player<'_, '_> {
     /// What is left of a connection, unless it is all decided.
     fn area(&self, Connection { size, literals, .. }: &Connection, rules: &Constraints) -> Option<Area> {
-        let trail = &self.solver.trail;
+        let trail = &self.trail;
         let mut area = Area { nodes: Vec::new(), edges: Vec::new() };
         let mut nodes: Vec<Option<usize>> = Vec::with_capacity(literals.len());
         for (cell, (row, col)) in size.places().enumerate() {

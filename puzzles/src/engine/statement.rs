@@ -30,8 +30,13 @@ impl Literal {
         self.index() / 2
     }
 
+    /// Its variable, counted from 0 as the answer's are. A constant has none.
+    pub fn number(self) -> Option<usize> {
+        self.variable().checked_sub(1)
+    }
+
     /// The value that it gives its variable.
-    pub(super) fn value(self) -> bool {
+    pub fn value(self) -> bool {
         self.0.is_multiple_of(2)
     }
 
@@ -123,6 +128,10 @@ pub(super) struct Count {
 pub(super) struct Signs(u64);
 
 impl Signs {
+    pub fn denies_none(self) -> bool {
+        self.0 == 0
+    }
+
     #[inline(always)]
     pub fn apply(self, literals: &[Literal]) -> impl Iterator<Item = Literal> {
         let signed = move |(at, literal): (usize, &Literal)| Literal(literal.0 ^ (self.0 >> (at % 64) & 1) as u32);
@@ -165,6 +174,9 @@ pub(crate) struct Island {
     pub cells: usize,
 }
 
+/// What a helper says, in three numbers that only its puzzle understands.
+pub(crate) type Meaning = [usize; 3];
+
 /// A board's rules, in terms that know no puzzle. Two solutions differ only if their answers do, whatever the helpers.
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -174,6 +186,8 @@ pub struct Statement {
     pub(super) counts: Vec<Count>,
     pub(super) connections: Vec<Connection>,
     pub(super) literals: Vec<Literal>,
+    /// Of the helpers.
+    meanings: Vec<[u16; 3]>,
 }
 
 impl Statement {
@@ -182,7 +196,7 @@ impl Statement {
         const COUNTS: usize = 8;
         const LITERALS: usize = 24;
         let (counts, literals) = (Vec::with_capacity(COUNTS * answers), Vec::with_capacity(LITERALS * answers));
-        Statement { answers, variables: 1 + answers, counts, connections: Vec::new(), literals }
+        Statement { answers, variables: 1 + answers, counts, connections: Vec::new(), literals, meanings: Vec::new() }
     }
 
     /// How many variables it has, the helpers included.
@@ -191,9 +205,14 @@ impl Statement {
     }
 
     /// A new variable that is no part of the answer.
-    pub(crate) fn helper(&mut self) -> Literal {
+    pub(crate) fn helper(&mut self, [first, second, third]: Meaning) -> Literal {
+        self.meanings.push([first as u16, second as u16, third as u16]);
         self.variables += 1;
         Literal::new(self.variables - 1, true)
+    }
+
+    pub(crate) fn meaning(&self, helper: Literal) -> Meaning {
+        self.meanings[helper.variable() - self.answers - 1].map(usize::from)
     }
 
     pub(crate) fn exactly(&mut self, rule: Rule, number: usize, literals: impl IntoIterator<Item = Literal>) {
@@ -233,7 +252,8 @@ impl Statement {
         }
         let moved = |literal: &Literal| moved[literal.variable()].is(literal.value());
         let mut smaller = Statement::new(is_left.iter().filter(|&&is_left| is_left).count());
-        smaller.variables += self.variables() - self.answers;
+        smaller.variables += self.meanings.len();
+        smaller.meanings.clone_from(&self.meanings);
         for count in &self.counts {
             smaller.count(count.rule, count.least, count.most, count.gaps, self.literals_of(count).iter().map(moved));
         }

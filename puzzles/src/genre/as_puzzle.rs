@@ -4,6 +4,7 @@ use super::board::{Board, Draft};
 use super::packing::{Margin, NO_NUMBER, NUMBER_ZERO};
 use super::{Choice, Genre, MARK, Part, Writing};
 use crate::engine::{KINDS_A_RULE, Place, Statement, VARIABLE_KINDS};
+use crate::explain::{Step, Text};
 use crate::search::RULES;
 use crate::{
     Answer, Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Symmetry, View,
@@ -113,6 +114,11 @@ impl Puzzle for Genre {
     fn grade(&self, board: &Grid, solution: &Grid) -> Difficulty {
         let answer = self.answer_values(&self.frame(board.size).crop(solution));
         self.stated(&self.unpack(board)).grade(&answer, self.lengths)
+    }
+
+    fn explain(&self, board: &Grid, solution: Option<&Grid>, text: Text) -> Result<Vec<Step>, String> {
+        let (stated, teller) = self.telling(board, solution);
+        stated.steps(&teller, text)
     }
 
     fn flags(&self) -> &'static [Flag] {

@@ -9,6 +9,8 @@ const BLANK: u8 = 0;
 pub(crate) const DIGITS: Values =
     Values { name: "digits", blank: BLANK, largest: None, writing: Writing::Number, stay_open: false };
 pub(crate) const ANSWER: &str = "Write the digit of every cell, and nothing else.";
+pub(crate) const ONE_DIGIT: Why = Why::two_sided(["one digit", "naked single"], "a cell has just one digit");
+pub(crate) const ONCE_IN_LINE: Why = Why::two_sided(["digit in line", "hidden single"], "{line} has just one {digit}");
 
 /// "This cell holds this digit", where digits count from 1.
 pub(crate) fn digit(size: Size, cell: usize, digit: usize) -> Literal {

@@ -3,7 +3,7 @@
 //! - `board` is a board as a puzzle sees it, and `packing` turns that into cell codes and back;
 //! - `as_puzzle` and `generate` put the engine to work on it, and `disguise` turns it;
 //! - `graph` and `parts` show it to networks;
-//! - `book`, `link`, `game_id` and `picture` write and draw it;
+//! - `book`, `link`, `game_id` and `picture` write and draw it, and `telling` speaks of it in a step-by-step solution;
 //! - `broken`, `latin`, `regions` and `wall` are what several puzzles' checks, statements and drafts have in common.
 
 mod as_notation;
@@ -21,6 +21,7 @@ mod packing;
 mod parts;
 pub(crate) mod picture;
 pub(crate) mod regions;
+mod telling;
 pub(crate) mod wall;
 
 pub use parts::Part;
@@ -30,10 +31,12 @@ pub(crate) mod prelude {
     pub(crate) use super::board::{Board, Draft, Numbers, place_of};
     pub(crate) use super::broken::{Broken, UNKNOWN_CODE};
     pub(crate) use super::packing::{Edges, Margin, Packing};
+    pub(crate) use super::telling::{line_name, side_name};
     pub(crate) use super::{
         Choice, Disguise, Genre, MARK, Shape, Thinning, Values, Words, Writing, game_id, link, mark, picture,
     };
-    pub(crate) use crate::engine::{Clue, Island, Literal, Place, Rule, Statement};
+    pub(crate) use crate::engine::{Clue, Island, Literal, Meaning, Place, Rule, Statement};
+    pub(crate) use crate::explain::{Fact, Why, Wording, cell_name};
     pub(crate) use crate::logic::Lengths;
     pub(crate) use crate::search::rules_baseline;
     pub(crate) use crate::{Facts, Grid, Rng, Size, Style};
@@ -87,10 +90,15 @@ pub struct Genre {
     pub(crate) thinning: Thinning,
 
     pub(crate) words: Words,
+    pub(crate) wording: &'static Wording,
+    /// What a helper says, or its denial.
+    pub(crate) helper: Option<Helper>,
     pub(crate) link: Option<link::Link>,
     pub(crate) game: Option<game_id::Game>,
     pub(crate) draw: fn(&mut picture::Canvas),
 }
+
+type Helper = fn(&Board, Meaning, bool) -> Fact<'static>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shape {

@@ -2,6 +2,8 @@
 
 use super::prelude::*;
 
+pub(crate) const NO_BLOCK: Why = Why::new("no block of four", "the block from {first} to {last} may not be filled");
+
 pub(crate) fn check([split, square]: [Rule; 2], answer: &Grid, broken: &mut Broken) {
     broken.where_cut_off(split, answer.size.parts(|cell| answer.is_marked(cell)));
     for cells in answer.size.squares() {

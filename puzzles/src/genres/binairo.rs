@@ -20,6 +20,16 @@ static FACTS: Facts = Facts {
     notation: &BINAIRO,
 };
 
+static WORDING: Wording = Wording {
+    states: &[(1, "is", "1"), (2, "is", "2")],
+    rules: &[
+        Why::NONE,
+        Why::new("balanced line", "{line} has as many 1s as 2s"),
+        Why::new("no three alike", "the three cells from {first} to {last} may not be alike"),
+        Why::NONE,
+    ],
+};
+
 pub(crate) static BINAIRO: Genre = Genre {
     facts: &FACTS,
     shape: Shape::EvenSides,
@@ -48,6 +58,8 @@ pub(crate) static BINAIRO: Genre = Genre {
         legend: ". a blank",
         codes: ["0 a blank, or the digit 1 or 2", "the digit 1 or 2"],
     },
+    wording: &WORDING,
+    helper: None,
     link: None,
     game: Some(game_id::Game { name: "unruly", options: &[""], read: read_game_id }),
     draw,

@@ -17,6 +17,9 @@ static FACTS: Facts = Facts {
     notation: &FUTOSHIKI,
 };
 
+static WORDING: Wording =
+    Wording { states: &[], rules: &[latin::ONE_DIGIT, latin::ONCE_IN_LINE, Why::NONE, Why::new("sign", "{place}")] };
+
 pub(crate) static FUTOSHIKI: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Square,
@@ -53,6 +56,8 @@ pub(crate) static FUTOSHIKI: Genre = Genre {
             "the digit",
         ],
     },
+    wording: &WORDING,
+    helper: None,
     link: None,
     game: Some(game_id::Game { name: "unequal", options: &[""], read: read_game_id }),
     draw,

@@ -29,6 +29,20 @@ static FACTS: Facts = Facts {
     notation: &HEYAWAKE,
 };
 
+static WORDING: Wording = Wording {
+    states: &[(0, "is", "unshaded"), (MARK, "is", "shaded")],
+    rules: &[
+        Why::NONE,
+        Why::new("shaded apart", "shaded cells share no side"),
+        Why::new("connected", "the unshaded cells are connected"),
+        Why::two_sided(
+            ["room is full", "room needs all"],
+            "the {value} at {place} counts the shaded cells of its room",
+        ),
+        Why::new("no long view", "the run from {first} to {last} crosses two borders and so has a shaded cell"),
+    ],
+};
+
 pub(crate) static HEYAWAKE: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
@@ -67,6 +81,8 @@ pub(crate) static HEYAWAKE: Genre = Genre {
             "1 a shaded cell, 0 an unshaded one",
         ],
     },
+    wording: &WORDING,
+    helper: None,
     link: Some(link::Link { names: &["heyawake", "heyawacky"], read: read_link, write: write_link }),
     game: None,
     draw,

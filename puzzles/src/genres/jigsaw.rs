@@ -25,6 +25,22 @@ static FACTS: Facts = Facts {
     notation: &JIGSAW,
 };
 
+static WORDING: Wording = Wording {
+    states: &[],
+    rules: &[
+        latin::ONE_DIGIT,
+        latin::ONCE_IN_LINE,
+        Why::NONE,
+        Why::two_sided(["digit in region", "hidden single"], "the region has just one {digit}"),
+        Why::NONE,
+        Why::new(
+            "leftovers",
+            "the lines on one side hold the same digits as just as many regions, so what only the lines have \
+             ({yes}) has as many {digit}s as what only the regions have ({no})",
+        ),
+    ],
+};
+
 pub(crate) static JIGSAW: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Square,
@@ -53,6 +69,8 @@ pub(crate) static JIGSAW: Genre = Genre {
         legend: "a letter names a region",
         codes: ["4 times the digit, plus 1 for a border on the right and 2 for one below", "the digit"],
     },
+    wording: &WORDING,
+    helper: None,
     link: None,
     game: Some(game_id::Game {
         name: "solo",

@@ -21,6 +21,15 @@ static FACTS: Facts = Facts {
     notation: &MINESWEEPER,
 };
 
+static WORDING: Wording = Wording {
+    states: &[(0, "has", "no mine"), (MARK, "has", "a mine")],
+    rules: &[
+        Why::NONE,
+        Why::two_sided(["clue is met", "clue needs all"], "the {value} at {place} counts the mines around it"),
+        Why::NONE,
+    ],
+};
+
 pub(crate) static MINESWEEPER: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
@@ -49,6 +58,8 @@ pub(crate) static MINESWEEPER: Genre = Genre {
         legend: "* a mine, . a closed or an empty cell",
         codes: ["0 to 8 a clue, 9 a closed cell", "1 a mine, 0 none"],
     },
+    wording: &WORDING,
+    helper: None,
     link: Some(link::Link {
         names: &["mines"],
         read: |body, board| body.cells(board, CLOSED),

@@ -27,6 +27,17 @@ static FACTS: Facts = Facts {
     notation: &NONOGRAM,
 };
 
+static WORDING: Wording = Wording {
+    states: &[(0, "is", "empty"), (MARK, "is", "filled")],
+    rules: &[
+        Why::NONE,
+        Why::new("one start", "a run has one start"),
+        Why::new("runs in order", "the runs of {place} ({value}) keep their order, with a gap between two"),
+        Why::new("run covers", "a run of {place} ({value}) fills the cells that it covers"),
+        Why::new("between runs", "a cell that no run of {place} ({value}) covers is empty"),
+    ],
+};
+
 pub(crate) static NONOGRAM: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
@@ -55,6 +66,8 @@ pub(crate) static NONOGRAM: Genre = Genre {
         legend: "# a filled cell, - pads a list",
         codes: ["0 a cell; in the margin 100 plus the length of a run, or 99", "1 a filled cell, 0 an empty one"],
     },
+    wording: &WORDING,
+    helper: Some(helper),
     link: Some(link::Link {
         names: &["nonogram"],
         read: |body, board| body.margins(board, Margin::Lists),
@@ -111,7 +124,12 @@ fn state_line(clue: Clue, cells: &[Literal], list: &[u8], statement: &mut Statem
     let with_gaps: usize = list.iter().map(|&length| usize::from(length) + 1).sum();
     let Some(slack) = (cells.len() + 1).checked_sub(with_gaps) else { return statement.some(WRONG_RUNS.of(clue), []) };
     let (mut earliest, mut before) = (0, None::<Run>);
-    let helpers: Vec<Literal> = (0..slack * list.len()).map(|_| statement.helper()).collect();
+    let mut helpers = Vec::with_capacity(slack * list.len());
+    for (number, &length) in list.iter().enumerate() {
+        helpers.extend((earliest..earliest + slack).map(|place| statement.helper([clue.at(), number, place])));
+        earliest += usize::from(length) + 1;
+    }
+    earliest = 0;
     for (number, &length) in list.iter().enumerate() {
         let run = Run { earliest, length: length.into(), later: &helpers[number * slack..][..slack] };
         for pair in run.later.windows(2) {
@@ -134,6 +152,13 @@ fn state_line(clue: Clue, cells: &[Literal], list: &[u8], statement: &mut Statem
         let is_reached = before.as_ref().map_or(Literal::FALSE, |last| last.reaches(at));
         statement.some(BETWEEN_RUNS.of(clue), [is_reached, !cell]);
     }
+}
+
+fn helper(board: &Board, [line, run, place]: Meaning, holds: bool) -> Fact<'static> {
+    let cell = board.size.lines().nth(line).and_then(|mut cells| cells.nth(place)).expect("it is in the line");
+    let subject =
+        format!("the {} that is run {} of {}", board.margins[line][run], run + 1, line_name(board.size, line));
+    Fact::new(subject, if holds { "starts after" } else { "starts no later than" }, cell_name(board.size, cell))
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

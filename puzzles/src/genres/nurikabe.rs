@@ -42,6 +42,20 @@ static FACTS: Facts = Facts {
     notation: &NURIKABE,
 };
 
+static WORDING: Wording = Wording {
+    states: &[(0, "is", "land"), (MARK, "is", "sea")],
+    rules: &[
+        Why::NONE,
+        Why::new("connected", "the sea is connected"),
+        wall::NO_BLOCK,
+        Why::two_sided(["island is full", "island needs all"], "the {value} at {place} counts the cells of its island"),
+        Why::NONE,
+        Why::new("one island", "a cell is sea, or part of just one island whose number is near enough"),
+        Why::new("island's coast", "a cell beside the island of {place} is sea, or part of it if it is near enough"),
+        Why::new("island in one piece", "the island of {place} is one piece of {value} cells with no other number"),
+    ],
+};
+
 pub(crate) static NURIKABE: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
@@ -77,6 +91,8 @@ pub(crate) static NURIKABE: Genre = Genre {
         legend: "# the sea, . a blank or land",
         codes: ["0 a blank, or the number", "1 the sea, 0 land"],
     },
+    wording: &WORDING,
+    helper: Some(helper),
     link: Some(link::Link {
         names: &["nurikabe"],
         read: |body, board| body.cells(board, BLANK),
@@ -130,7 +146,7 @@ fn state_island(board: &Board, island: Island, owners: &mut [Vec<Literal>], stat
         window.places().map(|(row, col)| (rows.start + row) * size.cols + cols.start + col).collect();
     let owned = cells.iter().map(|&cell| match size.distance(cell, island.root) {
         0 => Literal::TRUE,
-        distance if distance < island.cells && board.values[cell] == BLANK => statement.helper(),
+        distance if distance < island.cells && board.values[cell] == BLANK => statement.helper([island.root, cell, 0]),
         _ => Literal::FALSE,
     });
     let owned: Vec<Literal> = owned.collect();
@@ -149,6 +165,11 @@ fn state_island(board: &Board, island: Island, owners: &mut [Vec<Literal>], stat
         let root = cells.binary_search(&island.root).expect("the window is around it");
         statement.connected(ISLAND_IN_ONE_PIECE.of(clue), window, owned, Some(Island { root, ..island }));
     }
+}
+
+fn helper(board: &Board, [root, cell, _]: Meaning, holds: bool) -> Fact<'static> {
+    let subject = format!("the island of {}", cell_name(board.size, root));
+    Fact::new(subject, if holds { "takes" } else { "does not take" }, cell_name(board.size, cell))
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

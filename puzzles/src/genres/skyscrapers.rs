@@ -21,6 +21,18 @@ static FACTS: Facts = Facts {
     notation: &SKYSCRAPERS,
 };
 
+static WORDING: Wording = Wording {
+    states: &[],
+    rules: &[
+        latin::ONE_DIGIT,
+        latin::ONCE_IN_LINE,
+        Why::NONE,
+        Why::two_sided(["count is met", "count needs all"], "{place} shows just {value}, counting its first building"),
+        Why::new("in sight", "in {place}, a building is in sight just if all before it are lower"),
+        Why::new("too near", "that would hide too many for the {value} of {place}"),
+    ],
+};
+
 pub(crate) static SKYSCRAPERS: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Square,
@@ -54,6 +66,8 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
             "the digit, or 0 in the margin",
         ],
     },
+    wording: &WORDING,
+    helper: Some(helper),
     link: Some(link::Link { names: &["skyscrapers", "skyscraper", "building"], read: read_link, write: write_link }),
     game: Some(game_id::Game { name: "towers", options: &[""], read: read_game_id }),
     draw,
@@ -76,8 +90,10 @@ fn state(board: &Board, statement: &mut Statement) {
     let (size, highest) = (board.size, board.size.rows);
     latin::state(board, statement);
     for (clue, cells, number) in board.numbered_sights() {
-        let seen: Vec<Literal> =
-            cells[1..].iter().map(|_| if number == 1 { Literal::FALSE } else { statement.helper() }).collect();
+        let seen: Vec<Literal> = cells[1..]
+            .iter()
+            .map(|&cell| if number == 1 { Literal::FALSE } else { statement.helper([clue.at(), cell, 0]) })
+            .collect();
         statement.exactly(WRONG_SIGHT_COUNT.of(clue), number - 1, seen.iter().copied());
         for (at, &seen) in (1..).zip(&seen) {
             for &before in &cells[..at] {
@@ -94,6 +110,11 @@ fn state(board: &Board, statement: &mut Statement) {
         };
         statement.at_most(TOO_NEAR.of(clue), 0, cells.iter().enumerate().flat_map(too_high));
     }
+}
+
+fn helper(board: &Board, [line, cell, _]: Meaning, holds: bool) -> Fact<'static> {
+    let state = if holds { "in sight" } else { "hidden" };
+    Fact::new(cell_name(board.size, cell), "is", format!("{state} from {}", side_name(board.size, line)))
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

@@ -42,6 +42,24 @@ static FACTS: Facts = Facts {
     notation: &SLITHERLINK,
 };
 
+static WORDING: Wording = Wording {
+    states: &[(0, "is", "outside"), (MARK, "is", "inside")],
+    rules: &[
+        Why::NONE,
+        Why::two_sided(["clue is met", "clue needs all"], "the {value} at {place} counts its sides on the loop"),
+        Why::new("some loop", "there is a loop"),
+        Why::new("one inside", "the inside of one loop is connected"),
+        Why::new("one outside", "all that is outside one loop is connected to the board's edge"),
+        Why::new("loop parts the cells", "the loop runs just where inside meets outside"),
+        Why::new("corner", "the loop neither ends nor branches at a corner"),
+        Why::new(
+            "corner of a 3",
+            "the 3 at {place} spares one side, so at a corner of it the loop may come in from outside, or miss one \
+             of the two far sides, but not both and not twice",
+        ),
+    ],
+};
+
 pub(crate) static SLITHERLINK: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
@@ -70,6 +88,8 @@ pub(crate) static SLITHERLINK: Genre = Genre {
         legend: "# a cell inside the loop",
         codes: ["0 to 4 a clue, 5 a blank", "1 a cell inside the loop, 0 one outside"],
     },
+    wording: &WORDING,
+    helper: Some(helper),
     link: Some(link::Link {
         names: &["slither", "slitherlink"],
         read: read_link,
@@ -108,8 +128,9 @@ fn state(board: &Board, statement: &mut Statement) {
     // Each cell's side on its right, and the one below it.
     let mut sides = vec![[Literal::FALSE; 2]; ringed.cells()];
     for [one, other] in ringed.pairs().filter(|pair| pair.iter().any(|&cell| inside[cell] != Literal::FALSE)) {
-        let side = statement.helper();
-        sides[one][usize::from(other > one + 1)] = side;
+        let is_below = usize::from(other > one + 1);
+        let side = statement.helper([one / ringed.cols, one % ringed.cols, is_below]);
+        sides[one][is_below] = side;
         statement.either(SIDE_ON_LOOP, [0, 2], [side, inside[one], inside[other]]);
     }
     // The sides above, on the right, below and on the left of the corner that follows a cell.
@@ -133,6 +154,13 @@ fn state(board: &Board, statement: &mut Statement) {
     statement.some(NO_LOOP, (0..size.cells()).map(mark));
     statement.connected(SECOND_LOOP, size, (0..size.cells()).map(mark).collect(), None);
     statement.connected(LOOP_INSIDE, ringed, inside.into_iter().map(|literal| !literal).collect(), None);
+}
+
+/// A side is named after the cell before it, unless that is off the board.
+fn helper(board: &Board, [row, col, is_below]: Meaning, holds: bool) -> Fact<'static> {
+    let name = [["right", "left"], ["bottom", "top"]][is_below][usize::from(row == 0 || col == 0)];
+    let cell = cell_name(board.size, (row.max(1) - 1) * board.size.cols + col.max(1) - 1);
+    Fact::new(format!("the {name} of {cell}"), "is", if holds { "on the loop" } else { "off the loop" })
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

@@ -27,6 +27,21 @@ static FACTS: Facts = Facts {
     notation: &STARBATTLE,
 };
 
+static WORDING: Wording = Wording {
+    states: &[(0, "has", "no star"), (MARK, "has", "a star")],
+    rules: &[
+        Why::NONE,
+        Why::two_sided(["line is full", "line needs all"], "{line} has just {value} of the stars"),
+        Why::two_sided(["region is full", "region needs all"], "the region of {place} has just {value} of the stars"),
+        Why::new("stars apart", "stars may not touch"),
+        Why::new(
+            "region and line",
+            "the region of {place} has as many stars as a line through it, so its other cells ({yes}) have as many \
+             as the line's ({no})",
+        ),
+    ],
+};
+
 pub(crate) static STARBATTLE: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Square,
@@ -58,6 +73,8 @@ pub(crate) static STARBATTLE: Genre = Genre {
             "1 a star, 0 none",
         ],
     },
+    wording: &WORDING,
+    helper: None,
     link: Some(link::Link {
         names: &["starbattle"],
         read: read_link,

@@ -31,6 +31,18 @@ static FACTS: Facts = Facts {
     notation: &TAPA,
 };
 
+static WORDING: Wording = Wording {
+    states: &[(0, "is", "unshaded"), (MARK, "is", "shaded")],
+    rules: &[
+        Why::NONE,
+        Why::new("connected", "the shaded cells are connected"),
+        wall::NO_BLOCK,
+        Why::new("one way", "the {value} at {place} is met in just one way"),
+        Why::NONE,
+        Why::new("ring", "{first} must fit one of the ways to meet the {value} at {place}"),
+    ],
+};
+
 pub(crate) static TAPA: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
@@ -69,6 +81,8 @@ pub(crate) static TAPA: Genre = Genre {
             "1 a shaded cell, 0 an unshaded one",
         ],
     },
+    wording: &WORDING,
+    helper: Some(helper),
     link: Some(link::Link { names: &["tapa"], read: read_link, write: write_link }),
     game: None,
     draw,
@@ -114,7 +128,7 @@ fn state(board: &Board, statement: &mut Statement) {
         let (clue, on_board) = (Clue::cell(cell), pattern_around(board.size, cell, |_| true));
         let fits = |&pattern: &usize| usize::from(CLUE_OF[pattern]) == code && pattern & !on_board == 0;
         let patterns: Vec<(usize, Literal)> =
-            (0..CLUE_OF.len()).filter(fits).map(|pattern| (pattern, statement.helper())).collect();
+            (0..CLUE_OF.len()).filter(fits).map(|pattern| (pattern, statement.helper([cell, pattern, 0]))).collect();
         statement.holds(SHADED_CLUE.of(clue), !mark(cell));
         statement.exactly(WRONG_CLUE.of(clue), 1, patterns.iter().map(|&(_, helper)| helper));
         for (at, other) in board.size.ring(cell).into_iter().enumerate().filter_map(|(at, place)| Some((at, place?))) {
@@ -125,6 +139,15 @@ fn state(board: &Board, statement: &mut Statement) {
             }
         }
     }
+}
+
+/// A way to shade a ring is told by the points of the compass that it shades.
+fn helper(board: &Board, [cell, pattern, _]: Meaning, holds: bool) -> Fact<'static> {
+    const POINTS: [&str; 8] = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];
+    let points: Vec<&str> = crate::random::bits_of(pattern as u64).map(|at| POINTS[at]).collect();
+    let way = if points.is_empty() { "nothing".into() } else { points.join("+") };
+    let subject = format!("the clue at {}", cell_name(board.size, cell));
+    Fact::new(subject, if holds { "shades just" } else { "does not shade just" }, way)
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

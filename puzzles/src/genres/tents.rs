@@ -27,6 +27,17 @@ static FACTS: Facts = Facts {
     notation: &TENTS,
 };
 
+static WORDING: Wording = Wording {
+    states: &[(0, "has", "no tent"), (MARK, "has", "a tent")],
+    rules: &[
+        Why::NONE,
+        Why::two_sided(["tree has its tent", "tree needs a tent"], "the tree at {place} has just one tent of its own"),
+        Why::new("tent has one tree", "a tent belongs to just one tree beside it"),
+        Why::new("tents apart", "tents may not touch"),
+        Why::two_sided(["line is full", "line needs all"], "{place} has just {value} of the tents"),
+    ],
+};
+
 pub(crate) static TENTS: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
@@ -63,6 +74,8 @@ pub(crate) static TENTS: Genre = Genre {
         legend: "T a tree, * a tent",
         codes: ["0 an empty cell, 1 a tree; in the margin 100 plus a line's tents, or 99", "1 a tent, 0 none"],
     },
+    wording: &WORDING,
+    helper: Some(helper),
     link: Some(link::Link { names: &["tents"], read: read_link, write: write_link }),
     game: Some(game_id::Game { name: "tents", options: &[""], read: read_game_id }),
     draw,
@@ -103,7 +116,9 @@ fn state(board: &Board, statement: &mut Statement) {
     for (tree, _) in board.clues(GRASS) {
         let first = pairings.len();
         pairings.extend(
-            size.sides(tree).filter(|&side| board.values[side] == GRASS).map(|side| (side, statement.helper())),
+            size.sides(tree)
+                .filter(|&side| board.values[side] == GRASS)
+                .map(|side| (side, statement.helper([tree, side, 0]))),
         );
         statement.exactly(TREE_WITHOUT_TENT.of(Clue::cell(tree)), 1, pairings[first..].iter().map(|pairing| pairing.1));
     }
@@ -117,6 +132,11 @@ fn state(board: &Board, statement: &mut Statement) {
     for (clue, cells, number) in board.numbered_sights() {
         statement.exactly(WRONG_LINE_COUNT.of(clue), number, cells.into_iter().map(mark));
     }
+}
+
+fn helper(board: &Board, [tree, side, _]: Meaning, holds: bool) -> Fact<'static> {
+    let subject = format!("the tent of the tree at {}", cell_name(board.size, tree));
+    Fact::new(subject, if holds { "is at" } else { "is not at" }, cell_name(board.size, side))
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

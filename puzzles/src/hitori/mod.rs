@@ -9,14 +9,17 @@ mod rules;
 mod search;
 mod solver;
 mod statement;
+mod telling;
 
 use crate::bits::with_words;
+use crate::explain::{Step, Text};
 use crate::{
     Answer, Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Symmetry,
     Violation,
 };
 use generate::generator;
 use solver::{direct_rules, grade, solve};
+pub(crate) use telling::telling;
 
 /// On a board: a cell that clashes with no other.
 pub const NO_NUMBER: u8 = 0;
@@ -69,6 +72,11 @@ impl Puzzle for Hitori {
 
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {
         rules::violations(board, answer)
+    }
+
+    fn explain(&self, board: &Grid, solution: Option<&Grid>, text: Text) -> Result<Vec<Step>, String> {
+        let (stated, teller) = telling(board, solution);
+        stated.steps(&teller, text)
     }
 
     fn statement(&self, board: &Grid) -> Option<Statement> {

@@ -4,7 +4,7 @@ use super::rules;
 use crate::Grid;
 use crate::engine::{Clue, Literal, Rule, Statement};
 
-const REPEATED_NUMBER: Rule = Rule::new(0);
+pub(super) const REPEATED_NUMBER: Rule = Rule::new(0);
 const SHADED_CELLS_TOUCH: Rule = Rule::new(1);
 const CUT_OFF_REGION: Rule = Rule::new(2);
 

@@ -14,9 +14,11 @@ mod search;
 mod settings;
 mod solver;
 mod statement;
+mod telling;
 mod thin;
 
 use crate::bits::with_words;
+use crate::explain::{Step, Text};
 use crate::{
     Answer, Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation,
 };
@@ -24,6 +26,7 @@ use generate::generator;
 pub(crate) use settings::WALLS;
 pub use settings::Walls;
 use solver::{direct_rules, grade, solve};
+pub(crate) use telling::telling;
 
 /// Codes 0 to 4 are numbered walls.
 pub const WALL: u8 = 5;
@@ -82,6 +85,11 @@ impl Puzzle for LightUp {
 
     fn fitness(&self, board: &Grid, answer: &Grid) -> f64 {
         lighting::fitness(board, answer)
+    }
+
+    fn explain(&self, board: &Grid, solution: Option<&Grid>, text: Text) -> Result<Vec<Step>, String> {
+        let (stated, teller) = telling(board, solution);
+        stated.steps(&teller, text)
     }
 
     fn statement(&self, board: &Grid) -> Option<Statement> {

@@ -5,7 +5,7 @@ use crate::Grid;
 use crate::engine::{Clue, Literal, Rule, Statement};
 
 const UNLIT: Rule = Rule::new(0);
-const BULBS_SEE_EACH_OTHER: Rule = Rule::new(1);
+pub(super) const BULBS_SEE_EACH_OTHER: Rule = Rule::new(1);
 const WRONG_CLUE: Rule = Rule::new(2);
 
 pub(super) fn state(board: &Grid) -> Statement {
@@ -18,7 +18,7 @@ pub(super) fn state(board: &Grid) -> Statement {
         segment.iter().for_each(|&cell| in_sight[cell].extend(segment.iter().copied().filter(|&other| other != cell)));
     });
     for cell in board.cells_where(|code| code == WHITE) {
-        statement.some(UNLIT, in_sight[cell].iter().copied().chain([cell]).map(bulb));
+        statement.some(UNLIT.of(Clue::cell(cell)), in_sight[cell].iter().copied().chain([cell]).map(bulb));
     }
     for cell in board.cells_where(|code| code < WALL) {
         let sides = rules::white_sides(board, cell).map(bulb);

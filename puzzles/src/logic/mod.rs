@@ -21,6 +21,7 @@ pub(crate) use grade::{Lengths, deduce, grade};
 pub(crate) use sat::tests::agrees_with_search;
 pub use search::Solutions;
 pub(crate) use search::{GENERATOR_NODES, count, search};
+pub(crate) use what_if::shortest_refutations;
 
 /// A partly solved board, as yes/no variables.
 pub(crate) trait Position {

@@ -27,6 +27,12 @@ pub(super) fn refute(rules: &Constraints, truth: &impl Fn(usize) -> bool, always
     Refuted { variables: kept.map(|(at, _)| rules.variables[at]).collect(), shortest }
 }
 
+/// The variables whose wrong values are refuted in the fewest waves, and that length.
+pub(crate) fn shortest_refutations(rules: &Constraints, truth: &impl Fn(usize) -> bool) -> (Vec<usize>, u32) {
+    let Refuted { variables, shortest } = refute(rules, truth, 0, u32::MAX);
+    (variables, shortest)
+}
+
 /// Returns the place and the length of each refutation found.
 #[simd]
 fn follow<S: Simd>(simd: S, rules: &Constraints, wrong: &[usize], always: u32, mut longest: u32) -> Vec<(usize, u32)> {

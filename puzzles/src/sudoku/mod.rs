@@ -16,8 +16,10 @@ mod singles;
 mod solver;
 mod statement;
 mod swaps;
+mod telling;
 mod thin;
 
+use crate::explain::{Step, Text};
 use crate::{
     Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation,
 };
@@ -25,6 +27,7 @@ pub use rules::box_size;
 pub(crate) use settings::CLUES;
 pub use settings::Clues;
 use solver::by_direct_rules;
+pub(crate) use telling::telling;
 
 pub const BLANK: u8 = 0;
 pub const SIDES: [usize; 7] = [4, 6, 8, 9, 12, 16, 25];
@@ -76,6 +79,11 @@ impl Puzzle for Sudoku {
 
     fn violations(&self, board: &Grid, answer: &Grid) -> Vec<Violation> {
         rules::violations(board, answer)
+    }
+
+    fn explain(&self, board: &Grid, solution: Option<&Grid>, text: Text) -> Result<Vec<Step>, String> {
+        let (stated, teller) = telling(board, solution);
+        stated.steps(&teller, text)
     }
 
     fn statement(&self, board: &Grid) -> Option<Statement> {

@@ -1,0 +1,113 @@
+//! Replays every step of every puzzle with a plain checker, which shares nothing with the solver.
+
+use super::*;
+use crate::engine::naive;
+use crate::{Grade, PUZZLES, Puzzle, Stream, Style, hitori, lightup, seeded, sudoku};
+
+fn with_telling<T>(puzzle: &dyn Puzzle, board: &Grid, solution: &Grid, work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
+    fn call<T>((stated, teller): (Stated, impl Teller), work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
+        work(&stated, &teller)
+    }
+    match (puzzle.facts().notation.strict(), puzzle.facts().name) {
+        (Some(genre), _) => call(genre.telling(board, Some(solution)), work),
+        (_, "lightup") => call(lightup::telling(board, Some(solution)), work),
+        (_, "sudoku") => call(sudoku::telling(board, Some(solution)), work),
+        _ => call(hitori::telling(board, Some(solution)), work),
+    }
+}
+
+/// `known` has what the earlier steps say, by their places.
+fn replay(stated: &Stated, cols: usize, deductions: &[Deduction], steps: &[Step], known: &[Literal]) {
+    let mut known = known.to_vec();
+    assert_eq!(deductions.len(), steps.len());
+    for (deduction, step) in deductions.iter().zip(steps) {
+        // All that the step may use: the steps that it names, and what its clues show.
+        let mut premises: Vec<Literal> = step.because.iter().map(|&place| known[place]).collect();
+        let named = premises.len();
+        for (variable, subject) in stated.subjects.iter().enumerate() {
+            if subject.is_given && step.clues.contains(&[subject.cell / cols, subject.cell % cols]) {
+                premises.push(Literal::answer(variable).is(stated.answer.as_ref().unwrap()[variable]));
+            }
+        }
+        match (&deduction.ground, &step.refutation) {
+            (Ground::Assumption, None) => assert!(std::ptr::eq(step, &steps[0]) && premises.is_empty()),
+            (Ground::Refutation(inner), Some(inner_steps)) => {
+                assert_eq!((inner[0].literal, inner[inner.len() - 1].literal), (!deduction.literal, Literal::FALSE));
+                replay(stated, cols, inner, inner_steps, &known);
+                let mut used: Vec<usize> = inner_steps.iter().flat_map(|step| step.because.clone()).collect();
+                used.sort_unstable();
+                used.dedup();
+                let (outer, own) = used.split_at(used.partition_point(|&place| place < known.len()));
+                assert_eq!(outer, step.because);
+                assert!(
+                    (1..inner.len() - 1).all(|at| own.contains(&(known.len() + at))),
+                    "{step:?} has a needless step"
+                );
+            }
+            (ground, None) => {
+                let follows = |premises: &[Literal]| {
+                    naive::is_broken(&stated.statement, ground, &[premises, &[!deduction.literal]].concat())
+                };
+                assert!(follows(&premises), "{step:?} does not follow");
+                for spared in 0..named {
+                    assert!(
+                        !follows(&[&premises[..spared], &premises[spared + 1..]].concat()),
+                        "{step:?} has one to spare"
+                    );
+                }
+                let (rule, _) = stated.statement.rule_of(ground).unwrap();
+                assert!(
+                    !step.rule.is_empty()
+                        && (rule.clue.is_none() || !step.clues.is_empty() || step.text.contains("none"))
+                );
+            }
+            _ => panic!("{step:?}"),
+        }
+        known.push(deduction.literal);
+    }
+}
+
+#[test]
+fn every_step_follows_from_what_it_names_and_agrees_with_the_grade() {
+    let mut nested = 0;
+    for &puzzle in PUZZLES {
+        let style = Style::default().resolved(puzzle).unwrap();
+        let generate = puzzle.generator(&style, style.sizes(puzzle).unwrap()[0]);
+        let grades = [Some(Grade::Easy), Some(Grade::Medium), Some(Grade::Hard), None, None, None];
+        for (index, grade) in (0..).zip(grades) {
+            let rng = &mut seeded(0, Stream::Sample, index);
+            let made = (0..100).find_map(|_| generate(grade, rng)).unwrap();
+            let (board, (solution, difficulty)) = (made.board, made.unique.unwrap());
+            let steps = puzzle.explain(&board, Some(&solution), Text::With).unwrap();
+            with_telling(puzzle, &board, &solution, |stated, teller| {
+                replay(stated, board.size.cols, &stated.deductions(teller).unwrap(), &steps, &[]);
+            });
+
+            let name = puzzle.facts().name;
+            let decides = |step: &Step| step.holds && step.cell.is_some();
+            let mut decided: Vec<[usize; 2]> =
+                steps.iter().filter(|step| decides(step)).filter_map(|step| step.cell).collect();
+            decided.sort_unstable();
+            let open = board.cells_where(|code| puzzle.is_open(code));
+            assert!(open.map(|cell| [cell / board.size.cols, cell % board.size.cols]).eq(decided), "{name}");
+            assert!(!steps.iter().any(|step| step.is_contradicted_by(puzzle, &solution)), "{name}");
+            let is_used = |place: usize| steps.iter().any(|step| step.because.contains(&place));
+            assert!(steps.iter().enumerate().all(|(place, step)| decides(step) || is_used(place)), "{name}");
+            assert!(steps.is_sorted_by_key(|step| step.wave), "{name}");
+
+            let mut inner = steps.iter().filter_map(|step| step.refutation.as_ref()).flatten().peekable();
+            assert_eq!(inner.peek().is_none(), difficulty.grade == Grade::Easy, "{name}");
+            if inner.any(|step| step.refutation.is_some()) {
+                assert_eq!(difficulty.grade, Grade::Expert, "{name}");
+                nested += 1;
+            }
+            // A stated puzzle's effort also has the last waves, in which only needless helpers and digits are denied.
+            if difficulty.grade == Grade::Easy {
+                let last_wave = steps.last().unwrap().wave;
+                let is_stated = puzzle.facts().notation.strict().is_some();
+                assert!(last_wave == difficulty.effort || (is_stated && last_wave < difficulty.effort), "{name}");
+            }
+        }
+    }
+    assert!(nested > 0);
+}
