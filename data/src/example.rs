@@ -1,5 +1,6 @@
 //! One row of a dataset.
 
+use gridsmith_puzzles::explain::{self, Step, Text};
 use gridsmith_puzzles::search::EXACT_NODES;
 use gridsmith_puzzles::{Difficulty, Grade, Grid, Puzzle, Size};
 use serde::{Deserialize, Serialize};
@@ -80,6 +81,14 @@ impl Example {
 
     pub fn grade(&self) -> Option<Grade> {
         self.difficulty.map(|difficulty| difficulty.grade)
+    }
+
+    /// Its step-by-step solution. With several solutions it has only the steps of the direct rules.
+    pub fn steps(&self, puzzle: &dyn Puzzle, text: Text) -> Result<Vec<Step>, String> {
+        if self.flags.is_unique() && self.flags.label_is_solution() {
+            return puzzle.explain(&self.board, Some(&self.label), text);
+        }
+        explain::solve(puzzle, &self.board, text).map(|(steps, _)| steps)
     }
 
     /// Appends this to a buffer of [`Packed`] examples.

@@ -5,8 +5,9 @@ use anyhow::{Result, ensure};
 use gridsmith_data::files::is_standard_output;
 use gridsmith_data::{Input, InputFile};
 use gridsmith_eval::{answer_all, draw};
+use gridsmith_puzzles::explain::{self, Step, Text};
 use gridsmith_puzzles::text::{Record, printable};
-use gridsmith_puzzles::{Answer, Answerer, Grid, Status, Work};
+use gridsmith_puzzles::{Answer, Answerer, Grid, Size, Status, Work};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
@@ -15,7 +16,10 @@ use std::path::PathBuf;
 
 /// Boards are read in batches that grow to this many cells, so the first answers come at once and memory stays flat.
 const BATCH_CELLS: usize = 1 << 19;
+/// Steps take about so many times the memory of their board.
+const WEIGHT_OF_STEPS: usize = 64;
 const MOST_PICTURES: usize = 100;
+const SEVERAL: &str = "The board has several solutions. The direct rules show no more of what they have in common.";
 
 /// Solve boards with the exact solver, a search baseline or a network
 #[derive(clap::Args)]
@@ -32,7 +36,10 @@ pub struct Solve {
     /// Print a line of JSON for each board
     #[arg(long)]
     json: bool,
-    /// Also draw the answers, up to 100 of them
+    /// Also give the steps that lead to the solution, each with its reason
+    #[arg(long, conflicts_with_all = ["model", "solver"])]
+    explain: bool,
+    /// Also draw the answers, or with --explain their waves, in up to about 100 pictures
     #[arg(long, value_name = "FILE.svg")]
     svg: Option<PathBuf>,
     #[command(flatten)]
@@ -54,6 +61,8 @@ struct Line {
     line: usize,
     #[serde(flatten)]
     work: Option<Work>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<Vec<Step>>,
 }
 
 impl Solve {
@@ -68,23 +77,24 @@ impl Solve {
         let mut warn = |warning| note(format!("warning: {warning}"));
         let answerer = self.who.answerer(self.puzzle, || self.device.place(), &mut warn)?;
         let (mut failures, mut pictures, mut printed) = (0, Vec::new(), Ok(()));
+        let most_cells = if self.explain { BATCH_CELLS / WEIGHT_OF_STEPS } else { BATCH_CELLS };
         'inputs: for input in &inputs {
             let (mut records, mut wanted) = (input.boards(self.puzzle)?, 1);
-            while let Some(batch) = take_cells(&mut records, &mut wanted) {
-                let lines = self.answer(&*answerer, input, batch);
-                failures += lines.iter().filter(|line| !line.status.has_solution()).count();
+            while let Some(batch) = take_cells(&mut records, &mut wanted, most_cells) {
+                let mut lines = self.answer(&*answerer, input, batch);
+                if self.explain {
+                    lines.par_iter_mut().for_each(|line| self.add_steps(input, line));
+                }
+                failures += lines.iter().filter(|line| !line.status.has_solution() || line.error.is_some()).count();
                 let texts = lines.par_iter().map(|line| self.text(line)).collect::<Result<Vec<_>>>()?;
                 printed = printed.and_then(|()| say_beside(self.svg.as_deref(), &texts.join("\n")));
-                let drawn =
-                    lines.iter().filter(|_| self.svg.is_some()).filter_map(|line| Some((line.board.as_ref()?, line)));
-                for (board, line) in drawn.take(MOST_PICTURES - pictures.len()) {
-                    pictures.push((
-                        board.size,
-                        draw::board_svg(self.puzzle, board, line.solution.as_ref().or(line.attempt.as_ref())),
-                    ));
+                for line in &lines {
+                    if self.svg.is_some() && pictures.len() < MOST_PICTURES {
+                        pictures.extend(self.pictures(line));
+                    }
                 }
                 // The picture is still wanted when the text has nowhere to go.
-                if printed.is_err() && (self.svg.is_none() || pictures.len() == MOST_PICTURES) {
+                if printed.is_err() && (self.svg.is_none() || pictures.len() >= MOST_PICTURES) {
                     break 'inputs;
                 }
             }
@@ -137,6 +147,7 @@ impl Solve {
                 error: None,
                 line: record.line,
                 work: None,
+                steps: None,
             };
             let board = match record.board {
                 Ok(board) => board,
@@ -150,6 +161,26 @@ impl Solve {
             Line { board: Some(board), status, solution, attempt, work: Some(answer.work), ..invalid }
         };
         records.into_iter().map(line).collect()
+    }
+
+    fn add_steps(&self, input: &InputFile, line: &mut Line) {
+        let Some(board) = line.board.as_ref().filter(|_| matches!(line.status, Status::Unique | Status::Multiple))
+        else {
+            return;
+        };
+        match self.puzzle.explain(board, line.solution.as_ref().filter(|_| line.status == Status::Unique), Text::With) {
+            Ok(steps) => line.steps = Some(steps),
+            Err(cause) => line.error = Some(format!("{}: line {}: {cause}", input.name(), line.line)),
+        }
+    }
+
+    fn pictures(&self, line: &Line) -> Vec<(Size, String)> {
+        let answer = line.solution.as_ref().or(line.attempt.as_ref());
+        match (&line.board, line.steps.as_deref()) {
+            (None, _) => Vec::new(),
+            (Some(board), Some(steps @ [_, ..])) => draw::waves(self.puzzle, board, steps),
+            (Some(board), _) => vec![(board.size, draw::board_svg(self.puzzle, board, answer))],
+        }
     }
 
     fn text(&self, line: &Line) -> Result<String> {
@@ -171,16 +202,22 @@ impl Solve {
             _ if self.who.model.is_some() => format!(" ({} loops)", work.evaluations),
             _ => format!(" ({} evaluations, {} moves, {} rollbacks)", work.evaluations, work.moves, work.rollbacks),
         };
+        let steps = match (&line.steps, &line.error) {
+            (Some(steps), _) if line.status == Status::Multiple => format!("\n{}{SEVERAL}\n", explain::as_text(steps)),
+            (Some(steps), _) => format!("\n{}", explain::as_text(steps)),
+            (None, Some(cause)) => format!("\n{cause}\n"),
+            (None, None) => String::new(),
+        };
         Ok(format!(
-            "{name}: {}{detail}\n{}\n",
+            "{name}: {}{detail}\n{}\n{steps}",
             line.status.name(),
             beside(self.puzzle, board, line.solution.as_ref().or(line.attempt.as_ref()))
         ))
     }
 }
 
-/// The next records, until they have `wanted` cells. The batch after is wanted twice as large.
-fn take_cells(records: &mut dyn Iterator<Item = Record>, wanted: &mut usize) -> Option<Vec<Record>> {
+/// The next records, until they have `wanted` cells. The batch after is wanted twice as large, up to `most`.
+fn take_cells(records: &mut dyn Iterator<Item = Record>, wanted: &mut usize, most: usize) -> Option<Vec<Record>> {
     let (mut batch, mut cells) = (Vec::new(), 0);
     while cells < *wanted
         && let Some(record) = records.next()
@@ -191,6 +228,6 @@ fn take_cells(records: &mut dyn Iterator<Item = Record>, wanted: &mut usize) -> 
         batch.push(record);
     }
     batch.first()?;
-    *wanted = (2 * cells).min(BATCH_CELLS);
+    *wanted = (2 * cells).min(most);
     Some(batch)
 }

@@ -1,6 +1,7 @@
 //! Writing a dataset in the forms that other tools read.
 
 pub(crate) mod parquet;
+mod traces;
 mod trm;
 
 use crate::files::{self, Existing};
@@ -31,6 +32,8 @@ pub enum Layout {
     Parquet,
     /// Questions and answers for a language model, as JSON Lines
     Prompts,
+    /// The rows of jsonl, each with its step-by-step solution
+    Traces,
 }
 
 #[derive(Args, Clone, Debug)]
@@ -84,6 +87,7 @@ pub fn write(dataset: &Dataset, options: &ExportOptions, path: &Path) -> Result<
     match options.format {
         Layout::Trm => export.write_trm(path),
         Layout::Parquet => export.write_parquet(path),
+        Layout::Traces => files::write_and_return(path, Existing::Refuse, |out| export.write_traces(out, path)),
         _ => files::write_and_return(path, Existing::Refuse, |out| export.write_text(out, path)),
     }
     .map(|()| count)

@@ -17,8 +17,10 @@ pub(crate) struct Deduction {
     pub ground: Ground,
     /// Within a refutation, they count from its assumption.
     pub wave: u32,
-    pub premises: Vec<Literal>,
+    pub premises: Premises,
 }
+
+type Premises = smallvec::SmallVec<[Literal; 8]>;
 
 pub(crate) enum Ground {
     Count(Bound),
@@ -126,8 +128,12 @@ impl<'a> Prover<'a> {
                     return prover.bounds.push((bound, is_instant && bound.is_upper));
                 }
                 for literal in signs.apply(statement.literals_of(count)) {
-                    let forced =
-                        Deduction { literal: !literal, ground: Ground::Count(bound), wave: 0, premises: vec![] };
+                    let forced = Deduction {
+                        literal: !literal,
+                        ground: Ground::Count(bound),
+                        wave: 0,
+                        premises: Premises::new(),
+                    };
                     if is_instant && (aim.is_given)(forced.literal) {
                         prover.set(forced)
                     } else {
@@ -239,7 +245,7 @@ impl<'a> Prover<'a> {
         }
         let (mark, start, wave) = (self.solver.mark(), self.solver.trail.literals.len(), self.wave);
         (self.depth, self.wave, self.waves[literal.variable()]) = (self.depth + 1, 0, 0);
-        self.set(Deduction { literal, ground: Ground::Assumption, wave: 0, premises: Vec::new() });
+        self.set(Deduction { literal, ground: Ground::Assumption, wave: 0, premises: Premises::new() });
         let mut refutable = Vec::new();
         let conflict = loop {
             match self.settle() {
@@ -253,7 +259,7 @@ impl<'a> Prover<'a> {
         steps.push(broken);
         self.solver.rewind(mark);
         (self.depth, self.wave) = (self.depth - 1, wave);
-        Ok(Deduction { literal: !literal, ground: Ground::Refutation(steps), wave: 0, premises })
+        Ok(Deduction { literal: !literal, ground: Ground::Refutation(steps), wave: 0, premises: premises.into() })
     }
 
     /// The deductions from the trail's place `start` on that these literals rest on, and the earlier literals that those do.
@@ -295,7 +301,7 @@ impl<'a> Prover<'a> {
         let (ground, premises) = match reason {
             Reason::Limit(limit) => {
                 let (bound, _) = self.bounds[limit as usize];
-                let mut premises: Vec<Literal> = limits.literals(limit).filter(|&other| trail.holds(other)).collect();
+                let mut premises: Premises = limits.literals(limit).filter(|&other| trail.holds(other)).collect();
                 premises.sort_unstable_by_key(|&premise| trail.cause(premise).place);
                 premises.truncate(bound.premises + usize::from(literal == Literal::FALSE));
                 premises.sort_unstable();
@@ -304,7 +310,7 @@ impl<'a> Prover<'a> {
             Reason::Listed(start, end) => {
                 let listed = &trail.listed[start as usize..end as usize];
                 let mut trimmed = connections.iter().map(|connection| connection.trim(listed, literal)).enumerate();
-                let found = trimmed.find_map(|(at, premises)| Some((Ground::Connection(at), premises?)));
+                let found = trimmed.find_map(|(at, premises)| Some((Ground::Connection(at), premises?.into())));
                 found.expect("a connection listed them")
             }
             Reason::Choice => return self.recorded[literal.variable()].take().expect("it was set with its deduction"),

@@ -101,6 +101,15 @@ fn every_step_follows_from_what_it_names_and_agrees_with_the_grade() {
                 assert_eq!(difficulty.grade, Grade::Expert, "{name}");
                 nested += 1;
             }
+            let lengths = puzzle.facts().notation.strict().map_or(
+                match name {
+                    "sudoku" => [4, 7],
+                    _ => [3, 6],
+                },
+                |genre| [genre.lengths.medium, genre.lengths.hard],
+            );
+            let longest = steps.iter().flat_map(|step| step.refutation.iter().flatten()).map(|step| step.wave).max();
+            assert!(longest <= Some([0, lengths[0], lengths[1], u32::MAX][difficulty.grade as usize]), "{name}");
             // A stated puzzle's effort also has the last waves, in which only needless helpers and digits are denied.
             if difficulty.grade == Grade::Easy {
                 let last_wave = steps.last().unwrap().wave;

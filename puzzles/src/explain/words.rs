@@ -3,6 +3,7 @@
 use super::{Stated, Subject, Teller};
 use crate::Size;
 use crate::engine::{Deduction, Ground, Literal, Rule};
+use smallvec::SmallVec;
 use std::borrow::Cow;
 
 /// Room for a usual sentence.
@@ -106,7 +107,7 @@ impl<'a> Writer<'a> {
             self.fill_gaps(&mut text, rule, self.stated.statement.literals_of_ground(ground));
             if !premises.is_empty() {
                 text += if is_broken { ", but " } else { ", and " };
-                say(&mut text, &premises.iter().map(|&premise| self.fact(premise)).collect::<Vec<_>>());
+                say(&mut text, &premises.iter().map(|&premise| self.fact(premise)).collect::<SmallVec<[_; 8]>>());
             }
         }
         if matches!(ground, Ground::Connection(_)) && !is_broken {
@@ -177,7 +178,7 @@ fn list<'a>(text: &mut String, items: impl Iterator<Item = &'a str>, last_word: 
 
 /// Says some facts, with those together that differ only in their objects, or only in their subjects.
 fn say(text: &mut String, facts: &[Fact]) {
-    let mut unsaid: smallvec::SmallVec<[&Fact; 16]> = facts.iter().collect();
+    let mut unsaid: SmallVec<[&Fact; 16]> = facts.iter().collect();
     while let Some(&first) = unsaid.first() {
         let has_subject = |fact: &&Fact| fact.verb == first.verb && fact.subject == first.subject;
         let has_object = |fact: &&Fact| fact.verb == first.verb && fact.object == first.object;
