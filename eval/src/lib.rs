@@ -19,6 +19,7 @@ pub mod compare;
 mod compat;
 pub mod draw;
 mod exam;
+mod mistakes;
 pub mod outside;
 pub mod plot;
 pub mod report;
@@ -32,6 +33,7 @@ pub mod weights;
 
 pub use exam::{Evaluation, Exam, ExamModes, ExamOptions, Examined, Stratum, Subject};
 pub use gridsmith_data::{Error, Result};
+pub use mistakes::{Analysis, Mistake, Mistakes, Wave};
 pub use score::{Answered, Modes, Score, Slice, answer_all};
 pub use verdict::{Conclusion, Finding, Verdict};
 

@@ -59,6 +59,8 @@ fn text(assessment: &Assessment) -> String {
     for (name, score) in evaluation.sets.iter().filter(|(name, _)| !["train", "val"].contains(name)) {
         parts.push(format!("Solved in the set '{name}':"));
         parts.extend(tables::breakdowns(score).iter().map(|rows| table(rows)));
+        let mistakes = assessment.examined.mistakes(name).map_or_else(Vec::new, tables::mistakes);
+        parts.extend(mistakes.iter().map(|rows| table(rows)));
     }
     parts.extend(evaluation.control.iter().map(tables::control));
     parts.extend(assessment.verdict.iter().map(|verdict| verdict.text.clone()));

@@ -7,6 +7,7 @@ use gridsmith_data::{Failure, InFile, Input, InputFile, Split};
 use gridsmith_eval::outside::{self, Boards, Coding, Event, Scored};
 use gridsmith_eval::report::tables;
 use gridsmith_puzzles::text::Format;
+use serde_json::{Value, json};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -71,6 +72,7 @@ impl Score {
             true => serde_json::to_string_pretty(&scored)?,
             false => {
                 let tables = [tables::scored(&scored)].into_iter().chain(tables::breakdowns(&scored.score));
+                let tables = tables.chain(tables::mistakes(&scored.mistakes));
                 tables.map(|rows| table(&rows)).collect::<Vec<_>>().join("\n\n")
             }
         };
@@ -84,7 +86,7 @@ impl Score {
         answers: InputFile,
         mut rows: Option<(&mut dyn Write, &Path)>,
     ) -> Result<Scored, Failure> {
-        let bar = console::bar("Scoring", 1);
+        let (bar, mut analysis) = (console::bar("Scoring", 1), Value::Null);
         outside::score(boards, answers, self.coding, &mut |event| {
             match (event, &mut rows) {
                 (Event::Warning(warning), _) => note(format!("warning: {warning}")),
@@ -93,10 +95,21 @@ impl Score {
                     bar.set_length(all);
                     bar.set_position(done);
                 }
-                (Event::Row(row), Some((out, path))) => writeln!(out, "{}", serde_json::json!(row)).in_file(path)?,
+                (Event::Analysis(next), Some(_)) => analysis = json!(next),
+                (Event::Row(row), Some((out, path))) => {
+                    writeln!(out, "{}", joined(json!(row), analysis.take())).in_file(path)?
+                }
                 _ => {}
             }
             Ok(())
         })
     }
+}
+
+/// The fields of two objects.
+fn joined(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(fields), Value::Object(more)) = (&mut first, second) {
+        fields.extend(more);
+    }
+    first
 }

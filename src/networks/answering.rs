@@ -5,10 +5,10 @@ use crate::console::{self, note};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use gridsmith_eval::compare::WithSeed;
-use gridsmith_eval::report::Assessment;
+use gridsmith_eval::report::{Assessment, settling};
 use gridsmith_eval::run::{CONFIG, RunRecord, read_metrics};
 use gridsmith_eval::weights::Provenance;
-use gridsmith_eval::{Evaluation, ExamOptions, Modes, Subject};
+use gridsmith_eval::{ExamOptions, Modes, Subject};
 use gridsmith_models::{DEFAULT_LOOPS, Mode, Net, Placement, Procedure, Stored};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle};
 use indicatif::ProgressBar;
@@ -16,7 +16,7 @@ use std::path::Path;
 
 /// The most loops that the report's slider steps through, and the boards that it chooses from.
 const REPLAY_LOOPS: usize = 48;
-const REPLAY_BOARDS: usize = 20;
+const REPLAY_BOARDS: usize = 40;
 
 /// A model that is known to run on its device.
 struct Placed {
@@ -152,18 +152,22 @@ pub fn assess(folder: &Path, best: bool, options: &ExamOptions, placement: Place
     let examined = options.evaluate(folder, &record, &model, &note)?;
     let mut assessment = Assessment::new(run, record, metrics, examined, weights);
     assessment.given = model.net.blueprint.network.given(&model.net.blueprint);
-    assessment.replay = replay(&model.net, &assessment.examined.evaluation);
+    add_replays(&model.net, &mut assessment);
     Ok(assessment)
 }
 
-/// The loops of whichever of the first few boards takes a model that loops longest to solve.
-fn replay(net: &Net, evaluation: &Evaluation) -> Option<(Grid, Vec<Grid>)> {
-    let replays = evaluation.answered.iter().take(REPLAY_BOARDS).map(|(example, _)| {
+/// Follows a model that loops through the first few boards, and keeps the loops of the one that takes it longest.
+fn add_replays(net: &Net, assessment: &mut Assessment) {
+    let mut longest = None;
+    for (example, _) in assessment.examined.evaluation.answered.iter().take(REPLAY_BOARDS) {
         let mut frames = net.blueprint.network.replay(net, &example.board, REPLAY_LOOPS);
         let solved_at = frames.iter().position(|frame| net.puzzle.is_solution(&example.board, frame));
-        frames.truncate(solved_at.map_or(REPLAY_LOOPS, |at| at + 1));
-        (solved_at, example.board.clone(), frames)
-    });
-    let (_, board, frames) = replays.max_by_key(|replay| replay.0)?;
-    (!frames.is_empty()).then_some((board, frames))
+        if let Some(last) = solved_at {
+            frames.truncate(last + 1);
+            assessment.settling.extend(settling(net.puzzle, example, &frames));
+        }
+        if !frames.is_empty() && solved_at >= longest {
+            (longest, assessment.replay) = (solved_at, Some((example.board.clone(), frames)));
+        }
+    }
 }

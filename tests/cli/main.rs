@@ -5,6 +5,7 @@ mod compatibility;
 #[cfg(feature = "networks")]
 mod evaluate;
 mod exchange;
+mod explain;
 mod faults;
 mod generate;
 #[cfg(feature = "networks")]

@@ -6,11 +6,11 @@ mod sets;
 mod sitting;
 
 use crate::run::RunRecord;
-use crate::{Modes, Score, Slice, Verdict};
+use crate::{Mistakes, Modes, Score, Slice, Verdict};
 use clap::Args;
 use gridsmith_data::{Example, Failure, InFile, Request, Result};
 use gridsmith_puzzles::text::Format;
-use gridsmith_puzzles::{Answer, Answerer, Grade, Puzzle, Size, Sizes, Span};
+use gridsmith_puzzles::{Answer, Answerer, Effort, Grade, Puzzle, Size, Sizes, Span};
 use lineage::Lineage;
 use outcome::Outcome;
 pub use outcome::Stratum;
@@ -115,6 +115,9 @@ pub struct ExamOptions {
     /// The column of --boards, or the keys joined by dots, that holds the board
     #[arg(long, value_name = "PATH", requires = "boards")]
     pub board_field: Option<String>,
+    /// The effort of the fresh boards, such as 100..200 or 2000.. [default: the dataset's]
+    #[arg(long, value_name = "A..B")]
+    pub effort: Option<Effort>,
     /// The modes in which to run a looped model
     #[arg(long, value_enum, default_value_t)]
     pub mode: ExamModes,
@@ -145,6 +148,7 @@ pub(crate) struct AnsweredSet {
     /// For the boards of a user's file, their own ids.
     ids: Vec<Option<String>>,
     pub outcomes: Vec<Outcome>,
+    pub mistakes: Mistakes,
     /// What a reader of its scores must know, but for the count of boards that were seen in training.
     pub warnings: Vec<String>,
     /// If most of its boards hold numbers that no training board has, a clause that says so.
@@ -170,6 +174,10 @@ impl Examined {
         let seen = self.evaluation.set(set).and_then(|score| seen_warning(set, score.seen_in_training?, score.boards));
         let others = self.answered(set).into_iter().flat_map(|set| set.warnings.clone());
         seen.into_iter().chain(others).collect()
+    }
+
+    pub fn mistakes(&self, set: &str) -> Option<&Mistakes> {
+        self.answered(set).map(|set| &set.mistakes)
     }
 
     pub(crate) fn answered(&self, set: &str) -> Option<&AnsweredSet> {
@@ -238,7 +246,7 @@ impl ExamOptions {
             if let Some(warning) = seen_warning(name, seen_count, examples.len()) {
                 tell(format!("warning: {warning}"));
             }
-            let (mut score, outcomes) = sitting.score(examples);
+            let (mut score, mistakes, outcomes) = sitting.score(examples);
             let doubt = lineage.live_doubt(puzzle, name, examples)?;
             score.seen_in_training = lineage.count_seen(name, examples, seen_count).filter(|_| doubt.is_none());
             let unseen =
@@ -251,11 +259,11 @@ impl ExamOptions {
             warnings.extend(sitting.warning());
             evaluation.sets.push((name, score));
             evaluation.answered = outcomes.iter().map(|of| (of.example.clone(), of.answer.clone())).collect();
-            answered_sets.push(AnsweredSet { name, ids: ids.clone(), outcomes, warnings, unseen_numbers });
+            answered_sets.push(AnsweredSet { name, ids: ids.clone(), outcomes, mistakes, warnings, unseen_numbers });
         }
         if let (Some(control), Some(set)) = (control, sets.all.last()) {
             let examples = &set.examples[..set.examples.len().min(CONTROL_BOARDS)];
-            let (score, _) = Sitting::new(puzzle, &*control, self, true).score(examples);
+            let (score, ..) = Sitting::new(puzzle, &*control, self, true).score(examples);
             evaluation.control = Some(Slice { name: set.name.into(), boards: examples.len(), solved: score.solved });
         }
         match evaluation.set("fresh").filter(|_| sitting.runs_network()) {

@@ -1,8 +1,8 @@
 //! How a model fared on each board, and on the boards of each size and grade.
 
-use crate::Modes;
+use crate::{Analysis, Modes};
 use gridsmith_data::Example;
-use gridsmith_puzzles::{Answer, Grade, Grid, Size};
+use gridsmith_puzzles::{Answer, Grade, Size};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -11,8 +11,9 @@ pub(crate) struct Outcome {
     pub example: Example,
     /// The board's size without its margin.
     pub area: Size,
-    /// In mode `network`, unless only `checked` was run.
+    /// These two are of mode `network`, unless only `checked` was run.
     pub answer: Answer,
+    pub analysis: Analysis,
     pub solved: Modes<Option<bool>>,
     /// Under each limit on the loops, if the model has any.
     pub by_loops: Vec<(u64, Modes<Option<bool>>)>,
@@ -23,11 +24,9 @@ pub(crate) struct Outcome {
 pub(super) struct Row<'a> {
     set: &'a str,
     id: String,
-    board: &'a Grid,
-    prediction: Option<&'a Grid>,
+    #[serde(flatten)]
+    analysis: &'a Analysis,
     size: String,
-    grade: Option<Grade>,
-    effort: Option<u32>,
     solved: Modes<Option<bool>>,
     loops: u64,
 }
@@ -35,15 +34,12 @@ pub(super) struct Row<'a> {
 impl Outcome {
     /// A board without an `id` of its own is named as `export` names it.
     pub(super) fn row<'a>(&'a self, set: &'a str, id: Option<&String>) -> Row<'a> {
-        let Outcome { example, answer, solved, .. } = self;
+        let Outcome { example, answer, analysis, solved, .. } = self;
         Row {
             set,
             id: id.cloned().unwrap_or_else(|| example.default_id()),
-            board: &example.board,
-            prediction: answer.grid.as_ref(),
+            analysis,
             size: self.area.to_string(),
-            grade: example.grade(),
-            effort: example.difficulty.map(|difficulty| difficulty.effort),
             solved: *solved,
             loops: answer.work.evaluations,
         }

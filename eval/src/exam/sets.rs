@@ -1,6 +1,6 @@
 //! The sets of boards that an exam scores.
 
-use super::{Exam, ExamOptions, Lineage, Sitting};
+use super::{ExamOptions, Lineage, Sitting};
 use crate::outside::Boards;
 use gridsmith_data::{Context, Dataset, Example, InputFile, Request, Result, Rows, Split, fresh_boards, memory};
 use gridsmith_puzzles::text::ReadOptions;
@@ -15,7 +15,7 @@ const TEST_BOARDS: u64 = 100_000;
 const FEWEST_SAMPLED: u64 = 200;
 const MOST_SAMPLED: u64 = 2000;
 /// The copies of a board, its label and its answers that an exam holds.
-const GRIDS_A_BOARD: u64 = 12;
+const GRIDS_A_BOARD: u64 = 16;
 
 pub(super) struct Set {
     pub name: &'static str,
@@ -58,7 +58,7 @@ impl FreshCache {
 
 /// See [`ExamOptions::sizes`].
 pub(super) fn sizes(options: &ExamOptions, puzzle: &'static dyn Puzzle, trained: &Request) -> Result<Vec<Size>> {
-    let fresh = Fresh::new(&options.exam, puzzle, trained.clone(), &[])?;
+    let fresh = Fresh::new(options, puzzle, trained.clone(), &[])?;
     let mut sizes = if fresh.count > 0 { fresh.sizes(puzzle)? } else { Vec::new() };
     if let Some(file) = &options.exam.boards {
         let input =
@@ -74,7 +74,7 @@ impl Sets {
     pub fn gather(options: &ExamOptions, lineage: &Lineage, sitting: &Sitting, tell: &dyn Fn(String)) -> Result<Sets> {
         let (exam, puzzle, trained) = (&options.exam, sitting.puzzle, lineage.own());
         let answerer = sitting.subject.answerers(1).network;
-        let fresh = Fresh::new(exam, puzzle, trained.stored_settings(puzzle), &trained.sizes)?;
+        let fresh = Fresh::new(options, puzzle, trained.stored_settings(puzzle), &trained.sizes)?;
         if fresh.count > 0 {
             let sizes = fresh.sizes(puzzle)?;
             sizes.iter().try_for_each(|&size| answerer.check(&Grid::filled(size, 0)))?;
@@ -144,7 +144,13 @@ struct Fresh {
 }
 
 impl Fresh {
-    fn new(exam: &Exam, puzzle: &'static dyn Puzzle, mut settings: Request, trained_sizes: &[Size]) -> Result<Fresh> {
+    fn new(
+        options: &ExamOptions,
+        puzzle: &'static dyn Puzzle,
+        mut settings: Request,
+        trained_sizes: &[Size],
+    ) -> Result<Fresh> {
+        let exam = &options.exam;
         (settings.seed, settings.imported) = (exam.seed, None);
         let style = &mut settings.style;
         if exam.size.is_some() && exam.size != style.size {
@@ -152,6 +158,9 @@ impl Fresh {
         }
         if exam.difficulty.is_some() && exam.difficulty != style.difficulty {
             (style.difficulty, style.effort, style.climb) = (exam.difficulty, None, 0);
+        }
+        if options.effort.is_some() {
+            (style.difficulty, style.effort, style.climb) = (exam.difficulty, options.effort, 0);
         }
         let is_searched = style.is_searched();
         let sizes = match exam.size.or(style.size) {

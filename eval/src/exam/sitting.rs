@@ -2,10 +2,12 @@
 
 use super::outcome::Outcome;
 use super::{ExamModes, ExamOptions, Subject};
+use crate::mistakes::Diagnosis;
 use crate::score::{slice, solved};
-use crate::{Modes, Score, answer_all};
+use crate::{Analysis, Mistakes, Modes, Score, answer_all};
 use gridsmith_data::Example;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle};
+use rayon::prelude::*;
 
 const DEFAULT_LOOPS: [u64; 6] = [4, 16, 64, 256, 1024, 4096];
 /// A barely trained looped model uses all its loops on every board. So unless a number of fresh boards is asked for, a
@@ -87,7 +89,7 @@ impl<'a> Sitting<'a> {
     }
 
     /// The score under the largest limit, and how each board fared.
-    pub fn score(&self, examples: &[Example]) -> (Score, Vec<Outcome>) {
+    pub fn score(&self, examples: &[Example]) -> (Score, Mistakes, Vec<Outcome>) {
         let (boards, answerers) = (boards_of(examples), self.answerers());
         let is_run = Modes { network: self.runs_network(), checked: self.modes != ExamModes::Network };
         let mut first = answer_all(if is_run.network { &*answerers.network } else { &*answerers.checked }, &boards);
@@ -112,14 +114,23 @@ impl<'a> Sitting<'a> {
             network: is_run.network.then_some(all.network[at]),
             checked: is_run.checked.then_some(all.checked[at]),
         };
-        let outcome = |(at, answer): (usize, _)| Outcome {
+        let diagnose = |(at, (example, answer)): (usize, (&Example, &Answer))| {
+            Diagnosis::each(self.puzzle, example, at, &[answer.grid.as_ref()])
+        };
+        let pairs = examples.par_iter().zip(&first.answers);
+        let diagnoses: Vec<Diagnosis> = pairs.enumerate().flat_map_iter(diagnose).collect();
+        let mut mistakes = Mistakes::default();
+        diagnoses.iter().for_each(|diagnosis| mistakes.add(diagnosis));
+
+        let outcome = |(at, answer): (usize, Answer)| Outcome {
+            analysis: Analysis::new(self.puzzle, &examples[at], answer.grid.as_ref(), diagnoses[at].mistake.clone()),
             example: Example::clone(&examples[at]),
             area: self.puzzle.area(examples[at].board.size),
             answer,
             solved: of(&passed, at),
             by_loops: by_loops.iter().map(|(limit, passed)| (*limit, of(passed, at))).collect(),
         };
-        (score, first.answers.into_iter().enumerate().map(outcome).collect())
+        (score, mistakes, first.answers.into_iter().enumerate().map(outcome).collect())
     }
 
     /// The boards solved under a lower limit, given the answers under the largest. Where only one mode is run, it

@@ -8,9 +8,10 @@ use super::join::Join;
 use super::judge::{Judge, Judged};
 use super::misplaced::Misplaced;
 use super::{BATCH, Boards, Coding, Entry, Event, JoinedBy, Listener, Row, Scored};
+use crate::mistakes::Diagnosis;
 use crate::statistics::pass_at;
 use crate::tally::Tally;
-use crate::{Modes, Result};
+use crate::{Analysis, Mistakes, Modes, Result};
 use gridsmith_data::{Example, Failure};
 use gridsmith_puzzles::{Grid, text};
 use rayon::prelude::*;
@@ -56,6 +57,7 @@ pub(super) struct Marker<'a> {
     first: usize,
     misplaced: Misplaced,
     tally: Tally,
+    mistakes: Mistakes,
     counts: Counts,
 }
 
@@ -77,6 +79,7 @@ impl<'a> Marker<'a> {
             first: 0,
             misplaced: Misplaced::default(),
             tally: Tally::new(boards.puzzle),
+            mistakes: Mistakes::default(),
             counts: Counts::default(),
         })
     }
@@ -141,15 +144,19 @@ impl<'a> Marker<'a> {
         let is_done = |&(board, &rows): &(&Waiting, &u32)| board.rows == rows;
         let count = self.waiting.iter().zip(samples).take_while(is_done).count();
         let mut done: Vec<Waiting> = self.waiting.drain(..count).collect();
+        let diagnoses = self.diagnose(&done);
         self.first += count;
 
         let mut answered: Vec<(&Example, Option<&Grid>)> = Vec::new();
-        for Waiting { entry, judged, .. } in &mut done {
+        for (Waiting { entry, judged, .. }, diagnoses) in done.iter_mut().zip(diagnoses) {
             let samples = judged.len();
             if judged.is_empty() {
                 judged.push(Judged::default());
             }
-            judged.iter().try_for_each(|judged| tell(Event::Row(self.row(entry, judged))))?;
+            for (judged, diagnosis) in judged.iter().zip(diagnoses) {
+                self.mistakes.add(&diagnosis);
+                self.tell_row(entry, judged, diagnosis, tell)?;
+            }
             let Some(example) = &entry.example else {
                 self.counts.invalid += 1;
                 continue;
@@ -171,29 +178,40 @@ impl<'a> Marker<'a> {
         Ok(())
     }
 
-    fn row(&self, entry: &Entry, judged: &Judged) -> Row {
-        let puzzle = self.judge.boards.puzzle;
-        let (id, solved) = (entry.id.clone(), judged.solved);
-        let mut row = Row { id, solved, matches_label: false, violations: BTreeMap::new(), error: None };
-        match (&entry.example, &judged.grid) {
-            (None, _) => row.error = Some("the board is invalid".into()),
-            (_, None) => row.error = Some(judged.fault.clone().unwrap_or("there is no answer".into())),
-            (Some(example), Some(grid)) => {
-                row.matches_label = example.has_label() && *grid == example.label;
-                let violations = if solved { Vec::new() } else { puzzle.violations(&example.board, grid) };
-                for violation in violations {
-                    *row.violations.entry(puzzle.facts().violations[violation.kind]).or_default() += 1;
-                }
+    /// For each answer to each of the next boards. A board with none has a missing one.
+    fn diagnose(&self, boards: &[Waiting]) -> Vec<Vec<Diagnosis>> {
+        let (puzzle, first) = (self.judge.boards.puzzle, self.first);
+        let diagnose = |(at, Waiting { entry, judged, .. }): (usize, &Waiting)| {
+            let mut answers: Vec<Option<&Grid>> = judged.iter().map(|judged| judged.grid.as_ref()).collect();
+            answers.resize(judged.len().max(1), None);
+            match &entry.example {
+                Some(example) => Diagnosis::each(puzzle, example, first + at, &answers),
+                None => answers.iter().map(|_| Diagnosis::default()).collect(),
             }
-        }
-        row
+        };
+        boards.par_iter().enumerate().map(diagnose).collect()
+    }
+
+    fn tell_row(&self, entry: &Entry, judged: &Judged, diagnosis: Diagnosis, tell: Listener) -> Result<(), Failure> {
+        let (puzzle, example, grid) = (self.judge.boards.puzzle, entry.example.as_ref(), judged.grid.as_ref());
+        let analysis =
+            example.map(|example| Analysis::new(puzzle, example, grid, diagnosis.mistake)).unwrap_or_default();
+        let error = match (example, grid) {
+            (None, _) => Some("the board is invalid".into()),
+            (_, None) => Some(judged.fault.clone().unwrap_or("there is no answer".into())),
+            _ => None,
+        };
+        let matches_label = example.is_some_and(|example| example.has_label() && grid == Some(&example.label));
+        let violations = analysis.violations.clone();
+        tell(Event::Analysis(Box::new(analysis)))?;
+        tell(Event::Row(Row { id: entry.id.clone(), solved: judged.solved, matches_label, violations, error }))
     }
 
     /// Also says whether every answer that was read repeats the reference.
     pub fn finish(mut self, tell: Listener) -> Result<(Scored, bool), Failure> {
         self.read_boards(self.join.samples.len(), tell)?;
         self.retire(tell)?;
-        let Marker { judge, join, misplaced, tally, counts, .. } = self;
+        let Marker { judge, join, misplaced, tally, mistakes, counts, .. } = self;
         if counts.answers == 0 {
             return Err(judge.boards.none_usable(None));
         }
@@ -202,6 +220,7 @@ impl<'a> Marker<'a> {
         warnings.extend(misplaced.warning(counts.solved));
         let scored = Scored {
             score: tally.into_score(),
+            mistakes,
             answer_field: judge.field.name(),
             joined_by: join.by,
             id_field: None,

@@ -15,7 +15,7 @@ mod reference;
 
 #[allow(deprecated)]
 pub use crate::compat::{Marked, dataset_boards, mark, read_boards};
-use crate::{Result, Score};
+use crate::{Analysis, Mistakes, Result, Score};
 pub use boards::{Boards, Entry};
 pub use coding::Coding;
 use field::AnswerField;
@@ -51,6 +51,8 @@ pub struct Row {
 pub struct Scored {
     #[serde(flatten)]
     pub score: Score,
+    #[serde(flatten)]
+    pub mistakes: Mistakes,
     /// `None` if the answers stand under no name.
     pub answer_field: Option<String>,
     pub joined_by: JoinedBy,
@@ -91,6 +93,8 @@ pub enum Event {
     Judged(u64, u64),
     /// In board order.
     Row(Row),
+    /// More about the answer of the next row.
+    Analysis(Box<Analysis>),
 }
 
 /// Hears of each event. An error ends the work.

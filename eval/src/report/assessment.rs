@@ -18,7 +18,7 @@ pub struct Assessment {
     pub config: RunRecord,
     #[serde(skip)]
     pub metrics: Vec<Metric>,
-    #[serde(flatten, serialize_with = "without_verdict")]
+    #[serde(flatten, serialize_with = "with_mistakes")]
     pub examined: Examined,
     /// It stands in for the evaluation's, which knows nothing of the training.
     pub verdict: Option<Conclusion>,
@@ -43,6 +43,9 @@ pub struct Assessment {
     /// For a looped model: a board, and the answer after each loop.
     #[serde(skip)]
     pub replay: Option<(Grid, Vec<Grid>)>,
+    /// For such a model, what [`settling`](super::settling) gives for some boards.
+    #[serde(skip)]
+    pub settling: Vec<(u32, usize)>,
 }
 
 #[derive(Serialize)]
@@ -53,9 +56,15 @@ pub struct Training {
     pub seconds: f64,
 }
 
-fn without_verdict<S: Serializer>(examined: &Examined, serializer: S) -> Result<S::Ok, S::Error> {
+/// The evaluation without its verdict, and with each set's mistakes in its score.
+fn with_mistakes<S: Serializer>(examined: &Examined, serializer: S) -> Result<S::Ok, S::Error> {
     let mut fields = serde_json::json!(examined.evaluation);
     fields.as_object_mut().map(|fields| fields.shift_remove("verdict"));
+    for set in &examined.sets {
+        let score = &mut fields["sets"][set.name];
+        score["first_mistakes"] = serde_json::json!(set.mistakes.first_mistakes);
+        score["by_wave"] = serde_json::json!(set.mistakes.by_wave);
+    }
     fields.serialize(serializer)
 }
 
@@ -88,6 +97,7 @@ impl Assessment {
             given: "unknown",
             grid: Vec::new(),
             replay: None,
+            settling: Vec::new(),
         }
     }
 

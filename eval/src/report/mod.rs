@@ -1,23 +1,26 @@
 //! One self-contained HTML page about some runs and comparisons.
 
 mod assessment;
+mod reasons;
 mod summary;
 pub mod tables;
 
 use crate::compare::Figures;
 #[allow(deprecated)]
 pub use crate::compat::{Run, write};
-use crate::draw::board_svg;
+use crate::draw::{board_svg, mistake_svg};
 use crate::plot::{Plot, Series};
 use crate::run::{Measured, Metric};
 use crate::study::{self, Breakdown, MAIN_EXAM};
-use crate::{Conclusion, Score};
+use crate::{Conclusion, Mistake, Score};
 pub(crate) use assessment::add_new;
 pub use assessment::{Assessment, FailedRun, Training};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Context, Example, Failure, InFile, Result};
+use gridsmith_puzzles::explain::Text;
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use minijinja::{Environment, Value, context};
+pub use reasons::settling;
 use std::path::Path;
 pub use summary::Summary;
 
@@ -86,12 +89,20 @@ fn section(run: &Assessment) -> Result<Value> {
     ];
     let gallery = gallery(puzzle, &evaluation.answered).into_iter().map(|((example, answer), broken)| {
         let exact = puzzle.solve(&example.board, 1, gridsmith_puzzles::search::EXACT_NODES).first;
+        let steps = if broken > 0 { example.steps(puzzle, Text::With).unwrap_or_default() } else { Vec::new() };
+        let mistake =
+            answer.grid.as_ref().and_then(|grid| Some((grid, &steps[Mistake::first(puzzle, &steps, grid)?.step])));
+        let drawn = match mistake {
+            Some((grid, step)) => Value::from_safe_string(mistake_svg(puzzle, &example.board, grid, step)),
+            None => picture(&example.board, answer.grid.as_ref()),
+        };
         context! {
             broken,
+            mistake => mistake.map(|(_, step)| step),
             grade => example.grade(),
             board => picture(&example.board, None),
             exact => exact.map(|solution| picture(&example.board, Some(&solution))),
-            answer => picture(&example.board, answer.grid.as_ref()),
+            answer => drawn,
         }
     });
     let frames = run.replay.iter().flat_map(|(board, frames)| frames.iter().map(|frame| picture(board, Some(frame))));
@@ -108,6 +119,8 @@ fn section(run: &Assessment) -> Result<Value> {
         scores => tables::scores(&evaluation.sets),
         shown_set => evaluation.sets.last().map(|set| set.0),
         breakdowns => evaluation.sets.last().map_or_else(Vec::new, |set| tables::breakdowns(&set.1)),
+        mistakes => run.examined.sets.last().map_or_else(Vec::new, |set| tables::mistakes(&set.mistakes)),
+        reasons => reasons::plots(run).iter().map(|plot| Value::from_safe_string(plot.svg())).collect::<Vec<_>>(),
         control => evaluation.control.as_ref().map(tables::control),
         gallery => gallery.collect::<Vec<_>>(),
         frames => frames.collect::<Vec<_>>(),

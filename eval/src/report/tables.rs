@@ -1,7 +1,7 @@
 //! Scores as tables of text, the same for a terminal and for the page. The first row holds the headings.
 
 use crate::outside::Scored;
-use crate::{Evaluation, Score, Slice, duration, percent};
+use crate::{Evaluation, Mistakes, Score, Slice, duration, percent};
 
 pub type Table = Vec<Vec<String>>;
 
@@ -150,4 +150,25 @@ pub fn comparison<'a>(runs: impl IntoIterator<Item = (&'a str, &'a Evaluation)>)
         ]
     };
     [headings.map(String::from).to_vec()].into_iter().chain(runs.into_iter().map(row)).collect()
+}
+
+/// The first mistakes, the commonest first, and the cells right by wave. Later waves share a row.
+pub fn mistakes(mistakes: &Mistakes) -> Vec<Table> {
+    let mut rules: Vec<(&&str, &usize)> = mistakes.first_mistakes.iter().collect();
+    rules.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let all: usize = mistakes.first_mistakes.values().sum();
+    let mut first: Table = vec![["first mistake", "answers", "share"].map(String::from).into()];
+    for (rule, &count) in rules {
+        first.push(vec![rule.to_string(), count.to_string(), percent(count as f64 / all as f64)]);
+    }
+
+    let mut by_wave: Table = vec![["wave", "cells", "right"].map(String::from).into()];
+    for waves in mistakes.by_wave.chunk_by(|one, next| one.wave.next_power_of_two() == next.wave.next_power_of_two()) {
+        let (earliest, latest) = (waves[0].wave, waves[waves.len() - 1].wave);
+        let name = if earliest == latest { earliest.to_string() } else { format!("{earliest} to {latest}") };
+        let cells: usize = waves.iter().map(|wave| wave.cells).sum();
+        let right: usize = waves.iter().map(|wave| wave.right).sum();
+        by_wave.push(vec![name, cells.to_string(), percent(right as f64 / cells as f64)]);
+    }
+    [first, by_wave].into_iter().filter(|table| table.len() > 1).collect()
 }
