@@ -8,6 +8,7 @@ from gridsmith._answers import Checked, Solved, check, decode, score, solve
 from gridsmith._boards import Batch, Stream, augment, generate, read, stream
 from gridsmith._dataset import Dataset
 from gridsmith._language import GrpoReward, answer_text, prompt, reward
+from gridsmith._steps import explain, waves
 from gridsmith._views import Graph, Svg, channels, decode_beliefs, denied, draw, graph, parts
 
 __version__ = _native.VERSION
@@ -30,6 +31,7 @@ __all__ = [
     "decode_beliefs",
     "denied",
     "draw",
+    "explain",
     "generate",
     "graph",
     "parts",
@@ -39,4 +41,5 @@ __all__ = [
     "score",
     "solve",
     "stream",
+    "waves",
 ]

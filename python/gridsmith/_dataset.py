@@ -32,8 +32,28 @@ class Dataset:
 
     def __init__(self, folder: str | os.PathLike[str], split: str | None = "train") -> None:
         self.puzzle, self._shards = _native.shards(folder, flags(only=split))
+        self._source = (os.path.realpath(folder), flags(only=split))
         self._starts = [0, *itertools.accumulate(count for _, _, count in self._shards)]
         self._mapped = functools.lru_cache(MOST_MAPS)(mapped)
+
+    @functools.cached_property
+    def _descriptions(self) -> list[tuple[str, int, int]]:
+        return _native.describe(*self._source)
+
+    @functools.cached_property
+    def ids(self) -> list[str]:
+        """Those that an export gives its boards."""
+        return [name for name, _, _ in self._descriptions]
+
+    @functools.cached_property
+    def grades(self) -> NDArray[np.uint8]:
+        """As in a `Batch`: 0 for easy to 3 for expert, or 255 unless a board has just one solution."""
+        return np.array([grade for _, grade, _ in self._descriptions], dtype=np.uint8)
+
+    @functools.cached_property
+    def effort(self) -> NDArray[np.uint32]:
+        """0 for a board with no grade."""
+        return np.array([effort for _, _, effort in self._descriptions], dtype=np.uint32)
 
     def __len__(self) -> int:
         return self._starts[-1]

@@ -107,8 +107,8 @@ def pack_each(grids: Any, name: str, are_answers: bool) -> Packed:
     return Packed(b"".join(part.cells for part in parts), runs)
 
 
-def each_grid(cells: NDArray[np.uint8], runs: Runs) -> list[NDArray[np.uint8]]:
-    grids: list[NDArray[np.uint8]] = []
+def each_grid(cells: NDArray[Any], runs: Runs) -> list[NDArray[Any]]:
+    grids: list[NDArray[Any]] = []
     start = 0
     for count, rows, cols in runs:
         end = start + count * rows * cols
@@ -117,7 +117,7 @@ def each_grid(cells: NDArray[np.uint8], runs: Runs) -> list[NDArray[np.uint8]]:
     return grids
 
 
-def unpack(cells: NDArray[np.uint8], runs: Runs) -> Grids:
+def unpack(cells: NDArray[Any], runs: Runs) -> NDArray[Any]:
     if len(runs) == 1:
         return cells.reshape(runs[0])
     return np.fromiter(each_grid(cells, runs), dtype=object)

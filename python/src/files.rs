@@ -151,3 +151,21 @@ pub fn weights(py: Python, run: PathBuf, best: bool) -> PyResult<(String, Vec<Pa
         Ok((serde_json::to_string(&net.blueprint)?, parameters.collect(), warnings))
     })
 }
+
+/// A board's id, grade and effort, where an ungraded board has 255 and 0, as in a shard.
+type Description = (String, u8, u32);
+
+#[pyfunction]
+pub fn describe(py: Python, folder: PathBuf, flags: Vec<String>) -> PyResult<Vec<Description>> {
+    let Keywords { only, .. } = parse_flags(flags).map_err(exception)?;
+    work::run(py, 0, move |_| {
+        let (dataset, mut all) = (Dataset::open(&folder)?, Vec::new());
+        for (number, _) in dataset.entries(only) {
+            all.extend(dataset.named_examples(number)?.map(|(source, example)| match example.difficulty {
+                Some(difficulty) => (source.id, difficulty.grade as u8, difficulty.effort),
+                None => (source.id, u8::MAX, 0),
+            }));
+        }
+        Ok(all)
+    })
+}

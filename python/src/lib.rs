@@ -5,6 +5,7 @@ mod boards;
 mod convert;
 mod files;
 mod one_board;
+mod steps;
 mod work;
 
 use pyo3::prelude::*;
@@ -22,9 +23,10 @@ mod _native {
     use super::{
         answers::{check, decode, solve},
         boards::{Stream, augment, generate},
-        files::{read, score, shards, weights},
+        files::{describe, read, score, shards, weights},
         main,
         one_board::{answer_text, decode_beliefs, draw, graph, parts, planes, prompt, puzzles, reward},
+        steps::{explain, waves},
     };
 
     #[pymodule_export]

@@ -66,3 +66,27 @@ def test_a_rebuilt_model_of_a_stated_puzzle_gives_our_outputs(gridsmith, puzzle,
     else:
         expected = twin(torch.tensor(gs.channels(puzzle, np.array([board])))).flatten()
     torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize("puzzle", gs.PUZZLES)
+def test_steps_spell_the_label_in_their_waves(puzzle):
+    boards, labels, grades, *_ = gs.generate(puzzle, 4, size=6)
+    for board, label, grade, waves in zip(boards, labels, grades, gs.waves(puzzle, boards), strict=True):
+        steps = gs.explain(puzzle, board)
+        decisions = [step for step in steps if step["cell"] and step["holds"]]
+        assert len(decisions) == np.count_nonzero(waves)
+        for step in decisions:
+            assert (label[tuple(step["cell"])], waves[tuple(step["cell"])]) == (step["value"], step["wave"])
+        assert any(step["refutation"] for step in steps) == (grade > 0)
+
+
+def test_only_a_board_with_one_solution_is_explained_in_full():
+    board = np.zeros((4, 4), dtype=np.uint8)
+    board[0, :3] = 1, 2, 3
+    with pytest.warns(UserWarning, match="several solutions"):
+        assert gs.explain("sudoku", board)[-1]["cell"] == [0, 3]
+    with pytest.warns(UserWarning, match="1 of the boards"):
+        assert gs.waves("sudoku", [board]).sum() == 1
+    board[1, 0] = 1
+    with pytest.raises(ValueError, match="no solution"):
+        gs.explain("sudoku", board)

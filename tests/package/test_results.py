@@ -45,6 +45,8 @@ def test_generate_dataset_and_read_give_the_commands_boards(gridsmith, puzzle, s
     data = pickle.loads(pickle.dumps(gs.Dataset("data", split)))
     assert [lists(pair) for pair in data] == [list(pair) for pair in zip(boards, solutions, strict=True)]
     assert data[-1][0].tolist() == boards[-1]
+    assert (data.grades.tolist(), data.effort.tolist()) == (batch.grades.tolist(), batch.effort.tolist())
+    assert data.ids == [row["id"] for row in rows(text)]
     assert lists(gs.read(puzzle, text)) == lists(gs.read(puzzle, Path("data"))) == boards
 
 
