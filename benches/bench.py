@@ -9,7 +9,7 @@ from typing import Any
 
 from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, published, run
 from package import package, stream_memory
-from stated import GRADES, stated, stated_grades, stated_same_grade
+from stated import GRADES, stated, stated_grades, stated_same_grade, traces
 from stated_networks import stated_networks
 from stated_tells import stated_tells
 from tells import hitori_tells, lifts, lightup_tells, sudoku_tells
@@ -150,7 +150,7 @@ def scale() -> Table:
 
 def main(names: list[str]) -> None:
     parts: list[Callable[[], Table]] = [peers, threads, grades, sizes, effort, difficulty, training, busy, scoring]
-    parts += [stated, stated_same_grade, stated_grades, stated_tells, stated_networks]
+    parts += [stated, stated_same_grade, stated_grades, stated_tells, stated_networks, traces]
     parts += [package, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):

@@ -85,6 +85,17 @@ def stated_same_grade() -> Table:
         yield [f"`{settings}`", f"{ours:,.0f}", f"{theirs:,.0f} (`{game} {setting}`)", f"{ours / theirs:.1f}x"]
 
 
+def traces() -> Table:
+    """The export is repeated with disguises, since medium boards are slow to make."""
+    yield ["Boards", "Traces per CPU-second"]
+    for settings in ["sudoku", *(f"{puzzle} --difficulty medium" for puzzle in ["lightup", "hitori", *PUZZLES])]:
+        count, copies = (10_000, 1) if settings == "sudoku" else (100, 60)
+        generate(f"{settings} --split 100/0/0", count)
+        used = run(GRIDSMITH, f"export data --format traces --augment {copies - 1} --threads 1 --out traces.jsonl")
+        (WORK / "traces.jsonl").unlink()
+        yield [f"`{settings}`", f"{count * copies / used.cpu_seconds:,.0f}"]
+
+
 def shares_of_grades(rows: list[dict[str, Any]]) -> str:
     grades = Counter(row["grade"] for row in rows)
     return " / ".join(f"{100 * grades[grade] / grades.total():.0f}" for grade in GRADES)
