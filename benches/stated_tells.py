@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import gridsmith as gs
 import numpy as np
 import torch
 from measure import Table, exported, generate
@@ -11,6 +10,8 @@ from stated import LIKE_PUBLISHED, published_boards, shares_of_grades
 from tells import Cells, Mask, classifier, explained
 from torch import Tensor
 from torch.nn import functional as F
+
+import gridsmith as gs
 
 BOARDS = 600
 # The part that has a cell's clue. In the first kind, a clue also gives that cell's answer.
@@ -90,11 +91,11 @@ def examples(boards: Boards, codes: int, which: slice) -> tuple[Tensor, Tensor]:
 def compared(puzzle: str, side: int, theirs: list[dict[str, Any]], ours: list[dict[str, Any]]) -> Table:
     """The guesser learns from half of our boards."""
     generated = Boards.of(puzzle, side, ours)
-    sources = {"ours": (generated, np.s_[1::2])}
+    sources: dict[str, tuple[Boards, slice]] = {"ours": (generated, slice(1, None, 2))}
     if theirs:
-        sources[f"{len(theirs)} published"] = (Boards.of(puzzle, side, theirs), np.s_[:])
+        sources[f"{len(theirs)} published"] = (Boards.of(puzzle, side, theirs), slice(None))
     codes = max(int(boards.codes.max()) for boards, _ in sources.values()) + 1
-    guesser = classifier(*examples(generated, codes, np.s_[::2]))
+    guesser = classifier(*examples(generated, codes, slice(None, None, 2)))
     for name, (boards, which) in sources.items():
         title = f"`{puzzle}` {side}x{side}" if boards is generated else ""
         yield [title, name, *statistics(boards), explained(guesser, *examples(boards, codes, which))]

@@ -28,6 +28,11 @@ fn each_puzzle_is_explained_in_words_pictures_and_traces() {
         let text = scratch.ok(&format!("solve {name} traces.jsonl --explain --svg waves.svg"));
         let steps = traces.iter().flat_map(|trace| trace["steps"].as_array().unwrap());
         assert!(steps.into_iter().all(|step| text.contains(step["text"].as_str().unwrap())), "{name}");
+        let refutations = traces.iter().flat_map(|trace| trace["steps"].as_array().unwrap());
+        let refutations =
+            refutations.filter(|step| step["rule"] == "refutation").map(|step| step["text"].as_str().unwrap());
+        let printed = text.lines().filter_map(|line| line.strip_prefix("  ")?.strip_suffix(" (refutation)"));
+        assert!(printed.filter(|line| !line.starts_with(' ')).eq(refutations), "{name}");
         assert!(!text.contains('{') && scratch.read("waves.svg").contains(">Wave "), "{name}");
     }
 }

@@ -2,11 +2,13 @@
 
 use super::Step;
 
-/// For each wave that decides a cell: its steps, each after those that it needs and that have not come yet.
+/// For each wave that decides a cell or has a refutation: those steps, each after the others that it needs and that have
+/// not come yet. A refutation keeps its place, since later on its assumption would be plainly wrong.
 pub fn by_wave(steps: &[Step]) -> Vec<(u32, Vec<&Step>)> {
     let mut waves: Vec<(u32, Vec<&Step>)> = Vec::new();
     let mut has_come = vec![false; steps.len()];
-    for (place, step) in steps.iter().enumerate().filter(|(_, step)| step.decided_cell().is_some()) {
+    let keeps_its_place = |step: &Step| step.decided_cell().is_some() || step.refutation.is_some();
+    for (place, step) in steps.iter().enumerate().filter(|(_, step)| keeps_its_place(step)) {
         let (mut places, mut next) = (vec![place], 0);
         has_come[place] = true;
         while let Some(&place) = places.get(next) {

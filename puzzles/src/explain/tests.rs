@@ -1,8 +1,8 @@
 //! Replays every step of every puzzle with a plain checker, which shares nothing with the solver.
 
 use super::*;
-use crate::engine::naive;
-use crate::{Grade, PUZZLES, Puzzle, Stream, Style, hitori, lightup, seeded, sudoku};
+use crate::engine::{Deduction, Ground, Literal, naive};
+use crate::{Generated, Grade, PUZZLES, Puzzle, Stream, Style, hitori, lightup, seeded, sudoku};
 
 fn with_telling<T>(puzzle: &dyn Puzzle, board: &Grid, solution: &Grid, work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
     fn call<T>((stated, teller): (Stated, impl Teller), work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
@@ -67,6 +67,51 @@ fn replay(stated: &Stated, cols: usize, deductions: &[Deduction], steps: &[Step]
     }
 }
 
+/// Tells whether one refutation lies within another.
+fn check(puzzle: &dyn Puzzle, made: Generated) -> bool {
+    let mut is_nested = false;
+    let (board, (solution, difficulty)) = (made.board, made.unique.unwrap());
+    let steps = puzzle.explain(&board, Some(&solution), Text::With).unwrap();
+    with_telling(puzzle, &board, &solution, |stated, teller| {
+        replay(stated, board.size.cols, &stated.deductions(teller).unwrap(), &steps, &[]);
+    });
+
+    let name = puzzle.facts().name;
+    let decides = |step: &Step| step.holds && step.cell.is_some();
+    let mut decided: Vec<[usize; 2]> = steps.iter().filter(|step| decides(step)).filter_map(|step| step.cell).collect();
+    decided.sort_unstable();
+    let open = board.cells_where(|code| puzzle.is_open(code));
+    assert!(open.map(|cell| [cell / board.size.cols, cell % board.size.cols]).eq(decided), "{name}");
+    assert!(!steps.iter().any(|step| step.is_contradicted_by(puzzle, &solution)), "{name}");
+    let is_used = |place: usize| steps.iter().any(|step| step.because.contains(&place));
+    assert!(steps.iter().enumerate().all(|(place, step)| decides(step) || is_used(place)), "{name}");
+    assert!(steps.is_sorted_by_key(|step| step.wave), "{name}");
+
+    let mut inner = steps.iter().filter_map(|step| step.refutation.as_ref()).flatten().peekable();
+    assert_eq!(inner.peek().is_none(), difficulty.grade == Grade::Easy, "{name}");
+    if inner.any(|step| step.refutation.is_some()) {
+        assert_eq!(difficulty.grade, Grade::Expert, "{name}");
+        is_nested = true;
+    }
+    let lengths = puzzle.facts().notation.strict().map_or(
+        match name {
+            "sudoku" => [4, 7],
+            _ => [3, 6],
+        },
+        |genre| [genre.lengths.medium, genre.lengths.hard],
+    );
+    let longest = steps.iter().flat_map(|step| step.refutation.iter().flatten()).map(|step| step.wave).max();
+    assert!(longest <= Some([0, lengths[0], lengths[1], u32::MAX][difficulty.grade as usize]), "{name}");
+    // A stated puzzle's effort also has the last waves, in which only needless helpers and digits are denied.
+    // The grader of a Hitori of one line finds its necks in a later wave.
+    if difficulty.grade == Grade::Easy && !(name == "hitori" && board.size.rows.min(board.size.cols) == 1) {
+        let last_wave = steps.last().map_or(0, |last| last.wave);
+        let is_stated = puzzle.facts().notation.strict().is_some();
+        assert!(last_wave == difficulty.effort || (is_stated && last_wave < difficulty.effort), "{name}");
+    }
+    is_nested
+}
+
 #[test]
 fn every_step_follows_from_what_it_names_and_agrees_with_the_grade() {
     let mut nested = 0;
@@ -76,47 +121,25 @@ fn every_step_follows_from_what_it_names_and_agrees_with_the_grade() {
         let grades = [Some(Grade::Easy), Some(Grade::Medium), Some(Grade::Hard), None, None, None];
         for (index, grade) in (0..).zip(grades) {
             let rng = &mut seeded(0, Stream::Sample, index);
-            let made = (0..100).find_map(|_| generate(grade, rng)).unwrap();
-            let (board, (solution, difficulty)) = (made.board, made.unique.unwrap());
-            let steps = puzzle.explain(&board, Some(&solution), Text::With).unwrap();
-            with_telling(puzzle, &board, &solution, |stated, teller| {
-                replay(stated, board.size.cols, &stated.deductions(teller).unwrap(), &steps, &[]);
-            });
-
-            let name = puzzle.facts().name;
-            let decides = |step: &Step| step.holds && step.cell.is_some();
-            let mut decided: Vec<[usize; 2]> =
-                steps.iter().filter(|step| decides(step)).filter_map(|step| step.cell).collect();
-            decided.sort_unstable();
-            let open = board.cells_where(|code| puzzle.is_open(code));
-            assert!(open.map(|cell| [cell / board.size.cols, cell % board.size.cols]).eq(decided), "{name}");
-            assert!(!steps.iter().any(|step| step.is_contradicted_by(puzzle, &solution)), "{name}");
-            let is_used = |place: usize| steps.iter().any(|step| step.because.contains(&place));
-            assert!(steps.iter().enumerate().all(|(place, step)| decides(step) || is_used(place)), "{name}");
-            assert!(steps.is_sorted_by_key(|step| step.wave), "{name}");
-
-            let mut inner = steps.iter().filter_map(|step| step.refutation.as_ref()).flatten().peekable();
-            assert_eq!(inner.peek().is_none(), difficulty.grade == Grade::Easy, "{name}");
-            if inner.any(|step| step.refutation.is_some()) {
-                assert_eq!(difficulty.grade, Grade::Expert, "{name}");
-                nested += 1;
-            }
-            let lengths = puzzle.facts().notation.strict().map_or(
-                match name {
-                    "sudoku" => [4, 7],
-                    _ => [3, 6],
-                },
-                |genre| [genre.lengths.medium, genre.lengths.hard],
-            );
-            let longest = steps.iter().flat_map(|step| step.refutation.iter().flatten()).map(|step| step.wave).max();
-            assert!(longest <= Some([0, lengths[0], lengths[1], u32::MAX][difficulty.grade as usize]), "{name}");
-            // A stated puzzle's effort also has the last waves, in which only needless helpers and digits are denied.
-            if difficulty.grade == Grade::Easy {
-                let last_wave = steps.last().unwrap().wave;
-                let is_stated = puzzle.facts().notation.strict().is_some();
-                assert!(last_wave == difficulty.effort || (is_stated && last_wave < difficulty.effort), "{name}");
-            }
+            nested += usize::from(check(puzzle, (0..100).find_map(|_| generate(grade, rng)).unwrap()));
         }
     }
     assert!(nested > 0);
+}
+
+#[test]
+fn so_it_does_on_tiny_and_narrow_boards() {
+    for &puzzle in PUZZLES {
+        let mut checked = 0;
+        for size in ["1", "2", "3", "4", "1x2", "1x6", "6x1", "2x6", "6x2", "3x5"] {
+            let style = Style { size: Some(size.parse().unwrap()), ..Style::default() };
+            let Ok(style) = style.resolved(puzzle) else { continue };
+            let generate = puzzle.generator(&style, style.sizes(puzzle).unwrap()[0]);
+            for made in (0..20).filter_map(|index| generate(None, &mut seeded(0, Stream::Sample, index))) {
+                check(puzzle, made);
+                checked += 1;
+            }
+        }
+        assert!(checked > 0, "{}", puzzle.facts().name);
+    }
 }

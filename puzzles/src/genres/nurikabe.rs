@@ -51,7 +51,10 @@ static WORDING: Wording = Wording {
         Why::two_sided(["island is full", "island needs all"], "the {value} at {place} counts the cells of its island"),
         Why::NONE,
         Why::new("one island", "a cell is sea, or part of just one island whose number is near enough"),
-        Why::new("island's coast", "a cell beside the island of {place} is sea, or part of it if it is near enough"),
+        Why::new(
+            "island's coast",
+            "a cell beside the island of the {value} at {place} is sea, unless that island can take it",
+        ),
         Why::new("island in one piece", "the island of {place} is one piece of {value} cells with no other number"),
     ],
 };

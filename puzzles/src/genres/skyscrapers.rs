@@ -28,7 +28,7 @@ static WORDING: Wording = Wording {
         latin::ONCE_IN_LINE,
         Why::NONE,
         Why::two_sided(["count is met", "count needs all"], "{place} shows just {value}, counting its first building"),
-        Why::new("in sight", "in {place}, a building is in sight just if all before it are lower"),
+        Why::new("in sight", "{place} shows {value}, where a building is in sight just if all before it are lower"),
         Why::new("too near", "that would hide too many for the {value} of {place}"),
     ],
 };

@@ -34,7 +34,7 @@ static WORDING: Wording = Wording {
         Why::two_sided(["tree has its tent", "tree needs a tent"], "the tree at {place} has just one tent of its own"),
         Why::new("tent has one tree", "a tent belongs to just one tree beside it"),
         Why::new("tents apart", "tents may not touch"),
-        Why::two_sided(["line is full", "line needs all"], "{place} has just {value} of the tents"),
+        Why::two_sided(["line is full", "line needs all"], "the {value} of {place} counts its tents"),
     ],
 };
 
