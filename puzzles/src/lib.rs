@@ -25,6 +25,7 @@ mod grid;
 pub mod hitori;
 pub mod lightup;
 mod logic;
+pub mod own_rules;
 mod own_settings;
 mod puzzle;
 mod random;
@@ -36,7 +37,7 @@ pub mod text;
 pub use answer::{Answer, Answerer, Status, Work};
 #[allow(deprecated)]
 pub use compat::{BoardSettings, Clues, Walls};
-pub use engine::Statement;
+pub use engine::{BareGraph, Statement};
 pub use genre::{Genre, Part};
 pub use graph::Graph;
 pub use grid::{Grid, Size, View};

@@ -81,7 +81,8 @@ pub trait Puzzle: Sync {
         vec![board.clone()]
     }
 
-    /// Its rules for this board as counts and connections, over the variables of [`Puzzle::graph`].
+    /// Its rules for this board as counts and connections, over the variables of [`Puzzle::graph`]. It has no
+    /// pattern and no hint.
     fn statement(&self, _board: &Grid) -> Option<Statement> {
         None
     }

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 pub const EXACT: &str = "exact";
 /// The baseline that applies the grader's direct rules, and stops.
 pub const RULES: &str = "rules";
+/// The baseline that applies each count of a board's statement for as long as one decides something. It has no
+/// patterns, and leaves the connections out.
+pub const UNIT: &str = "unit";
 /// The exact solver's default budget of search nodes for a board.
 pub const EXACT_NODES: u64 = 1_000_000;
 
@@ -131,7 +134,8 @@ impl Cooling {
 #[derive(Clone)]
 pub struct Solver {
     puzzle: &'static dyn Puzzle,
-    /// `None` is the exact solver.
+    name: &'static str,
+    /// `None` for the two that every puzzle has: [`EXACT`] and [`UNIT`].
     method: Option<&'static Method>,
     tuning: Tuning,
     budget: u64,
@@ -140,7 +144,7 @@ pub struct Solver {
 
 impl Solver {
     pub fn exact(puzzle: &'static dyn Puzzle) -> Solver {
-        Solver { puzzle, method: None, tuning: Tuning::default(), budget: EXACT_NODES, seed: 0 }
+        Solver { puzzle, name: EXACT, method: None, tuning: Tuning::default(), budget: EXACT_NODES, seed: 0 }
     }
 
     pub fn new(
@@ -151,16 +155,16 @@ impl Solver {
     ) -> Result<Solver, String> {
         tuning.check_ranges()?;
         let method = puzzle.facts().methods.iter().find(|method| method.name == name);
-        if method.is_none() && name != EXACT {
-            let names = Solver::names(puzzle).join(", ");
-            return Err(format!("{} has no solver '{name}'; it has {names}", puzzle.facts().title));
-        }
+        let names = Solver::names(puzzle);
+        let Some(&name) = names.iter().find(|&&known| known == name) else {
+            return Err(format!("{} has no solver '{name}'; it has {}", puzzle.facts().title, names.join(", ")));
+        };
         let budget = budget.unwrap_or(method.map_or(EXACT_NODES, |method| method.evaluations));
-        Ok(Solver { puzzle, method, tuning: tuning.clone(), budget, seed: 0 })
+        Ok(Solver { puzzle, name, method, tuning: tuning.clone(), budget, seed: 0 })
     }
 
     pub fn names(puzzle: &dyn Puzzle) -> Vec<&'static str> {
-        [EXACT].into_iter().chain(puzzle.facts().methods.iter().map(|method| method.name)).collect()
+        [EXACT].into_iter().chain(puzzle.facts().methods.iter().map(|method| method.name)).chain([UNIT]).collect()
     }
 
     pub fn seeded(self, seed: u64) -> Solver {
@@ -168,10 +172,13 @@ impl Solver {
     }
 
     pub fn is_exact(&self) -> bool {
-        self.method.is_none()
+        self.name == EXACT
     }
 
     pub fn solve(&self, board: &Grid) -> Answer {
+        if self.name == UNIT {
+            return by_unit_propagation(self.puzzle, board).unwrap_or_default();
+        }
         let Some(method) = self.method else {
             let found = self.puzzle.solve(board, 2, self.budget);
             let work = Work { evaluations: found.nodes, ..Work::default() };
@@ -179,6 +186,13 @@ impl Solver {
         };
         (method.run)(board, &self.tuning, self.budget, &mut board_rng(self.seed, board))
     }
+}
+
+fn by_unit_propagation(puzzle: &dyn Puzzle, board: &Grid) -> Option<Answer> {
+    let (values, waves) = puzzle.statement(board)?.propagate_units()?;
+    let belief = |value: Option<bool>| value.map_or(0.0, |yes| if yes { 1.0 } else { -1.0 });
+    let grid = puzzle.decode(board, &values.into_iter().map(belief).collect::<Vec<f32>>());
+    Some(Answer::attempt(grid, Work { evaluations: 1, moves: waves.into(), rollbacks: 0 }))
 }
 
 /// What the direct rules make of a position. A board that breaks them has no answer.

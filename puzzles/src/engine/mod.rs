@@ -1,11 +1,13 @@
 //! One engine for any rules that are stated as counts and connections. It knows no puzzle and no grid of codes.
 //!
-//! - `statement` is the language, and `graph` shows it to a network;
+//! - `statement` is the language, which `graph` shows to a puzzle's own network and `bare_graph` to the generalist;
+//! - `random_statement` makes statements of no puzzle;
 //! - `solver` draws the direct conclusions of `limits` and `connection`, and keeps each with its reason on the `trail`;
 //! - `search` finds solutions, with the `nogoods` that it learns and the `order` in which it guesses;
 //! - `reasoning` grades a statement, and `thin` takes its needless clues away, with `dense` where that is quicker;
 //! - `proof` solves it as a player would, with a reason for each deduction.
 
+mod bare_graph;
 mod connection;
 mod dense;
 mod graph;
@@ -13,6 +15,7 @@ mod limits;
 mod nogoods;
 mod order;
 mod proof;
+mod random_statement;
 mod reasoning;
 mod search;
 mod solver;
@@ -20,8 +23,9 @@ mod statement;
 mod thin;
 mod trail;
 
+pub use bare_graph::BareGraph;
 pub(crate) use graph::{KINDS_A_RULE, VARIABLE_KINDS};
-pub(crate) use proof::{Aim, Deduction, Ground, MOST_ASSUMPTIONS, MOST_NESTED};
+pub(crate) use proof::{Aim, Deduction, Ground};
 pub(crate) use reasoning::{Trial, Verdict};
 pub use statement::Statement;
 pub(crate) use statement::{Clue, Island, Literal, Meaning, Place, Rule};

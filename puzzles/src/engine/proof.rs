@@ -6,8 +6,8 @@ use super::{Literal, Rule, Statement};
 use crate::logic::shortest_refutations;
 
 /// A proof is given up once it has looked at so many assumptions, or would nest them deeper than this.
-pub(crate) const MOST_ASSUMPTIONS: usize = 5_000_000;
-pub(crate) const MOST_NESTED: usize = 12;
+const MOST_ASSUMPTIONS: usize = 5_000_000;
+const MOST_NESTED: usize = 12;
 /// Of refutations with equally few waves, so many are written out, and the one with the fewest steps is used.
 const COMPARED: usize = 3;
 
@@ -52,6 +52,15 @@ pub(crate) struct Aim<'a> {
 }
 
 pub(crate) struct TooLong;
+
+impl From<TooLong> for String {
+    fn from(_: TooLong) -> String {
+        format!(
+            "its step-by-step solution is too long: the search for one stops after {MOST_ASSUMPTIONS} assumptions, or at \
+             {MOST_NESTED} within each other"
+        )
+    }
+}
 
 impl Statement {
     /// The rule that a deduction uses, if any, and whether as an upper bound.

@@ -48,6 +48,14 @@ impl Statement {
         Some(((0..self.answers).map(Literal::answer).map(value).collect(), waves))
     }
 
+    /// The same for all the variables, by the counts alone.
+    pub(crate) fn propagate_units(&self) -> Option<(Vec<Option<bool>>, u32)> {
+        let mut counts = self.clone();
+        counts.connections.clear();
+        counts.answers = self.variables();
+        counts.settle()
+    }
+
     /// `answer` must be its only one.
     pub(crate) fn grade(&self, answer: &[bool], lengths: Lengths) -> Difficulty {
         let mut solver = Solver::new(self);

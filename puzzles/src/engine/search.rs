@@ -16,10 +16,10 @@ impl Statement {
     /// Counts the solutions up to `limit`, within a budget of guesses and conflicts. A solution is a value for each
     /// variable of the answer.
     pub fn solve(&self, limit: usize, nodes: u64) -> Solutions<Vec<bool>> {
-        self.solve_into(limit, nodes, |answer| Some(answer.to_vec()))
+        self.solve_into(limit, nodes, |values| Some(values[..self.answers].to_vec()))
     }
 
-    /// The same, where `check` makes each solution into a `T`, or refuses it.
+    /// The same, where `check` makes each solution, with its helpers, into a `T`, or refuses it.
     pub(crate) fn solve_into<T>(&self, limit: usize, nodes: u64, check: impl Fn(&[bool]) -> Option<T>) -> Solutions<T> {
         let mut solver = Solver::new(self);
         if solver.settle().is_none() {
@@ -28,7 +28,7 @@ impl Statement {
         // Beside a connection, "no" is the value that is more often harmless.
         let guesses: Vec<Literal> =
             solver.undecided().rev().map(|at| Literal::new(at, self.connections.is_empty())).collect();
-        solver.search(&guesses, limit, nodes, |values| check(&values[1..=self.answers]))
+        solver.search(&guesses, limit, nodes, |values| check(&values[1..]))
     }
 
     /// The answer of some solution, found by guessing its variables in a random order, at the values of `guess`.

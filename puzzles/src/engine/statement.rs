@@ -2,7 +2,7 @@
 
 use crate::Size;
 use crate::random::bits_of;
-use std::ops::{Not, Range};
+use std::ops::{Not, Range, RangeInclusive};
 
 /// A variable or its denial. Variable 0 always holds, and stands in where a rule reaches past the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -223,6 +223,15 @@ impl Statement {
         self.count(rule, 0, most as i32, 0, literals);
     }
 
+    pub(crate) fn between(
+        &mut self,
+        rule: Rule,
+        range: RangeInclusive<usize>,
+        literals: impl IntoIterator<Item = Literal>,
+    ) {
+        self.count(rule, *range.start() as i32, *range.end() as i32, 0, literals);
+    }
+
     /// At least one of the literals holds.
     pub(crate) fn some(&mut self, rule: Rule, literals: impl IntoIterator<Item = Literal>) {
         self.count(rule, 1, i32::MAX, 0, literals);
@@ -232,7 +241,7 @@ impl Statement {
         self.exactly(rule, 1, [literal]);
     }
 
-    /// Either of two numbers of a few literals hold.
+    /// Either of two numbers of a few literals hold. Unless the two are adjacent, the first is 0.
     pub(crate) fn either<const N: usize>(&mut self, rule: Rule, [least, most]: [i32; 2], literals: [Literal; N]) {
         let gaps = (least + 1..most).map(|number| 1 << number).sum();
         self.count(rule, least, most, gaps, literals);
@@ -280,6 +289,18 @@ impl Statement {
             return self.literals.truncate(start);
         }
         self.counts.push(Count { rule, least, most, gaps, literals: start as u32..self.literals.len() as u32 });
+    }
+
+    /// The rule check: whether these values, one for each variable and helper, break no constraint.
+    pub fn holds_for(&self, values: &[bool]) -> bool {
+        let holds = |literal: &Literal| literal.number().is_none_or(|number| values[number]) == literal.value();
+        let is_met = |count: &Count| {
+            let holding = self.literals_of(count).iter().filter(|literal| holds(literal)).count() as i32;
+            (count.least..=count.most).contains(&holding) && count.gaps.unbounded_shr(holding as u32) & 1 == 0
+        };
+        let is_in_one_piece =
+            |Connection { size, literals, .. }: &Connection| size.parts(|cell| holds(&literals[cell])).len() <= 1;
+        self.counts.iter().all(is_met) && self.connections.iter().all(is_in_one_piece)
     }
 
     pub(super) fn literals_of(&self, count: &Count) -> &[Literal] {

@@ -2,7 +2,7 @@
 
 use super::words::Writer;
 use super::{ASSUMPTION, REFUTATION, Stated, Step, Subject, Teller, Text};
-use crate::engine::{Aim, Deduction, Ground, Literal, MOST_ASSUMPTIONS, MOST_NESTED};
+use crate::engine::{Aim, Deduction, Ground, Literal};
 
 impl Stated {
     pub fn subject(&self, literal: Literal) -> Option<Subject> {
@@ -17,12 +17,7 @@ impl Stated {
             is_given: &|literal| self.subject(literal).is_some_and(|subject| subject.is_given),
             is_instant: &|rule| teller.is_instant(rule),
         };
-        self.statement.prove(&aim).map_err(|_| {
-            format!(
-                "its step-by-step solution is too long: the search for one stops after {MOST_ASSUMPTIONS} assumptions, \
-                 or at {MOST_NESTED} within each other"
-            )
-        })
+        Ok(self.statement.prove(&aim)?)
     }
 
     pub fn steps(&self, teller: &dyn Teller, text: Text) -> Result<Vec<Step>, String> {

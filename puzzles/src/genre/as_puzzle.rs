@@ -95,7 +95,7 @@ impl Puzzle for Genre {
 
     fn statement(&self, board: &Grid) -> Option<Statement> {
         let board = self.unpack(board);
-        Some(self.shown(&board, self.stated(&board)))
+        Some(self.shown(&board, self.stated_without_patterns(&board)))
     }
 
     fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {

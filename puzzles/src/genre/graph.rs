@@ -5,10 +5,15 @@ use super::{Choice, Genre};
 use crate::{Graph, Grid, Statement};
 
 impl Genre {
+    pub(super) fn stated_without_patterns(&self, board: &Board) -> Statement {
+        let mut statement = self.stated(board);
+        statement.keep_rules(self.rules.len() - self.patterns);
+        statement
+    }
+
     pub(super) fn graph_of(&self, board: &Grid) -> Graph {
         let board = self.unpack(board);
-        let mut statement = self.stated(&board);
-        statement.keep_rules(self.rules.len() - self.patterns);
+        let mut statement = self.stated_without_patterns(&board);
         (self.hints)(&board, &mut statement);
         let mut graph = self.shown(&board, statement).signed_graph();
         if self.choice == Choice::Digit {

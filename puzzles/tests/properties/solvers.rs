@@ -1,6 +1,6 @@
 use crate::*;
 use gridsmith_puzzles::Status;
-use gridsmith_puzzles::search::{Solver, Tuning};
+use gridsmith_puzzles::search::{Solver, Tuning, UNIT};
 use proptest::prelude::*;
 
 fn now_and_then_easy(puzzle: &dyn Puzzle, side: usize, seed: u64) -> (Grid, Grid) {
@@ -95,8 +95,20 @@ fn every_baseline_is_seeded_keeps_its_budget_and_can_solve() {
                 assert_eq!(solver(budget).solve(&large), solver(budget).solve(&large), "{name}");
             }
             let solved = |board: &Grid| solver(100_000).solve(board).status(puzzle, board).has_solution();
-            assert!(boards.iter().any(solved), "{name}");
+            // Without the connections, nothing says that a cell of a Hitori is unshaded.
+            assert!(boards.iter().any(solved) || name == UNIT, "{name}");
         }
+    }
+}
+
+#[test]
+fn unit_propagation_solves_just_the_easy_boards_of_a_puzzle_of_counts_alone() {
+    let puzzle = puzzle("binairo");
+    let unit = Solver::new(puzzle, UNIT, &Tuning::default(), None).unwrap();
+    let generate = puzzle.generator(&Style::default().resolved(puzzle).unwrap(), Size::square(8));
+    for (index, grade) in (0..20).zip([Grade::Easy, Grade::Medium].into_iter().cycle()) {
+        let Some(made) = generate(Some(grade), &mut seeded(0, Stream::Sample, index)) else { continue };
+        assert_eq!(unit.solve(&made.board).status(puzzle, &made.board).has_solution(), grade == Grade::Easy);
     }
 }
 
