@@ -106,8 +106,8 @@ pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &st
     trainings.check()?;
     let folder = RecipeFolder::take(out, recipe)?;
 
-    for (name, settings) in &recipe.datasets {
-        note(generate_with_progress(recipe.puzzle, settings.clone(), None, &out.join(name))?);
+    for dataset in &recipe.datasets {
+        note(generate_with_progress(dataset.puzzle, dataset.settings.clone(), None, &out.join(&dataset.folder))?);
     }
     let mut studies = Vec::new();
     for (name, puzzle, options) in &recipe.studies {

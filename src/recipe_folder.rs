@@ -4,6 +4,7 @@ use crate::{Findings, Recipe};
 use anyhow::{Context, Result, ensure};
 use gridsmith_data::files::{self, Existing, Lock};
 use gridsmith_eval::{report, study};
+use gridsmith_puzzles::PUZZLES;
 use std::fs;
 use std::path::Path;
 
@@ -15,9 +16,10 @@ pub(crate) const EARLIER: &str = "earlier-recipes";
 /// No run may take these names.
 pub(crate) const OWN_FOLDERS: [&str; 3] = ["compare", FIGURES, EARLIER];
 
-/// The file in a run's folder that holds its scores in an exam.
-pub(crate) fn exam_file(exam: &str) -> String {
-    if exam == study::MAIN_EXAM { format!("{exam}.json") } else { format!("eval-{exam}.json") }
+/// The file in a run's folder that holds its scores in an exam. One on several puzzles has a file for each.
+pub(crate) fn exam_file(exam: &str, puzzle: Option<&str>) -> String {
+    let stem = if exam == study::MAIN_EXAM { exam.into() } else { format!("eval-{exam}") };
+    puzzle.map_or(format!("{stem}.json"), |puzzle| format!("{stem}.{puzzle}.json"))
 }
 
 pub(crate) struct RecipeFolder<'a> {
@@ -38,7 +40,7 @@ impl<'a> RecipeFolder<'a> {
             "{}: something else is already there: remove it, or choose another --out",
             results.display()
         );
-        let datasets = recipe.datasets.iter().map(|(name, _)| name.as_str());
+        let datasets = recipe.datasets.iter().map(|dataset| dataset.folder.as_str());
         for folder in datasets.chain(OWN_FOLDERS).map(|name| out.join(name)) {
             ensure!(!folder.exists() || folder.is_dir(), "{}: this must be a folder, and is not", folder.display());
         }
@@ -68,7 +70,10 @@ impl<'a> RecipeFolder<'a> {
         let Ok(earlier) = Recipe::load_path(&self.out.join(COPY)) else { return Ok(()) };
         let is_dropped = |name: &String| self.recipe.exams.iter().all(|(kept, _)| kept != name);
         for (name, _) in earlier.exams.iter().filter(|(name, _)| is_dropped(name)) {
-            let paths = self.recipe.trainings.iter().map(|run| self.out.join(&run.name).join(exam_file(name)));
+            let puzzles = PUZZLES.iter().map(|puzzle| Some(puzzle.facts().name)).chain([None]);
+            let files: Vec<String> = puzzles.map(|puzzle| exam_file(name, puzzle)).collect();
+            let folders = self.recipe.trainings.iter().map(|run| self.out.join(&run.name));
+            let paths = folders.flat_map(|folder| files.iter().map(move |file| folder.join(file)));
             for path in paths.filter(|path| path.exists()) {
                 fs::remove_file(&path).with_context(|| path.display().to_string())?;
             }

@@ -133,7 +133,7 @@ pub struct Seen {
 
 impl From<Seen> for TrainedOn {
     fn from(Seen { path, relative_path, identity, settings, sizes, limit, boards }: Seen) -> Self {
-        TrainedOn { path, relative_path, identity, settings: settings.into(), sizes, limit, boards, live_seed: None }
+        TrainedOn { path, relative_path, identity, sizes, limit, boards, ..TrainedOn::unplaced(settings.into()) }
     }
 }
 
@@ -145,17 +145,17 @@ impl From<TrainedOn> for Seen {
 
 /// Converts between the released and the present form of the record. A `$newer` field stays empty.
 macro_rules! convert {
-    ($from:ident, $to:ident $(, $newer:ident)?) => {
+    ($from:ident, $to:ident $(, $newer:ident)*) => {
         impl From<$from> for $to {
             fn from(from: $from) -> Self {
                 let $from { format, puzzle, model, parameters, architecture, training, dataset, inherited, .. } = from;
                 let (dataset, inherited) = (dataset.into(), inherited.into_iter().map(Into::into).collect());
-                Self { format, puzzle, model, parameters, architecture, training, dataset, inherited, $($newer: None)? }
+                Self { format, puzzle, model, parameters, architecture, training, dataset, inherited, $($newer: Default::default()),* }
             }
         }
     };
 }
-convert!(Config, RunRecord, started_from);
+convert!(Config, RunRecord, started_from, mixed);
 convert!(RunRecord, Config);
 
 impl Config {

@@ -30,6 +30,9 @@ pub struct RunRecord {
     /// The settings of `gridsmith-train`.
     pub training: Value,
     pub dataset: TrainedOn,
+    /// The further datasets of a run that trains on several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mixed: Vec<TrainedOn>,
     /// What the run that this one started from was trained on, and so on back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inherited: Vec<TrainedOn>,
@@ -79,6 +82,7 @@ impl RunRecord {
             architecture,
             training,
             dataset,
+            mixed: Vec::new(),
             inherited: Vec::new(),
             started_from: None,
         }
@@ -96,12 +100,39 @@ impl RunRecord {
     pub fn puzzle(&self) -> Result<&'static dyn Puzzle> {
         Ok(by_name(&self.puzzle)?)
     }
+
+    /// Its own datasets, in the order in which they take turns.
+    pub fn datasets(&self) -> impl Iterator<Item = &TrainedOn> {
+        [&self.dataset].into_iter().chain(&self.mixed)
+    }
+
+    /// The names of the puzzles of its own datasets, each once.
+    pub fn puzzles(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for name in self.datasets().map(|dataset| dataset.puzzle.as_deref().unwrap_or(&self.puzzle)) {
+            names.extend((!names.contains(&name)).then_some(name));
+        }
+        names
+    }
+
+    /// The run as an exam on one puzzle sees it, with only that puzzle's datasets. If it has none, it has one of no
+    /// boards, with the default settings.
+    pub fn for_puzzle(&self, puzzle: &'static dyn Puzzle) -> Result<RunRecord> {
+        let name = puzzle.facts().name;
+        let is_of_puzzle = |dataset: &&TrainedOn| dataset.puzzle.as_deref().unwrap_or(&self.puzzle) == name;
+        let mut datasets = self.datasets().chain(&self.inherited).filter(is_of_puzzle).cloned();
+        let dataset = datasets.next().map_or_else(|| TrainedOn::nothing(puzzle), Ok)?;
+        Ok(RunRecord { puzzle: name.into(), dataset, mixed: Vec::new(), inherited: datasets.collect(), ..self.clone() })
+    }
 }
 
 /// The training boards of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TrainedOn {
+    /// In a run that may have several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub puzzle: Option<String>,
     /// Where the dataset was: in full, and as seen from the run, in case both have moved. A built-in model has neither.
     #[serde(default, with = "any_path")]
     pub path: Option<PathBuf>,
@@ -116,6 +147,9 @@ pub struct TrainedOn {
     /// The seed of the boards, if they were made on the spot with the dataset's settings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub live_seed: Option<u64>,
+    /// The share of the run's draws that such boards were, if it had others too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub live_share: Option<f64>,
 }
 
 /// A path as text, or as a list of its bytes where it is not UTF-8.
@@ -151,8 +185,27 @@ impl TrainedOn {
         let boards = dataset.count(Some(Split::Train));
         let (identity, settings, sizes) = (dataset.identity(), dataset.contents.settings.clone(), dataset.sizes());
         let boards = boards.min(limit.unwrap_or(boards));
-        TrainedOn { path: None, relative_path: None, identity, settings, sizes, limit, boards, live_seed: None }
-            .placed(&dataset.folder, run)
+        TrainedOn { identity, sizes, limit, boards, ..TrainedOn::unplaced(settings) }.placed(&dataset.folder, run)
+    }
+
+    pub(crate) fn unplaced(settings: Request) -> TrainedOn {
+        TrainedOn {
+            puzzle: None,
+            path: None,
+            relative_path: None,
+            identity: String::new(),
+            settings,
+            sizes: Vec::new(),
+            limit: None,
+            boards: 0,
+            live_seed: None,
+            live_share: None,
+        }
+    }
+
+    fn nothing(puzzle: &'static dyn Puzzle) -> Result<TrainedOn> {
+        let settings = Request::new(1).resolved(puzzle)?;
+        Ok(TrainedOn { puzzle: Some(puzzle.facts().name.into()), ..TrainedOn::unplaced(settings) })
     }
 
     /// The settings that make more boards of this kind, whichever generator made these.

@@ -48,6 +48,15 @@ pub struct Blueprint {
     /// Whether a variable sends and hears twice: in the groups that have it as it is, and in those that deny it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub signed: bool,
+    /// Whether a group comes with a bound, which it hears as so many messages less.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bounded: bool,
+    /// Whether what a variable hears levels off, so that any number of groups gives it a sum of a size that it knows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub saturates: bool,
+    /// Whether mode `network` leaves out its schedule of heat. It is asked for at each use, and never stored.
+    #[serde(skip)]
+    pub(crate) without_heat: bool,
     /// If it reads a board's graph.
     #[serde(flatten)]
     pub kinds: Option<Kinds>,
@@ -116,6 +125,9 @@ impl Blueprint {
             messages: None,
             search: Search::Retry,
             signed: false,
+            bounded: false,
+            saturates: false,
+            without_heat: false,
             kinds: None,
         }
     }

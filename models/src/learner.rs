@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::{Blueprint, Net, Placement, Weights};
-use gridsmith_puzzles::{Grid, Puzzle, Rng};
+use gridsmith_puzzles::{Grid, Puzzle, Rng, Size};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tch::Tensor;
@@ -26,6 +26,16 @@ impl DeviceNet {
         Net { puzzle: self.puzzle, blueprint: self.blueprint.clone(), weights: self.weights.to_host() }
     }
 
+    /// Whether its training keeps out of libtorch's own arithmetic, and so gives the same bits on every processor.
+    pub fn trains_portably(&self) -> bool {
+        self.blueprint.network.takes_any_puzzle() && !self.placement.needs_tensors
+    }
+
+    /// The same tensors, for boards of this puzzle.
+    pub fn for_puzzle(&self, puzzle: &'static dyn Puzzle) -> DeviceNet {
+        DeviceNet { puzzle, ..self.shared() }
+    }
+
     /// The same tensors, not a copy of them.
     pub(crate) fn shared(&self) -> DeviceNet {
         DeviceNet { blueprint: self.blueprint.clone(), weights: self.weights.shared(), ..*self }
@@ -38,11 +48,32 @@ pub struct Drawn {
     pub draw: u64,
     pub board: Grid,
     pub label: Grid,
+    pub(crate) origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    /// The puzzle of the network that it is given to.
+    Own,
+    Puzzle(&'static str),
+    /// It is no board, but the random statement of this seed.
+    Random(u64),
 }
 
 impl Drawn {
     pub fn new(draw: u64, board: Grid, label: Grid) -> Drawn {
-        Drawn { draw, board, label }
+        Drawn { draw, board, label, origin: Origin::Own }
+    }
+
+    /// For a network that takes any puzzle.
+    pub fn of_puzzle(self, puzzle: &dyn Puzzle) -> Drawn {
+        Drawn { origin: Origin::Puzzle(puzzle.facts().name), ..self }
+    }
+
+    /// For such a network, a random statement in place of a board.
+    pub fn random(draw: u64, seed: u64) -> Drawn {
+        let nothing = Grid::filled(Size::square(0), 0);
+        Drawn { origin: Origin::Random(seed), ..Drawn::new(draw, nothing.clone(), nothing) }
     }
 }
 

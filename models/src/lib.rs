@@ -1,4 +1,4 @@
-//! Networks that answer logic puzzles: the paper's four, `resnet`, `transformer` and `looped`.
+//! Networks that answer logic puzzles: the paper's four, `resnet`, `transformer`, `looped` and the generalist.
 //!
 //! Without the feature `torch`, looped models still load and answer.
 //!
@@ -25,6 +25,7 @@ mod compat;
 #[cfg(feature = "torch")]
 pub mod device;
 mod error;
+mod generalist;
 #[cfg(feature = "torch")]
 pub mod learner;
 pub mod looped;
@@ -72,6 +73,7 @@ pub static NETWORKS: &[&dyn Network] = &[
     &looped::Looped,
     &resnet::Resnet,
     &transformer::Transformer,
+    &generalist::Generalist,
 ];
 
 pub fn by_name(name: &str) -> std::result::Result<&'static dyn Network, NetError> {

@@ -1,9 +1,9 @@
 //! A network with its weights, and how it answers boards.
 
 use crate::error::Result;
-use crate::{Arrays, Blueprint, Placement};
+use crate::{Arrays, Blueprint, NetError, Placement, looped};
 use clap::ValueEnum;
-use gridsmith_puzzles::{Answerer, Puzzle};
+use gridsmith_puzzles::{Answerer, Puzzle, Statement, Work};
 
 pub const DEFAULT_LOOPS: u64 = 4096;
 
@@ -52,6 +52,31 @@ impl Net {
     pub fn unrolled(&self, loops: u64) -> Option<Net> {
         let blueprint = Blueprint { depth: loops as usize, ..self.blueprint.clone() };
         blueprint.network.unrolls().then(|| Net { blueprint, ..self.clone() })
+    }
+
+    /// The same weights, to answer boards of this puzzle.
+    pub fn for_puzzle(self, puzzle: &'static dyn Puzzle) -> Result<Net> {
+        let (own, wanted) = (self.puzzle.facts(), puzzle.facts());
+        if own.name != wanted.name && !self.blueprint.network.takes_any_puzzle() {
+            return Err(NetError::Request(format!("this model is for {}, not {}", own.title, wanted.title)));
+        }
+        self.blueprint.check(puzzle)?;
+        Ok(Net { puzzle, ..self })
+    }
+
+    /// The same weights, which mode `network` runs with no heat and no chill.
+    pub fn without_heat(mut self) -> Net {
+        self.blueprint.without_heat = true;
+        self
+    }
+
+    /// A generalist's value for each variable of a statement, which is its best try if it finds no solution.
+    pub fn answer_statement(&self, statement: &Statement, procedure: Procedure) -> Result<(Vec<bool>, Work)> {
+        if !self.blueprint.network.takes_any_puzzle() {
+            let own = self.puzzle.facts().title;
+            return Err(NetError::Request(format!("this model is for {own}: only a generalist reads a statement")));
+        }
+        Ok(looped::Runner::new(self, procedure, Placement::CPU).answer_statement(statement))
     }
 
     pub fn answerer(&self, procedure: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {

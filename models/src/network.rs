@@ -19,6 +19,11 @@ pub trait Network: Sync + RefUnwindSafe {
         crate::choices::GIVEN
     }
 
+    /// Whether one set of its weights answers every puzzle, and can train on several at once.
+    fn takes_any_puzzle(&self) -> bool {
+        false
+    }
+
     /// The shape that these flags give it, for training boards of these sizes. Refuses flags that are not its own.
     fn design(&self, puzzle: &dyn Puzzle, sizes: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)>;
     /// Refuses a blueprint, perhaps from a damaged file, that it cannot build.
@@ -111,6 +116,14 @@ pub struct NetworkFlags {
     /// For looped: after its first loops, drop the variables that it has given up. This halves the work on Sudoku
     #[arg(long)]
     pub prune: bool,
+    /// For the generalist: the share of its draws that are random statements of no puzzle, up to 0.9 [default: 0]
+    #[arg(long, value_name = "SHARE", value_parser = random_share)]
+    pub random: Option<f64>,
+}
+
+fn random_share(text: &str) -> Result<f64, &'static str> {
+    const MOST: f64 = 0.9;
+    share(text).ok().filter(|&share| share <= MOST).ok_or("a number from 0 to 0.9 is wanted")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -140,6 +153,13 @@ impl NetworkFlags {
         if self.layers.is_some() || self.messages.is_some() || self.search.is_some() {
             return Err("--layers, --messages and --search apply only to looped".to_string().into());
         }
+        self.refuse_those_of_the_generalist()
+    }
+
+    pub(crate) fn refuse_those_of_the_generalist(&self) -> Result<()> {
+        if self.random.is_some() {
+            return Err("--random applies only to the generalist".to_string().into());
+        }
         Ok(())
     }
 }
@@ -150,6 +170,8 @@ impl NetworkFlags {
 pub struct Regimen {
     pub stay: Option<u64>,
     pub guesses: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub random: Option<f64>,
 }
 
 // A network is known by its name: in comparisons, in messages and in files.

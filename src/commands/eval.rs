@@ -12,10 +12,10 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  gridsmith eval runs/looped\n  gridsmith eval runs/looped --size 14 --difficulty hard --loops 64,4096\n  \
-    gridsmith eval builtin:sudoku --fresh 0 --boards top95.txt"
+    gridsmith eval builtin:sudoku --fresh 0 --boards top95.txt\n  gridsmith eval builtin:generalist --puzzle tents"
 )]
 pub struct Eval {
-    /// A run's folder, or builtin:PUZZLE
+    /// A run's folder, builtin:PUZZLE or builtin:generalist
     run: PathBuf,
     #[command(flatten)]
     exam: ExamOptions,

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 #[command(after_help = "Examples:\n  gridsmith report runs/cnn runs/looped --fresh 1000 --out report.html\n  \
     gridsmith report builtin:sudoku --boards test.jsonl --answers mine=answers.npy --figures figures --out report.html")]
 pub struct Report {
-    /// Runs' folders, or builtin:PUZZLE
+    /// Runs' folders, builtin:PUZZLE or builtin:generalist
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<PathBuf>,
     #[arg(long, value_name = "FILE.html")]
@@ -60,12 +60,14 @@ impl Report {
         let mut outside = Vec::new();
         let mut invalid = 0;
         for (name, file) in &self.answers {
-            let scored = self.score(gridsmith_models::load(&self.runs[0], false)?.net.puzzle, file)?;
+            let scored = self.score(networks::examined_puzzles(&self.runs[0], false, &self.exam)?[0], file)?;
             invalid += scored.invalid_records;
             outside.push((name.clone(), scored));
         }
-        let runs =
-            self.runs.iter().map(|run| networks::assess(run, false, &self.exam, device)).collect::<Result<Vec<_>>>()?;
+        let mut runs = Vec::new();
+        for run in &self.runs {
+            runs.extend(networks::assess_each(run, false, &self.exam, device)?);
+        }
         invalid += runs.iter().map(|run| run.examined.evaluation.invalid_records).sum::<usize>();
 
         let summary = Summary::with_scored(&runs, outside)?;

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
     after_help = "Examples:\n  gridsmith run\n  gridsmith run sudoku --minutes 10\n  gridsmith run my-recipe.toml --out runs/mine"
 )]
 pub struct Run {
-    /// A TOML file, or any puzzle's name, lightup-best, sudoku-best, hitori-best, overfitting, generalisation, ablation, paper or baselines
+    /// A TOML file, or any puzzle's name, lightup-best, sudoku-best, hitori-best, generalist, transfer, overfitting, generalisation, ablation, paper or baselines
     #[arg(default_value = "lightup")]
     recipe: PathBuf,
     /// [default: runs/RECIPE]
@@ -42,6 +42,10 @@ impl Run {
         if !results.summary.is_empty() {
             let marked = results.summary.marked_table();
             say(format!("\n{}\n\n{}", results.summary.notes().join("\n"), table(&marked.table)))?;
+            marked.footnotes.iter().try_for_each(say)?;
+        }
+        if let Some((caption, marked)) = results.summary.by_puzzle() {
+            say(format!("\n{caption}.\n\n{}", table(&marked.table)))?;
             marked.footnotes.iter().try_for_each(say)?;
         }
         Ok(status(results.failed.len()))

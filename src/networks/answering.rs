@@ -10,7 +10,7 @@ use gridsmith_eval::run::{CONFIG, RunRecord, read_metrics};
 use gridsmith_eval::weights::Provenance;
 use gridsmith_eval::{ExamOptions, Modes, Subject};
 use gridsmith_models::{DEFAULT_LOOPS, Mode, Net, Placement, Procedure, Stored};
-use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle};
+use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, by_name};
 use indicatif::ProgressBar;
 use std::path::Path;
 
@@ -127,14 +127,20 @@ pub fn answerers_on(
     placement: Placement,
     warn: &mut dyn FnMut(String),
 ) -> Result<WithSeed> {
-    let facts = puzzle.facts();
-    let name = if run == Path::new("builtin") { format!("builtin:{}", facts.name).into() } else { run.to_path_buf() };
-    let run = run.display();
-    let net = load(&name, false, warn)?;
+    of_net(load_for(puzzle, run, warn)?, run, mode, loops, placement)
+}
+
+/// The same as [`load`], for one puzzle. `builtin` is its own model, if it has one, and else the generalist.
+pub(crate) fn load_for(puzzle: &'static dyn Puzzle, run: &Path, warn: &mut dyn FnMut(String)) -> Result<Net> {
+    let own = format!("builtin:{}", puzzle.facts().name);
+    let net = load(if run == Path::new("builtin") { own.as_ref() } else { run }, false, warn)?;
+    net.for_puzzle(puzzle).with_context(|| run.display().to_string())
+}
+
+/// `run` is where the model came from.
+pub(crate) fn of_net(net: Net, run: &Path, mode: &str, loops: Option<u64>, placement: Placement) -> Result<WithSeed> {
     let net = loops.and_then(|loops| net.unrolled(loops)).unwrap_or(net);
-    let model = Placed::new(net, placement, 0).with_context(|| run.to_string())?;
-    let own = model.net.puzzle.facts();
-    ensure!(own.name == facts.name, "{run}: this model is for {}, not {}", own.title, facts.title);
+    let model = Placed::new(net, placement, 0).with_context(|| run.display().to_string())?;
     let mode = Mode::from_str(mode, true).ok().context("the modes are network and checked")?;
     let loops = loops.unwrap_or(DEFAULT_LOOPS);
     Ok(Box::new(move |seed| model.answerer(Procedure { mode, loops, seed })))
@@ -142,8 +148,44 @@ pub fn answerers_on(
 
 /// Scores a run, and gathers all that a report shows of it.
 pub fn assess(folder: &Path, best: bool, options: &ExamOptions, placement: Placement) -> Result<Assessment> {
+    let puzzles = examined_puzzles(folder, best, options)?;
+    let names: Vec<&str> = puzzles.iter().map(|puzzle| puzzle.facts().name).collect();
+    ensure!(names.len() == 1, "{}: choose one with --puzzle, of {}", folder.display(), names.join(", "));
+    assess_on(puzzles[0], folder, best, options, placement)
+}
+
+/// The same for each puzzle that the flags name, or else that it was trained on.
+pub(crate) fn assess_each(
+    folder: &Path,
+    best: bool,
+    options: &ExamOptions,
+    placement: Placement,
+) -> Result<Vec<Assessment>> {
+    let puzzles = examined_puzzles(folder, best, options)?;
+    puzzles.into_iter().map(|puzzle| assess_on(puzzle, folder, best, options, placement)).collect()
+}
+
+pub(crate) fn examined_puzzles(folder: &Path, best: bool, options: &ExamOptions) -> Result<Vec<&'static dyn Puzzle>> {
+    let (net, record) = read(folder, best)?;
+    if !net.blueprint.network.takes_any_puzzle() && options.puzzles.is_empty() {
+        return Ok(vec![net.puzzle]);
+    }
+    let named_in_place = folder.to_str().and_then(|run| by_name(run.strip_prefix("builtin:")?).ok());
+    Ok(options.puzzles_for(&named_in_place.map_or(record.puzzles(), |puzzle| vec![puzzle.facts().name]))?)
+}
+
+fn assess_on(
+    puzzle: &'static dyn Puzzle,
+    folder: &Path,
+    best: bool,
+    options: &ExamOptions,
+    placement: Placement,
+) -> Result<Assessment> {
     let run = &*folder.to_string_lossy();
     let (net, record) = read(folder, best)?;
+    let net = net.for_puzzle(puzzle).with_context(|| run.to_string())?;
+    let net = if options.no_heat { net.without_heat() } else { net };
+    let record = record.for_puzzle(puzzle)?;
     let mut model = Placed::new(net, placement, options.exam.seed).with_context(|| run.to_string())?;
     let metrics = read_metrics(folder)?;
     let weights = Provenance::of(folder, &record, &metrics, best)?;

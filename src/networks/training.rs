@@ -8,7 +8,7 @@ use gridsmith_eval::percent;
 use gridsmith_eval::run::Measured;
 use gridsmith_models::Placement;
 use gridsmith_train::{Ending, Event, TrainOptions};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Training was stopped by a signal, and saved.
 #[derive(Debug)]
@@ -24,7 +24,17 @@ impl std::error::Error for Interrupted {}
 
 /// Trains with progress on standard error, and says how it ended.
 pub fn train_with_progress(data: &Path, options: &TrainOptions, run: &Path, placement: Placement) -> Result<String> {
-    let (dataset, bar) = (Dataset::open(data)?, console::bar("Training", 1000));
+    train_on_several(&[data.into()], options, run, placement)
+}
+
+pub(crate) fn train_on_several(
+    folders: &[PathBuf],
+    options: &TrainOptions,
+    run: &Path,
+    placement: Placement,
+) -> Result<String> {
+    let datasets = folders.iter().map(|folder| Dataset::open(folder)).collect::<Result<Vec<_>, _>>()?;
+    let bar = console::bar("Training", 1000);
     let scores = |at: Measured| format!("loss {:.4}, solved {:>7}", at.loss, percent(at.solved));
     let tell = |event: Event| match event {
         Event::Stepped { progress, .. } => bar.set_position((1000.0 * progress) as u64),
@@ -38,8 +48,9 @@ pub fn train_with_progress(data: &Path, options: &TrainOptions, run: &Path, plac
             note(format!("  step {:>7} {:>6.0} s | train {}{val}", metric.step, metric.seconds, scores(metric.train)));
         }
     };
-    let ending =
-        signals::while_training(|stop| gridsmith_train::train_run(&dataset, options, run, placement, stop, &tell));
+    let ending = signals::while_training(|stop| {
+        gridsmith_train::train_on_several(&datasets, options, run, placement, stop, &tell)
+    });
     Ok(match ending? {
         Ending::Interrupted => return Err(Interrupted.into()),
         Ending::AlreadyDone => format!("{} is already trained", run.display()),

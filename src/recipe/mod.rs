@@ -27,6 +27,8 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
     "lightup-best",
     "sudoku-best",
     "hitori-best",
+    "generalist",
+    "transfer",
     "overfitting",
     "generalisation",
     "ablation",
@@ -43,7 +45,8 @@ const DATA: &str = "data";
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    puzzle: String,
+    /// Of each dataset and comparison that names none of its own.
+    puzzle: Option<String>,
     generate: Option<Table>,
     #[serde(default)]
     datasets: Table,
@@ -69,10 +72,10 @@ struct ExamFlags {
 #[cfg_attr(not(feature = "networks"), allow(dead_code))]
 pub struct Recipe {
     pub(crate) text: String,
-    pub(crate) puzzle: &'static dyn Puzzle,
-    /// Each dataset's folder and settings.
-    pub(crate) datasets: Vec<(String, Request)>,
+    pub(crate) datasets: Vec<Planned>,
     pub trainings: Vec<Training>,
+    /// For each run, the folders of its datasets after the first.
+    further_data: BTreeMap<String, Vec<String>>,
     pub exam: Exam,
     /// The flags of `[eval]`, of which `exam` overrides its own.
     exam_options: ExamOptions,
@@ -87,8 +90,15 @@ pub struct Recipe {
     pub(crate) studies: Vec<(String, &'static dyn Puzzle, study::StudyOptions)>,
 }
 
+/// A dataset that a recipe generates.
+pub(crate) struct Planned {
+    pub folder: String,
+    pub puzzle: &'static dyn Puzzle,
+    pub settings: Request,
+}
+
 pub struct Training {
-    /// The folders of the run and of its dataset.
+    /// The folders of the run and of its first dataset.
     pub name: String,
     pub data: String,
     pub flags: Table,
@@ -130,19 +140,25 @@ impl Recipe {
                 .map_or(0, |before| before.matches('\n').count());
             anyhow!("line {line}: {}", error.message())
         })?;
-        let puzzle = by_name(&file.puzzle).map_err(anyhow::Error::msg)?;
+        let main_puzzle = file.puzzle.as_deref().map(by_name).transpose().map_err(anyhow::Error::msg)?;
+        let take_puzzle = |table: &mut Table| match table.remove("puzzle") {
+            Some(own) => by_name(&text_of(&own)).map_err(anyhow::Error::msg),
+            None => main_puzzle.context("it has no `puzzle`, and neither has the recipe"),
+        };
 
         let mut datasets = Vec::new();
         let further = named_tables(file.datasets)?.into_iter().map(|(name, table)| (format!("{DATA}-{name}"), table));
-        for (name, table) in file.generate.map(|table| (DATA.to_string(), table)).into_iter().chain(further) {
+        for (folder, mut table) in file.generate.map(|table| (DATA.to_string(), table)).into_iter().chain(further) {
+            let place = || format!("the dataset '{folder}'");
+            let puzzle = take_puzzle(&mut table).with_context(place)?;
             // They are kept as written, since a folder that an earlier generator began gives them its defaults.
             let checked =
                 |settings: Request| settings.clone().resolved(puzzle).map(|_| settings).map_err(anyhow::Error::msg);
-            let settings = parse_flags(&table).and_then(checked);
-            datasets.push((name.clone(), settings.with_context(|| format!("the dataset '{name}'"))?));
+            let settings = parse_flags(&table).and_then(checked).with_context(place)?;
+            datasets.push(Planned { folder, puzzle, settings });
         }
         let mut trainings: Vec<Training> = Vec::new();
-        let (mut grids, mut eval_loops) = (BTreeMap::new(), BTreeMap::new());
+        let (mut grids, mut eval_loops, mut further_data) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         let expanded = file.train.into_iter().map(runs::expand).collect::<Result<Vec<_>>>()?;
         for runs::Run { name, mut flags, grid } in expanded.into_iter().flatten() {
             grids.insert(name.clone(), grid);
@@ -150,25 +166,21 @@ impl Recipe {
                 let exam: Result<Exam> = parse_flags(&Table::from_iter([("loops".into(), loops)]));
                 eval_loops.insert(name.clone(), exam.with_context(|| format!("the eval_loops of '{name}'"))?.loops);
             }
-            let data = flags.remove("data").map_or(DATA.into(), |data| format!("{DATA}-{}", text_of(&data)));
-            ensure!(
-                datasets.iter().any(|dataset| dataset.0 == data),
-                "the run '{name}' trains on '{data}', which the recipe does not generate"
-            );
-            let taken =
-                trainings.iter().any(|other| other.name == name) || datasets.iter().any(|dataset| dataset.0 == name);
+            let network = flags.get("model").and_then(|model| gridsmith_models::by_name(&text_of(model)).ok());
+            let takes_all = network.is_some_and(|network| network.takes_any_puzzle());
+            let mut data = dataset_folders(flags.remove("data"), takes_all, &datasets)
+                .with_context(|| format!("the run '{name}'"))?;
+            let taken = trainings.iter().any(|other| other.name == name) || datasets.iter().any(|of| of.folder == name);
             ensure!(
                 !taken && !OWN_FOLDERS.contains(&&*name),
                 "the folder '{name}' would be used twice: give each [[train]] a name of its own"
             );
-            trainings.push(Training { name, data, flags });
+            further_data.insert(name.clone(), data.split_off(1));
+            trainings.push(Training { name, data: data.remove(0), flags });
         }
         let mut studies = Vec::new();
         for (name, mut table) in named_tables(file.compare)? {
-            let own = table
-                .remove("puzzle")
-                .map_or(Ok(puzzle), |other| by_name(&text_of(&other)))
-                .map_err(anyhow::Error::msg)?;
+            let own = take_puzzle(&mut table).with_context(|| format!("[compare.{name}]"))?;
             let options: study::StudyOptions = parse_flags(&table).with_context(|| format!("[compare.{name}]"))?;
             studies.push((name, own, study::StudyOptions { request: arguments(&table).join(" "), ..options }));
         }
@@ -193,9 +205,9 @@ impl Recipe {
         }
         Ok(Recipe {
             text: text.into(),
-            puzzle,
             datasets,
             trainings,
+            further_data,
             exam: exam_options.exam.clone(),
             exam_options,
             exams,
@@ -206,17 +218,40 @@ impl Recipe {
         })
     }
 
-    /// The folder and the settings of the dataset that an exam's `data` names, if it is one of the recipe's.
+    /// The dataset that an exam's `data` names, if it is one of the recipe's.
     #[cfg(feature = "networks")]
-    pub(crate) fn dataset_named(&self, name: &Path) -> Option<&(String, Request)> {
+    pub(crate) fn dataset_named(&self, name: &Path) -> Option<&Planned> {
         let is_named = |folder: &str| [Some(folder), folder.strip_prefix(&format!("{DATA}-"))].contains(&name.to_str());
-        self.datasets.iter().find(|(folder, _)| name.to_str().is_some() && is_named(folder))
+        self.datasets.iter().find(|dataset| name.to_str().is_some() && is_named(&dataset.folder))
+    }
+
+    #[cfg(feature = "networks")]
+    pub(crate) fn datasets_of(&self, training: &Training) -> Result<Vec<&Planned>> {
+        let folders = [&training.data].into_iter().chain(self.further_data.get(&training.name).into_iter().flatten());
+        let planned = |folder: &String| self.datasets.iter().find(|dataset| dataset.folder == *folder);
+        folders.map(|folder| planned(folder).context("it has no dataset")).collect()
     }
 
     pub fn exam_options(&self) -> ExamOptions {
         let mut options = self.exam_options.clone();
         options.exam.clone_from(&self.exam);
         options
+    }
+}
+
+/// The folders that a run's `data` names: one dataset, or a list of them. Without it, a generalist `takes_all`.
+fn dataset_folders(data: Option<Value>, takes_all: bool, datasets: &[Planned]) -> Result<Vec<String>> {
+    let folder = |name: &Value| format!("{DATA}-{}", text_of(name));
+    let folders = match data {
+        None if takes_all => datasets.iter().map(|dataset| dataset.folder.clone()).collect(),
+        None => vec![DATA.into()],
+        Some(Value::Array(names)) => names.iter().map(folder).collect(),
+        Some(name) => vec![folder(&name)],
+    };
+    ensure!(!folders.is_empty(), "it has no dataset");
+    match folders.iter().find(|&folder| datasets.iter().all(|dataset| dataset.folder != *folder)) {
+        Some(folder) => bail!("it trains on '{folder}', which the recipe does not generate"),
+        None => Ok(folders),
     }
 }
 

@@ -1,32 +1,37 @@
 //! Refusing a recipe's runs before any work is done.
 
 use super::Trainings;
+use crate::recipe::Planned;
 use anyhow::{Context, Error, Result, ensure};
 use gridsmith_data::{Dataset, Request, Split};
 use gridsmith_eval::ExamOptions;
 use gridsmith_eval::run::CONFIG;
 use gridsmith_models::Blueprint;
-use gridsmith_puzzles::Size;
+use gridsmith_puzzles::{Puzzle, Size};
 use std::collections::btree_map::{BTreeMap, Entry};
 
 impl Trainings<'_> {
     /// Refuses a run that could not be trained into `out`, or could not sit an exam.
     pub fn check(&self) -> Result<()> {
-        let (puzzle, exams) = (self.recipe.puzzle, self.exams());
-        // The sizes of the boards that each exam shows to the runs of each dataset.
-        let mut exam_sizes: BTreeMap<(&str, &str), Vec<Size>> = BTreeMap::new();
+        let exams = self.exams();
+        // The sizes of the boards that each exam shows to the runs of some datasets.
+        let mut exam_sizes: BTreeMap<(Vec<&str>, &str), Vec<Size>> = BTreeMap::new();
         let mut blueprints = Vec::new();
         for (at, training) in self.recipe.trainings.iter().enumerate() {
             let place = || format!("the recipe's run '{}'", training.name);
-            let dataset = self.recipe.datasets.iter().find(|(name, _)| *name == training.data);
-            let settings = dataset.with_context(|| format!("{}: it has no dataset", place()))?.1.clone();
-            let settings = settings.resolved(puzzle).map_err(Error::msg)?;
-            let blueprint = self.blueprint(at, &settings, &blueprints).with_context(place)?;
+            let datasets = self.recipe.datasets_of(training).with_context(place)?;
+            self.options[at].check_dataset_count(datasets.len()).map_err(Error::msg).with_context(place)?;
+            let designs = datasets.iter().map(|dataset| self.blueprint(at, dataset, &blueprints).with_context(place));
+            let blueprint = designs.collect::<Result<Vec<_>>>()?.remove(0);
             for (name, exam) in &exams {
                 let place = || format!("{} cannot sit the exam '{name}'", place());
-                let sizes = match exam_sizes.entry((&training.data, name)) {
+                let puzzles = self.puzzles(exam, &datasets, &blueprint).with_context(place)?;
+                let sizes = match exam_sizes.entry((datasets.iter().map(|dataset| &*dataset.folder).collect(), name)) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => new.insert(self.sizes(exam, &settings).with_context(place)?),
+                    Entry::Vacant(new) => {
+                        let each = puzzles.into_iter().map(|puzzle| self.sizes(exam, puzzle, &datasets));
+                        new.insert(each.collect::<Result<Vec<_>>>().with_context(place)?.concat())
+                    }
                 };
                 let takes = |&size: &Size| blueprint.network.check_size(&blueprint, size);
                 sizes.iter().try_for_each(takes).map_err(Error::msg).with_context(place)?;
@@ -36,9 +41,27 @@ impl Trainings<'_> {
         Ok(())
     }
 
+    /// Those that an exam has for a run.
+    fn puzzles(&self, exam: &ExamOptions, own: &[&Planned], blueprint: &Blueprint) -> Result<Vec<&'static dyn Puzzle>> {
+        let mut names: Vec<&str> = own.iter().map(|dataset| dataset.puzzle.facts().name).collect();
+        names.sort_unstable();
+        names.dedup();
+        if !blueprint.network.takes_any_puzzle() {
+            ensure!(exam.puzzles.iter().all(|name| name == names[0]), "only a generalist answers another puzzle");
+            return Ok(vec![own[0].puzzle]);
+        }
+        // A dataset of the recipe has yet to be made, but its puzzle is known.
+        let mut exam = exam.clone();
+        if let Some(dataset) = exam.exam.data.as_ref().and_then(|data| self.recipe.dataset_named(data)) {
+            (names, exam.exam.data) = (vec![dataset.puzzle.facts().name], None);
+        }
+        Ok(exam.puzzles_for(&names)?)
+    }
+
     /// `earlier` are the blueprints of the runs before it.
-    fn blueprint(&self, at: usize, settings: &Request, earlier: &[Blueprint]) -> Result<Blueprint> {
-        let (puzzle, mut options) = (self.recipe.puzzle, self.options[at].clone());
+    fn blueprint(&self, at: usize, dataset: &Planned, earlier: &[Blueprint]) -> Result<Blueprint> {
+        let (puzzle, mut options) = (dataset.puzzle, self.options[at].clone());
+        let settings = &dataset.settings.clone().resolved(puzzle).map_err(Error::msg)?;
         ensure!(has_share(settings, Split::Train), "its dataset has no training boards");
         ensure!(options.patience.is_none() || has_share(settings, Split::Val), "patience needs validation boards");
         let is_begun = self.folder(at).join(CONFIG).exists();
@@ -47,7 +70,8 @@ impl Trainings<'_> {
             (None, Some(from)) if !is_begun => {
                 let context = "`from` names no earlier run of the recipe with this seed, and no other model";
                 let net = gridsmith_models::load(&from, false).context(context)?.net;
-                ensure!(net.puzzle.facts().name == puzzle.facts().name, "{}: it is for another puzzle", from.display());
+                let net =
+                    net.for_puzzle(puzzle).with_context(|| format!("{}: it is for another puzzle", from.display()))?;
                 Some(net.blueprint)
             }
             (None, _) => None,
@@ -65,13 +89,17 @@ impl Trainings<'_> {
         Ok(blueprint)
     }
 
-    fn sizes(&self, exam: &ExamOptions, trained: &Request) -> Result<Vec<Size>> {
-        let puzzle = self.recipe.puzzle;
+    fn sizes(&self, exam: &ExamOptions, puzzle: &'static dyn Puzzle, own: &[&Planned]) -> Result<Vec<Size>> {
+        let is_of_puzzle = |dataset: &Planned| dataset.puzzle.facts().name == puzzle.facts().name;
+        let trained = own.iter().find(|dataset| is_of_puzzle(dataset));
+        let trained = trained.map_or(Request::new(1), |dataset| dataset.settings.clone());
+        let trained = &trained.resolved(puzzle).map_err(Error::msg)?;
         ensure!(exam.exam.boards.as_deref() != Some("-"), "each run reads the boards, so they must be in a file");
         let mut sizes = exam.sizes(puzzle, trained)?;
         let Some(data) = &exam.exam.data else { return Ok(sizes) };
-        if let Some((name, settings)) = self.recipe.dataset_named(data) {
-            ensure!(has_share(settings, Split::Test), "the dataset '{name}' has no test boards");
+        if let Some(dataset @ Planned { folder, settings, .. }) = self.recipe.dataset_named(data) {
+            ensure!(is_of_puzzle(dataset), "the dataset '{folder}' is of another puzzle");
+            ensure!(has_share(settings, Split::Test), "the dataset '{folder}' has no test boards");
             sizes.extend(settings.style.sizes(puzzle).map_err(Error::msg)?);
         } else {
             let dataset = Dataset::open(data)?;

@@ -3,7 +3,7 @@
 mod check;
 
 use crate::console::note;
-use crate::networks::{assess, place, train_with_progress};
+use crate::networks::{assess_each, place, train_on_several};
 use crate::recipe::{Recipe, Training, parse_flags};
 use crate::recipe_folder::{EARLIER, exam_file};
 use anyhow::{Context, Result};
@@ -74,8 +74,8 @@ impl Trainings<'_> {
     pub fn run(&self) -> Result<(Vec<Assessment>, Vec<FailedRun>)> {
         let mut exams = self.exams();
         for data in exams.iter_mut().filter_map(|(_, options)| options.exam.data.as_mut()) {
-            if let Some((folder, _)) = self.recipe.dataset_named(data) {
-                *data = self.out.join(folder);
+            if let Some(dataset) = self.recipe.dataset_named(data) {
+                *data = self.out.join(&dataset.folder);
             }
         }
         let (mut runs, mut failed) = (Vec::new(), Vec::<FailedRun>::new());
@@ -91,9 +91,10 @@ impl Trainings<'_> {
                 note(format!("warning: {}", run.warning()));
                 failed.push(run);
             } else {
-                let mut run = self.examine(at, &exams)?;
-                (run.name, run.grid) = (training.name.clone(), grid);
-                runs.push(run);
+                for mut run in self.examine(at, &exams)? {
+                    (run.name, run.grid) = (training.name.clone(), grid.clone());
+                    runs.push(run);
+                }
             }
         }
         // A mean over the seeds that are left flatters the setting.
@@ -108,11 +109,12 @@ impl Trainings<'_> {
     /// Returns the cause, if the run diverges.
     fn train(&self, at: usize) -> Result<Option<String>> {
         let (folder, options) = (self.folder(at), &self.options[at]);
-        if options.parent(self.recipe.puzzle).is_some_and(|parent| has_outdated_start(&folder, &parent)) {
+        let datasets = self.recipe.datasets_of(&self.recipe.trainings[at])?;
+        if options.parent(datasets[0].puzzle).is_some_and(|parent| has_outdated_start(&folder, &parent)) {
             self.set_aside(at)?;
         }
-        let data = self.out.join(&self.recipe.trainings[at].data);
-        match train_with_progress(&data, options, &folder, self.placement) {
+        let data: Vec<PathBuf> = datasets.iter().map(|dataset| self.out.join(&dataset.folder)).collect();
+        match train_on_several(&data, options, &folder, self.placement) {
             Ok(ending) => note(ending),
             Err(error) => {
                 let diverged = error.chain().find(|cause| cause.is::<Diverged>()).map(ToString::to_string);
@@ -133,23 +135,28 @@ impl Trainings<'_> {
         Ok(())
     }
 
-    /// The first of the exams is the main one.
-    fn examine(&self, at: usize, exams: &[(String, ExamOptions)]) -> Result<Assessment> {
-        let folder = self.folder(at);
-        let sit = |(name, options): &(String, ExamOptions)| {
+    /// An assessment for each puzzle, whose main exam is the first on that puzzle.
+    fn examine(&self, at: usize, exams: &[(String, ExamOptions)]) -> Result<Vec<Assessment>> {
+        let (folder, mut runs) = (self.folder(at), Vec::<Assessment>::new());
+        for (name, options) in exams {
             let mut options = options.clone();
             if let Some(loops) = self.recipe.eval_loops.get(&self.recipe.trainings[at].name) {
                 options.exam.loops.clone_from(loops);
             }
-            assess(&folder, self.recipe.exams_of_best.contains(name), &options, self.placement)
-        };
-        let mut run = sit(&exams[0])?;
-        files::write_json(&folder.join(exam_file(MAIN_EXAM)), Existing::Replace, &run)?;
-        for exam @ (name, _) in &exams[1..] {
-            let mut further = sit(exam)?;
-            run.add_exam(name, &mut further);
-            files::write_json(&folder.join(exam_file(name)), Existing::Replace, &further)?;
+            let each = assess_each(&folder, self.recipe.exams_of_best.contains(name), &options, self.placement)?;
+            let has_several = each.len() > 1;
+            for mut run in each {
+                let file = exam_file(name, has_several.then_some(&*run.config.puzzle));
+                let earlier = runs.iter_mut().find(|earlier| earlier.config.puzzle == run.config.puzzle);
+                let is_first = earlier.is_none();
+                match earlier {
+                    Some(earlier) => earlier.add_exam(name, &mut run),
+                    None => run.name_exam(name),
+                }
+                files::write_json(&folder.join(file), Existing::Replace, &run)?;
+                runs.extend(is_first.then_some(run));
+            }
         }
-        Ok(run)
+        Ok(runs)
     }
 }

@@ -49,7 +49,8 @@ impl Training {
     pub fn new(net: &Net, placement: Placement, rule: UpdateRule, learner: Box<dyn Learner>) -> Training {
         let net = DeviceNet::new(net, placement);
         let suits_muon = net.blueprint.parameters().into_iter().map(|parameter| parameter.suits_muon);
-        let optimiser = Optimiser::for_parameters(rule, net.weights.tensors.iter().zip(suits_muon));
+        let mut optimiser = Optimiser::for_parameters(rule, net.weights.tensors.iter().zip(suits_muon));
+        optimiser.is_portable = net.trains_portably();
         net.weights.tensors.iter().for_each(|tensor| _ = tensor.set_requires_grad(true));
         Training { net, optimiser, learner, state: State::default() }
     }

@@ -76,12 +76,12 @@ pub(crate) fn failure(error: NetError) -> Failure {
 
 /// Refuses flags that differ from those of a run that is already in the folder.
 pub(crate) fn set_up(
-    dataset: &Dataset,
+    datasets: &[Dataset],
     options: &TrainOptions,
     run: &Path,
     placement: Placement,
 ) -> Result<Setup, Failure> {
-    let (puzzle, begun) = (dataset.puzzle, Begun::read(run)?);
+    let (puzzle, begun) = (datasets[0].puzzle, Begun::read(run)?);
     // Once a run has checkpoints it no longer needs the run that it started from, which may be gone.
     let parent = match options.parent(puzzle).filter(|_| checkpoints(run).is_empty()) {
         Some(from) => Some(Parent::load(&from, false)?),
@@ -97,10 +97,16 @@ pub(crate) fn set_up(
         }
         _ => {}
     }
-    let (mut blueprint, regimen) =
-        options.design(puzzle, &dataset.contents.settings, &dataset.sizes()).map_err(failure)?;
-    earlier.into_iter().for_each(|earlier| blueprint.inherit(earlier));
-    options.check_memory(puzzle, &blueprint, &dataset.sizes(), placement)?;
+    let design = |dataset: &Dataset| -> Result<_, Failure> {
+        let sizes = dataset.sizes();
+        let (mut blueprint, regimen) =
+            options.design(dataset.puzzle, &dataset.contents.settings, &sizes).map_err(failure)?;
+        earlier.into_iter().for_each(|earlier| blueprint.inherit(earlier));
+        options.check_memory(dataset.puzzle, &blueprint, &sizes, placement)?;
+        Ok((blueprint, regimen))
+    };
+    let (blueprint, regimen) = design(&datasets[0])?;
+    datasets[1..].iter().try_for_each(|dataset| design(dataset).map(drop))?;
     let mut plan = options.plan(&blueprint, regimen, begun.as_ref().map(|begun| &begun.plan));
     let mut warnings = Vec::new();
     if let (Some(from), Some(begun)) = (options.parent(puzzle), &begun) {
@@ -113,23 +119,33 @@ pub(crate) fn set_up(
     }
     let mut net = Net::untrained(puzzle, blueprint.clone(), plan.seed).map_err(failure)?;
 
-    let mut trained_on = TrainedOn::new(dataset, options.limit, run)?;
-    trained_on.live_seed = plan.live.then_some(plan.seed);
+    let share_of_each = (1.0 - regimen.random.unwrap_or(0.0)) / datasets.len() as f64;
+    let mut trained_on = Vec::new();
+    for dataset in datasets {
+        let mut one = TrainedOn::new(dataset, options.limit, run)?;
+        one.live_seed = plan.live.then_some(plan.seed);
+        one.live_share = (plan.live && share_of_each < 1.0).then_some(share_of_each);
+        one.puzzle = options.model.takes_any_puzzle().then(|| dataset.puzzle.facts().name.into());
+        trained_on.push(one);
+    }
     let mut record = RunRecord::new(
         puzzle,
         options.model.name(),
         blueprint.parameter_count(),
         json!(blueprint),
         json!(plan),
-        trained_on,
+        trained_on.remove(0),
     );
-    warnings.extend(record.dataset.limit_warning());
+    record.mixed = trained_on;
+    warnings.extend(record.datasets().filter_map(TrainedOn::limit_warning));
     if let Some(parent) = parent {
         record.started_from = Some(parent.start);
-        dataset.expect_puzzle(parent.net.puzzle)?;
+        if !parent.net.blueprint.network.takes_any_puzzle() {
+            datasets[0].expect_puzzle(parent.net.puzzle)?;
+        }
         let fitted = Net::with_weights(puzzle, blueprint, &parent.net.weights.to_safetensors());
         net = fitted.map_err(|error| format!("its weights do not fit this model: {error}")).in_file(&parent.folder)?;
-        for trained_on in [parent.record.dataset].into_iter().chain(parent.record.inherited) {
+        for trained_on in parent.record.datasets().chain(&parent.record.inherited).cloned() {
             record.inherited.push(match trained_on.find(&parent.folder, None) {
                 Some(dataset) => trained_on.placed(&dataset.folder, run)?,
                 None => trained_on,
@@ -148,7 +164,8 @@ pub(crate) fn set_up(
             format!("it was begun with other settings: {}. Choose another --out", differences.join("; ")),
         ));
     }
-    let has_moved = begun.as_ref().is_some_and(|begun| begun.record.dataset.find(run, None).is_none());
+    let has_moved =
+        begun.as_ref().is_some_and(|begun| begun.record.datasets().any(|one| one.find(run, None).is_none()));
     Ok(Setup { record, plan, has_moved, begun: begun.map(|begun| begun.plan), net, warnings })
 }
 
@@ -157,8 +174,9 @@ fn request(record: &RunRecord) -> Value {
     const SHOWN_DIGITS: usize = 12;
     let mut training = record.training.clone();
     training["budget"].take();
+    let identities: Vec<&str> = record.datasets().filter_map(|one| one.identity.get(..SHOWN_DIGITS)).collect();
     json!({
-        "model": record.model, "dataset": record.dataset.identity.get(..SHOWN_DIGITS), "limit": record.dataset.limit,
+        "model": record.model, "dataset": identities.join(" "), "limit": record.dataset.limit,
         "architecture": record.architecture, "training": training,
     })
 }

@@ -35,5 +35,5 @@ pub use folder::has_outdated_start;
 pub use gridsmith_data::{Error, Result};
 pub use optimiser::{Optimiser, UpdateRule};
 pub use options::{Budget, Schedule, TrainOptions};
-pub use trainer::{Diverged, Ending, Event, train_run};
+pub use trainer::{Diverged, Ending, Event, train_on_several, train_run};
 pub use trial::Trial;

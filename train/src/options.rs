@@ -106,11 +106,23 @@ impl TrainOptions {
     /// The run or the built-in model that `--from` names.
     pub fn parent(&self, puzzle: &dyn Puzzle) -> Option<PathBuf> {
         let from = self.from.clone()?;
-        Some(if from.as_os_str() == "builtin" { format!("builtin:{}", puzzle.facts().name).into() } else { from })
+        let name = if self.model.takes_any_puzzle() { self.model.name() } else { puzzle.facts().name };
+        Some(if from.as_os_str() == "builtin" { format!("builtin:{name}").into() } else { from })
     }
 
     pub(crate) fn defaults(&self) -> Defaults {
         self.model.defaults(&self.network)
+    }
+
+    /// Refuses none, and several for a network that has one puzzle.
+    pub fn check_dataset_count(&self, count: usize) -> Result<(), String> {
+        match count {
+            0 => Err("there is no dataset to train on".into()),
+            2.. if !self.model.takes_any_puzzle() => {
+                Err(format!("{} trains on one dataset: only the generalist takes several", self.model.name()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The network that these flags make for a dataset with these settings and sizes, or why they cannot.

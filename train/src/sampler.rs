@@ -16,39 +16,48 @@ const MOST_UNLABELLED: u64 = 100_000;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sampler<'a> {
-    source: &'a dyn BoardSource,
+    /// They take turns, whatever their sizes, so that none starves.
+    sources: &'a [Box<dyn BoardSource + 'a>],
+    /// The share of the draws that are random statements.
+    random: f64,
     seed: u64,
     augment: bool,
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(source: &'a dyn BoardSource, plan: &Plan) -> Self {
-        Sampler { source, seed: plan.seed, augment: plan.augment }
+    pub fn new(sources: &'a [Box<dyn BoardSource + 'a>], plan: &Plan) -> Self {
+        Sampler { sources, random: plan.regimen.random.unwrap_or(0.0), seed: plan.seed, augment: plan.augment }
     }
 
     /// `None` if the board has no label.
     pub fn get(&self, draw: u64) -> Result<Option<Drawn>, Failure> {
+        let random_before = |draw: u64| (draw as f64 * self.random) as u64;
+        if random_before(draw + 1) > random_before(draw) {
+            return Ok(Some(Drawn::random(draw, self.seed)));
+        }
+        let (boards_before, turns) = (draw - random_before(draw), self.sources.len() as u64);
+        let (source, index) = (&self.sources[(boards_before % turns) as usize], boards_before / turns);
         // Each epoch has a shuffle of its own.
         let shuffled =
-            |count| Permutation::new(count, seeded(self.seed, Stream::Order, draw / count).random()).at(draw % count);
-        let example = self.source.example(self.source.boards().map_or(draw, shuffled))?;
+            |count| Permutation::new(count, seeded(self.seed, Stream::Order, index / count).random()).at(index % count);
+        let example = source.example(source.boards().map_or(index, shuffled))?;
         if !example.has_label() {
             return Ok(None);
         }
         let (board, label) = match self.augment {
-            true => self.source.puzzle().augment(
-                &example.board,
-                &example.label,
-                &mut seeded(self.seed, Stream::Sample, draw),
-            ),
+            true => {
+                source.puzzle().augment(&example.board, &example.label, &mut seeded(self.seed, Stream::Sample, draw))
+            }
             false => (example.board, example.label),
         };
-        Ok(Some(Drawn::new(draw, board, label)))
+        let drawn = Drawn::new(draw, board, label);
+        Ok(Some(if turns > 1 { drawn.of_puzzle(source.puzzle()) } else { drawn }))
     }
 
     fn chunk(&self, next: &mut u64) -> Result<Vec<Drawn>, Failure> {
         let mut chunk = Vec::with_capacity(CHUNK);
-        let give_up = *next + self.source.boards().map_or(MOST_UNLABELLED, |count| 2 * count);
+        let tries = self.sources.iter().map(|source| source.boards().map_or(MOST_UNLABELLED, |count| 2 * count));
+        let give_up = *next + tries.sum::<u64>();
         while chunk.len() < CHUNK {
             if chunk.is_empty() && *next > give_up {
                 return Err("none of the training boards has a label".to_string().into());

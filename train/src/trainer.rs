@@ -7,7 +7,7 @@ use crate::sampler::{Loader, Sampler};
 use crate::validate::{self, Allowance, Sample};
 use crate::{Budget, TrainOptions, log};
 use gridsmith_data::files::{self, Existing, Lock};
-use gridsmith_data::{Dataset, Failure, Rows, Split};
+use gridsmith_data::{BoardSource, Dataset, Failure, Rows, Split};
 use gridsmith_eval::run::{BEST_WEIGHTS, CONFIG, Metric, WEIGHTS};
 use gridsmith_eval::weights;
 use gridsmith_models::Placement;
@@ -61,24 +61,42 @@ pub fn train_run(
     stop: &AtomicBool,
     tell: &dyn Fn(Event),
 ) -> Result<Ending, Failure> {
-    if dataset.count(Some(Split::Train)) == 0 {
-        return Err(Failure::new(&dataset.folder, "it has no training boards"));
+    train_on_several(std::slice::from_ref(dataset), options, run, placement, stop, tell)
+}
+
+/// The same on one dataset or, for a generalist, on several of any puzzles. They take equal turns.
+pub fn train_on_several(
+    datasets: &[Dataset],
+    options: &TrainOptions,
+    run: &Path,
+    placement: Placement,
+    stop: &AtomicBool,
+    tell: &dyn Fn(Event),
+) -> Result<Ending, Failure> {
+    options.check_dataset_count(datasets.len())?;
+    for dataset in datasets {
+        if dataset.count(Some(Split::Train)) == 0 {
+            return Err(Failure::new(&dataset.folder, "it has no training boards"));
+        }
+        [Split::Train, Split::Val].into_iter().try_for_each(|split| dataset.check(Some(split)))?;
     }
-    [Split::Train, Split::Val].into_iter().try_for_each(|split| dataset.check(Some(split)))?;
     let _lock = Lock::folder(run, &[CONFIG])?;
-    let Setup { record: config, plan, has_moved, begun, net, warnings } = set_up(dataset, options, run, placement)?;
+    let Setup { record: config, plan, has_moved, begun, net, warnings } = set_up(datasets, options, run, placement)?;
     warnings.into_iter().for_each(|warning| tell(Event::Warning(warning)));
     // Our own threads share the work: see `gridsmith_models::spread`.
     tch::set_num_threads(1);
 
     let learner = options.model.learner(&net.blueprint, plan.regimen);
-    let source = config.dataset.source(dataset)?;
-    let mut samples = [Sample::of(&*source, &*learner)?, Sample::of(&Rows::new(dataset, Split::Val, None), &*learner)?];
+    let sources = config.datasets().zip(datasets).map(|(trained_on, dataset)| trained_on.source(dataset));
+    let sources = sources.collect::<Result<Vec<_>, _>>()?;
+    let held_out: Vec<Box<dyn BoardSource>> =
+        datasets.iter().map(|dataset| Box::new(Rows::new(dataset, Split::Val, None)) as _).collect();
+    let mut samples = [Sample::of(&sources, &*learner)?, Sample::of(&held_out, &*learner)?];
     if plan.patience.is_some() && samples[1].is_empty() {
-        return Err(Failure::new(&dataset.folder, "--patience needs labelled validation boards, and it has none"));
+        return Err(Failure::new(&datasets[0].folder, "--patience needs labelled validation boards, and it has none"));
     }
     let training = Training::new(&net, placement, plan.optimiser, learner);
-    let (boards, validate_every) = (config.dataset.boards, options.validate_every);
+    let (boards, validate_every) = (config.datasets().map(|dataset| dataset.boards).sum(), options.validate_every);
     let full = samples[0].len().max(samples[1].len());
     // Either flag asks for validations, whatever they cost.
     let allowance = if validate_every.is_some() || plan.patience.is_some() {
@@ -92,7 +110,7 @@ pub fn train_run(
     let mut trainer =
         Trainer { training, plan, run, boards, samples, validations, validate_every, unsaved_best: None, tell };
 
-    let sampler = Sampler::new(&*source, &trainer.plan);
+    let sampler = Sampler::new(&sources, &trainer.plan);
     let restored = trainer.training.restore(run, sampler, &|warning| tell(Event::Warning(warning)))?;
     let budget = trainer.plan.budget;
     if !restored && run.join(WEIGHTS).exists() {

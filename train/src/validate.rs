@@ -5,6 +5,7 @@ use gridsmith_data::{BoardSource, Example, Failure};
 use gridsmith_eval::Score;
 use gridsmith_eval::run::Measured;
 use gridsmith_models::learner::{DeviceNet, Drawn, Learner};
+use gridsmith_puzzles::Puzzle;
 
 const MOST_BOARDS: u64 = 1000;
 /// The share of a run that validations are planned to take. It is below a tenth, since their cost is estimated.
@@ -51,44 +52,70 @@ impl Allowance {
     }
 }
 
-/// Some labelled boards of a split, as a score and as a learner want them.
-pub(crate) struct Sample {
+/// Some labelled boards of a split, with a part for each dataset.
+pub(crate) struct Sample(Vec<Part>);
+
+/// The same boards, as a score and as a learner want them.
+struct Part {
+    puzzle: &'static dyn Puzzle,
     examples: Vec<Example>,
     boards: Vec<Drawn>,
 }
 
 impl Sample {
-    pub fn of(source: &dyn BoardSource, learner: &dyn Learner) -> Result<Sample, Failure> {
-        let mut examples = source.first(MOST_BOARDS)?;
-        examples.retain(Example::has_label);
-        let drawn = |(example, draw): (&Example, u64)| Drawn::new(draw, example.board.clone(), example.label.clone());
-        let mut boards: Vec<Drawn> = examples.iter().zip(0..).map(drawn).collect();
-        boards.truncate(learner.affordable(source.puzzle(), &boards));
-        examples.truncate(boards.len());
-        Ok(Sample { examples, boards })
+    pub fn of(sources: &[Box<dyn BoardSource + '_>], learner: &dyn Learner) -> Result<Sample, Failure> {
+        let mut parts = Vec::new();
+        for source in sources {
+            let mut examples = source.first(MOST_BOARDS.div_ceil(sources.len() as u64))?;
+            examples.retain(Example::has_label);
+            let drawn =
+                |(example, draw): (&Example, u64)| Drawn::new(draw, example.board.clone(), example.label.clone());
+            let boards: Vec<Drawn> = examples.iter().zip(0..).map(drawn).collect();
+            let mut part = Part { puzzle: source.puzzle(), examples, boards };
+            // Many parts need fewer boards each, but not so few that their mean is all noise.
+            part.truncate(learner.affordable(part.puzzle, &part.boards).div_ceil(sources.len().isqrt()));
+            parts.push(part);
+        }
+        Ok(Sample(parts))
     }
 
     pub fn len(&self) -> usize {
-        self.boards.len()
+        self.0.iter().map(|part| part.boards.len()).sum()
     }
 
     pub fn truncate(&mut self, boards: usize) {
+        let each = boards.div_ceil(self.0.len());
+        self.0.iter_mut().for_each(|part| part.truncate(each));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The means over its parts. `None` for an empty sample.
+    pub fn measure(&self, net: &DeviceNet, learner: &dyn Learner) -> Option<Measured> {
+        let parts = self.0.iter().filter(|part| !part.boards.is_empty());
+        let scores: Vec<Measured> = parts.map(|part| part.measure(net, learner)).collect();
+        let mean = |figure: fn(&Measured) -> f64| scores.iter().map(figure).sum::<f64>() / scores.len() as f64;
+        (!scores.is_empty()).then(|| Measured {
+            boards: self.len(),
+            loss: mean(|score| score.loss),
+            solved: mean(|score| score.solved),
+            cell_accuracy: mean(|score| score.cell_accuracy),
+        })
+    }
+}
+
+impl Part {
+    fn truncate(&mut self, boards: usize) {
         self.boards.truncate(boards);
         self.examples.truncate(boards);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.boards.is_empty()
-    }
-
-    /// `None` for an empty sample.
-    pub fn measure(&self, net: &DeviceNet, learner: &dyn Learner) -> Option<Measured> {
-        if self.is_empty() {
-            return None;
-        }
-        let (loss, answers) = learner.measure(net, &self.boards);
-        let (solved, cell_accuracy) = Score::brief(net.puzzle, &self.examples, &answers);
-        Some(Measured { boards: self.boards.len(), loss, solved, cell_accuracy })
+    fn measure(&self, net: &DeviceNet, learner: &dyn Learner) -> Measured {
+        let (loss, answers) = learner.measure(&net.for_puzzle(self.puzzle), &self.boards);
+        let (solved, cell_accuracy) = Score::brief(self.puzzle, &self.examples, &answers);
+        Measured { boards: self.boards.len(), loss, solved, cell_accuracy }
     }
 }
 

@@ -22,9 +22,12 @@ impl<'a> Lineage<'a> {
     pub fn find(run: &Path, config: &'a RunRecord, hint: Option<&Path>, tell: &dyn Fn(String)) -> Self {
         let all = [&config.dataset].into_iter().chain(&config.inherited);
         let last = config.dataset.live_seed.and_then(|_| read_metrics(run).ok()?.pop());
-        let drawn = last.map_or(u64::MAX, |metric| metric.boards_seen);
+        let share = config.dataset.live_share.unwrap_or(1.0);
+        let drawn = last.map_or(u64::MAX, |metric| (metric.boards_seen as f64 * share) as u64);
         let lineage = Lineage { sources: all.map(|trained| (trained, trained.find(run, hint))).collect(), drawn };
-        if lineage.own_dataset().is_none() {
+        if config.dataset.boards == 0 {
+            tell(format!("This model was not trained on {}, so there is no train and no val.", config.puzzle));
+        } else if lineage.own_dataset().is_none() {
             let advice = if config.dataset.path.is_some() {
                 " If it has moved, run train again with its new place."
             } else {
@@ -46,7 +49,7 @@ impl<'a> Lineage<'a> {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.sources.iter().all(|(_, dataset)| dataset.is_some())
+        self.sources.iter().all(|(trained, dataset)| dataset.is_some() || trained.boards == 0)
     }
 
     /// The fingerprints of those of these boards that were trained on.

@@ -8,9 +8,9 @@ mod sitting;
 use crate::run::RunRecord;
 use crate::{Mistakes, Modes, Score, Slice, Verdict};
 use clap::Args;
-use gridsmith_data::{Example, Failure, InFile, Request, Result};
+use gridsmith_data::{Dataset, Example, Failure, InFile, Request, Result};
 use gridsmith_puzzles::text::Format;
-use gridsmith_puzzles::{Answer, Answerer, Effort, Grade, Puzzle, Size, Sizes, Span};
+use gridsmith_puzzles::{Answer, Answerer, Effort, Grade, Puzzle, Size, Sizes, Span, by_name};
 use lineage::Lineage;
 use outcome::Outcome;
 pub use outcome::Stratum;
@@ -121,6 +121,12 @@ pub struct ExamOptions {
     /// The modes in which to run a looped model
     #[arg(long, value_enum, default_value_t)]
     pub mode: ExamModes,
+    /// For a generalist: the puzzle, which it need not have trained on. A report takes several [default: that of --data, or else its own]
+    #[arg(long = "puzzle", value_name = "PUZZLE", value_delimiter = ',')]
+    pub puzzles: Vec<String>,
+    /// Run mode network without its schedule of heat
+    #[arg(long)]
+    pub no_heat: bool,
     #[arg(skip)]
     fresh_cache: FreshCache,
 }
@@ -203,6 +209,21 @@ impl From<Exam> for ExamOptions {
 }
 
 impl ExamOptions {
+    /// The puzzles that it examines a run on, given the run's own.
+    pub fn puzzles_for(&self, own: &[&str]) -> Result<Vec<&'static dyn Puzzle>> {
+        let names: Vec<&str> = match &self.exam.data {
+            _ if !self.puzzles.is_empty() => self.puzzles.iter().map(String::as_str).collect(),
+            Some(folder) => vec![Dataset::open(folder)?.puzzle.facts().name],
+            None => own.to_vec(),
+        };
+        if names.len() > 1 && (self.exam.boards.is_some() || self.exam.data.is_some()) {
+            return Err(
+                format!("those boards are of one puzzle: name it with --puzzle, not {}", names.join(", ")).into()
+            );
+        }
+        Ok(names.into_iter().map(by_name).collect::<Result<_, _>>()?)
+    }
+
     /// The sizes of all the boards that it would show to a model that was trained on generated boards of these
     /// settings, but for those of `--data`. Refuses what it can before there is a model.
     pub fn sizes(&self, puzzle: &'static dyn Puzzle, trained: &Request) -> Result<Vec<Size>> {

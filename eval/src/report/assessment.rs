@@ -101,9 +101,13 @@ impl Assessment {
         }
     }
 
+    pub fn name_exam(&mut self, exam: &str) {
+        self.strata.iter_mut().for_each(|stratum| stratum.exam = exam.into());
+    }
+
     /// Takes in the same run's assessment in a further exam, which then speaks under the exam's name.
     pub fn add_exam(&mut self, exam: &str, other: &mut Assessment) {
-        other.strata.iter_mut().for_each(|stratum| stratum.exam = exam.into());
+        other.name_exam(exam);
         self.strata.extend(other.strata.clone());
         let conclude = |set| Conclusion::of_further(exam, &other.examined, set, self.verdict.as_ref());
         let verdicts: Vec<Conclusion> = TESTS.into_iter().filter_map(conclude).collect();
@@ -134,6 +138,10 @@ impl Assessment {
     pub fn warn(&mut self, warning: &str) {
         self.warnings.push(warning.into());
         self.strata.iter_mut().for_each(|stratum| stratum.warnings.push(warning.into()));
+    }
+
+    pub(super) fn is_generalist(&self) -> bool {
+        self.config.dataset.puzzle.is_some()
     }
 
     pub(crate) fn seed(&self) -> Option<u64> {

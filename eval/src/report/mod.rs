@@ -1,6 +1,7 @@
 //! One self-contained HTML page about some runs and comparisons.
 
 mod assessment;
+mod by_puzzle;
 mod reasons;
 mod summary;
 pub mod tables;
@@ -59,6 +60,7 @@ pub fn write_page(
     });
     let page = context! {
         picture => summary.picture().map(Value::from_safe_string),
+        by_puzzle => summary.by_puzzle().map(|(caption, table)| context! { caption, table }),
         comparison => (!summary.is_empty()).then(|| summary.marked_table()),
         notes => summary.notes(),
         breakdowns => breakdowns.collect::<Vec<_>>(),

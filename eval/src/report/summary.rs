@@ -1,22 +1,28 @@
 //! The table and the picture that compare runs, with what needs no training beside them.
 
 use super::assessment::add_new;
+use super::by_puzzle::ByPuzzle;
 use super::tables::{Marked, Table};
 use super::{Assessment, FailedRun};
 use crate::exam::AnsweredSet;
 use crate::outside::Scored;
-use crate::study::MAIN_EXAM;
+use crate::study::{self, MAIN_EXAM};
 use crate::{Score, answer_all, percent, plot};
 use gridsmith_data::{Example, Result};
-use gridsmith_puzzles::search::{EXACT, RULES, Solver};
+use gridsmith_puzzles::search::{EXACT, RULES, Solver, UNIT};
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use std::collections::BTreeMap;
 
 /// The sets that test a model, in the order in which one is chosen to stand for them.
 pub(super) const TESTS: [&str; 3] = ["fresh", "test", "boards"];
 
+/// What the constant guess is given.
+const NOTHING: &str = "nothing";
+
 struct Line {
     name: String,
+    /// Only in a summary of several.
+    puzzle: Option<String>,
     given: String,
     /// Its parameters, the boards that it saw, and its seconds of training.
     cost: [Option<String>; 3],
@@ -34,6 +40,7 @@ impl Line {
         let (name, given) = (name.into(), given.into());
         Line {
             name,
+            puzzle: None,
             given,
             cost: Default::default(),
             sets,
@@ -61,6 +68,12 @@ impl Line {
         Line { cost, verdict, further_verdicts: further.collect(), warnings: run.all_warnings(), ..line }
     }
 
+    /// Its name and its share of the first test, if it is a reference that solves boards.
+    fn as_reference(&self) -> Option<(&str, f64)> {
+        let score = TESTS.iter().find_map(|set| self.set(set))?;
+        (self.is_reference && self.given != NOTHING).then_some((&self.name, score.solved.network))
+    }
+
     fn set(&self, name: &str) -> Option<&Score> {
         self.sets.iter().find(|set| set.0 == name).map(|set| &set.1)
     }
@@ -69,6 +82,7 @@ impl Line {
 pub struct Summary {
     lines: Vec<Line>,
     notes: Vec<String>,
+    by_puzzle: Option<ByPuzzle>,
 }
 
 impl Summary {
@@ -85,19 +99,18 @@ impl Summary {
     }
 
     fn with_lines(runs: &[Assessment], outside: impl Iterator<Item = Line>) -> Result<Summary> {
-        let mut lines: Vec<Line> = runs.iter().map(Line::of).chain(outside).collect();
-        let mut notes = kinds_of_fresh(runs);
-        if let Some(first) = runs.first().filter(|first| tests(first).next().is_some()) {
-            let [constant, rules, exact] = references(first.config.puzzle()?, first)?;
-            lines.splice(0..0, [constant, rules]);
-            lines.push(exact);
-            if !runs.iter().all(|run| fingerprints(run).eq(fingerprints(first))) {
-                notes.push(format!(
-                    "Not all runs had the same boards. The rows without training had those of {}.",
-                    first.name
-                ));
+        let (mut lines, mut notes, mut by_puzzle) = (Vec::new(), kinds_of_fresh(runs), ByPuzzle::default());
+        let (puzzles, mut outside) = (study::each_puzzle(runs), Some(outside));
+        for runs in &puzzles {
+            // Answers from elsewhere are to the first run's boards.
+            let mut own = lines_of_puzzle(runs, outside.take().into_iter().flatten(), &mut notes)?;
+            if puzzles.len() > 1 {
+                by_puzzle.add(runs, own.iter().filter_map(Line::as_reference));
+                own.iter_mut().for_each(|line| line.puzzle = Some(runs[0].config.puzzle.clone()));
             }
+            lines.extend(own);
         }
+        lines.extend(outside.into_iter().flatten());
         if runs.iter().any(|run| !run.further_verdicts.is_empty()) {
             notes.push(format!("The figures and the first verdict are those of the exam '{MAIN_EXAM}'."));
         }
@@ -108,7 +121,15 @@ impl Summary {
                     .into(),
             );
         }
-        Ok(Summary { lines, notes })
+        if runs.iter().any(Assessment::is_generalist) {
+            notes.push("The 'statement' is the rules as counts and connections, with no puzzle's name.".into());
+        }
+        Ok(Summary { lines, notes, by_puzzle: (puzzles.len() > 1).then_some(by_puzzle) })
+    }
+
+    /// If it has several puzzles: a caption, and a table with a row for each model and a column for each puzzle.
+    pub fn by_puzzle(&self) -> Option<(&'static str, Marked)> {
+        self.by_puzzle.as_ref().map(|by_puzzle| (ByPuzzle::CAPTION, by_puzzle.table()))
     }
 
     pub fn add_failed(&mut self, run: &FailedRun) {
@@ -155,6 +176,7 @@ impl Summary {
     fn plain_table(&self) -> Table {
         let (tests, main) = (self.tests(), self.main_test());
         let mut headings = Vec::from(["run", "given", "parameters", "boards seen", "seconds"].map(String::from));
+        headings.extend(self.by_puzzle.as_ref().map(|_| "puzzle".into()));
         headings.extend(["train"].iter().chain(&tests).map(|set| format!("{set} solved")));
         headings.extend([format!("{main} checked"), format!("{main} cells"), "verdict".into()]);
         let mut further = Vec::new();
@@ -164,6 +186,7 @@ impl Summary {
             let solved = |set: &&str| line.set(set).map(|score| percent(score.solved.network));
             let mut cells = vec![Some(line.name.clone()), Some(line.given.clone())];
             cells.extend(line.cost.clone());
+            cells.extend(self.by_puzzle.as_ref().map(|_| line.puzzle.clone()));
             cells.extend(["train"].iter().chain(&tests).map(solved));
             cells.push(
                 line.set(main).filter(|score| !score.by_loops.is_empty()).map(|score| percent(score.solved.checked)),
@@ -184,6 +207,9 @@ impl Summary {
 
     /// As SVG.
     pub fn picture(&self) -> Option<String> {
+        if let Some(by_puzzle) = &self.by_puzzle {
+            return Some(by_puzzle.picture());
+        }
         let main = self.main_test();
         let Marked { table, footnotes } = self.marked_table();
         let bar = |(line, row): (&Line, &Vec<String>)| {
@@ -194,6 +220,25 @@ impl Summary {
         let title = format!("Boards of the set '{main}' solved, with no retries");
         (!bars.is_empty()).then(|| plot::with_footnotes(plot::bars(&title, &bars), &footnotes))
     }
+}
+
+/// The lines of the runs on one puzzle, between the references.
+fn lines_of_puzzle(
+    runs: &[&Assessment],
+    outside: impl Iterator<Item = Line>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Line>> {
+    let (first, mut lines) = (runs[0], runs.iter().map(|run| Line::of(run)).chain(outside).collect::<Vec<Line>>());
+    if tests(first).next().is_none() {
+        return Ok(lines);
+    }
+    let mut references = references(first.config.puzzle()?, first, runs.iter().any(|run| run.is_generalist()))?;
+    lines.extend(references.pop());
+    lines.splice(0..0, references);
+    if !runs.iter().all(|run| fingerprints(run).eq(fingerprints(first))) {
+        notes.push(format!("Not all runs had the same boards. The rows without training had those of {}.", first.name));
+    }
+    Ok(lines)
 }
 
 fn tests(run: &Assessment) -> impl Iterator<Item = &AnsweredSet> {
@@ -219,8 +264,8 @@ fn kinds_of_fresh(runs: &[Assessment]) -> Vec<String> {
     names_by_kind.into_iter().map(note).collect()
 }
 
-/// The constant guess, the direct rules and the exact solver, on the boards that tested a run.
-fn references(puzzle: &'static dyn Puzzle, run: &Assessment) -> Result<[Line; 3]> {
+/// The constant guess, unit propagation if asked, the direct rules and last the exact solver, on the boards that tested a run.
+fn references(puzzle: &'static dyn Puzzle, run: &Assessment, with_unit: bool) -> Result<Vec<Line>> {
     let line = |name, given, answer: &dyn Fn(&[Example]) -> Vec<Answer>| {
         let score = |set: &AnsweredSet| {
             let examples: Vec<Example> = set.outcomes.iter().map(|outcome| outcome.example.clone()).collect();
@@ -236,11 +281,13 @@ fn references(puzzle: &'static dyn Puzzle, run: &Assessment) -> Result<[Line; 3]
             answer_all(&solver, &boards).answers
         }))
     };
-    Ok([
-        line("constant guess", "nothing", &|examples| constant_guesses(puzzle, examples)),
-        solver_line("direct rules", "rules", RULES)?,
-        solver_line("exact solver", "rules, search", EXACT)?,
-    ])
+    let mut lines = vec![line("constant guess", NOTHING, &|examples| constant_guesses(puzzle, examples))];
+    if with_unit {
+        lines.push(solver_line("unit propagation", "statement's counts", UNIT)?);
+    }
+    lines.push(solver_line("direct rules", "rules", RULES)?);
+    lines.push(solver_line("exact solver", "rules, search", EXACT)?);
+    Ok(lines)
 }
 
 /// The labels' commonest code, in every open cell.

@@ -18,6 +18,7 @@ use std::path::Path;
 pub const RESULTS_MARK: &str = "run,model,seed,";
 const BREAKDOWN_HEADINGS: &str = "runs,size,grade,loops,seeds,boards,solved,solved_sd,checked,checked_sd";
 const SUMMARY_MARK: &str = "run,given,parameters,";
+const BY_PUZZLE_MARK: &str = "model and mode,";
 const LATEX_MARK: &str = "% Made by gridsmith. It needs \\usepackage{booktabs}.";
 
 fn write_csv(path: &Path, mark: &'static str, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
@@ -42,7 +43,8 @@ pub fn write_results(path: &Path, runs: &[Assessment]) -> Result<()> {
 /// The same, and a row without figures for each run that failed.
 pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[FailedRun]) -> Result<()> {
     const BEFORE: [&str; 3] = ["run", "model", "seed"];
-    const AFTER: [&str; 9] = ["exam", "set", "size", "grade", "loops", "boards", "solved", "checked", "warnings"];
+    const AFTER: [&str; 10] =
+        ["exam", "set", "size", "grade", "loops", "boards", "solved", "checked", "warnings", "puzzle"];
     let mut keys: Vec<&str> = Vec::new();
     for (key, _) in runs.iter().flat_map(|run| &run.grid).chain(failed.iter().flat_map(|run| &run.grid)) {
         if !BEFORE.contains(&&**key) && !keys.contains(&&**key) {
@@ -61,13 +63,14 @@ pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[Fai
             row.extend([exam.clone(), set.to_string(), size.to_string(), grade_name(*grade).into(), or_empty(*loops)]);
             let shares = solved.map(|count| or_empty(count.map(|count| count as f64 / *boards as f64)));
             row.extend([boards.to_string(), shares.network, shares.checked, warnings.join("; ")]);
+            row.push(run.config.puzzle.clone());
             rows.push(row);
         }
     }
     for run in failed {
         let mut row = start_of([run.name.clone(), run.model.clone(), run.seed.to_string()], &run.grid);
-        row.resize(row.len() + AFTER.len() - 1, String::new());
-        row.push(run.warning());
+        row.resize(row.len() + AFTER.len() - 2, String::new());
+        row.extend([run.warning(), String::new()]);
         rows.push(row);
     }
     write_csv(path, RESULTS_MARK, rows)
@@ -79,6 +82,11 @@ pub fn write_figures(folder: &Path, runs: &[Assessment], summary: &Summary) -> R
     write_csv(&folder.join("summary.csv"), SUMMARY_MARK, table.iter().map(|row| row.iter().map(blank).collect()))?;
     write_latex(&folder.join("summary.tex"), &summary.notes().join(" "), &summary.marked_table())?;
     summary.picture().iter().try_for_each(|svg| write_svg(&folder.join("summary.svg"), svg))?;
+    if let Some((caption, marked)) = summary.by_puzzle() {
+        let rows = marked.table.iter().map(|row| row.iter().map(blank).collect());
+        write_csv(&folder.join("by-puzzle.csv"), BY_PUZZLE_MARK, rows)?;
+        write_latex(&folder.join("by-puzzle.tex"), caption, &marked)?;
+    }
     for breakdown in breakdowns(runs) {
         let name = breakdown.name();
         write_csv(&folder.join(format!("{name}.csv")), BREAKDOWN_HEADINGS, breakdown.numbers())?;
@@ -92,14 +100,15 @@ pub fn write_figures(folder: &Path, runs: &[Assessment], summary: &Summary) -> R
 
 /// Removes what [`write_figures`] wrote into a folder. A file under another name, or without our mark, is the user's.
 pub fn remove_figures(folder: &Path) -> Result<()> {
-    const MARKS: [&str; 4] = [BREAKDOWN_HEADINGS, SUMMARY_MARK, LATEX_MARK, draw::MARK];
+    const MARKS: [&str; 5] = [BREAKDOWN_HEADINGS, SUMMARY_MARK, BY_PUZZLE_MARK, LATEX_MARK, draw::MARK];
     let mut endings = ["size", "grade", "size-and-grade", "loops"].map(|by| format!("-by-{by}")).to_vec();
     let grades = Grade::ALL.into_iter().map(Some).chain([None]);
     endings.extend(grades.map(|grade| format!("-by-size-and-grade-{}", grade_name(grade))));
     for entry in fs::read_dir(folder).into_iter().flatten() {
         let path = entry.at(folder)?.path();
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let has_our_name = stem == "summary" || endings.iter().any(|ending| stem.ends_with(ending));
+        let has_our_name =
+            ["summary", "by-puzzle"].contains(&&*stem) || endings.iter().any(|ending| stem.ends_with(ending));
         if has_our_name && MARKS.iter().any(|mark| files::begins_with_mark(&path, mark).unwrap_or(false)) {
             fs::remove_file(&path).at(&path)?;
         }

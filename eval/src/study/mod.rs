@@ -100,6 +100,8 @@ impl Shares {
 
 /// One table and its plots.
 pub(crate) struct Breakdown {
+    /// Only in a study of several.
+    puzzle: Option<String>,
     pub exam: String,
     set: &'static str,
     by: By,
@@ -112,8 +114,15 @@ pub fn without_seed(name: &str) -> &str {
     name.rsplit_once(SEED).filter(|(_, seed)| seed.parse::<u64>().is_ok()).map_or(name, |(name, _)| name)
 }
 
+/// The runs on each puzzle, in the order of the first.
+pub(crate) fn each_puzzle(runs: &[Assessment]) -> Vec<Vec<&Assessment>> {
+    let mut puzzles = Vec::new();
+    add_new(&mut puzzles, runs.iter().map(|run| run.config.puzzle.clone()));
+    puzzles.iter().map(|puzzle| runs.iter().filter(|run| run.config.puzzle == *puzzle).collect()).collect()
+}
+
 /// The runs that differ only in their seed, each group with its name.
-pub(crate) fn groups(runs: &[Assessment]) -> Vec<(String, Vec<&Assessment>)> {
+pub(crate) fn groups<'a>(runs: &[&'a Assessment]) -> Vec<(String, Vec<&'a Assessment>)> {
     let design = |run: &Assessment| {
         let mut training = run.config.training.clone();
         training.as_object_mut().map(|fields| fields.remove("seed"));
@@ -124,7 +133,7 @@ pub(crate) fn groups(runs: &[Assessment]) -> Vec<(String, Vec<&Assessment>)> {
         (run.config.architecture.clone(), training, trained_on)
     };
     let mut groups: Vec<(String, Vec<&Assessment>)> = Vec::new();
-    for run in runs {
+    for &run in runs {
         let is_other_seed = |other: &&Assessment| design(other) == design(run) && other.seed() != run.seed();
         match groups.iter_mut().find(|(_, members)| members.iter().all(is_other_seed)) {
             Some((_, members)) => members.push(run),
@@ -136,6 +145,12 @@ pub(crate) fn groups(runs: &[Assessment]) -> Vec<(String, Vec<&Assessment>)> {
 
 /// All the breakdowns of the boards that the runs were not trained or validated on.
 pub(crate) fn breakdowns(runs: &[Assessment]) -> Vec<Breakdown> {
+    let puzzles = each_puzzle(runs);
+    let name = |runs: &[&Assessment]| (puzzles.len() > 1).then(|| runs[0].config.puzzle.clone());
+    puzzles.iter().flat_map(|runs| breakdowns_of_puzzle(runs, name(runs))).collect()
+}
+
+fn breakdowns_of_puzzle(runs: &[&Assessment], puzzle: Option<String>) -> Vec<Breakdown> {
     let mut sets: Vec<(&str, &'static str)> = Vec::new();
     for stratum in runs.iter().flat_map(|run| &run.strata) {
         if !["train", "val"].contains(&stratum.set) && !sets.contains(&(&stratum.exam, stratum.set)) {
@@ -147,7 +162,8 @@ pub(crate) fn breakdowns(runs: &[Assessment]) -> Vec<Breakdown> {
     for (exam, set) in sets {
         for by in [By::Size, By::Grade, By::SizeAndGrade, By::Loops] {
             let rows = groups.iter().map(|(name, runs)| (name.clone(), row(runs, exam, set, by)));
-            all.push(Breakdown { exam: exam.into(), set, by, rows: rows.filter(|row| !row.1.is_empty()).collect() });
+            let rows = rows.filter(|row| !row.1.is_empty()).collect();
+            all.push(Breakdown { puzzle: puzzle.clone(), exam: exam.into(), set, by, rows });
         }
     }
     all.retain(|breakdown| !breakdown.rows.is_empty());
@@ -170,7 +186,8 @@ fn row(runs: &[&Assessment], exam: &str, set: &str, by: By) -> BTreeMap<Column, 
 
 impl Breakdown {
     fn name(&self) -> String {
-        format!("{}-{}-by-{}", self.exam, self.set, self.by)
+        let puzzle = self.puzzle.as_ref().map_or(String::new(), |puzzle| format!("{puzzle}-"));
+        format!("{puzzle}{}-{}-by-{}", self.exam, self.set, self.by)
     }
 
     fn mode(&self) -> &'static str {
@@ -180,8 +197,9 @@ impl Breakdown {
 
     pub fn caption(&self) -> String {
         let (by, mode) = (self.by.to_string().replace('-', " "), self.mode());
+        let puzzle = self.puzzle.as_ref().map_or(String::new(), |puzzle| format!(" on {puzzle}"));
         format!(
-            "Exam '{}', set '{}', by {by}: % of boards solved in mode {mode}, as the mean and standard deviation over seeds",
+            "Exam '{}'{puzzle}, set '{}', by {by}: % of boards solved in mode {mode}, as the mean and standard deviation over seeds",
             self.exam, self.set
         )
     }

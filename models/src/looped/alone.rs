@@ -67,10 +67,12 @@ impl Course {
 
 /// Moves each variable's heat towards its doubt, after a round that ends so many loops.
 pub(super) fn warm(blueprint: &Blueprint, state: &mut State, loops: u64) {
-    if blueprint.search == Search::Retry || loops * (blueprint.layers as u64) < CALM_LAYERS {
+    let has_heat = blueprint.search == Search::Tree && !blueprint.without_heat;
+    if !has_heat || loops * (blueprint.layers as u64) < CALM_LAYERS {
         return;
     }
-    let (rise, phase) = (loops / ROUND / ROUNDS_A_RISE, loops / ROUND % ROUNDS_A_RISE);
+    let rounds = loops / ROUND;
+    let (rise, phase) = (rounds / ROUNDS_A_RISE, rounds % ROUNDS_A_RISE);
     if phase < CHILLED_ROUNDS {
         return state.chill(CHILLS[rise as usize % CHILLS.len()]);
     }

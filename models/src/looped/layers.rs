@@ -8,6 +8,9 @@ const LATER: &str = "later.";
 /// A board has hundreds of variables, and the sum of their risks should start small.
 const FIRST_RISK: f32 = -7.0;
 
+/// About what an untrained variable sends.
+const FIRST_UNIT: f32 = 0.5;
+
 /// One exchange of messages.
 // Without training, the matrices are read only in their transposed form.
 #[cfg_attr(not(feature = "torch"), allow(dead_code))]
@@ -24,6 +27,8 @@ pub(crate) struct Layer<T> {
     pub keep: T,
     /// A row for "no" and one for "yes", in a network that searches a tree.
     pub decision: Option<T>,
+    /// Where groups have bounds, the message that one of a bound's literals stands for.
+    pub unit: Option<T>,
 }
 
 /// Turns a variable's state into one number.
@@ -65,6 +70,9 @@ pub(super) fn parameters(blueprint: &Blueprint) -> Vec<Parameter> {
         if searches_a_tree {
             parameters.push(Parameter::table(&name("decision.weight"), &[2, 2 * width], 0.0, 1.0));
         }
+        if blueprint.bounded {
+            parameters.push(Parameter::table(&name("unit"), &[messages], FIRST_UNIT, 0.0));
+        }
     }
     if searches_a_tree {
         let [weight, bias] = Parameter::layer("risk", &[1, width]);
@@ -91,6 +99,7 @@ impl<T> Block<T> {
                 group_shift: get("group_shift.weight"),
                 keep: get("keep"),
                 decision: searches_a_tree.then(|| get("decision.weight")),
+                unit: blueprint.bounded.then(|| get("unit")),
             }
         };
         let read_out =
@@ -115,6 +124,7 @@ impl<T> Block<T> {
             group_shift: convert(&layer.group_shift),
             keep: convert(&layer.keep),
             decision: layer.decision.as_ref().map(&convert),
+            unit: layer.unit.as_ref().map(&convert),
         };
         let read_out =
             |read_out: &ReadOut<T>| ReadOut { weight: convert(&read_out.weight), bias: convert(&read_out.bias) };
@@ -156,6 +166,7 @@ impl<T> Layer<T> {
             "group_shift.weight" => Some(&self.group_shift),
             "keep" => Some(&self.keep),
             "decision.weight" => self.decision.as_ref(),
+            "unit" => self.unit.as_ref(),
             _ => None,
         }
     }

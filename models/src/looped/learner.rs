@@ -5,9 +5,9 @@ use super::practice::Practice;
 use super::state::prunes_after;
 use super::{PRUNE_AFTER, Runner, State, loops_for};
 use crate::error::Result;
-use crate::learner::{DeviceNet, Drawn, Gradients, Learner, SlotRecord};
-use crate::{Blueprint, Mode, Procedure, Regimen, Search};
-use gridsmith_puzzles::{Answerer, Grid, Puzzle, Rng};
+use crate::learner::{DeviceNet, Drawn, Gradients, Learner, Origin, SlotRecord};
+use crate::{Blueprint, Mode, Procedure, Regimen, Search, Weights};
+use gridsmith_puzzles::{Answerer, Grid, Puzzle, Rng, Statement, Stream, by_name, seeded};
 use rand::Rng as _;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,7 @@ const VALIDATED_VARIABLES: usize = 30_000;
 const VALIDATED_LAYERS: usize = 64;
 /// A loop in training, with its gradient, costs about as much as this many without.
 const TRAINING_COST: f64 = 3.0;
-/// Fewer graphs are not worth waking another thread for.
+/// Fewer graphs are not worth waking another thread for, unless they come from statements.
 const GRAPHS_A_TASK: usize = 8;
 
 /// What a checkpoint keeps of a slot, besides its state.
@@ -52,11 +52,18 @@ struct Slot {
 }
 
 impl Slot {
-    fn new(puzzle: &dyn Puzzle, width: usize, drawn: &Drawn) -> Slot {
-        let state = State::of_board(puzzle, &drawn.board, width);
-        let history =
-            History { draw: drawn.draw, age: 0, guess: None, variables: state.origins.clone(), practice: None };
-        Slot { history, truth: puzzle.encode(&drawn.board, &drawn.label), state }
+    fn new(puzzle: &dyn Puzzle, blueprint: &Blueprint, Drawn { draw, board, label, origin }: &Drawn) -> Slot {
+        let of_board = |puzzle: &dyn Puzzle| (State::of_board(puzzle, board, blueprint), puzzle.encode(board, label));
+        let (state, truth) = match *origin {
+            Origin::Own => of_board(puzzle),
+            Origin::Puzzle(name) => of_board(by_name(name).expect("the name is a puzzle's")),
+            Origin::Random(seed) => {
+                let (statement, solution) = Statement::random(&mut seeded(seed, Stream::Dataset, *draw));
+                (State::of_statement(&statement, blueprint.width), solution)
+            }
+        };
+        let history = History { draw: *draw, age: 0, guess: None, variables: state.origins.clone(), practice: None };
+        Slot { history, truth, state }
     }
 
     /// Shows the state its guess or its decisions. Under a wrong one there is no right answer to learn: what counts is
@@ -135,13 +142,14 @@ impl Learner for Batch {
     }
 
     fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Gradients) {
-        let (puzzle, width) = (net.puzzle, net.blueprint.width);
-        self.slots
-            .par_extend(boards.par_iter().with_min_len(GRAPHS_A_TASK).map(|drawn| Slot::new(puzzle, width, drawn)));
+        let (puzzle, blueprint) = (net.puzzle, &net.blueprint);
+        let graphs_a_task = if blueprint.signed { 1 } else { GRAPHS_A_TASK };
+        let boards = boards.par_iter().with_min_len(graphs_a_task);
+        self.slots.par_extend(boards.map(|drawn| Slot::new(puzzle, blueprint, drawn)));
         let mut targets: Vec<Target> = self.slots.iter_mut().map(|slot| slot.target(&net.blueprint)).collect();
         let (loss, mut gradients) =
             Backend::in_training(net).learn(&mut self.resident, &mut targets, net.blueprint.depth);
-        clip(&mut gradients);
+        clip(net, &mut gradients);
         self.slots.retain_mut(|slot| slot.stays(&net.blueprint, self.most_steps, self.guesses, rng));
         (loss, gradients.into())
     }
@@ -198,7 +206,7 @@ impl Learner for Batch {
         for (record, drawn) in slots {
             let mut slot = Slot {
                 history: History::deserialize(serde_json::json!(record))?,
-                ..Slot::new(net.puzzle, net.blueprint.width, &drawn)
+                ..Slot::new(net.puzzle, &net.blueprint, &drawn)
             };
             slot.state.keep(&slot.history.variables);
             self.slots.push(slot);
@@ -218,7 +226,12 @@ fn runner(net: &DeviceNet, loops: u64) -> Runner {
 }
 
 /// Scales the gradients down together, if need be, to a length of 1.
-fn clip(gradients: &mut [Tensor]) {
+fn clip(net: &DeviceNet, gradients: &mut [Tensor]) {
+    if net.trains_portably() {
+        let squares = |gradient: &Tensor| Weights::values(gradient).iter().map(|&x| f64::from(x * x)).sum::<f64>();
+        let length = gradients.iter().map(squares).sum::<f64>().sqrt();
+        return gradients.iter_mut().filter(|_| length > 1.0).for_each(|gradient| *gradient *= length.recip());
+    }
     let norms: Vec<Tensor> = gradients.iter().map(Tensor::norm).collect();
     let length = Tensor::stack(&norms, 0).norm().clamp_min(1.0);
     gradients.iter_mut().for_each(|gradient| *gradient /= &length);

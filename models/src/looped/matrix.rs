@@ -5,6 +5,9 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 pub(super) const ROWS: usize = 8;
+/// Each tile of a transposed product reads all the rows, so they are taken in blocks that stay in the first cache.
+#[cfg(feature = "torch")]
+pub(super) const BLOCK: usize = 64;
 
 /// Picks the tile: as many rows, and vectors across, as the registers hold.
 macro_rules! tiled {
@@ -61,8 +64,6 @@ fn product_tiles<S: Simd, const R: usize, const V: usize>(
 #[cfg(feature = "torch")]
 #[inline(always)]
 fn transposed_tiles<S: Simd, const R: usize, const V: usize>(simd: S, n: usize, out: &mut [f32], a: &[f32], b: &[f32]) {
-    // Each tile reads all the rows, so they are taken in blocks that stay in the first cache.
-    const BLOCK: usize = 64;
     let k = out.len() / n;
     for (a, b) in a.chunks(BLOCK * k).zip(b.chunks(BLOCK * n)) {
         for (first, out) in (0..k).step_by(R).zip(out.chunks_exact_mut(R * n)) {

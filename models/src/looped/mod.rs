@@ -8,7 +8,8 @@
 //! h      = rms_norm(keep * h + update(hidden))
 //! ```
 //!
-//! Where groups have signs, `sent` and `heard` have a half for each sign.
+//! Where groups have signs, `sent` and `heard` have a half for each sign. The generalist differs in two ways:
+//! what the others sent is less `bound * unit`, and `heard` saturates, to `heard / (1 + heard / 4)`.
 //!
 //! Then `read(h)` is the variable's belief, a logit that is positive for "yes". The sum of `softplus(risk(h))` is the
 //! board's risk: its decisions are all right with a chance of `exp(-risk)`.
@@ -18,6 +19,7 @@
 
 mod alone;
 pub(crate) mod backend;
+mod driver;
 pub(crate) mod fused;
 mod layers;
 #[cfg(feature = "torch")]
@@ -42,12 +44,16 @@ use crate::network::bytes;
 use crate::{
     Blueprint, Defaults, Kinds, Net, Network, NetworkFlags, Parameter, Placement, Preferred, Procedure, Regimen, Search,
 };
+#[cfg(feature = "torch")]
+pub use fused::products;
 use gridsmith_puzzles::{Answerer, Graph, Grid, Puzzle, Size};
 pub use runner::{ROUND, Runner};
 pub use state::{PRUNE_AFTER, State};
 
 /// Keeps `rms_norm` finite at a state of zero.
 const EPSILON: f32 = 1e-6;
+/// A network that saturates hears less than this, however many groups a variable has.
+const MOST_HEARD: f32 = 4.0;
 /// The vector path works on rows of whole cache lines.
 const WIDTH_STEP: usize = 16;
 const MAX_WIDTH: usize = 1024;
@@ -67,13 +73,16 @@ fn present_kinds(puzzle: &dyn Puzzle) -> Kinds {
 }
 
 /// A board with nothing given, which has about the largest graph.
-fn empty_board(puzzle: &dyn Puzzle, size: Size) -> Grid {
+pub(crate) fn empty_board(puzzle: &dyn Puzzle, size: Size) -> Grid {
     Grid::filled(size, (0..=u8::MAX).find(|&code| puzzle.is_open(code)).unwrap_or(0))
 }
 
+pub(crate) fn default_size(puzzle: &dyn Puzzle) -> Size {
+    puzzle.with_margin(Size::square(puzzle.facts().default_side))
+}
+
 fn has_signs(puzzle: &dyn Puzzle) -> bool {
-    let size = puzzle.with_margin(Size::square(puzzle.facts().default_side));
-    puzzle.signed_graph(&empty_board(puzzle, size)).is_some()
+    puzzle.signed_graph(&empty_board(puzzle, default_size(puzzle))).is_some()
 }
 
 /// The messages that a variable sends, and the sums that it hears.
@@ -101,6 +110,24 @@ fn bytes_on_a_device(graph: &Graph, width: usize) -> u64 {
     bytes((ROWS_AN_EDGE * graph.members.len() + ROWS_A_VARIABLE * graph.variables.len()) * width)
 }
 
+pub(crate) fn check_shape(blueprint: &Blueprint) -> Result<()> {
+    let name = blueprint.network.name();
+    for (flag, width) in [("--width", blueprint.width), ("--messages", message_width(blueprint))] {
+        if !width.is_multiple_of(WIDTH_STEP) || !(WIDTH_STEP..=MAX_WIDTH).contains(&width) {
+            return Err(format!("the {flag} of {name} must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}").into());
+        }
+    }
+    if !(1..=MAX_LAYERS).contains(&blueprint.layers) {
+        return Err(format!("--layers must lie between 1 and {MAX_LAYERS}").into());
+    }
+    let Kinds { variable_kinds, group_kinds } = kinds(blueprint);
+    let is_count = |count: usize| (1..=usize::from(u8::MAX)).contains(&count);
+    if !is_count(variable_kinds) || !is_count(group_kinds) {
+        return Err(format!("no graph has {variable_kinds} kinds of variable and {group_kinds} of group").into());
+    }
+    Ok(())
+}
+
 /// In its blueprint, `width` is the state of a variable, and `depth` the loops of one training step.
 pub(crate) struct Looped;
 
@@ -125,6 +152,7 @@ impl Network for Looped {
         if flags.encoding.is_some() {
             return Err("--encoding does not apply to looped, which reads a graph and not the grid".to_string().into());
         }
+        flags.refuse_those_of_the_generalist()?;
         let (search, layers) = (flags.search.unwrap_or(Search::Tree), flags.layers.unwrap_or(1));
         let (messages, guesses) = match search {
             Search::Retry => (None, 0.03),
@@ -140,29 +168,17 @@ impl Network for Looped {
             kinds: Some(present_kinds(puzzle)),
             ..Blueprint::new(&Looped, flags.width.unwrap_or(32), depth, 2)
         };
-        Ok((blueprint, Regimen { stay: flags.stay.or(Some(6)), guesses: flags.guesses.or(Some(guesses)) }))
+        Ok((
+            blueprint,
+            Regimen { stay: flags.stay.or(Some(6)), guesses: flags.guesses.or(Some(guesses)), random: None },
+        ))
     }
 
     fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {
-        if blueprint.signed != has_signs(puzzle) {
+        if blueprint.signed != has_signs(puzzle) || blueprint.bounded {
             return Err(format!("this looped was not made for the graphs of {}", puzzle.facts().title).into());
         }
-        for (flag, width) in [("--width", blueprint.width), ("--messages", message_width(blueprint))] {
-            if !width.is_multiple_of(WIDTH_STEP) || !(WIDTH_STEP..=MAX_WIDTH).contains(&width) {
-                return Err(
-                    format!("the {flag} of looped must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}").into()
-                );
-            }
-        }
-        if !(1..=MAX_LAYERS).contains(&blueprint.layers) {
-            return Err(format!("--layers must lie between 1 and {MAX_LAYERS}").into());
-        }
-        let Kinds { variable_kinds, group_kinds } = kinds(blueprint);
-        let is_count = |count: usize| (1..=usize::from(u8::MAX)).contains(&count);
-        if !is_count(variable_kinds) || !is_count(group_kinds) {
-            return Err(format!("no graph has {variable_kinds} kinds of variable and {group_kinds} of group").into());
-        }
-        Ok(())
+        check_shape(blueprint)
     }
 
     fn parameters(&self, blueprint: &Blueprint) -> Vec<Parameter> {
@@ -170,7 +186,7 @@ impl Network for Looped {
     }
 
     fn bytes_a_board(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint, size: Size, placement: Placement) -> u64 {
-        let graph = puzzle.graph(&empty_board(puzzle, size));
+        let graph = State::of_board(puzzle, &empty_board(puzzle, size), blueprint).graph;
         if placement.needs_tensors {
             return bytes_on_a_device(&graph, blueprint.width) * (blueprint.depth * blueprint.layers) as u64;
         }

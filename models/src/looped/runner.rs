@@ -1,58 +1,22 @@
-//! The two ways to answer a board with the looped network. Neither sees a solver, a propagator or a label.
-//!
-//! - `network` runs until the network has settled: see `alone`.
-//! - `checked` asks the rule check after each round, which says only "done" or "try again". What is tried next is up to
-//!   the model's search: `tree` or `retry`.
+//! A looped model as something that answers boards. It turns each into a question, and keeps the puzzle to itself.
 
-use super::alone::{self, Course};
 use super::backend::{Backend, Resident};
-use super::retry::{Guesses, RESTART};
-use super::state::prunes_after;
-use super::tree::Tree;
-use super::{State, bytes_on_a_device, kinds, present_kinds};
-use crate::{Blueprint, Kinds, Mode, Net, Placement, Procedure, Search};
+use super::driver::{Driver, Question};
+use super::{State, kinds, present_kinds};
+use crate::{Blueprint, Kinds, Mode, Net, Placement, Procedure};
 use gridsmith_puzzles::search::board_rng;
-use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Work};
-use rayon::prelude::*;
-use std::collections::VecDeque;
+use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Size, Statement, Stream, Work, seeded};
 
 /// The loops between two looks at the beliefs.
 pub const ROUND: u64 = 4;
 
 /// A device works through a long queue, so that it is seldom left with only the last few slow boards.
 const QUEUE_OF_A_DEVICE: usize = 1 << 15;
-/// The graphs that are made at once.
-const PREPARED: usize = 256;
 
 /// A looped model, and how it is run.
 pub struct Runner {
     puzzle: &'static dyn Puzzle,
-    backend: Backend,
-    blueprint: Blueprint,
-    procedure: Procedure,
-}
-
-/// One board on its way to an answer.
-struct Attempt<'a> {
-    /// Its place among the boards.
-    place: usize,
-    board: &'a Grid,
-    state: State,
-    answer: Grid,
-    work: Work,
-    course: Course,
-    /// Of these two, it uses that of its model's search.
-    guesses: Guesses,
-    tree: Tree,
-    rng: Rng,
-}
-
-/// The boards that wait for their turn.
-struct Queue<'a> {
-    boards: &'a [Grid],
-    /// How many of them are prepared, running or done.
-    begun: usize,
-    prepared: VecDeque<Attempt<'a>>,
+    driver: Driver,
 }
 
 impl Runner {
@@ -66,53 +30,23 @@ impl Runner {
         blueprint: &Blueprint,
         procedure: Procedure,
     ) -> Runner {
-        Runner { puzzle, backend, blueprint: blueprint.clone(), procedure }
+        Runner { puzzle, driver: Driver { backend, blueprint: blueprint.clone(), procedure } }
     }
 
-    fn start<'a>(&self, place: usize, board: &'a Grid) -> Attempt<'a> {
-        Attempt {
-            place,
-            board,
-            state: State::of_board(self.puzzle, board, self.blueprint.width),
-            answer: Grid::filled(board.size, u8::MAX),
-            work: Work::default(),
-            course: Course::START,
-            guesses: Guesses::default(),
-            tree: Tree::first(),
-            rng: board_rng(self.procedure.seed, board),
-        }
+    fn is_checked(&self) -> bool {
+        self.driver.procedure.mode == Mode::Checked
     }
 
-    /// Runs the boards for at most so many more loops, and reads their answers. Each stops at the end of its round or
-    /// of its budget, or where it is pruned.
-    fn advance(&self, resident: &mut Resident, attempts: &mut [Attempt], loops: u64) {
-        let pruning = prunes_after(&self.blueprint);
-        for Attempt { state, work, course, tree, .. } in attempts.iter_mut() {
-            let to_pruning = pruning.map(|after| after.saturating_sub(course.age)).filter(|&left| left > 0);
-            let (to_round, to_budget) = (ROUND - course.age % ROUND, self.procedure.loops - work.evaluations);
-            state.turn = loops.min(to_round).min(to_budget).min(to_pruning.unwrap_or(loops)) as usize;
-            if self.procedure.mode == Mode::Network && course.age.is_multiple_of(ROUND) {
-                alone::warm(&self.blueprint, state, course.age);
-            }
-            // What is pruned is gone for good, so that is not judged in a chill.
-            if self.searches_a_tree() && to_pruning.is_none() {
-                state.chill(tree.chill());
-            }
+    fn question<'a>(&self, board: &'a Grid) -> Question<'a> {
+        let puzzle = self.puzzle;
+        Question {
+            start: State::of_board(puzzle, board, &self.driver.blueprint),
+            decode: Box::new(move |beliefs| puzzle.decode(board, beliefs)),
+            is_solution: self
+                .is_checked()
+                .then(|| Box::new(move |answer: &Grid| puzzle.is_solution(board, answer)) as _),
+            rng: board_rng(self.driver.procedure.seed, board),
         }
-        let mut states: Vec<&mut State> = attempts.iter_mut().map(|attempt| &mut attempt.state).collect();
-        let longest_turn = states.iter().map(|state| state.turn).max().unwrap_or(0);
-        self.backend.advance(resident, &mut states, longest_turn);
-        attempts.par_iter_mut().for_each(|Attempt { board, state, answer, work, course, .. }| {
-            work.evaluations += state.turn as u64;
-            course.age += state.turn as u64;
-            let latest = self.puzzle.decode(board, &state.board_beliefs());
-            course.steady = if latest == *answer { course.steady + 1 } else { 0 };
-            *answer = latest;
-            if pruning == Some(course.age) {
-                state.prune();
-            }
-            course.note_unsure(state.unsure().count());
-        });
     }
 
     /// Answers the boards, and returns the network's last state on each too.
@@ -125,106 +59,43 @@ impl Runner {
 
     /// Gives each board to `finish` as it ends: its place, its answer, and its state, which may be on the device.
     pub(super) fn run_each<T>(&self, boards: &[Grid], finish: impl Fn(&Resident, usize, Answer, State) -> T) -> Vec<T> {
-        let (most_loops, mut resident) = (self.procedure.loops, Resident::default());
-        let mut queue = Queue { boards, begun: 0, prepared: VecDeque::new() };
-        let (mut running, mut results) = (Vec::<Attempt>::new(), Vec::new());
-        loop {
-            self.admit(&mut queue, &mut running);
-            if running.is_empty() {
-                break;
+        let with_size = |resident: &Resident, place: usize, mut answer: Answer, state| {
+            if answer.work.evaluations == 0 {
+                answer.grid = Some(Grid::filled(boards[place].size, u8::MAX));
             }
-            if most_loops > 0 {
-                self.advance(&mut resident, &mut running, ROUND);
-            }
-            let has_ended = |attempt: &Attempt| attempt.work.evaluations == most_loops || self.is_finished(attempt);
-            let mut ended = running.par_iter().map(has_ended).collect::<Vec<bool>>().into_iter();
-            for Attempt { place, answer, work, state, .. } in running.extract_if(.., |_| ended.next() == Some(true)) {
-                results.push((place, finish(&resident, place, Answer::attempt(answer, work), state)));
-            }
-            if self.procedure.mode == Mode::Checked {
-                self.search_on(&resident, &mut running);
-            }
-        }
-        results.sort_by_key(|&(place, _)| place);
-        results.into_iter().map(|(_, result)| result).collect()
-    }
-
-    /// Starts as many boards as the working memory has room for. The vector path takes one at a time.
-    fn admit<'a>(&self, queue: &mut Queue<'a>, running: &mut Vec<Attempt<'a>>) {
-        let bytes = |Attempt { state, .. }: &Attempt| {
-            let of_tree = if self.searches_a_tree() { Tree::most_bytes(state, &self.blueprint) } else { 0 };
-            bytes_on_a_device(&state.graph, self.blueprint.width) + of_tree
+            finish(resident, place, answer, state)
         };
-        let (most, mut taken) = (self.backend.working_bytes().unwrap_or(0), running.iter().map(bytes).sum::<u64>());
-        while running.is_empty() || taken < most {
-            if queue.prepared.is_empty() {
-                let (boards, places) = (queue.boards, queue.begun..queue.boards.len().min(queue.begun + PREPARED));
-                queue.begun = places.end;
-                queue.prepared.par_extend(places.into_par_iter().map(|place| self.start(place, &boards[place])));
-            }
-            let Some(attempt) = queue.prepared.pop_front() else { return };
-            taken += bytes(&attempt);
-            running.push(attempt);
-        }
+        self.driver.run(boards.len(), |place| self.question(&boards[place]), with_size)
     }
 
     /// The network's answer after each of its first loops, with no guesses.
     pub fn replay(&self, board: &Grid, loops: usize) -> Vec<Grid> {
-        let (mut attempts, mut resident) = ([self.start(0, board)], Resident::default());
-        let frame = |_| {
-            self.advance(&mut resident, &mut attempts, 1);
-            attempts[0].answer.clone()
+        self.driver.replay(self.question(board), loops)
+    }
+
+    /// The driver's answer is then one row, with a cell for each variable.
+    pub(crate) fn answer_statement(&self, statement: &Statement) -> (Vec<bool>, Work) {
+        let size = Size { rows: 1, cols: statement.variables() };
+        let values = |row: &Grid| row.cells.iter().map(|&cell| cell == 1).collect::<Vec<bool>>();
+        let question = |_| Question {
+            start: State::of_statement(statement, self.driver.blueprint.width),
+            decode: Box::new(move |beliefs| Grid::from_fn(size, |variable| u8::from(beliefs[variable] > 0.0))),
+            is_solution: self.is_checked().then(|| Box::new(move |row: &Grid| statement.holds_for(&values(row))) as _),
+            rng: seeded(self.driver.procedure.seed, Stream::Search, 0),
         };
-        (0..loops).map(frame).collect()
-    }
-
-    fn is_finished(&self, Attempt { board, answer, course, .. }: &Attempt) -> bool {
-        match self.procedure.mode {
-            Mode::Network => course.has_settled(&self.blueprint),
-            Mode::Checked => course.steady == 0 && self.puzzle.is_solution(board, answer),
-        }
-    }
-
-    fn searches_a_tree(&self) -> bool {
-        self.procedure.mode == Mode::Checked && self.blueprint.search == Search::Tree
-    }
-
-    /// Chooses what the network is shown next, on boards that the rule check has not passed.
-    fn search_on(&self, resident: &Resident, attempts: &mut [Attempt]) {
-        if !self.searches_a_tree() {
-            return attempts.par_iter_mut().for_each(|attempt| {
-                let Attempt { state, work, course, guesses, rng, .. } = attempt;
-                if course.age < RESTART { guesses.go_on(state, course, work, rng) } else { self.restart(attempt) }
-            });
-        }
-        let is_due = |attempt: &&mut Attempt| attempt.tree.is_due(&self.blueprint, &attempt.course);
-        let mut due: Vec<&mut Attempt> = attempts.iter_mut().filter(is_due).collect();
-        resident.bring_back(due.iter_mut().map(|attempt| &mut attempt.state));
-        due.into_par_iter().for_each(|attempt| {
-            let Attempt { state, work, course, tree, rng, .. } = attempt;
-            if tree.is_spent() {
-                self.restart(attempt)
-            } else {
-                tree.go_on(&self.blueprint, state, course.age, work, rng)
-            }
-        });
-    }
-
-    /// Begins the board afresh. The work done so far still counts.
-    fn restart(&self, attempt: &mut Attempt) {
-        let work = Work { rollbacks: attempt.work.rollbacks + 1, ..attempt.work };
-        let tree = if self.searches_a_tree() { Tree::later(&mut attempt.rng) } else { Tree::first() };
-        let (answer, rng) = (attempt.answer.clone(), attempt.rng.clone());
-        *attempt = Attempt { work, tree, answer, rng, ..self.start(attempt.place, attempt.board) };
+        let answer = self.driver.run(1, question, |_, _, answer, _| answer).remove(0);
+        (answer.grid.iter().flat_map(values).collect(), answer.work)
     }
 }
 
 impl Answerer for Runner {
     /// A model from before a puzzle's graph got a further kind has no weights for it.
     fn check(&self, board: &Grid) -> Result<(), String> {
-        let Kinds { variable_kinds, group_kinds } = kinds(&self.blueprint);
+        let blueprint = &self.driver.blueprint;
+        let Kinds { variable_kinds, group_kinds } = kinds(blueprint);
         let present = present_kinds(self.puzzle);
-        if variable_kinds >= present.variable_kinds && group_kinds >= present.group_kinds {
+        let has_all = variable_kinds >= present.variable_kinds && group_kinds >= present.group_kinds;
+        if has_all || blueprint.network.takes_any_puzzle() {
             return Ok(());
         }
         let graph = self.puzzle.graph(board);
@@ -238,14 +109,48 @@ impl Answerer for Runner {
     }
 
     fn is_deterministic(&self) -> bool {
-        self.procedure.mode == Mode::Network
+        !self.is_checked()
     }
 
     fn batch_size(&self) -> usize {
-        if matches!(self.backend, Backend::Fused(_)) { 1 } else { QUEUE_OF_A_DEVICE }
+        if matches!(self.driver.backend, Backend::Fused(_)) { 1 } else { QUEUE_OF_A_DEVICE }
     }
 
     fn answer(&self, boards: &[Grid]) -> Vec<Answer> {
         self.run_each(boards, |_, _, answer, _| answer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{NETWORKS, NetworkFlags, Search};
+    use gridsmith_puzzles::{Style, by_name};
+    use std::sync::atomic::Ordering;
+
+    #[test]
+    fn the_layers_that_are_run_are_those_of_the_loops_that_are_counted() {
+        let puzzle = by_name("sudoku").unwrap();
+        let generate = puzzle.generator(&Style::default().resolved(puzzle).unwrap(), Size::square(6));
+        let board = generate(None, &mut seeded(0, Stream::Sample, 0)).unwrap().board;
+        let designs = [(Search::Tree, false), (Search::Tree, true), (Search::Retry, true)];
+        let mut tried = 0;
+        for (network, (search, prune)) in NETWORKS.iter().flat_map(|&network| designs.map(|design| (network, design))) {
+            let (search, layers, width) = (Some(search), Some(2), Some(16));
+            let flags = NetworkFlags { search, prune, layers, width, ..NetworkFlags::default() };
+            let Ok((blueprint, _)) = network.design(puzzle, &[], &flags) else { continue };
+            let net = Net::untrained(puzzle, blueprint, 0).unwrap();
+            // The longest budget is enough for a fresh start.
+            for (mode, loops) in [(Mode::Network, 7), (Mode::Network, 300), (Mode::Checked, 7), (Mode::Checked, 1301)] {
+                let runner = Runner::new(&net, Procedure { mode, loops, seed: 0 }, Placement::CPU);
+                let counted = runner.answer(std::slice::from_ref(&board))[0].work.evaluations;
+                #[allow(irrefutable_let_patterns)]
+                let Backend::Fused(fused) = &runner.driver.backend else { panic!("it runs on the CPU") };
+                assert_eq!(fused.layers_run.load(Ordering::Relaxed) as u64, 2 * counted);
+                assert!(counted <= loops && (counted == loops || mode == Mode::Network));
+            }
+            tried += 1;
+        }
+        assert_eq!(tried, 4);
     }
 }

@@ -1,7 +1,7 @@
 //! A board as the looped network works on it.
 
 use crate::{Blueprint, Search};
-use gridsmith_puzzles::{Graph, Grid, Puzzle, Rng};
+use gridsmith_puzzles::{Graph, Grid, Puzzle, Rng, Statement};
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,8 @@ pub struct State {
     board_variables: usize,
     /// If this is 2, a member of a group is twice its variable, plus 1 where it is denied.
     pub(super) signs: usize,
+    /// One for each group, or none.
+    pub(super) bounds: Vec<f32>,
     pub(super) decisions: Vec<Decision>,
     /// Minus the logarithm of the chance that the network gives them of being all right.
     pub(super) risk: f32,
@@ -73,6 +75,7 @@ impl State {
             origins: (0..variables).collect(),
             board_variables: variables,
             signs: 1,
+            bounds: Vec::new(),
             decisions: Vec::new(),
             risk: 0.0,
             heat: Vec::new(),
@@ -82,11 +85,21 @@ impl State {
         }
     }
 
-    pub(super) fn of_board(puzzle: &dyn Puzzle, board: &Grid, width: usize) -> State {
+    pub(super) fn of_board(puzzle: &dyn Puzzle, board: &Grid, blueprint: &Blueprint) -> State {
+        let width = blueprint.width;
+        if blueprint.network.takes_any_puzzle() {
+            return State::of_statement(&puzzle.statement(board).expect("the blueprint was checked"), width);
+        }
         match puzzle.signed_graph(board) {
             Some(graph) => State { signs: 2, ..State::new(graph, width) },
             None => State::new(puzzle.graph(board), width),
         }
+    }
+
+    pub(super) fn of_statement(statement: &Statement, width: usize) -> State {
+        let bare = statement.bare_graph();
+        let bounds = bare.bounds.iter().map(|&bound| bound as f32).collect();
+        State { signs: 2, bounds, ..State::new(bare.graph, width) }
     }
 
     /// The variables that the network has to decide.
@@ -167,11 +180,14 @@ impl State {
         kept.iter().enumerate().for_each(|(place, &at)| places[at] = Some(place));
         let mut graph = Graph { variables: pick(&self.graph.variables, kept), ..Graph::default() };
         let moved = |member: usize| Some(places[member / self.signs]? * self.signs + member % self.signs);
-        for (kind, members) in self.graph.iter_groups() {
+        let mut bounds = Vec::new();
+        for (group, (kind, members)) in self.graph.iter_groups().enumerate() {
             graph.add_group(kind as u8, members.iter().filter_map(|&member| moved(member as usize)));
+            bounds.extend(self.bounds.get(group).filter(|_| bounds.len() < graph.groups.len()));
         }
         *self = State {
             graph,
+            bounds,
             kinds: pick(&self.kinds, kept),
             state: kept.iter().flat_map(|&at| &self.state[at * width..][..width]).copied().collect(),
             beliefs: pick(&self.beliefs, kept),

@@ -4,7 +4,7 @@ use super::backend::{LEAST_RISK, RISK_WEIGHT, Target};
 use super::layers::{Block, Layer, ReadOut};
 use super::resident::{Batch, Resident};
 use super::state::softplus;
-use super::{EPSILON, GRADED_LAYERS, State, loops_for};
+use super::{EPSILON, GRADED_LAYERS, MOST_HEARD, State, loops_for};
 use crate::learner::DeviceNet;
 use crate::transfer::{download, upload};
 use gridsmith_puzzles::Graph;
@@ -18,6 +18,8 @@ struct LookedUp {
     shift: Tensor,
     /// `[variables, 2 * width]`: the kind, and any decision.
     start: Tensor,
+    /// `[groups, messages]`: what their totals begin at.
+    totals: Tensor,
 }
 
 /// A batch, and what stays the same through some loops over it.
@@ -29,6 +31,7 @@ struct Round<'a> {
     turns: Option<Tensor>,
     /// `[variables, 1]`: 1 plus the heat of each, unless none has any.
     gains: Option<Tensor>,
+    saturates: bool,
 }
 
 /// `[variables]`: a number of each board, for each of its variables.
@@ -67,6 +70,8 @@ impl<'a> Round<'a> {
         let kinds: Vec<u8> = states.iter().flat_map(|state| &state.kinds).copied().collect();
         let kinds = upload(&kinds, device).to_kind(Kind::Int64);
         let decisions = decisions(states, device);
+        let bounds: Vec<f32> = states.iter().flat_map(|state| &state.bounds).copied().collect();
+        let bounds = net.blueprint.bounded.then(|| upload(&bounds, device));
         let look_up = |layer: &Layer<&Tensor>| {
             let [scale, shift] =
                 [layer.group_scale, layer.group_shift].map(|table| table.index_select(0, &batch.edge_kinds));
@@ -74,7 +79,11 @@ impl<'a> Round<'a> {
             if let (Some(table), Some([variables, values])) = (layer.decision, &decisions) {
                 start = start.index_add(0, variables, &table.index_select(0, values));
             }
-            LookedUp { scale, shift, start }
+            let totals = match (&bounds, layer.unit) {
+                (Some(bounds), Some(unit)) => -bounds.outer(unit),
+                _ => Tensor::zeros([batch.groups, scale.size()[1]], (Kind::Float, device)),
+            };
+            LookedUp { scale, shift, start, totals }
         };
         let block = Block::named(&net.blueprint, |name| net.weights.named(name));
         let turns = states
@@ -87,6 +96,7 @@ impl<'a> Round<'a> {
             batch,
             turns,
             gains: gains(states, device),
+            saturates: net.blueprint.saturates,
         }
     }
 
@@ -105,19 +115,23 @@ impl<'a> Round<'a> {
     }
 
     /// One layer, from the state `h`.
-    fn exchange(&self, layer: &Layer<&Tensor>, LookedUp { scale, shift, start }: &LookedUp, h: &Tensor) -> Tensor {
+    fn exchange(&self, layer: &Layer<&Tensor>, looked_up: &LookedUp, h: &Tensor) -> Tensor {
+        let LookedUp { scale, shift, start, totals } = looked_up;
         let Layer { send, send_bias, from_state, from_groups, update, update_bias, keep, .. } = *layer;
-        let Batch { edge_variables, edge_groups, groups, .. } = &*self.batch;
+        let Batch { edge_variables, edge_groups, .. } = &*self.batch;
         let no_bias = None::<&Tensor>;
         let (variables, all_messages, messages) = (h.size()[0], send.size()[0], scale.size()[1]);
         // With signs, a variable has two rows of messages.
         let rows = variables * all_messages / messages;
         let zeros = |rows: i64| h.new_zeros([rows, messages], (Kind::Float, h.device()));
         let sent = h.linear(send, Some(send_bias)).relu().view([rows, messages]).index_select(0, edge_variables);
-        let totals = zeros(*groups).index_add(0, edge_groups, &sent);
+        let totals = totals.index_add(0, edge_groups, &sent);
         let others = totals.index_select(0, edge_groups) - sent;
         let heard = zeros(rows).index_add(0, edge_variables, &shift.addcmul(scale, &others).relu());
         let mut heard = heard.view([variables, all_messages]);
+        if self.saturates {
+            heard = &heard / (&heard / f64::from(MOST_HEARD) + 1.0);
+        }
         if let Some(gains) = &self.gains {
             heard *= gains;
         }

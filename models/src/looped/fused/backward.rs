@@ -4,16 +4,20 @@ use super::{Block, Fused, Layer, Line, Lines, ReadOut, State, Trace, add_row, pr
 use crate::looped::backend::{LEAST_RISK, RISK_WEIGHT, Target};
 use crate::looped::matrix::add_transposed_product;
 use crate::looped::state::sigmoid;
-use crate::looped::{GRADED_LAYERS, loops_for};
+use crate::looped::{GRADED_LAYERS, MOST_HEARD, loops_for};
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use tch::Tensor;
 
 /// A branch that is rightly given less than this chance teaches nothing, and would slow the sums down.
 const NEGLIGIBLE_SLOPE: f32 = 1e-6;
+
+/// Fewer sums of gradients are not worth waking another thread for.
+const PARAMETERS_A_TASK: usize = 16;
 
 /// The gradient of the loss at each stage of the layer that is being undone.
 #[derive(Default)]
@@ -49,16 +53,21 @@ impl Fused {
             });
             gradient
         };
-        let shares: Vec<Block<Lines>> = batch.par_iter_mut().with_max_len(1).map(of_board).collect();
+        // The threads take the largest boards first, so that neither is left alone with one at the end.
+        let mut largest_first: Vec<(usize, &mut Target)> = batch.iter_mut().enumerate().collect();
+        largest_first.sort_by_key(|(_, target)| Reverse(target.0.kinds.len()));
+        let queue = largest_first.into_iter().par_bridge();
+        let mut shares: Vec<(usize, Block<Lines>)> = queue.map(|(place, target)| (place, of_board(target))).collect();
+        shares.sort_by_key(|&(place, _)| place);
         let total = |(name, shape): &(String, Vec<usize>)| {
             let mut total = vec![0.0f32; shape.iter().product()];
-            for share in &shares {
+            for (_, share) in &shares {
                 let parts: &[f32] = cast_slice(share.get(name).expect("it is a parameter of looped"));
                 total.iter_mut().zip(parts).for_each(|(total, part)| *total += part);
             }
             Tensor::from_slice(&total).view(&shape.iter().map(|&length| length as i64).collect::<Vec<_>>()[..])
         };
-        self.parameters.iter().map(total).collect()
+        self.parameters.par_iter().with_min_len(PARAMETERS_A_TASK).map(total).collect()
     }
 
     /// The loss on the risk is the cross-entropy of "all decisions are right", whose chance is `exp(-risk)`.
@@ -104,7 +113,7 @@ impl Fused {
             }
             let layer = layers - 1 - later_layers % layers;
             let (weights, gradient) = (&self.weights.layers[layer], &mut gradient.layers[layer]);
-            dispatch!(self.level, simd => backward(simd, weights, state, pair, upstream, gradient));
+            dispatch!(self.level, simd => backward(simd, weights, self.blueprint.saturates, state, pair, upstream, gradient));
         }
     }
 }
@@ -116,7 +125,11 @@ fn error(belief: f32, truth: bool) -> f32 {
 }
 
 #[inline(always)]
-fn transposed_product<S: Simd>(simd: S, out: &mut [Line], a: &[Line], b: &[Line], columns: usize) {
+pub(super) fn transposed_product<S: Simd>(simd: S, out: &mut [Line], a: &[Line], b: &[Line], columns: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(skylake) = super::skylake::Skylake::instead_of(simd) {
+        return skylake.add_transposed_product(out, a, b, columns);
+    }
     add_transposed_product(simd, cast_slice_mut(out), cast_slice(a), cast_slice(b), columns);
 }
 
@@ -146,6 +159,7 @@ fn undo_read_out<S: Simd>(
 fn backward<S: Simd>(
     simd: S,
     weights: &Layer<Lines>,
+    saturates: bool,
     board_state: &State,
     pair: &[Trace],
     upstream: &mut Gradients,
@@ -164,6 +178,7 @@ fn backward<S: Simd>(
         group_shift: d_shift,
         keep: d_keep,
         decision: d_decision,
+        unit: d_unit,
     } = gradient;
     let (before, trace) = (&pair[0].state, &pair[1]);
     let (lines, sent_lines) = (keep.len(), send_bias.len());
@@ -208,10 +223,17 @@ fn backward<S: Simd>(
     product(simd, &mut upstream.state, &upstream.hidden, from_state, width, false);
     zeroed(&mut upstream.heard, trace.heard.len());
     product(simd, &mut upstream.heard, &upstream.hidden, from_groups, messages, false);
+    if saturates {
+        for (d_heard, heard) in upstream.heard.iter_mut().zip(&trace.heard) {
+            let room = heard.get(simd) * -MOST_HEARD.recip() + 1.0;
+            d_heard.set(d_heard.get(simd) * room * room);
+        }
+    }
 
     zeroed(&mut upstream.sent, trace.sent.len());
     for line in 0..message_lines.min(trace.sent.len()) {
         let (sent, d_heard, d_sent) = (&trace.sent[line..], &upstream.heard[line..], &mut upstream.sent[line..]);
+        let mut d_bounds = zero;
         for (group, (kind, members)) in board_state.graph.iter_groups().enumerate() {
             let of_kind = kind * message_lines + line;
             let (scale, shift) = (group_scale[of_kind].get(simd), group_shift[of_kind].get(simd));
@@ -231,6 +253,12 @@ fn backward<S: Simd>(
             for &member in members {
                 d_sent[member as usize * message_lines].add(simd, scale * sum);
             }
+            if let Some(&bound) = board_state.bounds.get(group) {
+                d_bounds += scale * sum * -bound;
+            }
+        }
+        if let Some(d_unit) = d_unit {
+            d_unit[line].add(simd, d_bounds);
         }
     }
     for (d_out, sent) in upstream.sent.chunks_exact_mut(sent_lines).zip(trace.sent.chunks_exact(sent_lines)) {
@@ -253,6 +281,7 @@ fn through_relu<S: Simd>(simd: S, upstream: &mut [Line], outputs: &[Line], d_bia
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::generalist::Generalist;
     use crate::learner::DeviceNet;
     use crate::looped::{Looped, backend::Backend, resident::Resident, state::Decision};
     use crate::{Net, Network, NetworkFlags, Placement, Search};
@@ -269,8 +298,9 @@ mod tests {
     #[test]
     fn every_vector_path_matches_autograd() {
         let shapes = PUZZLES.iter().zip([(48, 32), (16, 16), (32, 16)].into_iter().cycle());
-        let designs = [(Search::Retry, 1), (Search::Tree, 1), (Search::Tree, 3)];
-        for ((&puzzle, (width, messages)), (search, layers)) in
+        let designs: [(&dyn Network, _, _); 3] =
+            [(&Looped, Search::Retry, 1), (&Looped, Search::Tree, 3), (&Generalist, Search::Tree, 2)];
+        for ((&puzzle, (width, messages)), (network, search, layers)) in
             shapes.flat_map(|shape| designs.map(|design| (shape, design)))
         {
             let flags = NetworkFlags {
@@ -280,14 +310,17 @@ mod tests {
                 search: Some(search),
                 ..Default::default()
             };
-            let (blueprint, _) = Looped.design(puzzle, &[], &flags).unwrap();
+            let (blueprint, _) = network.design(puzzle, &[], &flags).unwrap();
             let net = Net::untrained(puzzle, blueprint, 1).unwrap();
             let on_device = DeviceNet::new(&net, Placement::choose("cpu-tensors").unwrap());
             on_device.weights.tensors.iter().for_each(|tensor| drop(tensor.set_requires_grad(true)));
             let boards = [4, 8, 6].map(|side| {
                 let generate = puzzle.generator(&Style::default(), puzzle.with_margin(Size::square(side)));
                 let made = (1..).find_map(|index| generate(None, &mut seeded(0, Stream::Sample, index))).unwrap();
-                (State::of_board(puzzle, &made.board, width), puzzle.encode(&made.board, &made.unique.unwrap().0))
+                (
+                    State::of_board(puzzle, &made.board, &net.blueprint),
+                    puzzle.encode(&made.board, &made.unique.unwrap().0),
+                )
             });
             let run = |engine: Backend| {
                 let (mut boards, mut resident) = (boards.clone(), Resident::default());
@@ -323,7 +356,9 @@ mod tests {
             for level in levels() {
                 let found = run(Backend::Fused(Box::new(Fused { level, ..Fused::new(&net) })));
                 for (at, (found, expected)) in found.iter().zip(&expected).enumerate() {
-                    let error = crate::Weights::values(&((found - expected).norm() / expected.norm()))[0];
+                    // Boards with no large count leave `unit` without a gradient.
+                    let length = expected.norm().clamp_min(f64::from(f32::MIN_POSITIVE));
+                    let error = crate::Weights::values(&((found - expected).norm() / length))[0];
                     assert!(error < 1e-3, "result {at} of {} is off by {error} on {level:?}", puzzle.facts().name);
                 }
             }

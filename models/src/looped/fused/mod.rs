@@ -2,11 +2,15 @@
 
 #[cfg(feature = "torch")]
 mod backward;
+#[cfg(feature = "torch")]
+pub mod products;
+#[cfg(target_arch = "x86_64")]
+mod skylake;
 
 use super::layers::{Block, Layer, ReadOut};
 use super::matrix::{ROWS, add_product};
 use super::state::softplus;
-use super::{EPSILON, State, message_width, signs};
+use super::{EPSILON, MOST_HEARD, State, message_width, signs};
 use crate::{Blueprint, Net};
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
@@ -54,6 +58,15 @@ fn lines_of(values: &[f32]) -> Lines {
     lines
 }
 
+/// `matrix` has so many columns.
+pub fn transpose(matrix: &[f32], columns: usize) -> Vec<f32> {
+    let mut transposed = Vec::with_capacity(matrix.len());
+    for column in 0..columns {
+        transposed.extend(matrix.chunks_exact(columns).map(|row| row[column]));
+    }
+    transposed
+}
+
 pub struct Fused {
     pub(crate) blueprint: Blueprint,
     level: Level,
@@ -64,6 +77,8 @@ pub struct Fused {
     /// The names and shapes that a gradient is given back in.
     #[cfg(feature = "torch")]
     parameters: Vec<(String, Vec<usize>)>,
+    #[cfg(test)]
+    pub(super) layers_run: std::sync::atomic::AtomicUsize,
 }
 
 /// What one layer computes. Each is `[variables, ...]`, padded to whole tiles, but for `totals`.
@@ -90,10 +105,7 @@ impl Fused {
     pub(crate) fn new(net: &Net) -> Fused {
         let (width, messages) = (net.blueprint.width, message_width(&net.blueprint));
         let values = Block::named(&net.blueprint, |name| net.weights.get(name).expect("it is a parameter of looped"));
-        let transposed = |values: &[f32], inputs: usize| {
-            let columns = (0..inputs).flat_map(|input| values.iter().skip(input).step_by(inputs));
-            lines_of(&columns.copied().collect::<Vec<f32>>())
-        };
+        let transposed = |values: &[f32], inputs: usize| lines_of(&transpose(values, inputs));
         let matrices = |layer: &Layer<&[f32]>| {
             [
                 transposed(layer.send, width),
@@ -109,6 +121,8 @@ impl Fused {
             transposed: values.layers.iter().map(matrices).collect(),
             #[cfg(feature = "torch")]
             parameters: net.weights.0.iter().map(|array| (array.name.clone(), array.shape.clone())).collect(),
+            #[cfg(test)]
+            layers_run: Default::default(),
         }
     }
 
@@ -156,6 +170,10 @@ impl Fused {
 
 #[inline(always)]
 fn product<S: Simd>(simd: S, out: &mut [Line], a: &[Line], b: &[Line], columns: usize, relu: bool) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(skylake) = skylake::Skylake::instead_of(simd) {
+        return skylake.add_product(out, a, b, columns, relu);
+    }
     add_product(simd, cast_slice_mut(out), cast_slice(a), cast_slice(b), columns, relu);
 }
 
@@ -185,9 +203,11 @@ fn repeat<S: Simd>(simd: S, rows: &mut Lines, row: &[Line], count: usize) {
 
 #[simd]
 fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State, before: &[Line], trace: &mut Trace) {
-    let Layer { send_bias, update_bias, variable_kind, group_scale, group_shift, keep, decision, .. } =
+    let Layer { send_bias, update_bias, variable_kind, group_scale, group_shift, keep, decision, unit, .. } =
         &network.weights.layers[layer];
     let [send, from_state, from_groups, update] = &network.transposed[layer];
+    #[cfg(test)]
+    network.layers_run.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
     let Trace { sent, totals, heard, hidden, state, factors, beliefs } = trace;
     let (width, lines) = (network.blueprint.width, keep.len());
     let message_lines = send_bias.len() / signs(&network.blueprint);
@@ -202,10 +222,11 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
     // A board with no variables has no lines to slice.
     for line in 0..message_lines.min(sent.len()) {
         let (sent, heard) = (&sent[line..], &mut heard[line..]);
+        let unit = unit.as_ref().map_or(zero, |unit| unit[line].get(simd));
         for (group, (kind, members)) in board_state.graph.iter_groups().enumerate() {
             let scale = group_scale[kind * message_lines + line].get(simd);
             let shift = group_shift[kind * message_lines + line].get(simd);
-            let mut total = zero;
+            let mut total = board_state.bounds.get(group).map_or(zero, |&bound| unit * -bound);
             for &member in members {
                 total += sent[member as usize * message_lines].get(simd);
             }
@@ -217,6 +238,11 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
         }
     }
 
+    if network.blueprint.saturates {
+        for line in heard.iter_mut() {
+            line.set(line.get(simd) / (line.get(simd) * MOST_HEARD.recip() + 1.0));
+        }
+    }
     amplify(simd, heard, &board_state.heat, send_bias.len());
 
     hidden.resize(2 * before.len(), Line::zeroed());

@@ -1,6 +1,8 @@
 //! Optimisers on plain tensors, since tch does not expose the state of its own. Each follows PyTorch's defaults,
 //! but Muon takes AdamW's weight decay and scale of step.
 
+mod portable;
+
 use clap::ValueEnum;
 use gridsmith_models::learner::Gradients;
 use gridsmith_models::spread;
@@ -11,6 +13,12 @@ const BETAS: (f64, f64) = (0.9, 0.999);
 const EPSILON: f64 = 1e-8;
 const WEIGHT_DECAY: f64 = 0.01;
 const MUON_MOMENTUM: f64 = 0.95;
+/// Gives a step of Muon about the size of one of AdamW.
+const MUON_SCALE: f64 = 0.2;
+/// The factors of the odd polynomial that each step applies to the singular values.
+const NEWTON_SCHULZ: [f64; 3] = [3.4445, -4.775, 2.0315];
+const NEWTON_SCHULZ_STEPS: usize = 5;
+const LEAST_NORM: f64 = 1e-7;
 /// The mean gradient of a dead unit decays into denormal numbers, which Intel's processors take a hundred times as long
 /// over. So one that is far too small to move a weight is set to 0, in time.
 const NEGLIGIBLE: f64 = 1e-24;
@@ -32,6 +40,7 @@ pub struct Optimiser {
     rule: UpdateRule,
     /// For each parameter, whether Muon updates it.
     takes_muon: Vec<bool>,
+    pub(crate) is_portable: bool,
     /// For each parameter, the running means of its gradient and of that squared. SGD has none.
     pub moments: Vec<[Tensor; 2]>,
 }
@@ -39,7 +48,7 @@ pub struct Optimiser {
 impl Optimiser {
     /// Each tensor comes with whether Muon suits it.
     pub fn for_parameters<'a>(rule: UpdateRule, parameters: impl Iterator<Item = (&'a Tensor, bool)>) -> Optimiser {
-        let mut optimiser = Optimiser { rule, takes_muon: Vec::new(), moments: Vec::new() };
+        let mut optimiser = Optimiser { rule, takes_muon: Vec::new(), is_portable: false, moments: Vec::new() };
         for (tensor, suits_muon) in parameters {
             optimiser.takes_muon.push(rule == UpdateRule::Muon && suits_muon);
             if rule != UpdateRule::Sgd {
@@ -80,7 +89,8 @@ impl Optimiser {
     fn update_of(&self, at: usize, parameters: &[Tensor]) -> Update {
         let rule = if self.rule == UpdateRule::Muon && !self.takes_muon[at] { UpdateRule::Adamw } else { self.rule };
         let moments = self.moments.get(at).into_iter().flatten();
-        Update { rule, tensors: [&parameters[at]].into_iter().chain(moments).map(Tensor::detach).collect() }
+        let tensors = [&parameters[at]].into_iter().chain(moments).map(Tensor::detach).collect();
+        Update { rule, is_portable: self.is_portable, tensors }
     }
 }
 
@@ -92,6 +102,7 @@ enum Job {
 
 struct Update {
     rule: UpdateRule,
+    is_portable: bool,
     /// A parameter or a piece of one, its moments if it has any, and last its gradient once that is known.
     tensors: Vec<Tensor>,
 }
@@ -107,11 +118,14 @@ impl Update {
             return vec![self];
         }
         let pieces = spread::pieces(&self.tensors.iter().collect::<Vec<_>>());
-        pieces.into_iter().map(|tensors| Update { rule: self.rule, tensors }).collect()
+        pieces.into_iter().map(|tensors| Update { tensors, ..self }).collect()
     }
 
     fn apply(mut self, rate: f64, step: u64) {
-        update(self.rule, &mut self.tensors, rate, step);
+        match self.tensors.first_chunk_mut().filter(|_| self.is_portable) {
+            Some(with_moments) => portable::update(self.rule, with_moments, rate, step),
+            None => update(self.rule, &mut self.tensors, rate, step),
+        }
     }
 }
 
@@ -133,7 +147,7 @@ fn update(rule: UpdateRule, tensors: &mut [Tensor], rate: f64, step: u64) {
         // A convolution counts as a matrix with a row for each channel that it makes.
         let matrix = gradient.lerp_(mean, MUON_MOMENTUM).flatten(1, -1);
         let longer_side = shape[0].max(matrix.size()[1]) as f64;
-        *parameter -= orthogonalised(matrix).reshape(shape) * (rate * 0.2 * longer_side.sqrt());
+        *parameter -= orthogonalised(matrix).reshape(shape) * (rate * MUON_SCALE * longer_side.sqrt());
         return;
     }
     let [bias_of_mean, bias_of_square] = [BETAS.0, BETAS.1].map(|beta| 1.0 - beta.powf(step as f64));
@@ -145,14 +159,15 @@ fn update(rule: UpdateRule, tensors: &mut [Tensor], rate: f64, step: u64) {
     _ = parameter.addcdiv_(mean, &divisor);
 }
 
-/// Five Newton-Schulz steps, which bring all the singular values of a matrix near 1.
+/// Newton-Schulz steps, which bring all the singular values of a matrix near 1.
 fn orthogonalised(matrix: Tensor) -> Tensor {
     let tall = matrix.size()[0] > matrix.size()[1];
     let mut x = if tall { matrix.tr() } else { matrix };
-    x /= x.norm().clamp_min(1e-7);
-    for _ in 0..5 {
+    x /= x.norm().clamp_min(LEAST_NORM);
+    let [a, b, c] = NEWTON_SCHULZ;
+    for _ in 0..NEWTON_SCHULZ_STEPS {
         let gram = x.mm(&x.tr());
-        x = x.shallow_clone() * 3.4445 + (gram.mm(&gram) * 2.0315 - gram * 4.775).mm(&x);
+        x = x.shallow_clone() * a + (gram.mm(&gram) * c + gram * b).mm(&x);
     }
     if tall { x.tr() } else { x }
 }
