@@ -235,10 +235,21 @@ def graph_of(puzzle: str, board: list[list[int]]) -> Graph:
 class Layer(nn.Module):
     """One exchange of messages in `looped`."""
 
+    MOST_HEARD = 4
+
     def __init__(
-        self, width: int, messages: int, decides: bool, variable_kinds: int, group_kinds: int, signs: int = 1
+        self,
+        width: int,
+        messages: int,
+        decides: bool,
+        variable_kinds: int,
+        group_kinds: int,
+        signs: int = 1,
+        bounded: bool = False,
+        saturates: bool = False,
     ) -> None:
         super().__init__()
+        self.saturates = saturates
         self.send = nn.Linear(width, signs * messages)
         self.from_state = nn.Linear(width, 2 * width, bias=False)
         self.from_groups = nn.Linear(signs * messages, 2 * width, bias=False)
@@ -249,11 +260,14 @@ class Layer(nn.Module):
         self.keep = nn.Parameter(torch.ones(width))
         if decides:
             self.decision = nn.Embedding(2, 2 * width)
+        self.unit = nn.Parameter(torch.full([messages], 0.5)) if bounded else None
 
     def on(self, kinds: Tensor, edges: Tensor) -> Callable[[Tensor, Tensor, Tensor], Tensor]:
         """This layer on a graph: from the states, the dropped variables and the heat, to the next states."""
-        variable, group, group_kind = edges
+        variable, group, group_kind = edges[:3]
         start, scale, shift = self.variable_kind(kinds), self.group_scale(group_kind), self.group_shift(group_kind)
+        if self.unit is not None:
+            shift = shift - scale * edges[3, :, None] * self.unit
         messages = self.group_scale.embedding_dim
         no_totals = start.new_zeros(int(group.max()) + 1, messages)
         # With signs, a variable has two rows of messages.
@@ -263,6 +277,8 @@ class Layer(nn.Module):
             sent = self.send(h).relu().masked_fill(dropped[:, None], 0).view(-1, messages).index_select(0, variable)
             others = no_totals.index_add(0, group, sent).index_select(0, group) - sent
             heard = unheard.index_add(0, variable, shift.addcmul(scale, others).relu()).view(len(kinds), -1)
+            if self.saturates:
+                heard = heard / (1 + heard / self.MOST_HEARD)
             hidden = (self.from_state(h) + self.from_groups((1 + heat[:, None]) * heard) + start).relu()
             mixed: Tensor = self.keep * h + self.update(hidden)
             return mixed * (mixed.square().mean(-1, keepdim=True) + 1e-6).rsqrt()
@@ -274,6 +290,7 @@ class Looped(Layer):
     """`Graph.tensors()` in; [loops, variables] beliefs out, where a positive one means "yes".
 
     It runs as in mode `network`, but never stops early. It is its own first layer, as its weights are named.
+    The generalist is one too, whose edges have a fourth row: the bound of their group.
     """
 
     ROUND, HOPELESS, GLANCE_LAYERS = 4, -8, 2
@@ -290,9 +307,20 @@ class Looped(Layer):
         messages: int | None = None,
         search: str = "retry",
         signed: bool = False,
+        bounded: bool = False,
+        saturates: bool = False,
     ) -> None:
         self.searches_a_tree = search == "tree"
-        shape = width, messages or width, self.searches_a_tree, variable_kinds, group_kinds, 1 + signed
+        shape = (
+            width,
+            messages or width,
+            self.searches_a_tree,
+            variable_kinds,
+            group_kinds,
+            1 + signed,
+            bounded,
+            saturates,
+        )
         super().__init__(*shape)
         self.prune = prune
         self.later = nn.ModuleList(Layer(*shape) for _ in range(layers - 1))
@@ -331,8 +359,8 @@ Model = Fixed | Resnet | Transformer | Looped
 
 def build_model(architecture: dict[str, Any]) -> Model:
     """An untrained model, from the `architecture` of a `config.json`."""
-    if architecture["kind"] == "looped":
-        optional = ("variable_kinds", "group_kinds", "layers", "messages", "search", "signed")
+    if architecture["kind"] in ("looped", "generalist"):
+        optional = ("variable_kinds", "group_kinds", "layers", "messages", "search", "signed", "bounded", "saturates")
         design = {name: architecture[name] for name in optional if name in architecture}
         return Looped(architecture["width"], architecture.get("prune", False), **design)
     if architecture["kind"] in ("resnet", "transformer"):
@@ -354,6 +382,8 @@ def main(run: Path, dataset: Path) -> None:
     model, (board, label) = load_model(run), Boards(dataset, "test")[0]
     print(f"board:\n{board.numpy()}\nlabel:\n{label.numpy()}")
     if isinstance(model, Looped):
+        if model.unit is not None:
+            raise ValueError("a generalist's graph comes from the package: use gridsmith.torch.statements")
         graph = graph_of(json.loads((run / "config.json").read_text())["puzzle"], board.tolist())
         print("each variable after 64 loops:", (model(*graph.tensors(), 64)[-1] > 0).int().tolist())
     else:

@@ -8,6 +8,7 @@ from gridsmith._answers import Checked, Solved, check, decode, score, solve
 from gridsmith._boards import Batch, Stream, augment, generate, read, stream
 from gridsmith._dataset import Dataset
 from gridsmith._language import GrpoReward, answer_text, prompt, reward
+from gridsmith._rules import Found, Rules
 from gridsmith._steps import explain, waves
 from gridsmith._views import Graph, Svg, channels, decode_beliefs, denied, draw, graph, parts
 
@@ -18,8 +19,10 @@ __all__ = [
     "Batch",
     "Checked",
     "Dataset",
+    "Found",
     "Graph",
     "GrpoReward",
+    "Rules",
     "Solved",
     "Stream",
     "Svg",

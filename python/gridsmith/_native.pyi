@@ -8,13 +8,16 @@ from typing_extensions import Self
 
 __all__ = [
     "VERSION",
+    "Rules",
     "Stream",
     "answer_text",
     "augment",
     "check",
     "decode",
     "decode_beliefs",
+    "describe",
     "draw",
+    "explain",
     "generate",
     "graph",
     "main",
@@ -27,6 +30,8 @@ __all__ = [
     "score",
     "shards",
     "solve",
+    "statement",
+    "waves",
     "weights",
 ]
 
@@ -62,7 +67,33 @@ class _Graph(TypedDict):
     targets: NDArray[np.bool_] | None
     denied: NDArray[np.bool_] | None
 
+@type_check_only
+class _Statement(TypedDict):
+    variables: int
+    groups: _Codes
+    bounds: NDArray[np.uint32]
+    members: NDArray[np.uint32]
+    ends: NDArray[np.uint32]
+
+@type_check_only
+class _Found(TypedDict):
+    status: str
+    values: NDArray[np.bool_] | None
+    evaluations: int
+    warnings: list[str]
+
 VERSION: str
+
+@final
+class Rules:
+    def __new__(cls) -> Self: ...
+    def copy(self) -> Rules: ...
+    def variables(self, count: int, helper: bool) -> list[int]: ...
+    def count(self, literals: list[int], least: int, most: int, name: str) -> None: ...
+    def connected(self, rows: list[list[int]], name: str) -> None: ...
+    def solve(self, flags: list[str]) -> _Found: ...
+    def explain(self) -> tuple[str, bool]: ...
+    def difficulty(self) -> tuple[str, int]: ...
 
 @final
 class Stream:
@@ -84,6 +115,7 @@ def score(puzzle: str, boards: _Source, answers: _Source, flags: list[str], thre
 def shards(folder: str | PathLike[str], flags: list[str]) -> tuple[str, list[tuple[Path, Path, int]]]: ...
 def weights(run: str, best: bool) -> tuple[str, list[tuple[str, list[int], list[float]]], list[str]]: ...
 def graph(puzzle: str, board: _Packed, label: _Packed | None) -> _Graph: ...
+def statement(puzzle: str, board: _Packed) -> _Statement: ...
 def decode_beliefs(puzzle: str, board: _Packed, beliefs: NDArray[np.float32]) -> _Codes: ...
 def parts(puzzle: str, board: _Packed) -> list[tuple[str, int, int, NDArray[np.int16]]]: ...
 def planes(puzzle: str, board: _Packed) -> tuple[int | None, _Codes]: ...

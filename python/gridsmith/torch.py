@@ -15,13 +15,14 @@ import gridsmith
 from gridsmith import _native, _twins
 from gridsmith._arguments import warn
 from gridsmith._boards import checked_part
+from gridsmith._grids import pack_one
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from numpy.typing import ArrayLike
 
-__all__ = ["Batch", "Stream", "graphs", "load"]
+__all__ = ["Batch", "Stream", "graphs", "load", "statements"]
 
 
 class Batch(NamedTuple):
@@ -74,10 +75,10 @@ class Stream(IterableDataset[Batch]):
 
 
 def load(run: str | os.PathLike[str], best: bool = False) -> nn.Module:
-    """The model of a run's folder or of "builtin:PUZZLE", in eval mode.
+    """The model of a run's folder, of "builtin:PUZZLE" or of "builtin:generalist", in eval mode.
 
-    `looped` takes `*graphs(puzzle, boards)` and a number of loops. Any other takes boards, or their
-    `gridsmith.channels` if the puzzle has signs in its graph.
+    `looped` takes `*graphs(puzzle, boards)` and a number of loops, and a generalist takes `*statements(puzzle, boards)`
+    and that. Any other takes boards, or their `gridsmith.channels` if the puzzle has signs in its graph.
     """
     architecture, parameters, warnings = _native.weights(os.fspath(run), best)
     warn(warnings)
@@ -103,3 +104,17 @@ def graphs(puzzle: str, boards: Iterable[ArrayLike]) -> tuple[Tensor, Tensor]:
         variables += len(graph.variables)
         groups += len(graph.groups)
     return torch.from_numpy(np.concatenate(kinds)), torch.from_numpy(np.concatenate(edges, axis=1))
+
+
+def statements(puzzle: str, boards: Iterable[ArrayLike]) -> tuple[Tensor, Tensor]:
+    """The same for a generalist. The edges always have signs, and a fourth row with the bound of their group."""
+    edges = []
+    variables = groups = 0
+    for board in boards:
+        found = _native.statement(puzzle, pack_one(board))
+        group = np.repeat(np.arange(len(found["ends"])), np.diff(found["ends"].astype(np.int64), prepend=0))
+        member = found["members"].astype(np.int64) + 2 * variables
+        edges.append(np.stack([member, group + groups, found["groups"][group], found["bounds"][group]]))
+        variables += found["variables"]
+        groups += len(found["ends"])
+    return torch.full([variables], _twins.OPEN), torch.from_numpy(np.concatenate(edges, axis=1))

@@ -5,6 +5,7 @@ mod boards;
 mod convert;
 mod files;
 mod one_board;
+mod rules;
 mod steps;
 mod work;
 
@@ -25,7 +26,8 @@ mod _native {
         boards::{Stream, augment, generate},
         files::{describe, read, score, shards, weights},
         main,
-        one_board::{answer_text, decode_beliefs, draw, graph, parts, planes, prompt, puzzles, reward},
+        one_board::{answer_text, decode_beliefs, draw, graph, parts, planes, prompt, puzzles, reward, statement},
+        rules::Rules,
         steps::{explain, waves},
     };
 

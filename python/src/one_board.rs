@@ -43,6 +43,30 @@ pub fn graph<'py>(py: Python<'py>, puzzle: &str, board: Packed, label: Option<Pa
     })
 }
 
+#[derive(IntoPyObject)]
+pub struct Statement<'py> {
+    variables: usize,
+    groups: Array<'py, u8>,
+    bounds: Array<'py, u32>,
+    /// Twice a variable, plus 1 where it is denied.
+    members: Array<'py, u32>,
+    ends: Array<'py, u32>,
+}
+
+/// What the generalist is given.
+#[pyfunction]
+pub fn statement<'py>(py: Python<'py>, puzzle: &str, board: Packed) -> PyResult<Statement<'py>> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    let bare = puzzle.statement(&board).ok_or_else(|| PyValueError::new_err("it has no statement"))?.bare_graph();
+    Ok(Statement {
+        variables: bare.graph.variables.len(),
+        groups: bare.graph.groups.into_pyarray(py),
+        bounds: bare.bounds.into_pyarray(py),
+        members: bare.graph.members.into_pyarray(py),
+        ends: bare.graph.ends.into_pyarray(py),
+    })
+}
+
 #[pyfunction]
 pub fn decode_beliefs<'py>(
     py: Python<'py>,
