@@ -1,4 +1,4 @@
-//! The trained networks that are built into the binary. The recipes `PUZZLE-best` make them.
+//! The trained networks that are built into the binary. The recipes `PUZZLE-best` and `generalist` make them.
 
 #[cfg(feature = "torch")]
 #[allow(deprecated)]
@@ -13,18 +13,20 @@ pub struct Builtin {
     pub weights: &'static [u8],
 }
 
-macro_rules! builtins {
-    ($($puzzle:literal),*) => {
-        &[$(Builtin {
-            puzzle: $puzzle,
-            config: include_str!(concat!("../builtin/", $puzzle, "/config.json")),
-            weights: include_bytes!(concat!("../builtin/", $puzzle, "/model.safetensors")),
-        }),*]
+macro_rules! builtin {
+    ($name:literal) => {
+        Builtin {
+            puzzle: $name,
+            config: include_str!(concat!("../builtin/", $name, "/config.json")),
+            weights: include_bytes!(concat!("../builtin/", $name, "/model.safetensors")),
+        }
     };
 }
 
-const BUILTINS: &[Builtin] = builtins!("lightup", "sudoku", "hitori");
+static BUILTINS: [Builtin; 3] = [builtin!("lightup"), builtin!("sudoku"), builtin!("hitori")];
+pub(crate) static GENERALIST: Builtin = builtin!("generalist");
 
+/// A puzzle's own model.
 pub fn of(puzzle: &dyn Puzzle) -> Result<&'static Builtin> {
     let found = BUILTINS.iter().find(|builtin| builtin.puzzle == puzzle.facts().name);
     found.ok_or_else(|| format!("there is no built-in model for {}", puzzle.facts().title).into())

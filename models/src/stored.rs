@@ -1,7 +1,8 @@
 //! Loading a model from a run's folder, or from the binary.
 
 use crate::error::Result;
-use crate::{Blueprint, Net, NetError, builtin};
+use crate::generalist::Generalist;
+use crate::{Blueprint, Net, NetError, Network, builtin};
 use gridsmith_puzzles::{Puzzle, by_name};
 use serde::Deserialize;
 use serde_json::Value;
@@ -20,7 +21,8 @@ pub struct Stored {
     pub config: Value,
 }
 
-/// Loads the last or the `best` weights of a run's folder, or `builtin:PUZZLE`.
+/// Loads the last or the `best` weights of a run's folder, `builtin:generalist`, or `builtin:PUZZLE`: that
+/// puzzle's own model if it has one, and else the generalist.
 pub fn load(run: impl AsRef<Path>, best: bool) -> Result<Stored> {
     let folder = run.as_ref();
     let refuse = |path: &Path, cause: &str| Err(NetError::Mismatch(cause.into()).in_file(path));
@@ -28,9 +30,7 @@ pub fn load(run: impl AsRef<Path>, best: bool) -> Result<Stored> {
         if best {
             return refuse(folder, "a built-in model has only its last weights");
         }
-        let builtin = builtin::of(by_name(name)?)?;
-        let (puzzle, blueprint, config) = read_config(builtin.config)?;
-        return Ok(Stored { net: Net::with_weights(puzzle, blueprint, builtin.weights)?, config });
+        return load_built_in(name);
     }
     let path = folder.join(CONFIG);
     match fs::metadata(&path) {
@@ -49,6 +49,13 @@ pub fn load(run: impl AsRef<Path>, best: bool) -> Result<Stored> {
     }
     let read = || Net::with_weights(puzzle, blueprint, &fs::read(&path)?);
     Ok(Stored { net: read().map_err(|error| error.in_file(&path))?, config })
+}
+
+fn load_built_in(name: &str) -> Result<Stored> {
+    let wanted = (name != Generalist.name()).then(|| by_name(name)).transpose()?;
+    let builtin = wanted.and_then(|puzzle| builtin::of(puzzle).ok()).unwrap_or(&builtin::GENERALIST);
+    let (puzzle, blueprint, config) = read_config(builtin.config)?;
+    Ok(Stored { net: Net::with_weights(wanted.unwrap_or(puzzle), blueprint, builtin.weights)?, config })
 }
 
 fn read_config(text: &str) -> Result<(&'static dyn Puzzle, Blueprint, Value)> {

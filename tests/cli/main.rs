@@ -7,6 +7,8 @@ mod evaluate;
 mod exchange;
 mod explain;
 mod faults;
+#[cfg(feature = "networks")]
+mod generalist;
 mod generate;
 #[cfg(feature = "networks")]
 mod machine;

@@ -96,3 +96,32 @@ fn without_libtorch_looped_runs_are_scored_and_the_rest_is_refused() {
         scratch.refuses(command, &["libtorch", "--no-default-features"]);
     }
 }
+
+#[test]
+fn the_generalist_is_built_in_for_every_puzzle_and_beats_unit_propagation() {
+    let scratch = Scratch::new();
+    for puzzle in ["hitori", "binairo"] {
+        scratch.ok(&format!("generate {puzzle} --size 6 --count 12 --difficulty medium --out {puzzle}"));
+        let solved = |flags: &str| {
+            let output = scratch.command(&format!("solve {puzzle} {puzzle} {flags} --json")).output().unwrap();
+            let answers = json_lines(&String::from_utf8(output.stdout).unwrap());
+            assert_eq!(answers.len(), 12);
+            answers.iter().filter(|answer| answer["status"] == "solved").count()
+        };
+        assert!(solved("--model builtin:generalist --loops 256") >= 11 && solved("--solver unit") < 6);
+    }
+    let exam = scratch.json("eval builtin:tents --size 5 --fresh 3 --loops 8");
+    assert_eq!((&exam["puzzle"], &exam["model"]), (&"tents".into(), &"generalist".into()));
+}
+
+#[test]
+fn heat_can_be_switched_off_on_the_same_weights() {
+    let scratch = Scratch::new();
+    scratch.ok("generate sudoku --count 12 --difficulty expert --split 0/0/100 --out data");
+    let [heated, calm] = ["", "--no-heat"].map(|flag| {
+        let exam =
+            scratch.json(&format!("eval builtin:sudoku --fresh 0 --data data --mode network --loops 512 {flag}"));
+        exam["sets"]["test"]["solved"]["network"].as_f64().unwrap()
+    });
+    assert!(heated > calm + 0.2, "{heated} {calm}");
+}

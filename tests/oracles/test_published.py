@@ -2,12 +2,16 @@
 
 import collections
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from conftest import ROOT
+from scipy.stats import binomtest
+
+import gridsmith as gs
 
 SHARED = ROOT.parent / "shared"
 STATED = sorted(SHARED.glob("boards/genres/*.jsonl"))
@@ -101,3 +105,43 @@ def test_the_package_passes_its_small_cases():
     lines = subprocess.check_output([sys.executable, SHARED / "replies/python_cases.py"], text=True).splitlines()
     assert lines
     assert all(line.endswith("True") for line in lines), lines
+
+
+def figures(page, row):
+    """The last two percentages in the first row of a table that begins so: `network`, and `checked`."""
+    line = next(line for line in (ROOT / "docs" / page).read_text().splitlines() if line.startswith(f"| {row}"))
+    return dict(zip(["network", "checked"], map(float, re.findall(r"([\d.]+)%", line)[-2:]), strict=True))
+
+
+def assert_figures_hold(puzzle, boards, count, published, **settings):
+    sample = boards[:: max(1, len(boards) // count)][:count]
+    for mode, percent in published.items():
+        solved = gs.solve(puzzle, sample, mode=mode, **settings).status.count("solved")
+        # A figure of 100% may be a rounded one.
+        chance = binomtest(solved, len(sample), min(percent, 99.5) / 100).pvalue
+        assert chance > 0.003, f"{solved} of {len(sample)} in mode {mode}, where the docs say {percent}%"
+
+
+@pytest.mark.parametrize(
+    "name, row",
+    [
+        ("lightup", "Light Up by"),
+        ("hitori", "Hitori by"),
+        ("sudoku-17clue", "Sudoku from Gordon"),
+        ("sudoku-top1465", "Sudoku from magictour"),
+    ],
+)
+def test_a_built_in_model_solves_a_sample_as_the_docs_say(name, row):
+    puzzle = name.split("-")[0]
+    boards = gs.read(puzzle, SHARED / f"boards/{name}.jsonl")
+    assert_figures_hold(puzzle, boards, 40, figures("models.md", row), model="builtin")
+
+
+@pytest.mark.parametrize("puzzle", gs.PUZZLES)
+def test_the_generalist_solves_a_sample_as_the_docs_say(puzzle):
+    name = {"lightup": "lightup", "sudoku": "sudoku-17clue", "hitori": "hitori"}.get(puzzle, f"genres/{puzzle}")
+    boards = gs.read(puzzle, SHARED / f"boards/{name}.jsonl")
+    has_margin = puzzle in ("tents", "skyscrapers", "nonogram")
+    small = [board for board in boards if ((board < 99).sum() if has_margin else board.size) <= 150]
+    published = figures("generalist.md", f"`{puzzle}`")
+    assert_figures_hold(puzzle, small, 10, published, model="builtin:generalist", loops=1024)

@@ -8,6 +8,9 @@ from conftest import ROOT
 from gridsmith_torch import Boards, graph_of, load_model, main
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+import gridsmith as gs
+from gridsmith.torch import statements
+
 PAPERS = ["fnn", "cnn", "cnn-dropout", "cnn-softmax"]
 # Within the 12 loops that are compared, only the last of these has heat.
 LOOPED = ["looped", "looped --search retry", "looped --layers 6 --messages 32"]
@@ -44,6 +47,13 @@ def test_a_rebuilt_builtin_gives_our_outputs(gridsmith, puzzle):
     gridsmith(f"generate {puzzle} --count 5 --only test --out data")
     boards = [board.tolist() for board, _ in Boards(Path("data"), "test")]
     assert_same_outputs(ROOT / "models/builtin" / puzzle, puzzle, boards)
+
+
+def test_the_rebuilt_generalist_gives_our_outputs():
+    run, boards = ROOT / "models/builtin/generalist", gs.generate("lightup", 3).boards
+    for board, found in zip(boards, ours(["outputs", run], boards.tolist()), strict=True):
+        expected = load_model(run)(*statements("lightup", [board]), 12)[-1]
+        torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,119 @@
+use crate::{Scratch, json_lines};
+
+const SMALL: &str = "--model generalist --width 16 --messages 16 --layers 2 --batch 4";
+
+fn two_datasets(scratch: &Scratch) {
+    scratch.ok("generate tents --size 5 --count 300 --out tents");
+    scratch.ok("generate futoshiki --size 4 --count 40 --out futoshiki");
+}
+
+#[test]
+fn it_learns_two_puzzles_at_once_and_is_examined_on_each_and_on_a_third() {
+    let scratch = Scratch::new();
+    two_datasets(&scratch);
+    scratch.ok(&format!("train tents futoshiki {SMALL} --lr 0.01 --steps 500 --out run"));
+    // The small dataset has not starved.
+    for puzzle in ["tents", "futoshiki"] {
+        let exam = scratch.json(&format!("eval run --puzzle {puzzle} --fresh 20 --sample 10 --loops 16"));
+        assert_eq!((&exam["puzzle"], &exam["sets"]["fresh"]["seen_in_training"]), (&puzzle.into(), &0.into()));
+        assert_eq!(exam["sets"]["train"]["seen_in_training"], 10);
+        assert!(exam["sets"]["fresh"]["cell_accuracy"].as_f64().unwrap() > 0.8, "{exam}");
+    }
+    let (out, err) = scratch.run(0, "eval run --puzzle binairo --size 4 --fresh 5 --loops 4 --json");
+    assert!(err.contains("not trained on binairo") && !out.contains("\"train\":"), "{err}");
+    assert_eq!(scratch.json("eval run --data futoshiki --fresh 0 --loops 4")["puzzle"], "futoshiki");
+
+    scratch.ok("report run --fresh 5 --sample 0 --loops 4 --figures figures --out page.html");
+    let table = scratch.read("figures/by-puzzle.csv");
+    assert!(table.starts_with("model and mode,tents,futoshiki,mean\n\"run, network\""), "{table}");
+    assert!(table.contains("\nunit propagation,") && table.contains("exact solver,100.0,100.0,100.0"), "{table}");
+
+    scratch.refuses("eval run", &["--puzzle", "tents, futoshiki"]);
+    scratch.refuses("eval builtin:sudoku --puzzle tents", &["for Sudoku, not Tents"]);
+    scratch.refuses("train tents futoshiki --model looped --out other", &["only the generalist"]);
+    scratch.refuses("train tents --model looped --random 0.1 --out other", &["--random"]);
+    scratch.refuses(&format!("train futoshiki tents {SMALL} --lr 0.01 --steps 500 --out run"), &["other settings"]);
+
+    // Of 8 draws, 4 were random statements, and each dataset had 2.
+    scratch.ok(&format!("train tents futoshiki {SMALL} --live --random 0.5 --stay 1 --steps 2 --out live"));
+    assert_eq!(scratch.json("eval live --puzzle tents --fresh 0 --loops 4 --sample 9")["sets"]["train"]["boards"], 2);
+
+    // What the run that it starts from has seen counts as seen.
+    scratch.ok("generate binairo --size 6 --count 30 --out binairo");
+    scratch.ok("train binairo --model generalist --from run --batch 2 --steps 2 --out further");
+    let exam = scratch.json("eval further --puzzle tents --fresh 0 --loops 4 --boards tents --sample 0");
+    assert!(exam["sets"]["boards"]["seen_in_training"].as_u64().unwrap() > 200);
+}
+
+#[test]
+fn a_killed_run_with_random_statements_ends_with_the_same_bytes_on_any_threads() {
+    let scratch = Scratch::new();
+    two_datasets(&scratch);
+    let train = format!("train tents futoshiki {SMALL} --random 0.4 --steps 150");
+    scratch.ok(&format!("{train} --threads 1 --out whole"));
+    let killed = format!("{train} --threads 2 --checkpoint-every 0.01 --out killed");
+    scratch.kill_at(&killed, "killed/best.safetensors");
+    scratch.ok(&killed);
+    let [whole, killed] =
+        ["whole", "killed"].map(|run| std::fs::read(scratch.path(run).join("model.safetensors")).unwrap());
+    assert!(whole == killed);
+}
+
+#[test]
+fn the_tensor_path_trains_and_answers_as_the_vector_path_does() {
+    let scratch = Scratch::new();
+    two_datasets(&scratch);
+    let losses = ["cpu", "cpu-tensors"].map(|device| {
+        scratch.ok(&format!("train tents futoshiki {SMALL} --random 0.2 --steps 12 --device {device} --out {device}"));
+        json_lines(&scratch.read(&format!("{device}/metrics.jsonl"))).pop().unwrap()["val"]["loss"].as_f64().unwrap()
+    });
+    assert!((losses[0] / losses[1] - 1.0).abs() < 0.01, "{losses:?}");
+    let [vectors, tensors] = ["cpu", "cpu-tensors"].map(|device| {
+        let line =
+            format!("solve futoshiki futoshiki --model builtin --mode network --loops 8 --json --device {device}");
+        scratch.command(&line).output().unwrap().stdout
+    });
+    assert!(!vectors.is_empty() && vectors == tensors);
+}
+
+#[test]
+fn a_recipe_examines_it_on_a_puzzle_that_it_was_not_given() {
+    let scratch = Scratch::new();
+    let recipe = r#"
+        [datasets]
+        tents = { puzzle = "tents", count = 40, size = 5 }
+        binairo = { puzzle = "binairo", count = 40, size = 6 }
+        mines = { puzzle = "minesweeper", count = 8, size = 5, split = "0/0/100" }
+
+        [[train]]
+        model = "generalist"
+        data = ["tents", "binairo"]
+        width = 16
+        batch = 2
+        steps = 4
+        seeds = [0, 1]
+
+        [eval]
+        fresh = 4
+        sample = 0
+        loops = [4]
+
+        [evals.unmet]
+        data = "mines"
+        fresh = 0
+        loops = [4]
+    "#;
+    scratch.write("mixed.toml", recipe);
+    let said = scratch.ok("run mixed.toml --out study");
+    assert!(said.contains("untrained generalist, checked") && said.contains("unit propagation"), "{said}");
+    assert!(scratch.read("study/figures/by-puzzle.csv").starts_with("model and mode,tents,binairo,minesweeper,mean"));
+    assert!(
+        scratch.read("study/results.csv").lines().any(|row| row.contains(",unmet,") && row.ends_with(",minesweeper"))
+    );
+    assert_eq!(scratch.read_json("study/generalist-seed-1/eval.binairo.json")["puzzle"], "binairo");
+
+    scratch.write("looped.toml", recipe.replace("\"generalist\"", "\"looped\""));
+    scratch.refuses("run looped.toml --out refused", &["only the generalist"]);
+    scratch.write("nameless.toml", recipe.replace("puzzle = \"tents\",", ""));
+    scratch.refuses("run nameless.toml --out refused", &["data-tents", "puzzle"]);
+}
