@@ -34,7 +34,11 @@ class Found(NamedTuple):
 def as_literals(literals: Iterable[int], name: str, most: int) -> list[int]:
     numbers = []
     for literal in islice(literals, most):
-        if isinstance(literal, bool | np.bool_) or not hasattr(literal, "__index__") or getattr(literal, "ndim", 0):
+        if (
+            isinstance(literal, bool | np.bool_)
+            or not hasattr(literal, "__index__")
+            or bool(getattr(literal, "shape", ()))
+        ):
             raise TypeError(f"'{name}': a literal is a whole number, not {type(literal).__name__}")
         numbers.append(whole_number(f"'{name}': a literal", operator.index(literal), -LARGEST_NUMBER))
     return numbers

@@ -112,9 +112,10 @@ def statements(puzzle: str, boards: Iterable[ArrayLike]) -> tuple[Tensor, Tensor
     variables = groups = 0
     for board in boards:
         found = _native.statement(puzzle, pack_one(board))
-        group = np.repeat(np.arange(len(found["ends"])), np.diff(found["ends"].astype(np.int64), prepend=0))
+        lengths = np.diff(found["ends"], prepend=0).astype(np.int64)
+        group = np.repeat(np.arange(len(lengths)), lengths)
         member = found["members"].astype(np.int64) + 2 * variables
         edges.append(np.stack([member, group + groups, found["groups"][group], found["bounds"][group]]))
         variables += found["variables"]
-        groups += len(found["ends"])
+        groups += len(lengths)
     return torch.full([variables], _twins.OPEN), torch.from_numpy(np.concatenate(edges, axis=1))
