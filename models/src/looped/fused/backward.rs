@@ -298,8 +298,12 @@ mod tests {
     #[test]
     fn every_vector_path_matches_autograd() {
         let shapes = PUZZLES.iter().zip([(48, 32), (16, 16), (32, 16)].into_iter().cycle());
-        let designs: [(&dyn Network, _, _); 3] =
-            [(&Looped, Search::Retry, 1), (&Looped, Search::Tree, 3), (&Generalist, Search::Tree, 2)];
+        let designs: [(&dyn Network, _, _); 4] = [
+            (&Looped, Search::Retry, 1),
+            (&Looped, Search::Tree, 1),
+            (&Looped, Search::Tree, 3),
+            (&Generalist, Search::Tree, 2),
+        ];
         for ((&puzzle, (width, messages)), (network, search, layers)) in
             shapes.flat_map(|shape| designs.map(|design| (shape, design)))
         {
