@@ -215,8 +215,3 @@ pub fn generate(
 pub fn fresh(puzzle: &'static dyn Puzzle, settings: Settings, excluded: &[Dataset]) -> Result<Vec<Example>> {
     crate::fresh_boards(puzzle, settings.into(), excluded)
 }
-
-#[deprecated(note = "use inspect::summarise")]
-pub fn inspect(dataset: &Dataset) -> Result<crate::inspect::Summary> {
-    crate::inspect::summarise_with(dataset, dataset.manifest.settings.clone())
-}

@@ -6,9 +6,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-#[allow(deprecated)]
-pub use crate::compat::inspect;
-
 /// `S` is [`Request`], but for the deprecated `inspect`.
 #[derive(Serialize)]
 #[allow(deprecated)]
@@ -106,7 +103,13 @@ pub fn summarise(dataset: &Dataset) -> Result<Summary<Request>> {
     summarise_with(dataset, dataset.contents.settings.clone())
 }
 
-pub(crate) fn summarise_with<S>(dataset: &Dataset, settings: S) -> Result<Summary<S>> {
+#[deprecated(note = "use summarise")]
+#[allow(deprecated)]
+pub fn inspect(dataset: &Dataset) -> Result<Summary> {
+    summarise_with(dataset, dataset.manifest.settings.clone())
+}
+
+fn summarise_with<S>(dataset: &Dataset, settings: S) -> Result<Summary<S>> {
     let of_shard = |number| {
         Ok(dataset
             .shard(number)?

@@ -1,9 +1,10 @@
 //! The generator: fill a grid by random search, then remove clues in random order while the board stays unique.
 
 use super::nine::Nine;
+use super::partial::{Digits, Partial};
 use super::rules::{Shape, Used, digit_bit};
 use super::singles::Singles;
-use super::solver::{self, Digits, Partial};
+use super::solver;
 use super::thin::Thinner;
 use super::{BLANK, disguise, hardest};
 use crate::logic::{self, Explained, GENERATOR_NODES, Goal};

@@ -4,7 +4,8 @@
 
 use super::BLANK;
 use super::nine::Nine;
-use super::solver::{self, Digits};
+use super::partial::Digits;
+use super::solver;
 use crate::logic::{GENERATOR_NODES, Position};
 use crate::random::bits_of;
 use crate::{Grid, Rng};

@@ -8,6 +8,7 @@ mod graph;
 mod hardest;
 mod nine;
 mod notation;
+mod partial;
 mod reference;
 mod rules;
 mod search;

@@ -2,7 +2,7 @@
 
 use super::bands::{self, ALL_CELLS, Cells, EACH_ROW, Places, ROW, Vectors, bit_of, cell_of, for_each_bit};
 use super::bands::{alone_in_row, in_each_row, next_band, spread, tally, whole_rows, whole_triads};
-use super::solver::Digits;
+use super::partial::Digits;
 use crate::logic::{self, Position};
 use crate::{Grid, Size, Solutions};
 use fearless_simd::{Level, dispatch, prelude::*, u32x8};

@@ -2,8 +2,8 @@
 
 use super::bands::{self, ALL_CELLS, Cells, Places, ROW, Vectors, WHOLE_ROW, bit_of, cell_of, for_each_bit};
 use super::bands::{alone_in_row, in_each_row, next_band, spread, tally, whole_rows, whole_triads};
+use super::partial::{self, Digits};
 use super::rules::Shape;
-use super::solver::{self, Digits};
 use super::{BLANK, nine};
 use crate::logic::{Constraints, Explained, Lengths, Position};
 use crate::{Grid, Size};
@@ -110,17 +110,17 @@ impl Position for Singles {
     }
 
     fn branch(&self) -> usize {
-        solver::branch(9, self.open_cells().into_iter())
+        partial::branch(9, self.open_cells().into_iter())
     }
 }
 
 impl Explained for Singles {
     fn lengths(&self) -> Lengths {
-        super::solver::LENGTHS
+        partial::LENGTHS
     }
 
     fn remaining(&self) -> Constraints {
-        solver::remaining(Shape::of(Size::square(9)), self.open_cells().into_iter())
+        partial::remaining(Shape::of(Size::square(9)), self.open_cells().into_iter())
     }
 }
 

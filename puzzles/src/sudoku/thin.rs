@@ -3,9 +3,10 @@
 use super::BLANK;
 use super::bands::{Cells, bit_of};
 use super::nine::Nine;
+use super::partial::Partial;
 use super::rules::{Used, digit_bit};
 use super::singles::Singles;
-use super::solver::{self, Partial};
+use super::solver;
 use super::swaps::Swaps;
 use crate::logic::{self, GENERATOR_NODES, Position};
 use crate::{Grade, Grid};

@@ -1,13 +1,13 @@
 //! The cells that a value holds, as tokens: from text, a flat or nested list, or a list of row strings.
 
-use super::tokens::{self, DELIMITERS, Kind, Symbols, heading_numbers, numeral, whole_number};
+use super::headings::{check_headings, headings};
+use super::spreadsheet::{strip_header_and_index, strip_margins};
+use super::tokens::{self, Kind, Symbols, numeral, whole_number};
 use super::{Format, excerpt};
 use crate::{Grid, Size};
 use serde_json::Value;
 use std::borrow::Cow;
 
-/// Fewer columns than this are too easily numbered 0, 1 by chance.
-const FEWEST_NUMBERED: usize = 3;
 /// Shorter words on one line may be numbers, and are not taken for rows.
 const SHORTEST_ROW_WORD: usize = 4;
 
@@ -197,141 +197,4 @@ fn are_single_cells(texts: &[&str]) -> bool {
     let is_number = |text: &&str| whole_number(text).is_some() && (text.len() <= 2 || text.contains('.'));
     let is_square = texts.len() > 1 && texts.len().isqrt().pow(2) == texts.len();
     texts.iter().any(|text| text.chars().count() <= 1) || (is_square && texts.iter().all(is_number))
-}
-
-/// The numbers of each line above the rows that gives a size, a count or the board's number.
-fn headings(lines: &[&str], symbols: Symbols, format: Format) -> Result<Vec<Vec<usize>>, String> {
-    let mut headings = Vec::new();
-    let Some(&last) = lines.last().filter(|_| format != Format::Grid) else { return Ok(headings) };
-    let (width, is_run) = (symbols.split(last).len(), tokens::words(last).len() == 1);
-    for (at, &line) in lines.iter().enumerate() {
-        let Some(numbers) = heading_numbers(line) else { break };
-        let height = lines.len() - at - 1;
-        let same_form = (tokens::words(line).len() == 1) == is_run;
-        let fits_as_row = same_form && symbols.split(line).len() == width;
-        let fits_as_size = numbers == [height, width] || (numbers == [width] && height == width);
-        let is_padded = line.ends_with(DELIMITERS);
-        let is_heading = match numbers[..] {
-            _ if format == Format::SizedGrid && at == 0 => true,
-            [_, _] if height == 0 && at == 0 && !is_run => true,
-            _ if height == 0 => false,
-            [_, _] if fits_as_row && fits_as_size && !is_padded => {
-                return Err(
-                    "the first line may be a row or the board's size: use --format grid or --format sized-grid".into(),
-                );
-            }
-            _ if fits_as_row => is_padded && fits_as_size,
-            // Among runs of digits, a longer number is a row that is too short or too long.
-            [_] if same_form && is_run && !line.starts_with('#') => line.len() <= 2 || fits_as_size,
-            _ => true,
-        };
-        if !is_heading {
-            break;
-        }
-        headings.push(numbers);
-    }
-    Ok(headings)
-}
-
-/// Refuses a stated size that is not the board's. A single number may be anything, so it gives only a warning.
-fn check_headings(headings: &[Vec<usize>], size: Size) -> Result<Option<String>, String> {
-    let Size { rows, cols } = size;
-    let is_size = |numbers: &[usize]| numbers == [rows, cols] || numbers == [cols, rows];
-    if is_size(&headings.concat()) {
-        return Ok(None);
-    }
-    let mut warning = None;
-    for numbers in headings {
-        match numbers[..] {
-            [high, wide] if !is_size(numbers) => {
-                return Err(format!("the board is said to be {high}x{wide}, but it is {size}"));
-            }
-            [number] if !is_size(&[number, number]) => {
-                warning = Some(format!("the {number} above this {size} board was taken for a count or a title"));
-            }
-            _ => {}
-        }
-    }
-    Ok(warning)
-}
-
-/// Whether the tokens count up from `first`.
-pub(super) fn count_from<'a>(first: usize, tokens: impl Iterator<Item = &'a str>) -> bool {
-    tokens.zip(first..).all(|(token, number)| token.parse() == Ok(number))
-}
-
-/// Takes away the header and the index that pandas or R write around a table. Warns where they could have been cells.
-fn strip_header_and_index(rows: &mut Vec<Vec<&str>>, symbols: Symbols) -> Option<String> {
-    let width = rows.last()?.len();
-    if width < FEWEST_NUMBERED || rows.len() < 2 {
-        return None;
-    }
-    let numbered = |tokens: &[&str]| [0, 1].into_iter().any(|first| count_from(first, tokens.iter().copied()));
-    let is_name = |token: &&str| token.contains(char::is_alphabetic) && !token.eq_ignore_ascii_case("x");
-    let named = |tokens: &[&str]| tokens.iter().all(is_name) && !symbols.is_row(&tokens.join(" "));
-    let first_column = |rows: &[Vec<&str>]| -> Vec<String> {
-        rows.iter().map(|row| row.first().copied().unwrap_or_default().to_string()).collect()
-    };
-    let is_index = |rows: &[Vec<&str>], first| count_from(first, first_column(rows).iter().map(String::as_str));
-
-    let header = &rows[0];
-    let beside_corner = match header.split_first() {
-        Some((&"", names)) if header.len() == width => Some(names),
-        _ => (header.len() + 1 == width).then_some(&header[..]),
-    };
-    let has_index = is_index(&rows[1..], 0) || is_index(&rows[1..], 1);
-    if has_index && beside_corner.is_some_and(|names| numbered(names) || named(names)) {
-        rows.remove(0);
-        rows.iter_mut().for_each(|row| _ = row.remove(0));
-        return None;
-    }
-    if header.len() == width && named(header) {
-        rows.remove(0);
-        return Some("the first line was taken for a header".into());
-    }
-    let is_square = rows.len() == width;
-    if header.len() == width && count_from(0, header.iter().copied()) {
-        if !is_square {
-            rows.remove(0);
-            return Some("the first line, 0, 1, 2 and so on, was taken for a header".into());
-        }
-        let doubt = "the first line, 0, 1, 2 and so on, was read as a row: remove it if it is a header";
-        return (!symbols.has_boxes).then(|| doubt.into());
-    }
-    if !is_square && rows.len() >= FEWEST_NUMBERED && is_index(rows, 0) {
-        rows.iter_mut().for_each(|row| _ = row.remove(0));
-        return Some("the first column, 0, 1, 2 and so on, was taken for an index".into());
-    }
-    None
-}
-
-/// Takes away a spreadsheet's empty columns at either side. Where the board's own cells may be empty, those that a
-/// square needs stay. Warns where the columns could have been cells.
-fn strip_margins(rows: &mut [Vec<&str>]) -> Option<String> {
-    fn empty_cells<'a>(row: impl Iterator<Item = &'a &'a str>) -> usize {
-        row.take_while(|cell| cell.is_empty()).count()
-    }
-    let width = rows.iter().map(Vec::len).min().unwrap_or(0);
-    let mut right = rows.iter().map(|row| empty_cells(row.iter().rev())).min().unwrap_or(0);
-    let mut left = rows.iter().map(|row| empty_cells(row.iter())).min().unwrap_or(0);
-    if left + right >= width || left + right == 0 {
-        return None;
-    }
-    let has_empty_cells = rows.iter().any(|row| row[left..row.len() - right].contains(&""));
-    let spare = width.saturating_sub(rows.len());
-    let could_be_square = width >= rows.len() && spare <= left + right;
-    if could_be_square && (has_empty_cells || spare == 0) {
-        right = right.min(spare);
-        left = spare - right;
-    } else if has_empty_cells {
-        left = 0;
-    }
-    let is_square = width - left - right == rows.len();
-    for row in rows {
-        row.truncate(row.len() - right);
-        row.drain(..left);
-    }
-    let is_one_delimiter = (left, right) == (0, 1) && !has_empty_cells;
-    let doubt = "the empty columns beside this board were left out: write its empty cells as '.' if they are its own";
-    (left + right > 0 && !is_square && !is_one_delimiter).then(|| doubt.into())
 }

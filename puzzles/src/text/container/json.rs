@@ -1,6 +1,7 @@
 //! JSON Lines, or JSON values that span lines. A list of records is a file of them.
 
-use super::Expected;
+use super::expected::Expected;
+use super::json_value::{nesting, parse_json, read, starts};
 use super::python_json::strict;
 use super::text::Text;
 use crate::text::row::{BOARD, LABEL, REPLY_FIELDS, could_be_reply};
@@ -13,36 +14,6 @@ use std::collections::{BTreeMap, VecDeque};
 
 /// The longest JSON value that spans lines, or that is a whole file on one line. It is held in memory.
 pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
-
-pub fn parse_json(text: &str) -> Result<Value, String> {
-    serde_json::from_str(&strict(text)).map_err(|error| {
-        let cause = error.to_string().replace(" at line 1 column ", " at column ");
-        let cause = cause.replace("recursion limit exceeded", "it nests past the limit of 127 levels");
-        format!("this is not valid JSON: {cause}")
-    })
-}
-
-/// Whether a line opens an object or a list, or is a string of rows. `[Puzzle]` is the name of a section.
-pub(super) fn starts(text: &str) -> bool {
-    let is_section = text.ends_with(']') && !text.contains(['"', ',']) && tokens::is_word(text);
-    let is_text_of_rows =
-        text.starts_with('"') && text.ends_with('"') && text.contains("\\n") && parse_json(text).is_ok();
-    text.starts_with('{') || (text.starts_with('[') && !is_section) || is_text_of_rows
-}
-
-/// Reads a line that is one whole value.
-pub(super) fn read_line(line: &Line) -> Row {
-    read(line.number, line.trimmed())
-}
-
-fn read(number: usize, text: &str) -> Row {
-    match parse_json(text) {
-        Ok(value) => Row::new(number, value),
-        // Python and NumPy print lists that are not quite JSON.
-        Err(_) if text.starts_with('[') && nesting(text) == 0 && !text.contains('{') => Row::new(number, text.into()),
-        Err(cause) => Row::faulty(number, cause),
-    }
-}
 
 pub(super) struct Json {
     /// Whether values may span lines. In JSON Lines they do not, so that a line that is cut off spoils no other.
@@ -163,11 +134,4 @@ fn records<'a>(expected: &Expected, text: &'a str) -> Option<Vec<&'a RawValue>> 
         _ => false,
     };
     are_records.then_some(items)
-}
-
-/// The brackets that a line opens less those that it closes, outside strings.
-fn nesting(line: &str) -> isize {
-    let unescaped = line.replace("\\\\", "").replace("\\\"", "");
-    let outside = unescaped.split('"').step_by(2).flat_map(str::chars);
-    outside.map(|c| isize::from("{[".contains(c)) - isize::from("}]".contains(c))).sum()
 }

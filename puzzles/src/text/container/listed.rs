@@ -1,6 +1,6 @@
 //! A line that holds a whole board among other fields, with no header to name them.
 
-use super::Expected;
+use super::expected::Expected;
 use crate::text::tokens::{is_prose, is_word};
 use crate::text::value::is_scientific;
 use crate::text::{Line, Row, game_id, url};

@@ -1,7 +1,9 @@
 //! The reader's first layer. The head of a file decides its container, once, and the container cuts it into rows.
 
 mod block;
+mod expected;
 mod json;
+mod json_value;
 mod listed;
 mod paper;
 mod python_json;
@@ -12,48 +14,16 @@ mod text;
 use super::tokens::{Kind, Symbols};
 use super::{Format, Lines, ReadOptions, Row};
 use crate::{Puzzle, Size};
+use expected::Expected;
 use json::Json;
-pub use json::{MAX_DOCUMENT_BYTES, parse_json};
+pub use json::MAX_DOCUMENT_BYTES;
+pub use json_value::parse_json;
 use std::io::Read;
 use table::Table;
 use text::Text;
 
 /// The most lines of titles and comments above what decides a container.
 const HEAD_LINES: usize = 256;
-
-/// What a file is expected to hold.
-struct Expected {
-    puzzle: &'static dyn Puzzle,
-    symbols: Symbols<'static>,
-    options: ReadOptions,
-    /// In a file of answers, the sizes of their boards.
-    answer_sizes: Option<Vec<Size>>,
-}
-
-impl Expected {
-    fn is_strict(&self) -> bool {
-        self.answer_sizes.is_none() && self.puzzle.facts().notation.strict().is_some()
-    }
-
-    /// Whether a run of this many cells is known to be a whole grid.
-    fn is_whole(&self, cells: usize) -> bool {
-        match &self.answer_sizes {
-            Some(sizes) => sizes.iter().any(|size| size.cells() == cells),
-            None => self.puzzle.facts().notation.one_line_size(cells).is_some(),
-        }
-    }
-
-    /// Whether each of these first rows of a file, which have `width` cells, is a whole grid.
-    fn are_flattened(&self, width: usize, rows: impl FnOnce() -> Vec<serde_json::Value>) -> bool {
-        let could_be_row = self.puzzle.check_size(Size::square(width)).is_ok();
-        match &self.answer_sizes {
-            Some(sizes) => self.is_whole(width) && !sizes.iter().any(|size| size.cols == width && size.rows > 1),
-            None if super::value::folded_size(self.puzzle, width).is_none() => false,
-            None if self.options.format == Format::Line || (self.is_whole(width) && !could_be_row) => true,
-            None => super::are_flattened(self.puzzle, &rows()),
-        }
-    }
-}
 
 enum Container {
     Json(Json),
@@ -132,7 +102,7 @@ impl Container {
             if !matches!(kind, Kind::Cells | Kind::Prose) {
                 continue;
             }
-            if format == Format::Auto && json::starts(text) {
+            if format == Format::Auto && json_value::starts(text) {
                 return Container::Json(Json::new(expected, lines, skip));
             }
             if text.starts_with("<?xml") || text.to_lowercase().starts_with("<!doctype") {

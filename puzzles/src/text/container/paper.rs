@@ -1,6 +1,6 @@
 //! The Light Up paper's board files: the width, the height, then `column row code` for each wall.
 
-use super::Expected;
+use super::expected::Expected;
 use crate::Size;
 use crate::text::tokens::Kind;
 use crate::text::{Line, Lines, Row, excerpt};

@@ -1,7 +1,8 @@
 //! Plain text in a strict form: a board is one line, or a block of lines up to a blank one.
 
+use super::expected::Expected;
+use super::json_value;
 use super::text::gather;
-use super::{Expected, json};
 use crate::text::tokens::FENCE;
 use crate::text::{Format, Lines, Row, game_id, url};
 
@@ -14,7 +15,7 @@ fn is_between_boards(line: &str) -> bool {
 }
 
 fn is_whole_board(line: &str) -> bool {
-    line.contains('/') || game_id::is_game_id(line) || json::starts(line)
+    line.contains('/') || game_id::is_game_id(line) || json_value::starts(line)
 }
 
 pub(super) fn next(expected: &Expected, lines: &mut Lines) -> Option<Row> {
@@ -22,8 +23,8 @@ pub(super) fn next(expected: &Expected, lines: &mut Lines) -> Option<Row> {
     let text = first.trimmed();
     if let Err(cause) = &first.text {
         return Some(Row::faulty(first.number, cause));
-    } else if json::starts(text) {
-        return Some(json::read_line(&first));
+    } else if json_value::starts(text) {
+        return Some(json_value::read_line(&first));
     } else if text.starts_with(game_id::SAVE_FILE) {
         return Some(gather(&first, lines, |next| {
             game_id::is_save_line(next) && !next.starts_with(game_id::SAVE_FILE)

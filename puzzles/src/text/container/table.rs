@@ -1,8 +1,9 @@
 //! CSV and its kin under a header, whose columns become a row's fields.
 
-use super::{Expected, listed};
-use crate::text::cells::count_from;
+use super::expected::Expected;
+use super::listed;
 use crate::text::row::{BOARD, ID, LABEL};
+use crate::text::spreadsheet::count_from;
 use crate::text::tokens::{self, Kind};
 use crate::text::value::PROBE_ROWS;
 use crate::text::{Lines, Row};

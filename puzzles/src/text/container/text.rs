@@ -1,7 +1,8 @@
 //! Plain text: boards on a line each or in blocks of lines, among titles, comments and dividers.
 
 use super::block::{Above, Block};
-use super::{Expected, json, listed};
+use super::expected::Expected;
+use super::{json_value, listed};
 use crate::text::tokens::{DELIMITERS, Kind, heading_numbers};
 use crate::text::value::PROBE_ROWS;
 use crate::text::{Format, Line, Lines, MAX_DOCUMENT_BYTES, Row, excerpt, game_id, url};
@@ -105,8 +106,8 @@ impl Text {
             return None;
         }
         let is_json_answer = expected.answer_sizes.is_some() && (text == "null" || is_json_string(text));
-        if json::starts(text) || is_json_answer || expected.options.format == Format::Jsonl {
-            return Some(json::read_line(line));
+        if json_value::starts(text) || is_json_answer || expected.options.format == Format::Jsonl {
+            return Some(json_value::read_line(line));
         }
         if text.starts_with(game_id::SAVE_FILE) {
             return Some(gather(line, lines, |next| {
@@ -199,7 +200,7 @@ pub(super) fn one_reply(expected: &Expected, lines: &mut Lines) -> Option<Row> {
 }
 
 fn is_json_string(text: &str) -> bool {
-    text.starts_with('"') && json::parse_json(text).is_ok()
+    text.starts_with('"') && json_value::parse_json(text).is_ok()
 }
 
 fn is_whole_answer(expected: &Expected, line: &Line) -> bool {

@@ -1,6 +1,6 @@
 //! The grids of a board's size that stand in plain text.
 
-use crate::text::cells::count_from;
+use crate::text::spreadsheet::count_from;
 use crate::text::tokens::{characters, plain, whole_number};
 use crate::{Grid, Puzzle, Size};
 

@@ -1,6 +1,12 @@
 //! Where a board that is written a row to a line ends. `cells` then reads the lines.
+//!
+//! A *band* is a run of rows with nothing between them, and a block is one band or several.
 
-use super::{Expected, json, listed};
+mod edges;
+mod gap;
+
+use super::expected::Expected;
+use super::{json_value, listed};
 use crate::Size;
 use crate::text::tokens::{self, Kind, heading_numbers};
 use crate::text::value::flattened_hint;
@@ -39,20 +45,6 @@ impl Above {
     }
 }
 
-/// The lines between two bands of rows.
-struct Gap {
-    lines: Vec<Line>,
-    kinds: Vec<Kind>,
-    /// The rows of the block's width that follow it without a break.
-    next_band: Vec<String>,
-}
-
-impl Gap {
-    fn is_all(&self, kind: Kind) -> bool {
-        self.kinds.iter().all(|&other| other == kind)
-    }
-}
-
 pub(super) struct Block<'a> {
     expected: &'a Expected,
     headings: Vec<Line>,
@@ -71,23 +63,8 @@ impl<'a> Block<'a> {
         let mut block = Block::begin(expected, first, &mut above, lines);
         block.take_band(lines);
         block.add_dashes_above(&mut above);
-        let first_band = block.rows.len();
-        loop {
-            let gap = block.gap(lines);
-            if block.is_double_spaced(&gap) {
-                return block.refuse_double_spacing(lines);
-            }
-            if gap.next_band.is_empty() || !block.goes_on(&gap, first_band, &above) {
-                if block.is_split_square(&gap) && gap.is_all(Kind::Blank) {
-                    block.warning =
-                        Some("this and the next board make one square: remove the blank line if they are one");
-                }
-                break;
-            }
-            lines.nth(gap.lines.len() - 1);
-            let own_rows = block.rows_in(&gap);
-            own_rows.into_iter().for_each(|line| block.push(line));
-            block.take_band(lines);
+        if let Err(refusal) = block.take_further_bands(&above, lines) {
+            return *refusal;
         }
         block.add_dashes_above(&mut above);
         block.add_dashes_below(lines);
@@ -168,19 +145,6 @@ impl<'a> Block<'a> {
         }
     }
 
-    fn gap(&self, lines: &mut Lines) -> Gap {
-        let symbols = self.expected.symbols;
-        let length = lines.next_content(0, symbols).map_or(0, |(skip, _)| skip);
-        let between: Vec<Line> = (0..length).filter_map(|skip| lines.peek(skip).cloned()).collect();
-        let kinds = between.iter().map(|line| symbols.kind(line.padded())).collect();
-        let row_at = |skip| {
-            let line = lines.peek(skip).filter(|line| symbols.kind(line.padded()) == Kind::Cells)?;
-            (self.has_width(line) && !line.trimmed().contains([':', '/'])).then(|| line.padded().to_string())
-        };
-        let most = if length == 0 { 0 } else { self.expected.puzzle.facts().max_side + 1 };
-        Gap { lines: between, kinds, next_band: (length..length + most).map_while(row_at).collect() }
-    }
-
     /// The rows so far, and those beyond the gap.
     fn texts<'b>(&'b self, beyond: &'b [String]) -> Vec<&'b str> {
         self.rows.iter().map(Line::padded).chain(beyond.iter().map(String::as_str)).collect()
@@ -196,118 +160,11 @@ impl<'a> Block<'a> {
         rows.clone().any(|row| has_gap(row) || (has_boxes && row.len() > 1))
     }
 
-    /// The lines of a gap that would be rows of empty cells, if the board went on beyond it.
-    fn rows_in(&self, gap: &Gap) -> Vec<Line> {
-        let is_row = |&(line, kind): &(&Line, &Kind)| match kind {
-            Kind::EmptyRow => self.has_empty_cells(&gap.next_band),
-            Kind::Divider | Kind::Frame => {
-                self.expected.symbols.dashes_are_cells(line.padded(), &self.texts(&gap.next_band))
-            }
-            _ => false,
-        };
-        gap.lines.iter().zip(&gap.kinds).filter(is_row).map(|(line, _)| line.clone()).collect()
-    }
-
     fn is_whole(&self) -> bool {
         match self.height {
             Some(height) => self.rows.len() >= height,
             None => self.rows.len() == self.width && self.width >= NARROWEST_SQUARE,
         }
-    }
-
-    /// Whether the band beyond a gap belongs to this board.
-    fn goes_on(&self, gap: &Gap, first_band: usize, above: &Above) -> bool {
-        let (own_rows, next) = (self.rows_in(gap).len(), gap.next_band.len());
-        let (count, may_be_rows) = (self.rows.len(), own_rows > 0);
-        let is_blank = gap.kinds.contains(&Kind::Blank);
-        match self.height {
-            Some(height) if may_be_rows => count + own_rows < height,
-            // Blank lines part only equal bands, or a board that lacks a row would take one from the next.
-            Some(height) if is_blank => count < height && height % first_band == 0 && count % first_band == 0,
-            Some(height) => count < height,
-            None if own_rows == gap.lines.len() => !self.is_whole() || next != self.width,
-            None if gap.kinds == [Kind::Frame] => true,
-            None if gap.is_all(Kind::EmptyRow) => self.is_split_square(gap),
-            None if gap.is_all(Kind::Comment) => {
-                // A comment is the next board's title, unless the rows around it make no boards apart.
-                let are_twins = count == next;
-                let are_halves = count + next == self.width && !(above.has_comment && are_twins);
-                are_halves || !(above.has_comment || are_twins || count == self.width)
-            }
-            None => false,
-        }
-    }
-
-    /// Whether the rows on both sides of a gap are unlike as boards, and together make a square.
-    fn is_split_square(&self, gap: &Gap) -> bool {
-        let (count, next) = (self.rows.len(), gap.next_band.len());
-        self.height.is_none() && next > 0 && count != next && count + next == self.width
-    }
-
-    fn is_double_spaced(&self, gap: &Gap) -> bool {
-        let is_unknown = self.height.is_none() && self.expected.options.format == Format::Auto;
-        is_unknown && self.rows.len() == 1 && gap.next_band.len() == 1 && gap.is_all(Kind::Blank)
-    }
-
-    fn refuse_double_spacing(self, lines: &mut Lines) -> Row {
-        while let gap = self.gap(lines)
-            && self.is_double_spaced(&gap)
-        {
-            lines.nth(gap.kinds.len());
-        }
-        let cause = "single rows with blank lines between them may be one board or many: remove the blank lines, or \
-                     use --format grid or --format line";
-        Row::faulty(self.rows[0].number, cause)
-    }
-
-    /// Whether a line of dashes beside the board is a row. A board that is whole without it has none.
-    fn needs_dashes(&self, line: &str) -> bool {
-        !self.is_whole() && self.expected.symbols.dashes_are_cells(line, &self.texts(&[]))
-    }
-
-    fn add_dashes_above(&mut self, above: &mut Above) {
-        while let Some(line) = above.dashes.pop_if(|line| self.needs_dashes(line.padded())) {
-            self.rows.insert(0, line);
-        }
-    }
-
-    fn add_dashes_below(&mut self, lines: &mut Lines) {
-        while let Some(line) = lines.next_if(|line| self.needs_dashes(line)) {
-            self.push(line);
-        }
-    }
-
-    /// Adds those of a spreadsheet's empty rows above and below that the board needs to be whole.
-    fn add_empty_rows(&mut self, above: Vec<Line>, follows_board: bool, lines: &mut Lines) -> Result<(), &'static str> {
-        let symbols = self.expected.symbols;
-        let is_empty =
-            |skip: &usize| lines.peek(*skip).is_some_and(|line| symbols.kind(line.padded()) == Kind::EmptyRow);
-        let below = (0..self.expected.puzzle.facts().max_side).take_while(is_empty).count();
-        let missing = self.height.unwrap_or(self.width).saturating_sub(self.rows.len());
-        let is_whole = self.rows.len() == self.height.unwrap_or(self.width);
-        if above.len() + below == 0 || is_whole || !self.has_empty_cells(&[]) {
-            return Ok(());
-        }
-        // One empty row parts two boards.
-        let precedes_board = lines.peek(below).is_some_and(|line| symbols.kind(line.padded()) == Kind::Cells);
-        let spare_above = above.len().saturating_sub(usize::from(follows_board));
-        let spare_below = below.saturating_sub(usize::from(precedes_board));
-        let (top, bottom) = match (spare_above, spare_below) {
-            (top, bottom) if top + bottom == missing => (top, bottom),
-            (0, bottom) if bottom > missing && missing > 0 => (0, missing),
-            (top, 0) if top > missing && missing > 0 => (missing, 0),
-            (top, bottom) if top + bottom > missing && missing > 0 => {
-                return Err("it is unclear which of the empty rows around this board are its own: write blanks as '.'");
-            }
-            (top, bottom) => {
-                let doubt = "the empty rows around this board were read as its own: remove them if they are not";
-                self.warning = (top + bottom > 0).then_some(doubt);
-                (top, bottom)
-            }
-        };
-        self.rows.splice(..0, above.into_iter().rev().take(top).rev());
-        self.rows.extend(lines.take(bottom));
-        Ok(())
     }
 
     fn into_row(self) -> Row {
@@ -340,7 +197,7 @@ impl<'a> Block<'a> {
 /// Whether a line begins a record of another form.
 fn ends_block(expected: &Expected, line: &Line) -> bool {
     let only_blocks = matches!(expected.options.format, Format::Grid | Format::SizedGrid);
-    json::starts(line.trimmed()) || (!only_blocks && listed::split(expected, line).is_some())
+    json_value::starts(line.trimmed()) || (!only_blocks && listed::split(expected, line).is_some())
 }
 
 /// The lines after `first` down to the board's first row, if `first` is a heading: a line of a number or two, above
