@@ -89,7 +89,7 @@ def traces() -> Table:
     """The export is repeated with disguises, since medium boards are slow to make."""
     yield ["Boards", "Traces per CPU-second"]
     for settings in ["sudoku", *(f"{puzzle} --difficulty medium" for puzzle in ["lightup", "hitori", *PUZZLES])]:
-        count, copies = (10_000, 1) if settings == "sudoku" else (100, 60)
+        count, copies = (10_000, 4) if settings == "sudoku" else (100, 60)
         generate(f"{settings} --split 100/0/0", count)
         used = run(GRIDSMITH, f"export data --format traces --augment {copies - 1} --threads 1 --out traces.jsonl")
         (WORK / "traces.jsonl").unlink()

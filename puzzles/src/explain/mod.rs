@@ -1,10 +1,12 @@
 //! Step-by-step solutions. The engine finds the deductions, and a puzzle's `Teller` says what they are about.
 
+mod json;
 mod numbering;
 mod reading;
 mod teller;
 mod words;
 
+pub use json::write_json;
 pub use reading::{as_text, by_wave};
 pub(crate) use teller::{Stated, Subject, Teller, Wording};
 pub(crate) use words::{Fact, Why, cell_name};

@@ -97,7 +97,7 @@ impl<'a> Writer<'a> {
             _ => "",
         };
         if !is_broken {
-            say(&mut text, &[self.fact(*literal)]);
+            self.say(&mut text, &[*literal]);
         }
         if text.starts_with("the ") {
             text[..1].make_ascii_uppercase();
@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
             self.fill_gaps(&mut text, rule, self.stated.statement.literals_of_ground(ground));
             if !premises.is_empty() {
                 text += if is_broken { ", but " } else { ", and " };
-                say(&mut text, &premises.iter().map(|&premise| self.fact(premise)).collect::<SmallVec<[_; 8]>>());
+                self.say(&mut text, premises);
             }
         }
         if matches!(ground, Ground::Connection(_)) && !is_broken {
@@ -115,6 +115,18 @@ impl<'a> Writer<'a> {
             text += if is_inside { ". There is no other way" } else { ". It is out of reach" };
         }
         text + "."
+    }
+
+    fn say(&self, text: &mut String, literals: &[Literal]) {
+        let &[literal] = literals else {
+            return say(text, &literals.iter().map(|&literal| self.fact(literal)).collect::<Vec<_>>());
+        };
+        let Fact { subject, verb, object } = self.fact(literal);
+        *text += &subject;
+        text.push(' ');
+        *text += verb;
+        text.push(' ');
+        *text += &object;
     }
 
     fn fact(&self, literal: Literal) -> Fact<'_> {
@@ -137,9 +149,12 @@ impl<'a> Writer<'a> {
         let last = || subjects().next_back().expect("the rule counts cells").0;
         let clue = || self.teller.clue_words(rule.clue.expect("the rule has a clue"));
         let mut rest = self.teller.wording().rules[usize::from(rule.number)].text;
-        while let Some((before, after)) = rest.split_once('{') {
-            let (gap, after) = after.split_once('}').expect("a gap is closed");
-            *text += before;
+        // On so short a text, this is quicker than `split_once`.
+        let place_of = |text: &str, symbol: u8| text.bytes().position(|byte| byte == symbol);
+        while let Some(start) = place_of(rest, b'{') {
+            let end = place_of(&rest[start..], b'}').expect("a gap is closed") + start;
+            let (gap, after) = (&rest[start + 1..end], &rest[end + 1..]);
+            *text += &rest[..start];
             match gap {
                 "place" => *text += &clue()[0],
                 "value" => *text += &clue()[1],
