@@ -10,6 +10,7 @@ version=2.15.0 # tch 0.27 links this version and no other
 cuda_runtime='cuda-toolkit[cudart,cupti]==13.2.2'
 wheel_python=3.11 # the wheel asks for this, though none of its Python is used
 least_glibc=2.28 least_driver=580 least_card=7.5
+[ "$(uname -m)" != aarch64 ] || least_card=8.0
 least_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$(dirname "$0")/../Cargo.toml")
 
 say() { echo "gridsmith set-up: $*" >&2; }
@@ -50,7 +51,6 @@ if [ -n "${LIBTORCH:-}" ]; then
     exit
 fi
 
-flavour=${GRIDSMITH_TORCH:-$([ -e /proc/driver/nvidia/version ] || nvidia-smi -L >/dev/null 2>&1 && echo cuda || echo cpu)}
 # Prints cuda if the driver and a card can run that build, which takes gigabytes, and else cpu.
 usable_flavour() {
     local driver card

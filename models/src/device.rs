@@ -22,9 +22,9 @@ pub(crate) fn find(name: &str) -> Result<(Device, Option<String>)> {
     };
     let remedy = match wanted {
         _ if available().contains(&wanted) => match try_out(wanted) {
- Ok(()) => return Ok((wanted, None)),
- Err(cause) => cause,
-},
+            Ok(()) => return Ok((wanted, None)),
+            Err(cause) => cause,
+        },
         Device::Mps => "it needs an Apple silicon Mac, and a build with LIBTORCH_USE_PYTORCH=1".into(),
         _ if Cuda::device_count() > 0 => format!("this machine's GPUs are cuda:0 to cuda:{}", Cuda::device_count() - 1),
         _ if has_cuda_build() => "libtorch finds no GPU. Check the NVIDIA driver with nvidia-smi, and CUDA_VISIBLE_DEVICES".into(),
@@ -40,7 +40,7 @@ fn try_out(device: Device) -> Result<(), String> {
     sum.map(drop).map_err(|error| {
         let error = error.to_string();
         let cause = error.lines().next().unwrap_or_default();
-        format!("a small operation fails on it ({cause}). For CUDA, this libtorch needs driver 580 and a card of sm_75 or later")
+        format!("a small operation fails on it ({cause}). For CUDA, this libtorch needs driver 580 and a card of sm_75 or later, or of sm_80 on aarch64")
     })
 }
 
