@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::looped::{self, Looped};
+use crate::network::MOST_RANDOM;
 use crate::{Blueprint, Defaults, Kinds, Net, Network, NetworkFlags, Parameter, Placement, Procedure, Regimen, Search};
 use gridsmith_puzzles::{Answerer, BareGraph, Graph, Grid, Puzzle, Size};
 
@@ -41,6 +42,9 @@ impl Network for Generalist {
         if flags.encoding.is_some() || flags.prune || flags.search == Some(Search::Retry) {
             return Err("--encoding, --prune and --search retry do not apply to the generalist".to_string().into());
         }
+        if flags.random.unwrap_or(0.0) + flags.random_puzzles.unwrap_or(0.0) > MOST_RANDOM {
+            return Err(format!("--random and --random-puzzles may come to at most {MOST_RANDOM} together").into());
+        }
         let layers = flags.layers.unwrap_or(LAYERS);
         let depth = flags.depth.unwrap_or(LAYERS_A_STEP.div_ceil(layers.max(1)));
         let blueprint = Blueprint {
@@ -54,7 +58,7 @@ impl Network for Generalist {
             ..Blueprint::new(&Generalist, flags.width.unwrap_or(WIDTH), depth, 2)
         };
         let (stay, guesses) = (flags.stay.or(Some(STAY)), flags.guesses.or(Some(GUESSES)));
-        Ok((blueprint, Regimen { stay, guesses, random: flags.random }))
+        Ok((blueprint, Regimen { stay, guesses, random: flags.random, random_puzzles: flags.random_puzzles }))
     }
 
     fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {

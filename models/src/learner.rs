@@ -58,6 +58,7 @@ pub(crate) enum Origin {
     Puzzle(&'static str),
     /// It is no board, but the random statement of this seed.
     Random(u64),
+    RandomPuzzle(u64),
 }
 
 impl Drawn {
@@ -74,6 +75,10 @@ impl Drawn {
     pub fn random(draw: u64, seed: u64) -> Drawn {
         let nothing = Grid::filled(Size::square(0), 0);
         Drawn { origin: Origin::Random(seed), ..Drawn::new(draw, nothing.clone(), nothing) }
+    }
+
+    pub fn random_puzzle(draw: u64, seed: u64) -> Drawn {
+        Drawn { origin: Origin::RandomPuzzle(seed), ..Drawn::random(draw, seed) }
     }
 }
 

@@ -119,11 +119,16 @@ pub struct NetworkFlags {
     /// For the generalist: the share of its draws that are random statements of no puzzle, up to 0.9 [default: 0]
     #[arg(long, value_name = "SHARE", value_parser = random_share)]
     pub random: Option<f64>,
+    /// For the generalist: the share that are boards of random puzzles, whose rules are drawn anew for each [default: 0]
+    #[arg(long, value_name = "SHARE", value_parser = random_share)]
+    pub random_puzzles: Option<f64>,
 }
 
+/// The rest of the draws must come from the datasets, which also set the length of an epoch.
+pub(crate) const MOST_RANDOM: f64 = 0.9;
+
 fn random_share(text: &str) -> Result<f64, &'static str> {
-    const MOST: f64 = 0.9;
-    share(text).ok().filter(|&share| share <= MOST).ok_or("a number from 0 to 0.9 is wanted")
+    share(text).ok().filter(|&share| share <= MOST_RANDOM).ok_or("a number from 0 to 0.9 is wanted")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -157,8 +162,8 @@ impl NetworkFlags {
     }
 
     pub(crate) fn refuse_those_of_the_generalist(&self) -> Result<()> {
-        if self.random.is_some() {
-            return Err("--random applies only to the generalist".to_string().into());
+        if self.random.is_some() || self.random_puzzles.is_some() {
+            return Err("--random and --random-puzzles apply only to the generalist".to_string().into());
         }
         Ok(())
     }
@@ -172,6 +177,8 @@ pub struct Regimen {
     pub guesses: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub random: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub random_puzzles: Option<f64>,
 }
 
 // A network is known by its name: in comparisons, in messages and in files.

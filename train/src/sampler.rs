@@ -18,24 +18,34 @@ const MOST_UNLABELLED: u64 = 100_000;
 pub(crate) struct Sampler<'a> {
     /// They take turns, whatever their sizes, so that none starves.
     sources: &'a [Box<dyn BoardSource + 'a>],
-    /// The share of the draws that are random statements.
+    /// The share of the draws that are random statements or boards of random puzzles, and the share of those that are
+    /// the latter.
     random: f64,
+    puzzles_among_random: f64,
     seed: u64,
     augment: bool,
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(sources: &'a [Box<dyn BoardSource + 'a>], plan: &Plan) -> Self {
-        Sampler { sources, random: plan.regimen.random.unwrap_or(0.0), seed: plan.seed, augment: plan.augment }
+        let puzzles = plan.regimen.random_puzzles.unwrap_or(0.0);
+        let random = plan.regimen.random.unwrap_or(0.0) + puzzles;
+        let puzzles_among_random = if random > 0.0 { puzzles / random } else { 0.0 };
+        Sampler { sources, random, puzzles_among_random, seed: plan.seed, augment: plan.augment }
     }
 
     /// `None` if the board has no label.
     pub fn get(&self, draw: u64) -> Result<Option<Drawn>, Failure> {
-        let random_before = |draw: u64| (draw as f64 * self.random) as u64;
-        if random_before(draw + 1) > random_before(draw) {
-            return Ok(Some(Drawn::random(draw, self.seed)));
+        let random_before = chosen_before(draw, self.random);
+        if is_chosen(draw, self.random) {
+            let is_puzzle = is_chosen(random_before, self.puzzles_among_random);
+            return Ok(Some(if is_puzzle {
+                Drawn::random_puzzle(draw, self.seed)
+            } else {
+                Drawn::random(draw, self.seed)
+            }));
         }
-        let (boards_before, turns) = (draw - random_before(draw), self.sources.len() as u64);
+        let (boards_before, turns) = (draw - random_before, self.sources.len() as u64);
         let (source, index) = (&self.sources[(boards_before % turns) as usize], boards_before / turns);
         // Each epoch has a shuffle of its own.
         let shuffled =
@@ -67,6 +77,15 @@ impl<'a> Sampler<'a> {
         }
         Ok(chunk)
     }
+}
+
+/// How many of the places before this one are chosen, where a share of them is, evenly spread.
+fn chosen_before(place: u64, share: f64) -> u64 {
+    (place as f64 * share) as u64
+}
+
+fn is_chosen(place: u64, share: f64) -> bool {
+    chosen_before(place + 1, share) > chosen_before(place, share)
 }
 
 /// Hands out the boards that another thread has read ahead.

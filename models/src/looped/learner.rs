@@ -54,12 +54,13 @@ struct Slot {
 impl Slot {
     fn new(puzzle: &dyn Puzzle, blueprint: &Blueprint, Drawn { draw, board, label, origin }: &Drawn) -> Slot {
         let of_board = |puzzle: &dyn Puzzle| (State::of_board(puzzle, board, blueprint), puzzle.encode(board, label));
+        let of_statement = |(statement, solution)| (State::of_statement(&statement, blueprint.width), solution);
         let (state, truth) = match *origin {
             Origin::Own => of_board(puzzle),
             Origin::Puzzle(name) => of_board(by_name(name).expect("the name is a puzzle's")),
-            Origin::Random(seed) => {
-                let (statement, solution) = Statement::random(&mut seeded(seed, Stream::Dataset, *draw));
-                (State::of_statement(&statement, blueprint.width), solution)
+            Origin::Random(seed) => of_statement(Statement::random(&mut seeded(seed, Stream::Dataset, *draw))),
+            Origin::RandomPuzzle(seed) => {
+                of_statement(Statement::random_puzzle(&mut seeded(seed, Stream::Dataset, *draw)))
             }
         };
         let history = History { draw: *draw, age: 0, guess: None, variables: state.origins.clone(), practice: None };

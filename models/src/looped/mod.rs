@@ -168,10 +168,8 @@ impl Network for Looped {
             kinds: Some(present_kinds(puzzle)),
             ..Blueprint::new(&Looped, flags.width.unwrap_or(32), depth, 2)
         };
-        Ok((
-            blueprint,
-            Regimen { stay: flags.stay.or(Some(6)), guesses: flags.guesses.or(Some(guesses)), random: None },
-        ))
+        let (stay, guesses) = (flags.stay.or(Some(6)), flags.guesses.or(Some(guesses)));
+        Ok((blueprint, Regimen { stay, guesses, ..Regimen::default() }))
     }
 
     fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()> {

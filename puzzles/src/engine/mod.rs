@@ -1,7 +1,7 @@
 //! One engine for any rules that are stated as counts and connections. It knows no puzzle and no grid of codes.
 //!
 //! - `statement` is the language, which `graph` shows to a puzzle's own network and `bare_graph` to the generalist;
-//! - `random_statement` makes statements of no puzzle;
+//! - `random_statement` and `random_puzzle` make statements of none of our puzzles;
 //! - `solver` draws the direct conclusions of `limits` and `connection`, and keeps each with its reason on the `trail`;
 //! - `search` finds solutions, with the `nogoods` that it learns and the `order` in which it guesses;
 //! - `reasoning` grades a statement, and `thin` takes its needless clues away, with `dense` where that is quicker;
@@ -15,6 +15,7 @@ mod limits;
 mod nogoods;
 mod order;
 mod proof;
+mod random_puzzle;
 mod random_statement;
 mod reasoning;
 mod search;
