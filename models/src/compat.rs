@@ -4,12 +4,12 @@
 use crate::builtin::{self, Builtin};
 use crate::learner::DeviceNet;
 pub use crate::looped::State as Thought;
-pub use crate::looped::backend::Target as Lesson;
-use crate::looped::backend::{Backend, with_mean_loss};
+use crate::looped::backend::Backend;
 use crate::looped::fused::Fused;
+pub use crate::looped::loss::Target as Lesson;
 use crate::looped::resident::Resident;
-use crate::looped::{Looped, Runner, tensors};
-use crate::one_pass::{OnePass, TrainingPass};
+use crate::looped::{Looped, Runner};
+use crate::one_pass::OnePass;
 use crate::paper::{self, Paper, tensors::codes};
 use crate::{Arrays, Blueprint, NETWORKS, Net, NetError, Network, NetworkFlags, Procedure, Search, Weights};
 use clap::ValueEnum;
@@ -205,8 +205,8 @@ impl Model {
 
     pub fn outputs(&self, boards: &[Grid], training: bool) -> Tensor {
         let (paper, net) = (self.paper(), self.net());
-        let mut pass = training.then(|| TrainingPass { masks: paper.dropout_masks(&net, boards.len()), tape: None });
-        paper.outputs(&net, &codes(&net, boards), pass.as_mut())
+        let masks = training.then(|| paper.dropout_masks(&net, boards.len()));
+        paper.outputs(&net, &codes(&net, boards), masks.as_deref())
     }
 
     pub fn loss(&self, outputs: &Tensor, labels: &[Grid]) -> Tensor {
@@ -241,31 +241,24 @@ impl Engine {
         }))
     }
 
-    pub fn advance(&self, thoughts: &mut [&mut Thought], loops: usize) {
+    fn backend(&self) -> Backend {
         match self {
-            Engine::Fused(fused) => thoughts.iter_mut().for_each(|thought| fused.advance(thought, loops)),
-            Engine::Tensors(model) => {
-                let (net, mut resident) = (model.lock().expect("no thread panics").net(), Resident::default());
-                tensors::advance(&net, &mut resident, thoughts, loops);
-                resident.bring_back(thoughts.iter_mut().map(|thought| &mut **thought));
-            }
+            Engine::Fused(fused) => Backend::Fused(fused.clone()),
+            Engine::Tensors(model) => Backend::Tensors(Box::new(model.lock().expect("no thread panics").net().into())),
         }
     }
 
+    pub fn advance(&self, thoughts: &mut [&mut Thought], loops: usize) {
+        let mut resident = Resident::default();
+        self.backend().advance(&mut resident, thoughts, loops);
+        resident.bring_back(thoughts.iter_mut().map(|thought| &mut **thought));
+    }
+
     pub fn learn(&self, lessons: &mut [Lesson], loops: usize) -> (f64, Vec<Tensor>) {
-        let blueprint = match self {
-            Engine::Fused(fused) => fused.blueprint.clone(),
-            Engine::Tensors(model) => model.lock().expect("no thread panics").net().blueprint,
-        };
-        with_mean_loss(&blueprint, lessons, loops, |lessons, weight| match self {
-            Engine::Fused(fused) => fused.learn(lessons, loops, weight),
-            Engine::Tensors(model) => {
-                let (net, mut resident) = (model.lock().expect("no thread panics").net(), Resident::default());
-                let gradients = tensors::learn(&net, &mut resident, lessons, loops, weight);
-                resident.bring_back(lessons.iter_mut().map(|lesson| &mut *lesson.0));
-                gradients
-            }
-        })
+        let mut resident = Resident::default();
+        let learnt = self.backend().learn(&mut resident, lessons, loops);
+        resident.bring_back(lessons.iter_mut().map(|lesson| &mut *lesson.0));
+        learnt
     }
 }
 
@@ -288,6 +281,14 @@ impl Solver {
 }
 
 impl Answerer for Solver {
+    fn check(&self, board: &Grid) -> Result<(), String> {
+        self.0.check(board)
+    }
+
+    fn is_deterministic(&self) -> bool {
+        self.0.is_deterministic()
+    }
+
     fn batch_size(&self) -> usize {
         self.0.batch_size()
     }

@@ -94,31 +94,24 @@ pub struct SlotRecord {
 
 /// Each parameter's gradient, in the weights' order.
 pub struct Gradients {
-    /// What is still to be differentiated by the first parameters, so that a thread can do that while others update
-    /// the rest.
-    pub(crate) owed: Option<Tensor>,
-    /// Those of the last parameters.
-    pub(crate) ready: Vec<Tensor>,
+    tensors: Vec<Tensor>,
 }
 
 impl From<Vec<Tensor>> for Gradients {
-    fn from(ready: Vec<Tensor>) -> Gradients {
-        Gradients { owed: None, ready }
+    fn from(tensors: Vec<Tensor>) -> Gradients {
+        Gradients { tensors }
     }
 }
 
 impl Gradients {
-    /// Takes those that are ready, which are the last, and leaves those that are owed.
+    /// Takes them all.
     pub fn take_ready(&mut self) -> Vec<Tensor> {
-        std::mem::take(&mut self.ready)
+        std::mem::take(&mut self.tensors)
     }
 
-    /// All that are left, which are those of `parameters`.
-    pub fn finish(self, parameters: &[Tensor]) -> Vec<Tensor> {
-        let Some(owed) = self.owed else { return self.ready };
-        let mut all = Tensor::run_backward(&[owed], &parameters[..parameters.len() - self.ready.len()], false, false);
-        all.extend(self.ready);
-        all
+    /// All that have not been taken.
+    pub fn finish(self, _parameters: &[Tensor]) -> Vec<Tensor> {
+        self.tensors
     }
 }
 

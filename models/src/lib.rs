@@ -33,16 +33,12 @@ mod net;
 mod network;
 #[cfg(feature = "torch")]
 mod one_pass;
-#[cfg(feature = "torch")]
-mod pace;
 mod paper;
 mod placement;
 mod resnet;
 #[cfg(feature = "torch")]
 pub mod spread;
 mod stored;
-#[cfg(feature = "torch")]
-mod tape;
 #[cfg(feature = "torch")]
 pub mod transfer;
 mod transformer;

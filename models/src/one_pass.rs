@@ -1,7 +1,6 @@
 //! Training and answering, for any network that answers a board in one pass.
 
 use crate::learner::{DeviceNet, Drawn, Gradients, Learner};
-use crate::tape::Tape;
 use crate::transfer::download;
 use crate::{Net, Placement, spread};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Size, Work};
@@ -15,15 +14,11 @@ const VALIDATED_CELLS: usize = 25_000;
 /// Scoring a board, against training on it.
 const VALIDATION_COST: f64 = 0.35;
 
-/// What a pass has in training alone.
-pub(crate) struct TrainingPass {
-    /// For each place of dropout, what the boards are multiplied by there.
-    pub masks: Vec<Tensor>,
-    /// Where threads are to spare, a network may share its layers out among them with this.
-    pub tape: Option<Tape>,
-}
+/// In training: for each place of dropout, what the boards are multiplied by there.
+pub(crate) type Training<'a> = Option<&'a [Tensor]>;
 
-pub(crate) type Training<'a> = Option<&'a mut TrainingPass>;
+/// libtorch has one generator for the whole process, in which several runs may train.
+static GENERATOR: Mutex<()> = Mutex::new(());
 
 /// A network together with an encoding. The boards of one call have one size.
 pub(crate) trait OnePass: Copy + Send + Sync + 'static {
@@ -93,9 +88,12 @@ fn add_up(device: Device, total: &[Tensor], more: &[Vec<Tensor>]) {
 impl<N: OnePass> Learner for N {
     fn step(&mut self, net: &DeviceNet, batch: Vec<Drawn>, rng: &mut Rng) -> (f64, Gradients) {
         let (network, device) = (*self, net.placement.device);
-        // libtorch's random state cannot be saved, so dropout starts afresh from (seed, step).
-        tch::manual_seed(rng.random::<u32>().into());
-        let masks = network.dropout_masks(net, batch.len());
+        let masks = {
+            let _ours_alone = GENERATOR.lock().expect("no thread panics");
+            // libtorch's random state cannot be saved, so dropout starts afresh from (seed, step).
+            tch::manual_seed(rng.random::<u32>().into());
+            network.dropout_masks(net, batch.len())
+        };
         // A network with dropout takes one size, so the places of its passes are consecutive.
         let with_masks = |pass: Pass| {
             let own = masks.iter().map(|mask| mask.narrow(0, pass.places[0] as i64, pass.places.len() as i64));
@@ -104,20 +102,11 @@ impl<N: OnePass> Learner for N {
         let passes = passes(network, net, batch.iter().map(|drawn| &drawn.board));
         let mut jobs: Vec<_> = passes.into_iter().map(with_masks).collect();
         let loss_count = network.loss_count(net.puzzle, &batch);
-        let loss_of = |pass: &Pass, training: &mut TrainingPass| {
-            let (net, drawn) = (&pass.net, pass.of(&batch));
-            let readings = network.readings(net, &boards_of(&drawn), Some(training));
-            network.part_of_loss(net, &readings, &drawn, loss_count)
-        };
-        if device == Device::Cpu && jobs.len() == 1 && rayon::current_num_threads() > 1 {
-            let (masks, pass) = jobs.remove(0);
-            let mut training = TrainingPass { masks, tape: Some(Tape::default()) };
-            let loss = loss_of(&pass, &mut training);
-            return (download(&loss)[0].into(), training.tape.unwrap_or_default().gradients(&loss));
-        }
         let learn = |(masks, pass): (Vec<Tensor>, Pass)| {
-            let loss = loss_of(&pass, &mut TrainingPass { masks, tape: None });
-            (loss.detach(), Tensor::run_backward(&[loss], &pass.net.weights.tensors, false, false))
+            let (net, drawn) = (&pass.net, pass.of(&batch));
+            let readings = network.readings(net, &boards_of(&drawn), Some(&masks));
+            let loss = network.part_of_loss(net, &readings, &drawn, loss_count);
+            (loss.detach(), Tensor::run_backward(&[loss], &net.weights.tensors, false, false))
         };
 
         // A pass for each thread at a time, which bounds the gradients that are held.

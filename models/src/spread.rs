@@ -4,18 +4,11 @@
 //! libtorch has one thread, and whichever of ours is free takes the next piece. The pieces, and so the results, do not
 //! depend on which does.
 
-use crate::pace::{Pace, thread_time};
 use rayon::prelude::*;
-use std::cell::RefCell;
-use std::time::{Duration, Instant};
 use tch::{Device, Tensor};
 
 /// So many numbers of each of a few tensors stay in a core's cache.
 const NUMBERS_A_PIECE: i64 = 1 << 16;
-
-thread_local! {
-    static PACE: RefCell<Pace> = RefCell::default();
-}
 
 /// Does the jobs side by side on a CPU, and in turn on a device, which has one queue. The results are in order.
 pub fn each<Job: Send, T: Send>(device: Device, jobs: Vec<Job>, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
@@ -24,18 +17,10 @@ pub fn each<Job: Send, T: Send>(device: Device, jobs: Vec<Job>, work: impl Fn(Jo
         tch::get_num_threads();
         work(job)
     };
-    let started = Instant::now();
-    if device != Device::Cpu || jobs.len() == 1 || !PACE.with_borrow(|pace| pace.shares_at(started)) {
+    if device != Device::Cpu || jobs.len() == 1 {
         return jobs.into_iter().map(on_one_thread).collect();
     }
-    let timed = |job| {
-        let before = thread_time();
-        let result = on_one_thread(job);
-        (result, thread_time() - before)
-    };
-    let (results, costs): (Vec<T>, Vec<Duration>) = jobs.into_par_iter().with_max_len(1).map(timed).unzip();
-    PACE.with_borrow_mut(|pace| pace.record(started, Instant::now(), costs.iter().sum()));
-    results
+    jobs.into_par_iter().with_max_len(1).map(on_one_thread).collect()
 }
 
 /// Cuts tensors of one shape into views of a few rows, for work on each number alone. A piece has a view of each.

@@ -208,12 +208,13 @@ impl Trainer<'_> {
                 Some(kept) => loader.take(self.plan.batch_size.saturating_sub(kept), u64::MAX)?,
                 None => loader.take(self.plan.batch_size, last_draw)?,
             };
-            let (loss, gradients) = learner.step(net, boards, &mut seeded(self.plan.seed, Stream::Step, state.step));
+            let (loss, mut gradients) =
+                learner.step(net, boards, &mut seeded(self.plan.seed, Stream::Step, state.step));
             state.step += 1;
             if !loss.is_finite() {
                 return Ok(None);
             }
-            optimiser.descend(&mut net.weights.tensors, gradients, rate, state.step);
+            optimiser.step(&mut net.weights.tensors, gradients.take_ready(), rate, state.step);
             let now = started.elapsed().as_secs_f64();
             (state.next_draw, state.seconds) = (loader.next_draw, earlier_seconds + now);
             let progress = self.progress();

@@ -6,10 +6,11 @@ use crate::folder::failure;
 use crate::options::Plan;
 use gridsmith_data::{BoardSource, Failure, LiveBoards, Request};
 use gridsmith_eval::answer_all;
-use gridsmith_models::learner::{Drawn, Gradients};
+use gridsmith_models::learner::Drawn;
 use gridsmith_models::{Mode, Net, Network, Placement, Procedure, Weights, transfer};
 use gridsmith_puzzles::{Grid, PUZZLES, Stream, seeded};
 use std::time::Instant;
+use tch::Tensor;
 
 const BOARDS: u64 = 500;
 const SECONDS: f64 = 1.0;
@@ -54,7 +55,7 @@ impl Trial {
         // The first step also bears the device's start-up, so it is not timed.
         let mut training = start(placement);
         let [found, expected] = [&mut training, &mut start(reference)].map(|training| {
-            let gradients = gradients(training, &plan, &draw).finish(&training.net.weights.tensors);
+            let gradients = gradients(training, &plan, &draw);
             gradients.iter().flat_map(Weights::values).collect::<Vec<f32>>()
         });
         let (started, waits, numbers) = (Instant::now(), transfer::waits(), transfer::numbers_moved());
@@ -62,7 +63,7 @@ impl Trial {
             let gradients = gradients(&mut training, &plan, &draw);
             let Training { net, optimiser, state, .. } = &mut training;
             state.step += 1;
-            optimiser.descend(&mut net.weights.tensors, gradients, plan.learning_rate(state.step, 0.0), state.step);
+            optimiser.step(&mut net.weights.tensors, gradients, plan.learning_rate(state.step, 0.0), state.step);
         }
         let (steps, seconds) = (training.state.step as f64, started.elapsed().as_secs_f64());
         let trained = steps * plan.batch_size as f64;
@@ -88,12 +89,12 @@ impl Trial {
     }
 }
 
-fn gradients(training: &mut Training, plan: &Plan, draw: &dyn Fn(u64) -> Drawn) -> Gradients {
+fn gradients(training: &mut Training, plan: &Plan, draw: &dyn Fn(u64) -> Drawn) -> Vec<Tensor> {
     let Training { net, learner, state, .. } = training;
     let count = plan.batch_size - learner.kept_boards().unwrap_or(0);
     let boards = (state.next_draw..).take(count).map(draw).collect();
     state.next_draw += count as u64;
-    learner.step(net, boards, &mut seeded(plan.seed, Stream::Step, state.step)).1
+    learner.step(net, boards, &mut seeded(plan.seed, Stream::Step, state.step)).1.take_ready()
 }
 
 /// The cells of all the answers, and the boards a second.

@@ -31,7 +31,7 @@ const WARMING: f32 = 0.1;
 
 /// How a run has gone of late.
 #[derive(Clone, Copy)]
-pub(super) struct Course {
+pub(super) struct Progress {
     /// Loops since the last fresh start.
     pub age: u64,
     /// Rounds in a row in which the answer has stayed the same.
@@ -43,8 +43,9 @@ pub(super) struct Course {
     pub stalled: u64,
 }
 
-impl Course {
-    pub const START: Course = Course { age: 0, steady: 0, unsure: usize::MAX, fewest_unsure: usize::MAX, stalled: 0 };
+impl Progress {
+    pub const START: Progress =
+        Progress { age: 0, steady: 0, unsure: usize::MAX, fewest_unsure: usize::MAX, stalled: 0 };
 
     pub fn note_unsure(&mut self, unsure: usize) {
         self.unsure = unsure;

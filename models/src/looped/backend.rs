@@ -7,28 +7,16 @@ pub(super) use super::resident::Resident;
 use crate::{Net, Placement};
 #[cfg(feature = "torch")]
 use {
-    super::{GRADED_LAYERS, loops_for, tensors},
+    super::{GRADED_LAYERS, loops_for, loss::Target, tensors},
     crate::learner::DeviceNet,
     std::sync::Mutex,
     tch::Tensor,
 };
 
-/// What the mean loss on the boards' risks weighs, where that on their beliefs weighs 1.
-#[cfg(feature = "torch")]
-pub(super) const RISK_WEIGHT: f32 = 0.1;
-/// Keeps the loss of a dead branch finite at a risk of zero.
-#[cfg(feature = "torch")]
-pub(super) const LEAST_RISK: f32 = 1e-4;
-
-/// A board in training, and the right value of each variable of its own graph. Without that, its beliefs add no
-/// loss, and its decisions, if it has any, are taken to hold a wrong one.
-#[cfg(feature = "torch")]
-pub type Target<'a> = (&'a mut State, Option<&'a [bool]>);
-
 /// Without libtorch, no state is ever on a device.
 #[cfg(not(feature = "torch"))]
 #[derive(Default)]
-pub(super) struct Resident {}
+pub(crate) struct Resident {}
 
 #[cfg(not(feature = "torch"))]
 impl Resident {
@@ -53,7 +41,7 @@ impl Backend {
 
     /// Runs each board for `loops` more loops, or for its turn if that is shorter.
     #[cfg_attr(not(feature = "torch"), allow(unused_variables))]
-    pub(super) fn advance(&self, resident: &mut Resident, states: &mut [&mut State], loops: usize) {
+    pub fn advance(&self, resident: &mut Resident, states: &mut [&mut State], loops: usize) {
         match self {
             Backend::Fused(fused) => states.iter_mut().for_each(|state| fused.advance(state, loops)),
             #[cfg(feature = "torch")]
@@ -84,14 +72,19 @@ impl Backend {
     /// Runs the boards too, and returns the loss after the last loop, and the gradient of the loss through all the
     /// loops. Both are means over the open variables.
     pub fn learn(&self, resident: &mut Resident, batch: &mut [Target], loops: usize) -> (f64, Vec<Tensor>) {
-        let blueprint = match self {
-            Backend::Fused(fused) => fused.blueprint.clone(),
-            Backend::Tensors(net) => handle(net).blueprint,
-        };
-        with_mean_loss(&blueprint, batch, loops, |batch, weight| match self {
+        let graded_loops = loops.min(match self {
+            Backend::Fused(fused) => loops_for(GRADED_LAYERS, &fused.blueprint),
+            Backend::Tensors(net) => loops_for(GRADED_LAYERS, &handle(net).blueprint),
+        });
+        let graded = batch.iter().filter(|(_, truth)| truth.is_some());
+        let variables = graded.map(|(state, _)| state.open().count()).sum::<usize>().max(1);
+        let weight = 1.0 / (variables * graded_loops) as f32;
+        let gradients = match self {
             Backend::Fused(fused) => fused.learn(batch, loops, weight),
             Backend::Tensors(net) => tensors::learn(&handle(net), resident, batch, loops, weight),
-        })
+        };
+        let losses = batch.iter().filter_map(|(state, truth)| Some(state.loss((*truth)?)));
+        (losses.sum::<f64>() / variables as f64, gradients)
     }
 }
 
@@ -99,20 +92,4 @@ impl Backend {
 #[cfg(feature = "torch")]
 fn handle(net: &Mutex<DeviceNet>) -> DeviceNet {
     net.lock().expect("no thread panics").shared()
-}
-
-/// `learn` gives the gradient of the summed loss times a weight.
-#[cfg(feature = "torch")]
-pub(crate) fn with_mean_loss(
-    blueprint: &crate::Blueprint,
-    batch: &mut [Target],
-    loops: usize,
-    learn: impl FnOnce(&mut [Target], f32) -> Vec<Tensor>,
-) -> (f64, Vec<Tensor>) {
-    let graded = batch.iter().filter(|(_, truth)| truth.is_some());
-    let count = graded.map(|(state, _)| state.open().count()).sum::<usize>().max(1);
-    let graded_loops = loops.min(loops_for(GRADED_LAYERS, blueprint));
-    let gradients = learn(batch, 1.0 / (count * graded_loops) as f32);
-    let losses = batch.iter().filter_map(|(state, truth)| Some(state.loss((*truth)?)));
-    (losses.sum::<f64>() / count as f64, gradients)
 }

@@ -5,7 +5,7 @@
 //! - `checked` asks the rule check after each round, which says only "done" or "try again". What is tried next is up to
 //!   the model's search: `tree` or `retry`.
 
-use super::alone::{self, Course};
+use super::alone::{self, Progress};
 use super::backend::{Backend, Resident};
 use super::retry::{Guesses, RESTART};
 use super::state::prunes_after;
@@ -47,7 +47,7 @@ struct Attempt<'a> {
     state: State,
     answer: Grid,
     work: Work,
-    course: Course,
+    progress: Progress,
     /// Of these two, it uses that of its model's search.
     guesses: Guesses,
     tree: Tree,
@@ -61,7 +61,7 @@ impl<'a> Attempt<'a> {
             question,
             answer: Grid::filled(Size::square(0), 0),
             work: Work::default(),
-            course: Course::START,
+            progress: Progress::START,
             guesses: Guesses::default(),
             tree: Tree::first(),
         }
@@ -83,12 +83,12 @@ impl Driver {
     /// of its budget, or where it is pruned.
     fn advance(&self, resident: &mut Resident, attempts: &mut [Attempt], loops: u64) {
         let pruning = prunes_after(&self.blueprint);
-        for Attempt { state, work, course, tree, .. } in attempts.iter_mut() {
-            let to_pruning = pruning.map(|after| after.saturating_sub(course.age)).filter(|&left| left > 0);
-            let (to_round, to_budget) = (ROUND - course.age % ROUND, self.procedure.loops - work.evaluations);
+        for Attempt { state, work, progress, tree, .. } in attempts.iter_mut() {
+            let to_pruning = pruning.map(|after| after.saturating_sub(progress.age)).filter(|&left| left > 0);
+            let (to_round, to_budget) = (ROUND - progress.age % ROUND, self.procedure.loops - work.evaluations);
             state.turn = loops.min(to_round).min(to_budget).min(to_pruning.unwrap_or(loops)) as usize;
-            if self.procedure.mode == Mode::Network && course.age.is_multiple_of(ROUND) {
-                alone::warm(&self.blueprint, state, course.age);
+            if self.procedure.mode == Mode::Network && progress.age.is_multiple_of(ROUND) {
+                alone::warm(&self.blueprint, state, progress.age);
             }
             // What is pruned is gone for good, so that is not judged in a chill.
             if self.searches_a_tree() && to_pruning.is_none() {
@@ -98,16 +98,16 @@ impl Driver {
         let mut states: Vec<&mut State> = attempts.iter_mut().map(|attempt| &mut attempt.state).collect();
         let longest_turn = states.iter().map(|state| state.turn).max().unwrap_or(0);
         self.backend.advance(resident, &mut states, longest_turn);
-        attempts.par_iter_mut().for_each(|Attempt { question, state, answer, work, course, .. }| {
+        attempts.par_iter_mut().for_each(|Attempt { question, state, answer, work, progress, .. }| {
             work.evaluations += state.turn as u64;
-            course.age += state.turn as u64;
+            progress.age += state.turn as u64;
             let latest = (question.decode)(&state.board_beliefs());
-            course.steady = if latest == *answer { course.steady + 1 } else { 0 };
+            progress.steady = if latest == *answer { progress.steady + 1 } else { 0 };
             *answer = latest;
-            if pruning == Some(course.age) {
+            if pruning == Some(progress.age) {
                 state.prune();
             }
-            course.note_unsure(state.unsure().count());
+            progress.note_unsure(state.unsure().count());
         });
     }
 
@@ -172,10 +172,10 @@ impl Driver {
         (0..loops).map(frame).collect()
     }
 
-    fn is_finished(&self, Attempt { question, answer, course, .. }: &Attempt) -> bool {
+    fn is_finished(&self, Attempt { question, answer, progress, .. }: &Attempt) -> bool {
         match &question.is_solution {
-            None => course.has_settled(&self.blueprint),
-            Some(is_solution) => course.steady == 0 && is_solution(answer),
+            None => progress.has_settled(&self.blueprint),
+            Some(is_solution) => progress.steady == 0 && is_solution(answer),
         }
     }
 
@@ -187,19 +187,19 @@ impl Driver {
     fn search_on(&self, resident: &Resident, attempts: &mut [Attempt]) {
         if !self.searches_a_tree() {
             return attempts.par_iter_mut().for_each(|attempt| {
-                let Attempt { state, work, course, guesses, question: Question { rng, .. }, .. } = attempt;
-                if course.age < RESTART { guesses.go_on(state, course, work, rng) } else { self.restart(attempt) }
+                let Attempt { state, work, progress, guesses, question: Question { rng, .. }, .. } = attempt;
+                if progress.age < RESTART { guesses.go_on(state, progress, work, rng) } else { self.restart(attempt) }
             });
         }
-        let is_due = |attempt: &&mut Attempt| attempt.tree.is_due(&self.blueprint, &attempt.course);
+        let is_due = |attempt: &&mut Attempt| attempt.tree.is_due(&self.blueprint, &attempt.progress);
         let mut due: Vec<&mut Attempt> = attempts.iter_mut().filter(is_due).collect();
         resident.bring_back(due.iter_mut().map(|attempt| &mut attempt.state));
         due.into_par_iter().for_each(|attempt| {
-            let Attempt { state, work, course, tree, question: Question { rng, .. }, .. } = attempt;
+            let Attempt { state, work, progress, tree, question: Question { rng, .. }, .. } = attempt;
             if tree.is_spent() {
                 self.restart(attempt)
             } else {
-                tree.go_on(&self.blueprint, state, course.age, work, rng)
+                tree.go_on(&self.blueprint, state, progress.age, work, rng)
             }
         });
     }
@@ -208,7 +208,7 @@ impl Driver {
     fn restart(&self, attempt: &mut Attempt) {
         attempt.work.rollbacks += 1;
         attempt.state.clone_from(&attempt.question.start);
-        attempt.course = Course::START;
+        attempt.progress = Progress::START;
         attempt.guesses = Guesses::default();
         if self.searches_a_tree() {
             attempt.tree = Tree::later(&mut attempt.question.rng);

@@ -14,6 +14,7 @@ const FIRST_UNIT: f32 = 0.5;
 /// One exchange of messages.
 // Without training, the matrices are read only in their transposed form.
 #[cfg_attr(not(feature = "torch"), allow(dead_code))]
+#[derive(Clone)]
 pub(crate) struct Layer<T> {
     pub send: T,
     pub send_bias: T,
@@ -32,12 +33,14 @@ pub(crate) struct Layer<T> {
 }
 
 /// Turns a variable's state into one number.
+#[derive(Clone)]
 pub(crate) struct ReadOut<T> {
     pub weight: T,
     pub bias: T,
 }
 
 /// All that one loop uses.
+#[derive(Clone)]
 pub(crate) struct Block<T> {
     pub layers: Vec<Layer<T>>,
     pub read: ReadOut<T>,

@@ -1,6 +1,7 @@
 //! How the looped network trains. A board stays in the batch with its state, until it is solved or too old.
 
-use super::backend::{Backend, Resident, Target};
+use super::backend::{Backend, Resident};
+use super::loss::Target;
 use super::practice::Practice;
 use super::state::prunes_after;
 use super::{PRUNE_AFTER, Runner, State, loops_for};

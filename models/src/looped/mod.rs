@@ -24,6 +24,8 @@ pub(crate) mod fused;
 mod layers;
 #[cfg(feature = "torch")]
 mod learner;
+#[cfg(feature = "torch")]
+pub(crate) mod loss;
 mod matrix;
 #[cfg(feature = "torch")]
 mod practice;
@@ -33,7 +35,7 @@ mod retry;
 mod runner;
 mod state;
 #[cfg(feature = "torch")]
-pub(crate) mod tensors;
+mod tensors;
 mod tree;
 
 #[cfg(feature = "torch")]

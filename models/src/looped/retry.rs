@@ -1,7 +1,7 @@
 //! The search `retry`. When the network stalls, it is shown a guess drawn from its own beliefs, for a while. Now and
 //! then it starts afresh.
 
-use super::alone::Course;
+use super::alone::Progress;
 use super::{ROUND, State};
 use gridsmith_puzzles::{Rng, Work};
 use rand::Rng as _;
@@ -25,17 +25,17 @@ pub(super) struct Guesses(Vec<(usize, u64)>);
 
 impl Guesses {
     /// After a round that has not solved the board.
-    pub fn go_on(&mut self, state: &mut State, course: &mut Course, work: &mut Work, rng: &mut Rng) {
-        let is_early = work.rollbacks > 0 && course.age == EARLY_GUESS;
-        if is_early || (course.stalled >= STALLED && course.age >= FIRST_GUESS) {
-            for _ in 0..1 + course.unsure / UNSURE_PER_GUESS {
-                let until = course.age + ROUND * rng.random_range(GUESS_LIFE);
+    pub fn go_on(&mut self, state: &mut State, progress: &mut Progress, work: &mut Work, rng: &mut Rng) {
+        let is_early = work.rollbacks > 0 && progress.age == EARLY_GUESS;
+        if is_early || (progress.stalled >= STALLED && progress.age >= FIRST_GUESS) {
+            for _ in 0..1 + progress.unsure / UNSURE_PER_GUESS {
+                let until = progress.age + ROUND * rng.random_range(GUESS_LIFE);
                 self.0.extend(state.draw_guess(rng).map(|variable| (variable, until)));
                 work.moves += 1;
             }
-            course.measure_progress_from_here();
+            progress.measure_progress_from_here();
         }
-        self.0.retain(|&(_, until)| until > course.age);
+        self.0.retain(|&(_, until)| until > progress.age);
         state.show(self.0.iter().map(|&(variable, _)| variable));
     }
 }

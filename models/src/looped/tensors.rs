@@ -1,7 +1,7 @@
 //! The looped network on tch. A batch is one graph: its boards side by side.
 
-use super::backend::{LEAST_RISK, RISK_WEIGHT, Target};
 use super::layers::{Block, Layer, ReadOut};
+use super::loss::{LEAST_RISK, RISK_WEIGHT, Target};
 use super::resident::{Batch, Resident};
 use super::state::softplus;
 use super::{EPSILON, GRADED_LAYERS, MOST_HEARD, State, loops_for};

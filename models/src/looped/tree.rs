@@ -3,7 +3,7 @@
 //! A branch is a list of decisions that the network is shown. Its promise is the logarithm of the chance that the
 //! solution lies in it: the beliefs at each split, less the risks that the network saw on the way.
 
-use super::alone::Course;
+use super::alone::Progress;
 use super::state::{Decision, sigmoid, softplus};
 use super::{ROUND, State, loops_for};
 use crate::Blueprint;
@@ -82,14 +82,14 @@ impl Tree {
     }
 
     /// Whether the network has had its look at the current branch.
-    pub fn is_due(&self, blueprint: &Blueprint, course: &Course) -> bool {
-        let has_had = |layers: usize| course.age - self.shown_at >= loops_for(layers, blueprint) as u64;
+    pub fn is_due(&self, blueprint: &Blueprint, progress: &Progress) -> bool {
+        let has_had = |layers: usize| progress.age - self.shown_at >= loops_for(layers, blueprint) as u64;
         let has_looked = match (self.splits, self.chill) {
-            (0, None) => has_had(LAYERS_A_LOOK) && course.stalled >= STALLED,
+            (0, None) => has_had(LAYERS_A_LOOK) && progress.stalled >= STALLED,
             (0, Some(_)) => has_had(CHILLED_LAYERS),
             _ => has_had(LAYERS_A_LOOK),
         };
-        has_looked && course.age.is_multiple_of(ROUND)
+        has_looked && progress.age.is_multiple_of(ROUND)
     }
 
     /// Splits the current branch, and sets the state, which must be on the host, to the most promising one.

@@ -3,7 +3,7 @@
 use super::{Body, Paper, channels};
 use crate::choices::tensors::Layers;
 use crate::learner::{DeviceNet, Drawn};
-use crate::one_pass::{OnePass, Training, TrainingPass};
+use crate::one_pass::{OnePass, Training};
 use crate::transfer::{download, upload, upload_tensor};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use tch::{Device, Kind, Reduction, Tensor};
@@ -49,7 +49,7 @@ impl Layers for Paper {
         masks
     }
 
-    /// A smaller batch is shared out by [`crate::tape`].
+    /// With fewer, a pass spends its time on reading the dense layers' weights.
     fn fewest(self) -> usize {
         16
     }
@@ -59,14 +59,8 @@ impl Paper {
     /// `[batch, channels, rows, cols]` in, and the last layer's numbers out.
     fn layers(self, net: &DeviceNet, mut x: Tensor, training: Training) -> Tensor {
         let depth = net.blueprint.depth;
-        let (masks, mut tape) = match training {
-            Some(TrainingPass { masks, tape }) => (&masks[..], tape.as_mut()),
-            None => (&[][..], None),
-        };
-        let mut linear = |layer: &str, x: &Tensor| match &mut tape {
-            Some(tape) => tape.linear(net, layer, x),
-            None => net.weights.linear(layer, x),
-        };
+        let masks = training.unwrap_or_default();
+        let linear = |layer: &str, x: &Tensor| net.weights.linear(layer, x);
         let dropout = |x: Tensor, place: usize| match masks.get(place) {
             Some(mask) => x * mask,
             None => x,

@@ -4,7 +4,6 @@
 mod portable;
 
 use clap::ValueEnum;
-use gridsmith_models::learner::Gradients;
 use gridsmith_models::spread;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Kind, Tensor};
@@ -60,67 +59,31 @@ impl Optimiser {
 
     /// Takes step number `step`, counted from 1. The gradients serve as scratch space, which spares allocations.
     pub fn step(&mut self, parameters: &mut [Tensor], gradients: Vec<Tensor>, rate: f64, step: u64) {
-        self.descend(parameters, gradients.into(), rate, step);
-    }
-
-    /// As [`Optimiser::step`]. One thread works out the gradients that are owed, while the others apply the rest.
-    pub(crate) fn descend(&mut self, parameters: &mut [Tensor], mut gradients: Gradients, rate: f64, step: u64) {
-        let ready = gradients.take_ready();
-        let owed = parameters.len() - ready.len();
-        let mut jobs = Vec::new();
-        if owed > 0 {
-            let first = parameters[..owed].iter().map(Tensor::shallow_clone).collect();
-            jobs.push(Job::Owed(gradients, first, (0..owed).map(|at| self.update_of(at, parameters)).collect()));
-        }
-        for (at, gradient) in (owed..).zip(ready) {
-            jobs.extend(self.update_of(at, parameters).with(gradient).pieces().into_iter().map(Job::Ready));
+        let mut updates = Vec::new();
+        for (at, (parameter, gradient)) in parameters.iter().zip(&gradients).enumerate() {
+            let rule =
+                if self.rule == UpdateRule::Muon && !self.takes_muon[at] { UpdateRule::Adamw } else { self.rule };
+            let moments = self.moments.get(at).into_iter().flatten();
+            let whole: Vec<&Tensor> = [parameter].into_iter().chain(moments).chain([gradient]).collect();
+            let pieces = match rule {
+                UpdateRule::Muon => vec![whole.into_iter().map(Tensor::detach).collect()],
+                _ => spread::pieces(&whole),
+            };
+            updates.extend(pieces.into_iter().map(|tensors| Update { rule, is_portable: self.is_portable, tensors }));
         }
         let device = parameters.first().map_or(Device::Cpu, Tensor::device);
-        spread::each(device, jobs, |job| match job {
-            Job::Ready(update) => update.apply(rate, step),
-            Job::Owed(gradients, parameters, updates) => {
-                for (update, gradient) in updates.into_iter().zip(gradients.finish(&parameters)) {
-                    update.with(gradient).apply(rate, step);
-                }
-            }
-        });
+        spread::each(device, updates, |update| update.apply(rate, step));
     }
-
-    fn update_of(&self, at: usize, parameters: &[Tensor]) -> Update {
-        let rule = if self.rule == UpdateRule::Muon && !self.takes_muon[at] { UpdateRule::Adamw } else { self.rule };
-        let moments = self.moments.get(at).into_iter().flatten();
-        let tensors = [&parameters[at]].into_iter().chain(moments).map(Tensor::detach).collect();
-        Update { rule, is_portable: self.is_portable, tensors }
-    }
-}
-
-enum Job {
-    Ready(Update),
-    /// With the parameters that they are owed to, and the update of each.
-    Owed(Gradients, Vec<Tensor>, Vec<Update>),
 }
 
 struct Update {
     rule: UpdateRule,
     is_portable: bool,
-    /// A parameter or a piece of one, its moments if it has any, and last its gradient once that is known.
+    /// A parameter or a piece of one, its moments if it has any, and last its gradient.
     tensors: Vec<Tensor>,
 }
 
 impl Update {
-    fn with(mut self, gradient: Tensor) -> Update {
-        self.tensors.push(gradient.detach());
-        self
-    }
-
-    fn pieces(self) -> Vec<Update> {
-        if self.rule == UpdateRule::Muon {
-            return vec![self];
-        }
-        let pieces = spread::pieces(&self.tensors.iter().collect::<Vec<_>>());
-        pieces.into_iter().map(|tensors| Update { tensors, ..self }).collect()
-    }
-
     fn apply(mut self, rate: f64, step: u64) {
         match self.tensors.first_chunk_mut().filter(|_| self.is_portable) {
             Some(with_moments) => portable::update(self.rule, with_moments, rate, step),

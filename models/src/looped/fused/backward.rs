@@ -1,7 +1,7 @@
 //! The gradient of the looped network, written out for the CPU's vector units.
 
 use super::{Block, Fused, Layer, Line, Lines, ReadOut, State, Trace, add_row, product, zeroed};
-use crate::looped::backend::{LEAST_RISK, RISK_WEIGHT, Target};
+use crate::looped::loss::{LEAST_RISK, RISK_WEIGHT, Target};
 use crate::looped::matrix::add_transposed_product;
 use crate::looped::state::sigmoid;
 use crate::looped::{GRADED_LAYERS, MOST_HEARD, loops_for};

@@ -67,6 +67,7 @@ pub fn transpose(matrix: &[f32], columns: usize) -> Vec<f32> {
     transposed
 }
 
+#[derive(Clone)]
 pub struct Fused {
     pub(crate) blueprint: Blueprint,
     level: Level,
@@ -78,7 +79,7 @@ pub struct Fused {
     #[cfg(feature = "torch")]
     parameters: Vec<(String, Vec<usize>)>,
     #[cfg(test)]
-    pub(super) layers_run: std::sync::atomic::AtomicUsize,
+    pub(super) layers_run: std::sync::Arc<std::sync::atomic::AtomicUsize>,
 }
 
 /// What one layer computes. Each is `[variables, ...]`, padded to whole tiles, but for `totals`.
