@@ -1,23 +1,31 @@
-//! Puzzles as questions for a language model, and the reward for its replies.
+//! Puzzles as questions for a language model.
 
+use super::Format;
 use super::value::read_board;
-use super::{Format, read_answer, samples};
 use crate::{Grid, Puzzle, Size};
-use serde_json::Value;
 
 const BEFORE_BOARD: &str = "The board:";
 const AFTER_BOARD: &str = "Write the finished grid";
 
 /// The rules, the board, and the form of the answer.
 pub fn write_prompt(puzzle: &dyn Puzzle, board: &Grid) -> String {
+    question(puzzle, board, &format!("{BEFORE_BOARD}\n\n{}", spaced_rows(puzzle, board, None)))
+}
+
+/// The same for a model that gets the board as a picture.
+pub fn write_picture_prompt(puzzle: &dyn Puzzle, board: &Grid) -> String {
+    question(puzzle, board, "The board is in the picture. The symbols above are how its cells are written as text.")
+}
+
+fn question(puzzle: &dyn Puzzle, board: &Grid, shown: &str) -> String {
     let (facts, Size { rows, cols }) = (puzzle.facts(), puzzle.area(board.size));
     let (title, mut rules, form) = (facts.title, facts.notation.rules(board.size), facts.notation.answer_form());
-    let (mut layout, grid) = ("in the same layout:", spaced_rows(puzzle, board, None));
+    let mut layout = "in the same layout:";
     if let Some(genre) = facts.notation.strict() {
         (rules, layout) = (format!("{rules} {}", genre.board_form()), "as");
     }
     format!(
-        "Solve this {title} puzzle of {rows} rows and {cols} columns.\n\n{rules}\n\n{BEFORE_BOARD}\n\n{grid}\n\n\
+        "Solve this {title} puzzle of {rows} rows and {cols} columns.\n\n{rules}\n\n{shown}\n\n\
          {AFTER_BOARD} {layout} {rows} lines of {cols} cells, with a space between cells. {form} \
          Give exactly one grid, and put it at the end of your reply between <answer> and </answer>."
     )
@@ -32,21 +40,6 @@ pub(super) fn boards_in(puzzle: &dyn Puzzle, text: &str) -> impl Iterator<Item =
 /// An answer in the form that the prompt asks for, without the element around it.
 pub fn write_answer(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> String {
     spaced_rows(puzzle, board, Some(answer))
-}
-
-/// Whether the answer in a reply obeys every rule. It is found as `score` finds it.
-pub fn earns_reward(puzzle: &dyn Puzzle, board: &Grid, reply: String) -> bool {
-    is_right(puzzle, board, &reply.into())
-}
-
-/// The share of right answers among the [`samples`] of a reply, which is `score`'s figure for its board.
-pub fn reward(puzzle: &dyn Puzzle, board: &Grid, reply: &Value) -> f64 {
-    let samples = samples(puzzle, board, reply);
-    samples.iter().filter(|sample| is_right(puzzle, board, sample)).count() as f64 / samples.len() as f64
-}
-
-fn is_right(puzzle: &dyn Puzzle, board: &Grid, sample: &Value) -> bool {
-    read_answer(puzzle, board, sample).is_ok_and(|answer| puzzle.is_solution(board, &answer.into_grid()))
 }
 
 /// Spaces keep a tokeniser from running cells together.

@@ -25,10 +25,21 @@ static THINKING_BEGINS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)<thin
 static ANSWER_BEGINS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)<answer>"));
 static ANSWER_ENDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)</answer>"));
 
+fn without_thinking(reply: &str) -> &str {
+    let after_thinking = THINKING_ENDS.split(reply).last().unwrap_or_default();
+    THINKING_BEGINS.split(after_thinking).next().unwrap_or_default()
+}
+
+/// A reply with nothing left but the closed `<answer>` elements after its thinking.
+pub(super) fn closed_answers(reply: &str) -> String {
+    let elements = ANSWER_BEGINS.split(without_thinking(reply)).skip(1);
+    let contents = elements.filter_map(|element| Some(&element[..ANSWER_ENDS.find(element)?.start()]));
+    contents.map(|content| format!("<answer>{content}</answer>")).collect()
+}
+
 /// The answer in the last `<answer>` element that holds a grid, or else the reply's last grid.
 pub(super) fn find_answer(puzzle: &dyn Puzzle, board: &Grid, reply: &str) -> Option<Written> {
-    let after_thinking = THINKING_ENDS.split(reply).last()?;
-    let said = THINKING_BEGINS.split(after_thinking).next()?;
+    let said = without_thinking(reply);
     let search = Search { puzzle, board, sizes: answer_sizes(puzzle, board) };
     if let Some(answer) = search.read_whole(said) {
         return Some(answer);

@@ -1,0 +1,60 @@
+//! What a language model's reply earns.
+
+use super::reply::closed_answers;
+use super::{read_answer, samples};
+use crate::explain::{self, Step, Text};
+use crate::{Grid, Puzzle};
+use serde_json::Value;
+
+/// How a reply is judged. By default its answer is found as `score` finds it, and earns 1 or 0.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Reward {
+    /// Only a closed `<answer>` after any thinking counts.
+    pub is_strict: bool,
+    /// A wrong answer earns less than 1 for the steps of the solution that come before its first mistake.
+    pub is_partial: bool,
+}
+
+impl Reward {
+    /// The mean over the [`samples`] of a reply.
+    pub fn of(self, puzzle: &dyn Puzzle, board: &Grid, reply: &Value) -> f64 {
+        let samples = samples(puzzle, board, reply);
+        samples.iter().map(|sample| self.of_sample(puzzle, board, sample)).sum::<f64>() / samples.len() as f64
+    }
+
+    fn of_sample(self, puzzle: &dyn Puzzle, board: &Grid, sample: &Value) -> f64 {
+        let answer = match self.is_strict {
+            true => read_answer(puzzle, board, &closed_answers(sample.as_str().unwrap_or_default()).into()),
+            false => read_answer(puzzle, board, sample),
+        };
+        match answer.map(|answer| answer.into_grid()) {
+            Ok(answer) if puzzle.is_solution(board, &answer) => 1.0,
+            Ok(answer) if self.is_partial => progress(puzzle, board, &answer),
+            _ => 0.0,
+        }
+    }
+}
+
+/// The share of the cells that a wrong answer has right before its first mistake. Many solutions begin with a run of
+/// cells that are all empty or all marked, which a constant answer would get too, so that run counts for nothing.
+fn progress(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> f64 {
+    let Ok((steps, _)) = explain::solve(puzzle, board, Text::Without) else { return 0.0 };
+    let decided: Vec<&Step> = steps.iter().filter(|step| step.decided_cell().is_some()).collect();
+    let free = decided.iter().take_while(|step| step.value == decided[0].value).count();
+    let before_mistake = steps.iter().take_while(|step| !step.is_contradicted_by(puzzle, answer));
+    let right = before_mistake.filter(|step| step.decided_cell().is_some()).count();
+    let open = board.cells_where(|code| puzzle.is_open(code)).count();
+    // An answer may agree with every step and still break a rule, as by changing a clue.
+    right.saturating_sub(free) as f64 / (open.saturating_sub(free) + 1) as f64
+}
+
+/// Whether the answer in a reply obeys every rule. It is found as `score` finds it.
+pub fn earns_reward(puzzle: &dyn Puzzle, board: &Grid, reply: String) -> bool {
+    Reward::default().of_sample(puzzle, board, &reply.into()) > 0.0
+}
+
+/// The share of right answers among the [`samples`] of a reply, which is `score`'s figure for its board.
+pub fn reward(puzzle: &dyn Puzzle, board: &Grid, reply: &Value) -> f64 {
+    Reward::default().of(puzzle, board, reply)
+}
