@@ -76,6 +76,11 @@ impl Batches {
         Ok(Batches { live, batch_size, augment })
     }
 
+    /// Those that a batch may have.
+    pub fn sizes(&self) -> &[Size] {
+        &self.live.0.sizes
+    }
+
     /// Makes a batch on rayon's threads. Raising `stop` ends the work.
     pub fn batch(&self, number: u64, stop: &AtomicBool) -> Result<Columns, Failure> {
         let candidates = &self.live.0;

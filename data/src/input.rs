@@ -65,6 +65,8 @@ pub struct InputFile {
     options: ReadOptions,
     /// What a pipe held.
     copy: Option<NamedTempFile>,
+    /// The files that are read of an export, if not all.
+    chosen: Option<Vec<PathBuf>>,
 }
 
 enum Opened {
@@ -75,7 +77,7 @@ enum Opened {
 
 impl InputFile {
     pub fn new(input: Input, options: &ReadOptions) -> InputFile {
-        InputFile { input, options: options.clone(), copy: None }
+        InputFile { input, options: options.clone(), copy: None, chosen: None }
     }
 
     /// See [`Input::from_argument`].
@@ -107,7 +109,7 @@ impl InputFile {
     }
 
     fn exported_files(&self, only: Option<Split>) -> Vec<PathBuf> {
-        self.path().map_or(Vec::new(), |folder| parquet_rows::exported_files(folder, only))
+        self.path().map_or(Vec::new(), |folder| parquet_rows::exported_files(folder, None, only))
     }
 
     /// The file of one split, if this is the folder of a Parquet export that has it.
@@ -115,9 +117,28 @@ impl InputFile {
         Some(InputFile::new(Input::Path(self.exported_files(Some(split)).pop()?), &self.options))
     }
 
+    /// If this is the folder of a Parquet export of several datasets, their puzzles.
+    pub fn exported_puzzles(&self) -> Vec<&'static dyn Puzzle> {
+        let configurations = self.path().into_iter().flat_map(parquet_rows::configurations);
+        let mut puzzles: Vec<&dyn Puzzle> = configurations.map(|(puzzle, _)| puzzle).collect();
+        puzzles.dedup_by_key(|puzzle| puzzle.facts().name);
+        puzzles
+    }
+
+    /// One puzzle's rows, of one split or of all, if this is the folder of a Parquet export that has any.
+    pub fn exported(&self, puzzle: &dyn Puzzle, only: Option<Split>) -> Option<InputFile> {
+        let files = parquet_rows::exported_files(self.path()?, Some(puzzle), only);
+        (!files.is_empty())
+            .then(|| InputFile { chosen: Some(files), ..InputFile::new(self.input.clone(), &self.options) })
+    }
+
     /// The file at `path`, or those of the export there.
     fn files(&self, path: &Path) -> Result<Vec<File>, Failure> {
-        let paths = if path.is_dir() { self.exported_files(None) } else { vec![path.into()] };
+        let paths = match &self.chosen {
+            Some(chosen) => chosen.clone(),
+            None if path.is_dir() => self.exported_files(None),
+            None => vec![path.into()],
+        };
         paths.iter().map(|path| File::open(path).in_file(path)).collect()
     }
 
@@ -173,6 +194,10 @@ impl InputFile {
     pub fn boards(&self, puzzle: &'static dyn Puzzle) -> Result<Records, Failure> {
         if let Some(folder) = self.folder() {
             return dataset_records(puzzle, folder);
+        }
+        if self.chosen.is_none() && !self.exported_puzzles().is_empty() {
+            let cause = format!("this export has no {} boards", puzzle.facts().title);
+            return self.exported(puzzle, None).ok_or(cause).in_file(Path::new(&self.name()))?.boards(puzzle);
         }
         let options = self.options.clone();
         let mut numbers = match self.open()? {

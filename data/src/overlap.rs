@@ -3,14 +3,16 @@
 use crate::select::Fingerprints;
 use crate::verify::place;
 use crate::{Dataset, InputFile, Result};
-use gridsmith_puzzles::text::printable;
-use gridsmith_puzzles::{PUZZLES, Puzzle};
+use gridsmith_puzzles::text::{Row, printable};
+use gridsmith_puzzles::{PUZZLES, Puzzle, by_name};
 use rayon::prelude::*;
 use std::collections::HashMap;
 
 /// The records of each file that are solved to see whose boards they are, and the budget for each.
 const PROBED_RECORDS: usize = 20;
 const PROBE_NODES: u64 = 10_000;
+/// Where our exports name their puzzle.
+const PUZZLE_FIELDS: [&str; 2] = ["puzzle", "metadata.source_dataset"];
 
 /// What two sets of boards have in common.
 pub struct Overlap {
@@ -98,6 +100,21 @@ fn for_each_board(
 
 /// The puzzle of a dataset among the inputs, or else the one whose boards the files' first records are.
 pub fn puzzle_of(inputs: &[InputFile; 2]) -> Result<&'static dyn Puzzle> {
+    common_puzzle(inputs)
+}
+
+/// The puzzles of an export of several, or else the one that the input's rows name or that its boards are of.
+pub fn puzzles_in(input: &InputFile) -> Result<Vec<&'static dyn Puzzle>> {
+    let exported = input.exported_puzzles();
+    if !exported.is_empty() {
+        return Ok(exported);
+    }
+    let first_row = input.answers(PUZZLES[0], &[]).ok().and_then(|mut rows| rows.next());
+    let named = |row: Row| PUZZLE_FIELDS.iter().find_map(|path| by_name(row.field(path)?.as_str()?).ok());
+    Ok(vec![first_row.and_then(named).map_or_else(|| common_puzzle(std::slice::from_ref(input)), Ok)?])
+}
+
+fn common_puzzle(inputs: &[InputFile]) -> Result<&'static dyn Puzzle> {
     if let Some(folder) = inputs.iter().find_map(InputFile::folder) {
         return Ok(Dataset::open(folder)?.puzzle);
     }

@@ -1,5 +1,7 @@
 //! Writing a dataset in the forms that other tools read.
 
+mod card;
+mod hub;
 pub(crate) mod parquet;
 mod traces;
 mod trm;
@@ -9,6 +11,7 @@ use crate::{Dataset, Example, Failure, InFile, Result, Source, Split};
 use clap::{Args, ValueEnum};
 use gridsmith_puzzles::text::{printable, write_answer, write_codes, write_prompt, write_url};
 use gridsmith_puzzles::{Grade, Grid, Stream, combine, seeded};
+pub use hub::{Extra, HubOptions, Painter, write_hub};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::io::{self, Write};
@@ -72,21 +75,18 @@ struct Export<'a> {
 
 /// Writes the export to `path`, or to standard output for `-`, and returns the number of boards in it.
 pub fn write(dataset: &Dataset, options: &ExportOptions, path: &Path) -> Result<u64, Failure> {
-    let export = Export { dataset, options };
-    let rows_in = |split| dataset.count(Some(split)) * export.copies(split);
-    let count = export.splits().map(rows_in).sum::<u64>();
-    if count == 0 {
-        return Err(Failure::new(&dataset.folder, "it has no boards in that split"));
+    if options.format == Layout::Parquet {
+        let no_images: Painter = &|_, _| Ok(Vec::new());
+        return write_hub(std::slice::from_ref(dataset), options, &HubOptions::default(), no_images, &|_| {}, path);
     }
-    dataset.check(options.only)?;
+    let export = Export::new(dataset, options)?;
+    let count = export.splits().map(|split| export.count(split)).sum::<u64>();
     // The other formats take at least a byte for each cell of a board and of its label.
-    let is_packed = matches!(options.format, Layout::Url | Layout::Parquet);
-    if !is_packed && !path.exists() && !files::is_standard_output(path) {
+    if options.format != Layout::Url && !path.exists() && !files::is_standard_output(path) {
         files::check_space(path, count.saturating_mul(2 * dataset.sizes()[0].cells() as u64))?;
     }
     match options.format {
         Layout::Trm => export.write_trm(path),
-        Layout::Parquet => export.write_parquet(path),
         Layout::Traces => files::write_and_return(path, Existing::Refuse, |out| export.write_traces(out, path)),
         _ => files::write_and_return(path, Existing::Refuse, |out| export.write_text(out, path)),
     }
@@ -109,7 +109,23 @@ struct JsonRow<'a> {
     rating: Option<&'a str>,
 }
 
+impl<'a> Export<'a> {
+    /// Refuses a dataset that is damaged, or has nothing to write.
+    fn new(dataset: &'a Dataset, options: &'a ExportOptions) -> Result<Self, Failure> {
+        if dataset.count(options.only) == 0 {
+            return Err(Failure::new(&dataset.folder, "it has no boards in that split"));
+        }
+        dataset.check(options.only)?;
+        Ok(Export { dataset, options })
+    }
+}
+
 impl Export<'_> {
+    /// The rows of a split, with their disguises.
+    fn count(&self, split: Split) -> u64 {
+        self.dataset.count(Some(split)) * self.copies(split)
+    }
+
     fn splits(&self) -> impl Iterator<Item = Split> {
         Split::ALL.into_iter().filter(|&split| self.options.only.is_none_or(|only| only == split))
     }
@@ -172,7 +188,7 @@ impl Export<'_> {
         out.flush().in_file(path)
     }
 
-    /// In reasoning-gym's shape. The answer is null unless the label is a solution.
+    /// The answer is null unless the label is a solution.
     fn prompt_row(&self, row: &JsonRow) -> Value {
         let (puzzle, board) = (self.dataset.puzzle, row.board);
         json!({

@@ -1,61 +1,83 @@
-//! A folder for Hugging Face's `datasets`: a Parquet file for each split, and a dataset card.
+//! Writing rows as a Parquet file.
 
-use super::{Export, JsonRow, json_row};
-use crate::files::{self, Existing, Lock};
-use crate::{Example, Failure, InFile, Source, Split, readme};
+use crate::{Failure, InFile};
 use gridsmith_puzzles::Grid;
-use gridsmith_puzzles::search::EXACT;
 use parquet::basic::Compression;
-use parquet::data_type::{ByteArray, ByteArrayType, Int32Type, Int64Type};
+use parquet::data_type::{ByteArray, ByteArrayType, DataType, Int32Type, Int64Type};
 use parquet::errors::Result as ParquetResult;
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
-use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
+use serde_json::json;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-/// A row group is built in memory.
-const CELLS_A_GROUP: usize = 1 << 20;
 /// By split.
-const NAMES: [&str; 3] = ["train", "validation", "test"];
 pub(crate) const FILES: [&str; 3] = ["train.parquet", "validation.parquet", "test.parquet"];
-const CARD: &str = "README.md";
 
-/// How a column's value is taken from a row. Each may be null.
-#[derive(Clone, Copy)]
-enum Column {
-    Text(fn(&JsonRow) -> Option<String>),
-    Number(fn(&JsonRow) -> Option<u32>),
-    Grid(for<'a> fn(&JsonRow<'a>) -> Option<&'a Grid>),
+/// A role, and what it says.
+pub(super) type Message = (&'static str, String);
+
+/// How a column's value is taken from a row. One that is optional may be null.
+pub(super) enum Column<Row> {
+    Text(fn(&Row) -> Option<String>),
+    Number(fn(&Row) -> Option<u32>),
+    Grid(fn(&Row) -> Option<&Grid>),
+    Messages(fn(&Row) -> &[Message]),
+    /// The bytes of a PNG file.
+    Image(fn(&Row) -> &[u8]),
 }
 
-impl Column {
-    fn schema(self, name: &str) -> String {
+type Group<'a> = SerializedRowGroupWriter<'a, Vec<u8>>;
+
+/// Writes the next leaf of the schema. Each place has a level of definition and, in a list, one of repetition.
+fn write_leaf<T: DataType>(
+    group: &mut Group,
+    values: &[T::T],
+    defined: &[i16],
+    repeated: Option<&[i16]>,
+) -> ParquetResult<()> {
+    let mut leaf = group.next_column()?.expect("the schema has this column");
+    leaf.typed::<T>().write_batch(values, Some(defined), repeated)?;
+    leaf.close()
+}
+
+impl<Row> Column<Row> {
+    fn schema(&self, name: &str) -> String {
         let list = |head: &str, element: &str| format!("{head} (LIST) {{ repeated group list {{ {element} }} }}");
+        let text = |name: &str| format!("optional binary {name} (STRING);");
+        let group = format!("optional group {name}");
         match self {
-            Column::Text(_) => format!("optional binary {name} (STRING);"),
+            Column::Text(_) => text(name),
             Column::Number(_) => format!("optional int64 {name};"),
             Column::Grid(_) => {
-                let row = list("optional group element", "optional int32 element (INTEGER(8,false));");
-                list(&format!("optional group {name}"), &row)
+                list(&group, &list("optional group element", "optional int32 element (INTEGER(8,false));"))
             }
+            Column::Messages(_) => {
+                list(&group, &format!("optional group element {{ {} {} }}", text("role"), text("content")))
+            }
+            Column::Image(_) => format!("{group} {{ optional binary bytes; {} }}", text("path")),
         }
     }
 
-    fn write(self, rows: &[JsonRow], out: &mut SerializedColumnWriter) -> ParquetResult<usize> {
-        /// A cell lies within this many optional or repeated levels.
+    fn write(&self, rows: &[Row], group: &mut Group) -> ParquetResult<()> {
+        /// These lie within so many optional or repeated levels.
         const CELL_DEFINED: i16 = 5;
-        match self {
+        const MESSAGE_DEFINED: i16 = 4;
+        const IMAGE_DEFINED: i16 = 2;
+        match *self {
             Column::Text(get) => {
-                let defined: Vec<i16> = rows.iter().map(|row| get(row).is_some().into()).collect();
-                let values: Vec<ByteArray> = rows.iter().filter_map(get).map(|text| text.into_bytes().into()).collect();
-                out.typed::<ByteArrayType>().write_batch(&values, Some(&defined), None)
+                let texts: Vec<Option<String>> = rows.iter().map(get).collect();
+                let defined: Vec<i16> = texts.iter().map(|text| text.is_some().into()).collect();
+                let values: Vec<ByteArray> = texts.into_iter().flatten().map(|text| text.into_bytes().into()).collect();
+                write_leaf::<ByteArrayType>(group, &values, &defined, None)
             }
             Column::Number(get) => {
                 let defined: Vec<i16> = rows.iter().map(|row| get(row).is_some().into()).collect();
                 let values: Vec<i64> = rows.iter().filter_map(get).map(i64::from).collect();
-                out.typed::<Int64Type>().write_batch(&values, Some(&defined), None)
+                write_leaf::<Int64Type>(group, &values, &defined, None)
             }
             Column::Grid(get) => {
                 let (mut values, mut defined, mut repeated) = (Vec::new(), Vec::new(), Vec::new());
@@ -70,127 +92,49 @@ impl Column {
                     // A cell begins a grid (0), begins a row (1), or goes on with one (2).
                     repeated.extend(grid.size.places().map(|(row, col)| if col > 0 { 2 } else { i16::from(row > 0) }));
                 }
-                out.typed::<Int32Type>().write_batch(&values, Some(&defined), Some(&repeated))
+                write_leaf::<Int32Type>(group, &values, &defined, Some(&repeated))
+            }
+            Column::Messages(get) => {
+                let places = rows.iter().flat_map(|row| 0..get(row).len());
+                let repeated: Vec<i16> = places.map(|place| (place > 0).into()).collect();
+                let bytes = |(role, content): &Message| (ByteArray::from(*role), ByteArray::from(&**content));
+                let (roles, contents): (Vec<_>, Vec<_>) = rows.iter().flat_map(get).map(bytes).unzip();
+                let defined = vec![MESSAGE_DEFINED; repeated.len()];
+                write_leaf::<ByteArrayType>(group, &roles, &defined, Some(&repeated))?;
+                write_leaf::<ByteArrayType>(group, &contents, &defined, Some(&repeated))
+            }
+            Column::Image(get) => {
+                let files: Vec<ByteArray> = rows.iter().map(|row| get(row).to_vec().into()).collect();
+                write_leaf::<ByteArrayType>(group, &files, &vec![IMAGE_DEFINED; rows.len()], None)?;
+                // It has no path.
+                write_leaf::<ByteArrayType>(group, &[], &vec![IMAGE_DEFINED - 1; rows.len()], None)
             }
         }
     }
 }
 
-impl Export<'_> {
-    pub(super) fn write_parquet(&self, folder: &Path) -> Result<(), Failure> {
-        let _lock = Lock::folder(folder, &FILES)?;
-        let splits: Vec<Split> = self.splits().filter(|&split| self.dataset.count(Some(split)) > 0).collect();
-        let card = self.card(&splits);
-        if std::fs::read_to_string(folder.join(CARD)).is_ok_and(|earlier| earlier != card) {
-            return Err(Failure::new(folder, "it holds another export: choose a new or empty folder"));
-        }
-        for split in splits {
-            let path = folder.join(FILES[split as usize]);
-            files::write_and_return(&path, Existing::Refuse, |out| self.write_split(split, out, &path))?;
-        }
-        Ok(files::write(&folder.join(CARD), Existing::Refuse, card.as_bytes())?)
+/// Writes each batch of rows as a row group.
+pub(super) fn write<Row>(
+    columns: &[(&str, Column<Row>)],
+    batches: impl Iterator<Item = Result<Vec<Row>, Failure>>,
+    out: &mut dyn Write,
+    path: &Path,
+) -> Result<(), Failure> {
+    let fields: String = columns.iter().map(|(name, column)| column.schema(name)).collect();
+    let schema = parse_message_type(&format!("message boards {{ {fields} }}")).in_file(path)?;
+    // With this, `datasets` gives a picture in place of its bytes.
+    let image = columns.iter().find(|(_, column)| matches!(column, Column::Image(_)));
+    let features = image.map(|&(name, _)| json!({"info": {"features": {name: {"_type": "Image"}}}}).to_string());
+    let metadata = features.map(|features| vec![KeyValue::new("huggingface".into(), features)]);
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).set_key_value_metadata(metadata);
+    // The writer wants a sink that can go to another thread, so its bytes are passed on after each row group.
+    let mut writer =
+        SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::new(properties.build())).in_file(path)?;
+    for rows in batches {
+        let (rows, mut group) = (rows?, writer.next_row_group().in_file(path)?);
+        columns.iter().try_for_each(|(_, column)| column.write(&rows, &mut group)).in_file(path)?;
+        group.close().in_file(path)?;
+        out.write_all(&std::mem::take(writer.inner_mut())).in_file(path)?;
     }
-
-    /// Those of the JSON Lines export.
-    fn columns(&self) -> Vec<(&'static str, Column)> {
-        let settings = &self.dataset.contents.settings;
-        let mut columns = vec![
-            ("id", Column::Text(|row| Some(row.id.into()))),
-            ("board", Column::Grid(|row| Some(row.board))),
-            ("solution", Column::Grid(|row| row.solution)),
-            ("split", Column::Text(|row| Some(row.split.to_string()))),
-            ("grade", Column::Text(|row| row.grade.map(|grade| grade.to_string()))),
-            ("effort", Column::Number(|row| row.effort)),
-        ];
-        if settings.labeler != EXACT {
-            columns.push(("attempt", Column::Grid(|row| row.attempt)));
-        }
-        if settings.imported.is_some() {
-            columns.push(("rating", Column::Text(|row| row.rating.map(String::from))));
-        }
-        columns
-    }
-
-    fn write_split(&self, split: Split, out: &mut dyn Write, path: &Path) -> Result<(), Failure> {
-        let columns = self.columns();
-        let fields: String = columns.iter().map(|(name, column)| column.schema(name)).collect();
-        let schema = parse_message_type(&format!("message boards {{ {fields} }}")).in_file(path)?;
-        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-        // The writer wants a sink that can go to another thread, so its bytes are passed on after each row group.
-        let mut writer = SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::new(properties)).in_file(path)?;
-
-        let largest = self.dataset.sizes().into_iter().map(|size| size.cells()).max().unwrap_or(1);
-        let mut fault = Ok(());
-        let mut examples = self.rows(split, &mut fault);
-        while let group @ [_, ..] = &examples.by_ref().take(CELLS_A_GROUP / largest).collect::<Vec<_>>()[..] {
-            write_group(&mut writer, &columns, split, group).in_file(path)?;
-            out.write_all(&std::mem::take(writer.inner_mut())).in_file(path)?;
-        }
-        drop(examples);
-        fault?;
-        out.write_all(&writer.into_inner().in_file(path)?).in_file(path)
-    }
-
-    fn card(&self, splits: &[Split]) -> String {
-        let (contents, puzzle) = (&self.dataset.contents, self.dataset.puzzle);
-        let (name, title, generator) = (puzzle.facts().name, puzzle.facts().title, contents.generator);
-        let (mut data_files, mut counts) = (String::new(), Vec::new());
-        for &split in splits {
-            let (name, file) = (NAMES[split as usize], FILES[split as usize]);
-            data_files += &format!("  - split: {name}\n    path: {file}\n");
-            counts.push(format!("{} in `{name}`", self.dataset.count(Some(split)) * self.copies(split)));
-        }
-        let (counts, codes, make) = (counts.join(", "), readme::cell_codes(puzzle), readme::command(contents));
-        let mut flags = self.options.only.map_or(String::new(), |split| format!(" --only {split}"));
-        if self.options.augment > 0 {
-            flags += &format!(" --augment {} --seed {}", self.options.augment, self.options.seed);
-        }
-        format!(
-            r#"---
-pretty_name: {title} puzzles
-tags:
-- gridsmith
-- {name}
-configs:
-- config_name: default
-  data_files:
-{data_files}---
-
-# {title} puzzles
-
-The rows: {counts}. No puzzle is in two splits, even in disguise.
-
-| Column | Content |
-|---|---|
-| `id` | The board's name. One that ends in `~N` is a disguise of the board before it |
-| `board`, `solution` | Lists of rows of cell codes. `solution` is null where none is known |
-| `split` | `train`, `val` or `test` |
-| `grade` | `easy`, `medium`, `hard` or `expert`. Null unless the board has exactly one solution |
-| `effort` | A finer measure of the deduction that the board needs |
-
-{codes}
-
-Make it again, with a gridsmith whose generator is version {generator}:
-
-    {make}
-    gridsmith export DIR --format parquet{flags} --out FOLDER
-"#
-        )
-    }
-}
-
-fn write_group(
-    writer: &mut SerializedFileWriter<Vec<u8>>,
-    columns: &[(&str, Column)],
-    split: Split,
-    examples: &[(Source, Example)],
-) -> ParquetResult<()> {
-    let rows: Vec<JsonRow> = examples.iter().map(|(source, example)| json_row(split, source, example)).collect();
-    let mut group = writer.next_row_group()?;
-    for (_, column) in columns {
-        let mut out = group.next_column()?.expect("the schema has these columns");
-        column.write(&rows, &mut out)?;
-        out.close()?;
-    }
-    group.close().map(drop)
+    out.write_all(&writer.into_inner().in_file(path)?).in_file(path)
 }
