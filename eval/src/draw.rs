@@ -1,7 +1,8 @@
 //! Boards as SVG.
 
-use gridsmith_data::Result;
+use crate::render;
 use gridsmith_data::files::{self, Existing};
+use gridsmith_data::{Context, Result};
 use gridsmith_puzzles::explain::{Step, by_wave};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use std::collections::BTreeMap;
@@ -20,6 +21,13 @@ const MOST_WAVES: usize = 100;
 
 pub fn write_svg(path: &Path, svg: &str) -> Result<()> {
     files::write(path, Existing::ReplaceMarked(MARK), svg.replacen('>', &format!(">{MARK}"), 1).as_bytes())
+}
+
+/// Writes a plot as `NAME.svg` and as `NAME.pdf`.
+pub(crate) fn write_figure(folder: &Path, name: &str, svg: &str) -> Result<()> {
+    write_svg(&folder.join(format!("{name}.svg")), svg)?;
+    let path = folder.join(format!("{name}.pdf"));
+    files::write(&path, Existing::ReplaceMarked(render::PDF_MARK), &render::pdf(svg).at(&path)?)
 }
 
 /// Draws a board, or an answer to it with a red frame on each cell where a rule is broken.

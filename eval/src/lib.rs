@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assessment;
 pub mod compare;
 mod compat;
 pub mod draw;
@@ -22,11 +23,13 @@ mod exam;
 mod mistakes;
 pub mod outside;
 pub mod plot;
+pub mod render;
 pub mod report;
 pub mod run;
 mod score;
 pub mod statistics;
 pub mod study;
+pub mod tables;
 mod tally;
 mod verdict;
 pub mod weights;

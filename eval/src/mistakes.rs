@@ -76,6 +76,15 @@ pub struct Mistakes {
 }
 
 impl Mistakes {
+    /// For the waves up to each power of two: that number, their cells, and those that are right.
+    pub(crate) fn by_doubling_waves(&self) -> impl Iterator<Item = (u32, usize, usize)> {
+        let groups = self.by_wave.chunk_by(|one, next| one.wave.next_power_of_two() == next.wave.next_power_of_two());
+        groups.map(|waves| {
+            let (cells, right) = (waves.iter().map(|wave| wave.cells), waves.iter().map(|wave| wave.right));
+            (waves[0].wave.next_power_of_two(), cells.sum(), right.sum())
+        })
+    }
+
     pub(crate) fn add(&mut self, diagnosis: &Diagnosis) {
         if let Some(mistake) = &diagnosis.mistake {
             *self.first_mistakes.entry(mistake.rule).or_default() += 1;

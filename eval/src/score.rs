@@ -1,6 +1,5 @@
 //! The score of a set of answers. "Solved" always means that the rule check passes the whole answer.
 
-use crate::tally::{Cells, Tally};
 use gridsmith_data::Example;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle};
 use rayon::prelude::*;
@@ -105,18 +104,6 @@ pub(crate) fn slice(name: String, places: impl Iterator<Item = usize> + Clone, s
 }
 
 impl Score {
-    /// Scores one answer in each mode to each example. An answer's grid must have its board's size.
-    pub fn of(puzzle: &'static dyn Puzzle, examples: &[Example], network: &[Answer], checked: &[Answer]) -> Score {
-        let mut tally = Tally::new(puzzle);
-        let answers = network.iter().map(|answer| answer.grid.as_ref());
-        tally.add_answers(&examples.iter().zip(answers).collect::<Vec<_>>());
-        let passed = Modes { network, checked }.map(|answers| solved(puzzle, examples, answers));
-        for (at, example) in examples.iter().enumerate() {
-            tally.add_board(example, Modes { network: passed.network[at].into(), checked: passed.checked[at].into() });
-        }
-        tally.into_score()
-    }
-
     /// Makes the figures of a mode that was not run NaN, which is null in JSON.
     pub(crate) fn keep_only(&mut self, is_run: Modes<bool>) {
         fn blank<T: Copy>(figures: &mut Modes<T>, is_run: Modes<bool>, nothing: T) {
@@ -127,15 +114,5 @@ impl Score {
         let slices = self.by_grade.iter_mut().chain(&mut self.by_size).chain(&mut self.by_loops);
         let totals = [&mut self.solved, &mut self.solved_of_solvable].into_iter().chain(&mut self.seconds_per_board);
         totals.chain(slices.map(|slice| &mut slice.solved)).for_each(|figures| blank(figures, is_run, f64::NAN));
-    }
-
-    /// Only the share solved and the cell accuracy, which is quicker.
-    pub fn brief(puzzle: &dyn Puzzle, examples: &[Example], answers: &[Grid]) -> (f64, f64) {
-        let (mut cells, mut solved) = (Cells::default(), 0);
-        for (example, answer) in examples.iter().zip(answers) {
-            cells.add(puzzle, example, Some(answer));
-            solved += usize::from(puzzle.is_solution(&example.board, answer));
-        }
-        (share(solved, examples.len()).unwrap_or(0.0), cells.accuracy().unwrap_or(0.0))
     }
 }

@@ -18,6 +18,35 @@ pub(crate) fn wilson_interval_of_mean(sum: f64, trials: usize) -> [f64; 2] {
     [if k == 0.0 { 0.0 } else { centre - reach }, if k == n { 1.0 } else { centre + reach }]
 }
 
+/// A share solved, as the mean over some seeds, and its 95% interval.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Estimate {
+    pub mean: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Estimate {
+    pub const MEANING: &str = "A share is the mean over any seeds. In brackets is its 95% interval, which allows for the \
+        sample of boards and for the spread between seeds";
+
+    /// Wilson's interval for the boards, and Student's for the seeds, added as independent errors.
+    pub fn of(share_of_each_seed: &[f64], boards: usize) -> Estimate {
+        const UPPER_QUANTILE: f64 = 0.975;
+        let (mean, variance, seeds) = moments(share_of_each_seed);
+        let [low, high] = wilson_interval_of_mean(mean * boards as f64, boards);
+        let student = StudentsT::new(0.0, 1.0, seeds - 1.0).map_or(0.0, |t| t.inverse_cdf(UPPER_QUANTILE));
+        let of_seeds = student * (variance / seeds).sqrt();
+        let (below, above) = ((mean - low).hypot(of_seeds), (high - mean).hypot(of_seeds));
+        Estimate { mean, low: (mean - below).max(0.0), high: (mean + above).min(1.0) }
+    }
+
+    /// In percent.
+    pub fn brackets(self) -> String {
+        format!("({:.1}-{:.1})", 100.0 * self.low, 100.0 * self.high)
+    }
+}
+
 /// The chance that at least one of `k` samples, drawn from these without replacement, is right: the unbiased pass@k.
 pub(crate) fn pass_at(k: usize, samples: usize, right: usize) -> f64 {
     let wrong = samples - right;

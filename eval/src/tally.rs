@@ -1,16 +1,16 @@
 //! The counts behind a score. They are kept as answers come, so that no set has to be held in memory.
 
-use crate::score::share;
+use crate::score::{share, solved};
 use crate::statistics::wilson_interval_of_mean;
 use crate::{Modes, Score, Slice, answer_all};
 use gridsmith_data::Example;
 use gridsmith_puzzles::search::Solver;
-use gridsmith_puzzles::{Grade, Grid, Puzzle, Size};
+use gridsmith_puzzles::{Answer, Grade, Grid, Puzzle, Size};
 use std::collections::BTreeMap;
 
 /// Counts of open cells.
 #[derive(Default)]
-pub(crate) struct Cells {
+struct Cells {
     right: usize,
     /// By their code in the label.
     by_code: BTreeMap<u8, usize>,
@@ -159,5 +159,29 @@ impl Tally {
             by_loops: Vec::new(),
             violations: answers.violations,
         }
+    }
+}
+
+impl Score {
+    /// Scores one answer in each mode to each example. An answer's grid must have its board's size.
+    pub fn of(puzzle: &'static dyn Puzzle, examples: &[Example], network: &[Answer], checked: &[Answer]) -> Score {
+        let mut tally = Tally::new(puzzle);
+        let answers = network.iter().map(|answer| answer.grid.as_ref());
+        tally.add_answers(&examples.iter().zip(answers).collect::<Vec<_>>());
+        let passed = Modes { network, checked }.map(|answers| solved(puzzle, examples, answers));
+        for (at, example) in examples.iter().enumerate() {
+            tally.add_board(example, Modes { network: passed.network[at].into(), checked: passed.checked[at].into() });
+        }
+        tally.into_score()
+    }
+
+    /// Only the share solved and the cell accuracy, which is quicker.
+    pub fn brief(puzzle: &dyn Puzzle, examples: &[Example], answers: &[Grid]) -> (f64, f64) {
+        let (mut cells, mut solved) = (Cells::default(), 0);
+        for (example, answer) in examples.iter().zip(answers) {
+            cells.add(puzzle, example, Some(answer));
+            solved += usize::from(puzzle.is_solution(&example.board, answer));
+        }
+        (share(solved, examples.len()).unwrap_or(0.0), cells.accuracy().unwrap_or(0.0))
     }
 }

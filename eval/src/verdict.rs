@@ -1,7 +1,7 @@
 //! What a model's scores mean, in plain words and by fixed thresholds.
 
+use crate::exam::MAIN_EXAM;
 use crate::run::Metric;
-use crate::study::MAIN_EXAM;
 use crate::{Examined, Score, percent};
 use serde::Serialize;
 

@@ -4,6 +4,10 @@ use super::{EVALUATIONS, FITNESS, Measure, Pair, Results, Study};
 use crate::plot::{Plot, Series};
 use serde::{Deserialize, Serialize};
 
+/// The later columns are of work, which answers from elsewhere do not state.
+const COLUMNS_OF_ANSWERS: usize = 3;
+const SHARE_SOLVED: &str = "share solved";
+
 /// What a study looks like, kept so that a finished one need not be run again for a report.
 #[derive(Serialize, Deserialize)]
 pub struct Figures {
@@ -35,6 +39,9 @@ impl Study {
                     [of.evaluations, of.moves, of.rollbacks].map(|work| format!("{:.0} ± {:.0}", work.mean, work.sd)),
                 );
                 cells.push(format!("{} ± {}", crate::duration(of.seconds.mean), crate::duration(of.seconds.sd)));
+                if of.is_from_elsewhere {
+                    cells[COLUMNS_OF_ANSWERS..].fill("-".into());
+                }
                 results.push(row(value, cells));
             }
             for Pair { a, b, measure, f_test, kind, t_test } in &comparison.tests {
@@ -53,14 +60,20 @@ impl Study {
 
     /// Each plot, and the name of its file.
     pub fn plots(&self) -> Vec<(String, Plot)> {
+        let mut plots = self.all_plots();
+        plots.retain(|(_, plot)| plot.has_a_line());
+        plots
+    }
+
+    fn all_plots(&self) -> Vec<(String, Plot)> {
         let (sweep, points) = match self {
             Study::Sweep { sweep, points } => (sweep, points),
             Study::Single(comparison) => {
                 let sorted = |(label, value): Measure, log| {
-                    let series = comparison.solvers.iter().map(|(name, results)| {
+                    let series = comparison.solvers.iter().enumerate().map(|(model, (name, results))| {
                         let mut values: Vec<f64> = results.trials.iter().map(value).collect();
                         values.sort_by(f64::total_cmp);
-                        Series::new(name, (1..).map(f64::from).zip(values))
+                        Series::new(name, (1..).map(f64::from).zip(values)).of_model(model)
                     });
                     (label.to_string(), Plot { log_y: log, ..Plot::new("runs, in rising order", label, series) })
                 };
@@ -77,15 +90,14 @@ impl Study {
         let xs = numbers.unwrap_or_else(|| (0..points.len()).map(|at| at as f64).collect());
         let plot = |label: &str, log_y, value: fn(&Results) -> f64| {
             let series = points[0].comparison.solvers.iter().enumerate().map(|(at, (name, _))| {
-                Series::new(
-                    name,
-                    xs.iter().copied().zip(points.iter().map(|point| value(&point.comparison.solvers[at].1))),
-                )
+                let values = points.iter().map(|point| value(&point.comparison.solvers[at].1));
+                let series = Series::new(name, xs.iter().copied().zip(values)).of_model(at);
+                if label == SHARE_SOLVED { series.out_of(1.0) } else { series }
             });
             (label.replace(' ', "-"), Plot { log_y, ticks: ticks.clone(), ..Plot::new(sweep, label, series) })
         };
         vec![
-            plot("share solved", false, |results| results.share_solved),
+            plot(SHARE_SOLVED, false, |results| results.share_solved),
             plot("fitness", false, |results| results.fitness.mean),
             plot("evaluations", true, |results| results.evaluations.mean),
             plot("seconds", true, |results| results.seconds.mean),

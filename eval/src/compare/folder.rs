@@ -74,7 +74,7 @@ impl Study {
             self.write_runs(out).at(&path)
         })?;
         for (name, plot) in self.plots() {
-            crate::draw::write_svg(&folder.join(format!("{name}.svg")), &plot.svg())?;
+            crate::draw::write_figure(folder, &name, &plot.svg())?;
         }
         Ok(())
     }

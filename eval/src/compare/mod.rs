@@ -5,6 +5,7 @@ mod folder;
 mod significance;
 
 use crate::exam::as_map;
+use crate::outside::Submission;
 use crate::statistics::Spread;
 pub use figures::Figures;
 use gridsmith_data::Progress;
@@ -50,6 +51,8 @@ pub struct Results {
     pub evaluations_per_second: f64,
     #[serde(skip)]
     trials: Vec<Trial>,
+    #[serde(skip)]
+    is_from_elsewhere: bool,
 }
 
 #[derive(Serialize)]
@@ -97,6 +100,21 @@ impl Comparison {
         let tests = significance::test_pairs(&solvers, boards.len());
         Comparison { boards: boards.len(), solvers, tests }
     }
+
+    /// Adds a model by its answers to the same boards, in a file for each seed. Each answer counts as a run.
+    pub fn add_answers(&mut self, puzzle: &dyn Puzzle, name: &str, seeds: &[&Submission]) {
+        let mut trials = Vec::new();
+        for board in 0..self.boards {
+            let samples = seeds.iter().flat_map(|seed| &seed.boards[board].samples);
+            for (seed, (analysis, solved)) in (0..).zip(samples) {
+                let cells = &seeds[0].boards[board].example.board;
+                let fitness = puzzle.fitness(cells, analysis.prediction.as_ref().unwrap_or(cells));
+                trials.push(Trial { board, seed, solved: *solved, fitness, work: Work::default(), seconds: 0.0 });
+            }
+        }
+        self.solvers.push((name.into(), Results { is_from_elsewhere: true, ..Results::of(trials) }));
+        self.tests = significance::test_pairs(&self.solvers, self.boards);
+    }
 }
 
 impl Results {
@@ -115,6 +133,7 @@ impl Results {
             evaluations,
             seconds,
             trials,
+            is_from_elsewhere: false,
         }
     }
 }

@@ -27,7 +27,9 @@ pub(super) fn test_pairs(solvers: &[(String, Results)], boards: usize) -> Vec<Pa
         for (at, first) in solvers.iter().enumerate() {
             // One run against one run can be compared, but not tested.
             for second in solvers[at + 1..].iter().filter(|second| first.1.runs.max(second.1.runs) > 1) {
-                tests.extend(measures.iter().map(|&measure| test_pair(first, second, measure, boards)));
+                let has_work = !first.1.is_from_elsewhere && !second.1.is_from_elsewhere;
+                let known = measures.iter().filter(|measure| has_work || measure.0 != EVALUATIONS.0);
+                tests.extend(known.map(|&measure| test_pair(first, second, measure, boards)));
             }
         }
     }
@@ -42,8 +44,8 @@ fn test_pair(
 ) -> Pair {
     // Runs on one board are not independent of each other, so on many boards each counts once.
     let sample = |results: &Results| -> Vec<f64> {
-        let group = if boards == 1 { 1 } else { results.runs / boards };
-        results.trials.chunks(group).map(|trials| trials.iter().map(value).sum::<f64>() / group as f64).collect()
+        let groups = results.trials.chunk_by(|one, next| boards > 1 && one.board == next.board);
+        groups.map(|trials| trials.iter().map(value).sum::<f64>() / trials.len() as f64).collect()
     };
     let (x, y) = (sample(first), sample(second));
     // A deterministic method's one value has no variance, which makes Welch's test that of one sample.

@@ -2,24 +2,26 @@
 
 mod lineage;
 mod outcome;
+mod scorer;
 mod sets;
-mod sitting;
 
 use crate::run::RunRecord;
 use crate::{Mistakes, Modes, Score, Slice, Verdict};
 use clap::Args;
-use gridsmith_data::{Dataset, Example, Failure, InFile, Request, Result};
+use gridsmith_data::{Dataset, Example, Failure, InFile, Input, InputFile, Request, Result, Split};
 use gridsmith_puzzles::text::Format;
 use gridsmith_puzzles::{Answer, Answerer, Effort, Grade, Puzzle, Size, Sizes, Span, by_name};
 use lineage::Lineage;
-use outcome::Outcome;
+pub(crate) use outcome::Outcome;
 pub use outcome::Stratum;
+use scorer::Scorer;
 use serde::Serialize;
 use sets::{FreshCache, Set, Sets};
-use sitting::Sitting;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+/// The name of the exam that a run sits where no other is named.
+pub const MAIN_EXAM: &str = "eval";
 const CONTROL_BOARDS: usize = 20;
 
 /// A model, as far as an exam needs to know it.
@@ -115,6 +117,9 @@ pub struct ExamOptions {
     /// The column of --boards, or the keys joined by dots, that holds the board
     #[arg(long, value_name = "PATH", requires = "boards")]
     pub board_field: Option<String>,
+    /// The split of --boards, where that is a dataset or its Parquet export [default: all]
+    #[arg(long, value_enum, requires = "boards")]
+    pub only: Option<Split>,
     /// The effort of the fresh boards, such as 100..200 or 2000.. [default: the dataset's]
     #[arg(long, value_name = "A..B")]
     pub effort: Option<Effort>,
@@ -152,8 +157,10 @@ pub struct Examined {
 pub(crate) struct AnsweredSet {
     pub name: &'static str,
     /// For the boards of a user's file, their own ids.
-    ids: Vec<Option<String>>,
+    pub ids: Vec<Option<String>>,
     pub outcomes: Vec<Outcome>,
+    /// More than the boards, where they have samples.
+    pub answers: usize,
     pub mistakes: Mistakes,
     /// What a reader of its scores must know, but for the count of boards that were seen in training.
     pub warnings: Vec<String>,
@@ -211,6 +218,17 @@ impl From<Exam> for ExamOptions {
 impl ExamOptions {
     /// The puzzles that it examines a run on, given the run's own.
     pub fn puzzles_for(&self, own: &[&str]) -> Result<Vec<&'static dyn Puzzle>> {
+        let exported =
+            self.exam.boards.iter().map(|path| InputFile::new(Input::Path(path.into()), &Default::default()));
+        let mut exported: Vec<&dyn Puzzle> = exported.flat_map(|input| input.exported_puzzles()).collect();
+        let is_wanted = |name: &str| match self.puzzles.is_empty() {
+            true => own.contains(&name),
+            false => self.puzzles.iter().any(|wanted| wanted == name),
+        };
+        exported.retain(|puzzle| is_wanted(puzzle.facts().name));
+        if !exported.is_empty() && self.exam.data.is_none() {
+            return Ok(exported);
+        }
         let names: Vec<&str> = match &self.exam.data {
             _ if !self.puzzles.is_empty() => self.puzzles.iter().map(String::as_str).collect(),
             Some(folder) => vec![Dataset::open(folder)?.puzzle.facts().name],
@@ -241,9 +259,9 @@ impl ExamOptions {
         let puzzle = config.puzzle()?;
         let lineage = Lineage::find(run, config, self.exam.data.as_deref(), tell);
         let control = subject.control();
-        let sitting = Sitting::new(puzzle, subject, self, control.is_some());
-        sitting.warning().iter().for_each(|warning| tell(format!("warning: {warning}")));
-        let sets = Sets::gather(self, &lineage, &sitting, tell)?;
+        let scorer = Scorer::new(puzzle, subject, self, control.is_some());
+        scorer.warning().iter().for_each(|warning| tell(format!("warning: {warning}")));
+        let sets = Sets::gather(self, &lineage, &scorer, tell)?;
         let seen = lineage.seen_among(sets.all.iter().flat_map(|set| &set.examples))?;
 
         let mut evaluation = Evaluation {
@@ -267,7 +285,7 @@ impl ExamOptions {
             if let Some(warning) = seen_warning(name, seen_count, examples.len()) {
                 tell(format!("warning: {warning}"));
             }
-            let (mut score, mistakes, outcomes) = sitting.score(examples);
+            let (mut score, mistakes, outcomes) = scorer.score(examples);
             let doubt = lineage.live_doubt(puzzle, name, examples)?;
             score.seen_in_training = lineage.count_seen(name, examples, seen_count).filter(|_| doubt.is_none());
             let unseen =
@@ -277,17 +295,25 @@ impl ExamOptions {
             let mut warnings: Vec<String> = doubt.into_iter().chain(unseen.map(|(_, clause)| clause)).collect();
             warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
             warnings.extend(sets.fresh_warnings.iter().filter(|_| *name == "fresh").cloned());
-            warnings.extend(sitting.warning());
+            warnings.extend(scorer.warning());
             evaluation.sets.push((name, score));
             evaluation.answered = outcomes.iter().map(|of| (of.example.clone(), of.answer.clone())).collect();
-            answered_sets.push(AnsweredSet { name, ids: ids.clone(), outcomes, mistakes, warnings, unseen_numbers });
+            answered_sets.push(AnsweredSet {
+                name,
+                ids: ids.clone(),
+                answers: outcomes.len(),
+                outcomes,
+                mistakes,
+                warnings,
+                unseen_numbers,
+            });
         }
         if let (Some(control), Some(set)) = (control, sets.all.last()) {
             let examples = &set.examples[..set.examples.len().min(CONTROL_BOARDS)];
-            let (score, ..) = Sitting::new(puzzle, &*control, self, true).score(examples);
+            let (score, ..) = Scorer::new(puzzle, &*control, self, true).score(examples);
             evaluation.control = Some(Slice { name: set.name.into(), boards: examples.len(), solved: score.solved });
         }
-        match evaluation.set("fresh").filter(|_| sitting.runs_network()) {
+        match evaluation.set("fresh").filter(|_| scorer.runs_network()) {
             Some(fresh) if fresh.boards < Verdict::FEWEST_BOARDS => tell(format!(
                 "There is no verdict: {} fresh boards are too few, and it takes {}.",
                 fresh.boards,

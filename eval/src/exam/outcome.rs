@@ -17,6 +17,8 @@ pub(crate) struct Outcome {
     pub solved: Modes<Option<bool>>,
     /// Under each limit on the loops, if the model has any.
     pub by_loops: Vec<(u64, Modes<Option<bool>>)>,
+    /// Where the boards have several answers each: for some k, the chance that one of k is right.
+    pub pass_at: BTreeMap<usize, f64>,
 }
 
 /// A line of `eval --rows`.
@@ -32,6 +34,12 @@ pub(super) struct Row<'a> {
 }
 
 impl Outcome {
+    /// The share of its answers that solve it: in mode `network`, unless only `checked` was run.
+    pub fn share_solved(&self) -> f64 {
+        let is_solved = self.solved.network.or(self.solved.checked) == Some(true);
+        self.pass_at.get(&1).copied().unwrap_or(is_solved.into())
+    }
+
     /// A board without an `id` of its own is named as `export` names it.
     pub(super) fn row<'a>(&'a self, set: &'a str, id: Option<&String>) -> Row<'a> {
         let Outcome { example, answer, analysis, solved, .. } = self;
@@ -61,11 +69,22 @@ pub struct Stratum {
     pub solved: Modes<Option<usize>>,
     /// What a reader of these counts must know.
     pub warnings: Vec<String>,
+    /// Where the boards have several answers each: for some k, the sum of their pass@k. `solved` then counts only each
+    /// one's first answer.
+    pub pass_at: BTreeMap<usize, f64>,
+}
+
+impl Stratum {
+    /// The boards solved, where one with several answers counts by the share that solve it.
+    pub fn sums(&self) -> Modes<Option<f64>> {
+        let counts = self.solved.map(|count| count.map(|count| count as f64));
+        Modes { network: self.pass_at.get(&1).copied().or(counts.network), ..counts }
+    }
 }
 
 pub(super) fn strata(exam: &str, set: &'static str, outcomes: &[Outcome], warnings: &[String]) -> Vec<Stratum> {
     let mut strata = BTreeMap::new();
-    for Outcome { example, area, solved, by_loops, .. } in outcomes {
+    for Outcome { example, area, solved, by_loops, pass_at, .. } in outcomes {
         let one_pass = by_loops.is_empty().then_some((None, *solved));
         for (loops, solved) in by_loops.iter().map(|&(limit, solved)| (Some(limit), solved)).chain(one_pass) {
             let (size, grade) = (*area, example.grade());
@@ -78,10 +97,12 @@ pub(super) fn strata(exam: &str, set: &'static str, outcomes: &[Outcome], warnin
                 boards: 0,
                 solved: Modes::default(),
                 warnings: warnings.to_vec(),
+                pass_at: BTreeMap::new(),
             };
             let stratum = strata.entry((size, grade, loops)).or_insert_with(empty);
             let add = |count: Option<usize>, solved: Option<bool>| Some(count.unwrap_or(0) + usize::from(solved?));
             stratum.boards += 1;
+            pass_at.iter().for_each(|(&k, chance)| *stratum.pass_at.entry(k).or_default() += chance);
             stratum.solved.network = add(stratum.solved.network, solved.network);
             stratum.solved.checked = add(stratum.solved.checked, solved.checked);
         }

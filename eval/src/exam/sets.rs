@@ -1,6 +1,6 @@
 //! The sets of boards that an exam scores.
 
-use super::{ExamOptions, Lineage, Sitting};
+use super::{ExamOptions, Lineage, Scorer};
 use crate::outside::Boards;
 use gridsmith_data::{Context, Dataset, Example, InputFile, Request, Result, Rows, Split, fresh_boards, memory};
 use gridsmith_puzzles::text::ReadOptions;
@@ -63,7 +63,7 @@ pub(super) fn sizes(options: &ExamOptions, puzzle: &'static dyn Puzzle, trained:
     if let Some(file) = &options.exam.boards {
         let input =
             InputFile::from_argument(file, &ReadOptions::new(options.exam.format, options.board_field.clone()))?;
-        let entries = Boards::open(puzzle, input, None)?.read(&|_| Ok(()), &drop)?;
+        let entries = Boards::open(puzzle, input, options.only)?.read(&|_| Ok(()), &drop)?;
         sizes.extend(entries.into_iter().filter_map(|entry| Some(entry.example?.board.size)));
     }
     Ok(sizes)
@@ -71,9 +71,9 @@ pub(super) fn sizes(options: &ExamOptions, puzzle: &'static dyn Puzzle, trained:
 
 impl Sets {
     /// Whatever may be refused is read before the fresh boards are made.
-    pub fn gather(options: &ExamOptions, lineage: &Lineage, sitting: &Sitting, tell: &dyn Fn(String)) -> Result<Sets> {
-        let (exam, puzzle, trained) = (&options.exam, sitting.puzzle, lineage.own());
-        let answerer = sitting.subject.answerers(1).network;
+    pub fn gather(options: &ExamOptions, lineage: &Lineage, scorer: &Scorer, tell: &dyn Fn(String)) -> Result<Sets> {
+        let (exam, puzzle, trained) = (&options.exam, scorer.puzzle, lineage.own());
+        let answerer = scorer.subject.answerers(1).network;
         let fresh = Fresh::new(options, puzzle, trained.stored_settings(puzzle), &trained.sizes)?;
         if fresh.count > 0 {
             let sizes = fresh.sizes(puzzle)?;
@@ -95,7 +95,7 @@ impl Sets {
         }
         if let Some(file) = &exam.boards {
             let input = InputFile::from_argument(file, &ReadOptions::new(exam.format, options.board_field.clone()))?;
-            let entries = Boards::open(puzzle, input, None)?.read(&|board| answerer.check(board), tell)?;
+            let entries = Boards::open(puzzle, input, options.only)?.read(&|board| answerer.check(board), tell)?;
             invalid_records = entries.iter().filter(|entry| entry.example.is_none()).count();
             let mut set = Set::new("boards", Vec::new());
             for entry in entries.into_iter().filter(|entry| entry.example.is_some()) {
@@ -110,7 +110,7 @@ impl Sets {
             tell(format!("Making {} fresh boards", fresh.count));
             let mut examples = fresh.make(puzzle, lineage, &options.fresh_cache, &mut fresh_warnings)?;
             fresh_warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
-            if let Some(count) = exam.fresh.is_none().then(|| sitting.affordable(&examples)).flatten() {
+            if let Some(count) = exam.fresh.is_none().then(|| scorer.affordable(&examples)).flatten() {
                 tell(format!("This model needs many loops, so only {count} are scored. --fresh asks for more."));
                 examples.truncate(count);
                 if exam.sample.is_none() {

@@ -1,12 +1,13 @@
 //! Boards that come from a user's file or dataset, solved and graded as they are read.
 
-use super::join::Key;
+use super::join::{Key, Lookup, hash_id};
 use super::{BATCH, Event, Listener};
 use gridsmith_data::{Dataset, Example, Failure, InputFile, Result, Split};
-use gridsmith_puzzles::text::Record;
-use gridsmith_puzzles::{Grid, Puzzle, Size};
+use gridsmith_puzzles::text::{ReadOptions, Record, Row};
+use gridsmith_puzzles::{Grid, Puzzle, Size, by_name};
 use rayon::prelude::*;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::num::NonZeroU64;
 
 /// One record of a user's file.
 #[derive(Clone)]
@@ -26,6 +27,28 @@ pub(super) type Entries<'a> = Box<dyn Iterator<Item = Result<(Entry, Vec<String>
 pub struct Boards {
     pub(super) puzzle: &'static dyn Puzzle,
     origin: Origin,
+    /// Where they are from an export of several puzzles, its other boards.
+    others: Vec<(&'static dyn Puzzle, InputFile)>,
+}
+
+/// The rest of an export of several puzzles, whose answers may stand in the same file.
+pub(super) struct OtherPuzzles {
+    names: Vec<&'static str>,
+    ids: HashSet<NonZeroU64>,
+}
+
+impl OtherPuzzles {
+    /// Whether an answer is for one of them: by its field `puzzle`, or else by its id.
+    pub fn claim(&self, row: &Row, options: &ReadOptions) -> bool {
+        if self.names.is_empty() {
+            return false;
+        }
+        if let Some(named) = row.field("puzzle").and_then(|name| by_name(name.as_str()?).ok()) {
+            return self.names.contains(&named.facts().name);
+        }
+        let id = row.id(options).map(|(_, id)| id.as_str().map_or_else(|| hash_id(&id.to_string()), hash_id));
+        id.is_some_and(|id| self.ids.contains(&id))
+    }
 }
 
 enum Origin {
@@ -48,22 +71,42 @@ impl Boards {
         let Some(folder) = input.folder() else {
             let no_split =
                 || format!("--only needs a dataset, or an export with that split: {} is neither", input.name());
+            let others = input.exported_puzzles().into_iter().filter(|other| other.facts().name != puzzle.facts().name);
+            let others = others.filter_map(|other| Some((other, input.exported(other, None)?))).collect();
             let input = match only {
-                Some(split) => input.exported_split(split).ok_or_else(no_split)?,
+                Some(_) => input.exported(puzzle, only).ok_or_else(no_split)?,
                 None => input,
             };
-            return Ok(Boards { puzzle, origin: Origin::File(input.rereadable()?) });
+            return Ok(Boards { puzzle, origin: Origin::File(input.rereadable()?), others });
         };
         let dataset = Dataset::open(folder)?;
         dataset.expect_puzzle(puzzle)?;
         if dataset.count(only) == 0 {
             return Err(Failure::new(folder, "it has no boards in that split"));
         }
-        Ok(Boards { puzzle, origin: Origin::Dataset(Box::new(dataset), only) })
+        Ok(Boards { puzzle, origin: Origin::Dataset(Box::new(dataset), only), others: Vec::new() })
     }
 
     pub(crate) fn listed(puzzle: &'static dyn Puzzle, entries: Vec<Entry>) -> Boards {
-        Boards { puzzle, origin: Origin::Listed(entries) }
+        Boards { puzzle, origin: Origin::Listed(entries), others: Vec::new() }
+    }
+
+    /// Whether a file has any row that is not for another puzzle of the same export.
+    pub fn are_answered_in(&self, answers: &InputFile) -> Result<bool, Failure> {
+        let index = self.index(&mut |_| Ok(()))?;
+        let others = self.of_other_puzzles(&Lookup::by_id(&index.keys))?;
+        Ok(answers.answers(self.puzzle, &index.sizes)?.any(|row| !others.claim(&row, answers.options())))
+    }
+
+    /// An id that one of these boards has too stays theirs.
+    pub(super) fn of_other_puzzles(&self, own: &Lookup) -> Result<OtherPuzzles, Failure> {
+        let mut others = OtherPuzzles { names: Vec::new(), ids: HashSet::new() };
+        for (puzzle, input) in &self.others {
+            others.names.push(puzzle.facts().name);
+            let ids = input.boards(*puzzle)?.filter_map(|record| record.id).map(|id| hash_id(&id));
+            others.ids.extend(ids.filter(|&id| !own.has(Some(id))));
+        }
+        Ok(others)
     }
 
     /// Reads them all. `tell` hears why a record is invalid, which `check` may also find it.

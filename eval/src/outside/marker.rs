@@ -150,6 +150,7 @@ impl<'a> Marker<'a> {
         let mut answered: Vec<(&Example, Option<&Grid>)> = Vec::new();
         for (Waiting { entry, judged, .. }, diagnoses) in done.iter_mut().zip(diagnoses) {
             let samples = judged.len();
+            tell(Event::Board(entry.example.clone().map(Box::new)))?;
             if judged.is_empty() {
                 judged.push(Judged::default());
             }

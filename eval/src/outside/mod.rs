@@ -12,6 +12,7 @@ mod marker;
 mod misplaced;
 mod naming;
 mod reference;
+mod submission;
 
 #[allow(deprecated)]
 pub use crate::compat::{Marked, dataset_boards, mark, read_boards};
@@ -19,7 +20,7 @@ use crate::{Analysis, Mistakes, Result, Score};
 pub use boards::{Boards, Entry};
 pub use coding::Coding;
 use field::AnswerField;
-use gridsmith_data::{Failure, InFile, InputFile};
+use gridsmith_data::{Example, Failure, InFile, InputFile};
 use gridsmith_puzzles::text::printable;
 pub use join::JoinedBy;
 use join::{Join, Lookup};
@@ -29,6 +30,7 @@ use reference::Rival;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::Path;
+pub use submission::{Entrant, Submission};
 
 /// The answers that are judged at once, on all threads.
 const BATCH: usize = 1024;
@@ -74,6 +76,12 @@ pub struct Scored {
 }
 
 impl Scored {
+    /// The pass@k that a table shows: those of round numbers, and the last.
+    pub(crate) fn shown_pass_at(&self) -> impl Iterator<Item = (usize, f64)> {
+        let is_round = |k: usize| k.is_power_of_two() || [5, 10, 100, self.pass_at.len()].contains(&k);
+        self.pass_at.iter().map(|(&k, &share)| (k, share)).filter(move |&(k, _)| is_round(k))
+    }
+
     /// What was scored, and how, for the user.
     pub fn method(&self) -> String {
         let quoted = |name: &String| format!("the field '{}'", printable(name));
@@ -95,6 +103,8 @@ pub enum Event {
     Row(Row),
     /// More about the answer of the next row.
     Analysis(Box<Analysis>),
+    /// The board that the next rows answer, unless it is invalid.
+    Board(Option<Box<Example>>),
 }
 
 /// Hears of each event. An error ends the work.
@@ -105,11 +115,15 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
     coding.check(puzzle)?;
     let answers = answers.rereadable()?;
     let index = boards.index(tell)?;
-    let read_answers = || answers.answers_to(puzzle, &index.sizes, Some(index.keys.len()));
+    let by_id = Lookup::by_id(&index.keys);
+    let others = boards.of_other_puzzles(&by_id)?;
+    let read_answers = || {
+        let rows = answers.answers_to(puzzle, &index.sizes, Some(index.keys.len()));
+        rows.map(|rows| rows.filter(|row| !others.claim(row, answers.options())))
+    };
 
     let mut field = AnswerField::new(answers.options());
     let mut rival = Rival::default();
-    let by_id = Lookup::by_id(&index.keys);
     let mut naming = Naming::new(puzzle, answers.options(), &by_id);
     for row in read_answers()? {
         field.note(&row).in_file(Path::new(&name))?;

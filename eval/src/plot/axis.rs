@@ -41,6 +41,20 @@ impl Axis {
         Axis { ticks: ticks.collect(), range, is_log: true }
     }
 
+    /// A logarithmic one however narrow its range, with labels at the values themselves, as many as fit.
+    pub fn logarithmic_at(values: &[f64]) -> Axis {
+        let mut values = values.to_vec();
+        values.sort_by(f64::total_cmp);
+        let (Some(&low), Some(&high)) = (values.first(), values.last()) else { return Axis::of(&[], false) };
+        if low == high {
+            return Axis::of(&values, false);
+        }
+        let range = with_margin(low.log10(), high.log10());
+        let least_gap = (range.end - range.start) / (MOST_TICKS + 1) as f64;
+        values.dedup_by(|next, kept| next.log10() - kept.log10() < least_gap);
+        Axis { range, is_log: true, ticks: values.into_iter().map(|value| (value, value.to_string())).collect() }
+    }
+
     /// With these names for 0, 1, 2 and so on, of which it shows as many as fit.
     pub fn named(names: &[String]) -> Axis {
         let ticks = names.iter().enumerate().step_by(names.len().div_ceil(MOST_TICKS + 2).max(1));

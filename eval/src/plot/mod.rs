@@ -3,54 +3,67 @@
 mod axis;
 mod bars;
 mod footnotes;
+mod pen;
 
 use axis::Axis;
-pub(crate) use bars::bars;
+pub(crate) use bars::{Bar, bars};
 pub(crate) use footnotes::with_footnotes;
 use gridsmith_puzzles::text::printable;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart, with grey for their faint yellow.
-const COLOURS: [RGBColor; 8] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(0, 0, 0),
-    RGBColor(128, 128, 128),
-];
 const SIZE: (u32, u32) = (440, 290);
 const FONT: (&str, u32) = ("sans-serif", 16);
 /// Two names of this length fit in a line of the legend.
-const SHORT_NAME: usize = 20;
+const SHORT_NAME: usize = 18;
+/// A longer line has markers on only so many of its points.
+const MOST_MARKERS: usize = 12;
+/// The error bars of several lines stand side by side, so many pixels apart.
+const BAR_SPACING: i32 = 3;
+/// In pixels: where a name in the legend begins, and the room for each of its letters.
+const LEGEND_INDENT: u32 = 71;
+const LETTER: u32 = 8;
+const DASH: u32 = 5;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Series {
     name: String,
     points: Vec<(f64, f64)>,
-    /// For each point, if they have any: how far its bar reaches up and down.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    spreads: Vec<f64>,
+    /// For each point, if they have any: the foot and the head of its error bar.
+    intervals: Vec<[f64; 2]>,
+    /// The place of its model among those of a report. Without one, it has its place in the plot.
+    model: Option<usize>,
+    is_dashed: bool,
+    /// Values that the y axis must reach.
+    y_reach: Vec<f64>,
 }
 
 impl Series {
     pub fn new(name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Series {
         let points = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
-        Series { name: printable(name), points, spreads: Vec::new() }
+        Series { name: printable(name), points, ..Series::default() }
     }
 
-    /// Each point is a finite x, y and spread.
-    pub(crate) fn with_spreads(name: &str, points: &[[f64; 3]]) -> Series {
-        let spreads = points.iter().map(|&[_, _, spread]| spread).collect();
-        Series { spreads, ..Series::new(name, points.iter().map(|&[x, y, _]| (x, y))) }
+    /// Each point is a finite x and y, and the two ends of its interval.
+    pub(crate) fn with_intervals(name: &str, points: &[[f64; 4]]) -> Series {
+        let intervals = points.iter().map(|&[_, _, low, high]| [low, high]).collect();
+        Series { intervals, ..Series::new(name, points.iter().map(|&[x, y, ..]| (x, y))) }
     }
 
-    /// The x, the foot and the head of each bar.
-    fn bars(&self) -> impl Iterator<Item = [f64; 3]> {
-        self.points.iter().zip(&self.spreads).map(|(&(x, y), spread)| [x, y - spread, y + spread])
+    pub(crate) fn of_model(self, model: usize) -> Series {
+        Series { model: Some(model), ..self }
+    }
+
+    /// For a model's second line in one plot.
+    pub(crate) fn dashed(self) -> Series {
+        Series { is_dashed: true, ..self }
+    }
+
+    /// Makes the y axis run from 0 to this.
+    pub(crate) fn out_of(self, whole: f64) -> Series {
+        Series { y_reach: vec![0.0, whole], ..self }
     }
 }
 
@@ -71,6 +84,12 @@ impl Plot {
         Plot { x_label: x_label.into(), y_label: y_label.into(), series, log_x: false, log_y: false, ticks: Vec::new() }
     }
 
+    /// Whether it has more than one x. A plot of one point says less than its table.
+    pub(crate) fn has_a_line(&self) -> bool {
+        let mut xs = self.series.iter().flat_map(|series| &series.points).map(|point| point.0);
+        xs.next().is_some_and(|first| xs.any(|x| x != first))
+    }
+
     pub fn svg(&self) -> String {
         let mut svg = String::new();
         self.draw(&mut svg).expect("drawing into a string cannot fail");
@@ -83,15 +102,21 @@ impl Plot {
             self.series.iter().map(|series| series.points.iter().copied().filter(is_drawn).collect()).collect();
         let xs: Vec<f64> = lines.iter().flatten().map(|point| point.0).collect();
         let mut ys: Vec<f64> = lines.iter().flatten().map(|point| point.1).collect();
-        ys.extend(self.series.iter().flat_map(Series::bars).flat_map(|[_, foot, head]| [foot, head]));
-        let x_axis = if self.ticks.is_empty() { Axis::of(&xs, self.log_x) } else { Axis::named(&self.ticks) };
+        ys.extend(self.series.iter().flat_map(|series| series.intervals.iter().flatten().chain(&series.y_reach)));
+        let x_axis = match (self.ticks.is_empty(), self.log_x) {
+            (false, _) => Axis::named(&self.ticks),
+            (true, true) => Axis::logarithmic_at(&xs),
+            (true, false) => Axis::of(&xs, false),
+        };
         let y_axis = Axis::of(&ys, self.log_y);
 
         // The legend goes above the plot, so that it never hides a curve.
         let is_short = |series: &Series| series.name.chars().count() <= SHORT_NAME;
         let columns = if self.series.iter().all(is_short) { 2 } else { 1 };
         let legend_height = 18 * self.series.len().div_ceil(columns) as u32;
-        let area = SVGBackend::with_string(svg, (SIZE.0, SIZE.1 + legend_height)).into_drawing_area();
+        let longest_name = self.series.iter().map(|series| series.name.chars().count()).max().unwrap_or(0);
+        let width = SIZE.0.max(LEGEND_INDENT + LETTER * longest_name as u32);
+        let area = SVGBackend::with_string(svg, (width, SIZE.1 + legend_height)).into_drawing_area();
         area.fill(&WHITE)?;
         let mut chart = ChartBuilder::on(&area)
             .margin(10)
@@ -108,15 +133,30 @@ impl Plot {
             .x_desc(printable(&self.x_label))
             .y_desc(printable(&self.y_label))
             .draw()?;
+        let lines_count = lines.len() as i32;
         for (at, (series, line)) in self.series.iter().zip(lines).enumerate() {
-            let colour = COLOURS[at % COLOURS.len()];
-            // Once the colours run out, they come again in thin lines.
-            let style = colour.filled().stroke_width(if at < COLOURS.len() { 2 } else { 1 });
-            let dot = if line.len() <= 12 { 3 } else { 0 };
-            chart.draw_series(LineSeries::new(line, style).point_size(dot))?;
-            chart.draw_series(series.bars().map(|[x, foot, head]| PathElement::new([(x, foot), (x, head)], colour)))?;
-            let (x, y) = (80 + 175 * (at % columns) as i32, 12 + 18 * (at / columns) as i32);
-            area.draw(&PathElement::new([(x, y), (x + 16, y)], style))?;
+            let model = series.model.unwrap_or(at);
+            let colour = pen::colour(model);
+            let stroke = |pixels: Vec<(i32, i32)>| match series.is_dashed {
+                true => area.draw(&DashedPathElement::new(pixels, DASH, DASH, colour.stroke_width(2))),
+                false => area.draw(&PathElement::new(pixels, colour.stroke_width(2))),
+            };
+            let mark = |pixel| area.draw(&Polygon::new(pen::marker(model, pixel), colour));
+            let place_among_bars = if series.intervals.is_empty() { 0 } else { 2 * at as i32 + 1 - lines_count };
+            let pixel = |x: f64, y: f64| {
+                let (right, down) = chart.backend_coord(&(x, y));
+                (right + BAR_SPACING * place_among_bars / 2, down)
+            };
+            for (&(x, _), &[low, high]) in series.points.iter().zip(&series.intervals) {
+                area.draw(&PathElement::new([pixel(x, low), pixel(x, high)], colour))?;
+            }
+            let pixels: Vec<(i32, i32)> = line.iter().map(|&(x, y)| pixel(x, y)).collect();
+            pixels.iter().step_by(pixels.len().div_ceil(MOST_MARKERS).max(1)).copied().try_for_each(mark)?;
+            stroke(pixels)?;
+
+            let (x, y) = (50 + 195 * (at % columns) as i32, 12 + 18 * (at / columns) as i32);
+            stroke(vec![(x - 14, y), (x + 16, y)])?;
+            mark((x + 1, y))?;
             area.draw(&Text::new(series.name.clone(), (x + 21, y - 5), FONT))?;
         }
         Ok(area.present()?)

@@ -1,21 +1,18 @@
 //! One self-contained HTML page about some runs and comparisons.
 
-mod assessment;
-mod by_puzzle;
 mod reasons;
-mod summary;
-pub mod tables;
 
+pub use crate::assessment::{Assessment, FailedRun, Training};
 use crate::compare::Figures;
 #[allow(deprecated)]
 pub use crate::compat::{Run, write};
 use crate::draw::{board_svg, mistake_svg};
 use crate::plot::{Plot, Series};
 use crate::run::{Measured, Metric};
-use crate::study::{self, Breakdown, MAIN_EXAM};
+pub use crate::study::Summary;
+use crate::study::{self, Breakdown, MAIN_EXAM, Styles};
+pub use crate::tables;
 use crate::{Conclusion, Mistake, Score};
-pub(crate) use assessment::add_new;
-pub use assessment::{Assessment, FailedRun, Training};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Context, Example, Failure, InFile, Result};
 use gridsmith_puzzles::explain::Text;
@@ -23,7 +20,6 @@ use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use minijinja::{Environment, Value, context};
 pub use reasons::settling;
 use std::path::Path;
-pub use summary::Summary;
 
 /// Tells a page of ours, which may be written anew, from a user's file.
 const MARK: &str = r#"<meta name="generator" content="gridsmith">"#;
@@ -48,6 +44,7 @@ pub fn write_page(
     summary: &Summary,
     studies: &[(String, Figures)],
 ) -> Result<(), Failure> {
+    let styles = &summary.styles;
     let svg = |plot: &Plot| Value::from_safe_string(plot.svg());
     let studies = studies.iter().map(|(name, figures)| {
         context! { name, tables => figures.tables, plots => figures.plots.iter().map(|(_, plot)| svg(plot)).collect::<Vec<_>>() }
@@ -55,18 +52,20 @@ pub fn write_page(
     // A lone run's section has the breakdowns of its main exam.
     let is_shown = |breakdown: &Breakdown| breakdown.is_telling() && (runs.len() > 1 || breakdown.exam != MAIN_EXAM);
     let breakdowns = study::breakdowns(runs).into_iter().filter(is_shown).map(|breakdown| {
-        let plots: Vec<Value> = breakdown.pictures().into_iter().map(|(_, svg)| Value::from_safe_string(svg)).collect();
+        let plots: Vec<Value> =
+            breakdown.pictures(styles).into_iter().map(|(_, svg)| Value::from_safe_string(svg)).collect();
         context! { caption => breakdown.caption(), table => breakdown.table(), plots }
     });
     let page = context! {
         picture => summary.picture().map(Value::from_safe_string),
         by_puzzle => summary.by_puzzle().map(|(caption, table)| context! { caption, table }),
         comparison => (!summary.is_empty()).then(|| summary.marked_table()),
+        has_runs => runs.iter().any(|run| run.outside.is_none()),
         notes => summary.notes(),
         breakdowns => breakdowns.collect::<Vec<_>>(),
         none_was_seen => runs.iter().all(Assessment::saw_none),
-        subsets => subset_plots(runs).iter().map(svg).collect::<Vec<_>>(),
-        runs => runs.iter().map(section).collect::<Result<Vec<_>>>()?,
+        subsets => subset_plots(runs, styles).iter().map(svg).collect::<Vec<_>>(),
+        runs => runs.iter().map(|run| section(run, styles)).collect::<Result<Vec<_>>>()?,
         studies => studies.collect::<Vec<_>>(),
     };
     // The name's ending turns on the escaping of all that is not marked safe.
@@ -74,21 +73,28 @@ pub fn write_page(
     files::write_and_return(path, Existing::ReplaceMarked(MARK), |out| out.write_all(html.as_bytes()).in_file(path))
 }
 
-fn section(run: &Assessment) -> Result<Value> {
+fn section(run: &Assessment, styles: &Styles) -> Result<Value> {
     let (puzzle, evaluation) = (run.config.puzzle()?, &run.examined.evaluation);
     let picture = |board: &Grid, answer: Option<&Grid>| Value::from_safe_string(board_svg(puzzle, board, answer));
     let curve = |label: &str, value: fn(Measured) -> f64| {
+        let is_loss = label == "loss";
         let series = |name, of: fn(&Metric) -> Option<Measured>| {
-            Series::new(name, run.metrics.iter().filter_map(|metric| Some((metric.step as f64, value(of(metric)?)))))
+            let points = run.metrics.iter().filter_map(|metric| Some((metric.step as f64, value(of(metric)?))));
+            let series = Series::new(name, points);
+            if is_loss { styles.of_model(&run.name, series) } else { styles.of_shares(&run.name, series) }
         };
-        let series = [series("training", |metric| Some(metric.train)), series("validation", |metric| metric.val)];
-        Value::from_safe_string(Plot { log_y: label == "loss", ..Plot::new("step", label, series) }.svg())
+        let series =
+            [series("training", |metric| Some(metric.train)).dashed(), series("validation", |metric| metric.val)];
+        Plot { log_y: is_loss, ..Plot::new("step", label, series) }
     };
-    let curves = [
+    let curves = vec![
         curve("loss", |at| at.loss),
         curve("% of cells right", |at| 100.0 * at.cell_accuracy),
         curve("% of boards solved", |at| 100.0 * at.solved),
     ];
+    let drawn = |plots: Vec<Plot>| -> Vec<Value> {
+        plots.iter().filter(|plot| plot.has_a_line()).map(|plot| Value::from_safe_string(plot.svg())).collect()
+    };
     let gallery = gallery(puzzle, &evaluation.answered).into_iter().map(|((example, answer), broken)| {
         let exact = puzzle.solve(&example.board, 1, gridsmith_puzzles::search::EXACT_NODES).first;
         let steps = if broken > 0 { example.steps(puzzle, Text::With).unwrap_or_default() } else { Vec::new() };
@@ -117,12 +123,13 @@ fn section(run: &Assessment) -> Result<Value> {
         warnings => run.all_warnings(),
         settings => run.settings(),
         verdicts => run.verdicts().map(Conclusion::in_study).collect::<Vec<_>>(),
-        curves => if run.metrics.is_empty() { &[] } else { &curves[..] },
-        scores => tables::scores(&evaluation.sets),
+        curves => drawn(curves),
+        is_outside => run.outside.is_some(),
+        scores => run.outside.as_ref().map_or_else(|| tables::scores(&evaluation.sets), |(_, scored)| tables::scored(scored)),
         shown_set => evaluation.sets.last().map(|set| set.0),
         breakdowns => evaluation.sets.last().map_or_else(Vec::new, |set| tables::breakdowns(&set.1)),
         mistakes => run.examined.sets.last().map_or_else(Vec::new, |set| tables::mistakes(&set.mistakes)),
-        reasons => reasons::plots(run).iter().map(|plot| Value::from_safe_string(plot.svg())).collect::<Vec<_>>(),
+        reasons => drawn(reasons::plots(run, styles)),
         control => evaluation.control.as_ref().map(tables::control),
         gallery => gallery.collect::<Vec<_>>(),
         frames => frames.collect::<Vec<_>>(),
@@ -140,7 +147,7 @@ fn gallery<'a>(puzzle: &dyn Puzzle, answered: &'a [(Example, Answer)]) -> Vec<(&
 }
 
 /// Training against fresh scores, for each model that was trained on several nested subsets.
-fn subset_plots(runs: &[Assessment]) -> Vec<Plot> {
+fn subset_plots(runs: &[Assessment], styles: &Styles) -> Vec<Plot> {
     let mut sorted: Vec<&Assessment> = runs.iter().filter(|run| run.config.dataset.live_seed.is_none()).collect();
     let family = |run: &Assessment| (run.config.architecture.to_string(), run.config.dataset.identity.clone());
     sorted.sort_by_key(|run| (family(run), run.config.dataset.boards));
@@ -151,12 +158,11 @@ fn subset_plots(runs: &[Assessment]) -> Vec<Plot> {
             let point = |run: &Assessment, set| {
                 Some((run.config.dataset.boards as f64, 100.0 * value(run.examined.evaluation.set(set)?)?))
             };
-            let series = ["train", "fresh"].map(|set| {
-                Series::new(
-                    &format!("{}, {set}", group[0].config.model),
-                    group.iter().filter_map(|run| point(run, set)),
-                )
+            let [train, fresh] = ["train", "fresh"].map(|set| {
+                let points = group.iter().filter_map(|run| point(run, set));
+                styles.of_shares(&group[0].name, Series::new(&format!("{}, {set}", group[0].config.model), points))
             });
+            let series = [train.dashed(), fresh];
             Plot { log_x: true, ..Plot::new("training boards", label, series) }
         };
         [

@@ -2,6 +2,7 @@
 
 use super::Assessment;
 use crate::plot::{Plot, Series};
+use crate::study::Styles;
 use gridsmith_data::Example;
 use gridsmith_puzzles::explain::Text;
 use gridsmith_puzzles::{Grid, Puzzle};
@@ -22,23 +23,21 @@ pub fn settling(puzzle: &dyn Puzzle, example: &Example, frames: &[Grid]) -> Vec<
     settled.collect()
 }
 
-/// Of the last set. Each is left out unless it has two points.
-pub(super) fn plots(run: &Assessment) -> Vec<Plot> {
+/// Of the last set.
+pub(super) fn plots(run: &Assessment, styles: &Styles) -> Vec<Plot> {
     let Some(set) = run.examined.sets.last() else { return Vec::new() };
     let by_wave = set.mistakes.by_wave.iter().filter(|wave| wave.cells >= FEWEST);
-    let by_wave = by_wave.map(|wave| (f64::from(wave.wave), 100.0 * wave.cell_accuracy)).collect();
+    let by_wave = Series::new(set.name, by_wave.map(|wave| (f64::from(wave.wave), 100.0 * wave.cell_accuracy)));
     let by_effort = set.outcomes.iter().filter_map(|outcome| {
-        let is_solved = outcome.solved.network.or(outcome.solved.checked)?;
-        Some((outcome.example.difficulty?.effort.next_power_of_two(), if is_solved { 100.0 } else { 0.0 }))
+        Some((outcome.example.difficulty?.effort.checked_next_power_of_two()?, 100.0 * outcome.share_solved()))
     });
-    let settling = run.settling.iter().map(|&(wave, loops)| (wave, loops as f64));
-    let all = [
-        ("wave that decides a cell", "% of cells right", by_wave, false),
-        ("effort, up to", "% of boards solved", means(by_effort), true),
-        ("wave that decides a cell", "mean loop in which it settles", means(settling), false),
-    ];
-    let shown = all.into_iter().filter(|(_, _, points, _)| points.len() > 1);
-    shown.map(|(x, y, points, log_x)| Plot { log_x, ..Plot::new(x, y, [Series::new(set.name, points)]) }).collect()
+    let by_effort = styles.of_shares(&run.name, Series::new(set.name, means(by_effort)));
+    let settling = Series::new(set.name, means(run.settling.iter().map(|&(wave, loops)| (wave, loops as f64))));
+    vec![
+        Plot::new("wave that decides a cell", "% of cells right", [styles.of_shares(&run.name, by_wave)]),
+        Plot { log_x: true, ..Plot::new("effort, up to", "% of boards solved", [by_effort]) },
+        Plot::new("wave that decides a cell", "mean loop in which it settles", [styles.of_model(&run.name, settling)]),
+    ]
 }
 
 /// The mean of the values of each key.

@@ -32,6 +32,10 @@ impl Marked {
     }
 }
 
+pub(crate) fn or_empty(value: Option<impl ToString>) -> String {
+    value.map_or_else(String::new, |value| value.to_string())
+}
+
 fn optional(share: Option<f64>) -> String {
     share.map_or("-".into(), percent)
 }
@@ -57,9 +61,7 @@ pub fn scored(scored: &Scored) -> Table {
     if has_samples {
         more.push(vec!["answers".into(), scored.answers.to_string()]);
     }
-    let is_round = |k: usize| k.is_power_of_two() || [5, 10, 100, scored.pass_at.len()].contains(&k);
-    let shown = scored.pass_at.iter().filter(|&(&k, _)| is_round(k));
-    more.extend(shown.map(|(k, &share)| vec![format!("pass@{k}"), percent(share)]));
+    more.extend(scored.shown_pass_at().map(|(k, share)| vec![format!("pass@{k}"), percent(share)]));
     if scored.unreadable_answers > 0 {
         more.push(vec!["unreadable answers".into(), scored.unreadable_answers.to_string()]);
     }
@@ -163,11 +165,9 @@ pub fn mistakes(mistakes: &Mistakes) -> Vec<Table> {
     }
 
     let mut by_wave: Table = vec![["wave", "cells", "right"].map(String::from).into()];
-    for waves in mistakes.by_wave.chunk_by(|one, next| one.wave.next_power_of_two() == next.wave.next_power_of_two()) {
-        let (earliest, latest) = (waves[0].wave, waves[waves.len() - 1].wave);
-        let name = if earliest == latest { earliest.to_string() } else { format!("{earliest} to {latest}") };
-        let cells: usize = waves.iter().map(|wave| wave.cells).sum();
-        let right: usize = waves.iter().map(|wave| wave.right).sum();
+    for (latest, cells, right) in mistakes.by_doubling_waves() {
+        let earliest = latest / 2 + 1;
+        let name = if earliest == latest { latest.to_string() } else { format!("{earliest} to {latest}") };
         by_wave.push(vec![name, cells.to_string(), percent(right as f64 / cells as f64)]);
     }
     [first, by_wave].into_iter().filter(|table| table.len() > 1).collect()

@@ -1,12 +1,20 @@
-//! All that is known of one run.
+//! All that is known of one run, or of one file of answers that were made elsewhere.
 
-use super::summary::TESTS;
-use crate::run::{Metric, RunRecord};
-use crate::study::MAIN_EXAM;
+use crate::exam::{AnsweredSet, MAIN_EXAM};
+use crate::outside::{Entrant, Scored, Submission};
+use crate::run::{Metric, RunRecord, TrainedOn};
 use crate::weights::Provenance;
-use crate::{Conclusion, Examined, Stratum};
+use crate::{Conclusion, Examined, Mistakes, Stratum};
+use gridsmith_data::Request;
 use gridsmith_puzzles::Grid;
 use serde::{Serialize, Serializer};
+use serde_json::json;
+use std::collections::BTreeMap;
+
+/// It stands between a run's name and its seed.
+pub const SEED: &str = "-seed-";
+/// The sets that test a model, in the order in which one is chosen to stand for them.
+pub(crate) const TESTS: [&str; 3] = ["fresh", "test", "boards"];
 
 /// As JSON it is what `eval --json` prints.
 #[derive(Serialize)]
@@ -43,9 +51,41 @@ pub struct Assessment {
     /// For a looped model: a board, and the answer after each loop.
     #[serde(skip)]
     pub replay: Option<(Grid, Vec<Grid>)>,
-    /// For such a model, what [`settling`](super::settling) gives for some boards.
+    /// For such a model, what [`settling`](crate::report::settling) gives for some boards.
     #[serde(skip)]
     pub settling: Vec<(u32, usize)>,
+    /// Only of answers that were made elsewhere.
+    #[serde(skip)]
+    pub(crate) outside: Option<(Entrant, Scored)>,
+    /// For each set of each of its exams.
+    #[serde(skip)]
+    pub(crate) failures: Vec<Failures>,
+}
+
+/// Where a model fails on one set.
+#[derive(Clone)]
+pub(crate) struct Failures {
+    pub exam: String,
+    pub set: &'static str,
+    pub boards: usize,
+    pub answers: usize,
+    pub mistakes: Mistakes,
+    /// For efforts up to each power of two: the share of its answers that solve each board.
+    pub by_effort: BTreeMap<u32, Vec<f64>>,
+}
+
+impl Failures {
+    fn of(set: &AnsweredSet) -> Failures {
+        let mut by_effort: BTreeMap<u32, Vec<f64>> = BTreeMap::new();
+        for outcome in &set.outcomes {
+            if let Some(difficulty) = outcome.example.difficulty {
+                let most = difficulty.effort.checked_next_power_of_two().unwrap_or(u32::MAX);
+                by_effort.entry(most).or_default().push(outcome.share_solved());
+            }
+        }
+        let (boards, mistakes) = (set.outcomes.len(), set.mistakes.clone());
+        Failures { exam: MAIN_EXAM.into(), set: set.name, boards, answers: set.answers, mistakes, by_effort }
+    }
 }
 
 #[derive(Serialize)]
@@ -58,12 +98,12 @@ pub struct Training {
 
 /// The evaluation without its verdict, and with each set's mistakes in its score.
 fn with_mistakes<S: Serializer>(examined: &Examined, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut fields = serde_json::json!(examined.evaluation);
+    let mut fields = json!(examined.evaluation);
     fields.as_object_mut().map(|fields| fields.shift_remove("verdict"));
     for set in &examined.sets {
         let score = &mut fields["sets"][set.name];
-        score["first_mistakes"] = serde_json::json!(set.mistakes.first_mistakes);
-        score["by_wave"] = serde_json::json!(set.mistakes.by_wave);
+        score["first_mistakes"] = json!(set.mistakes.first_mistakes);
+        score["by_wave"] = json!(set.mistakes.by_wave);
     }
     fields.serialize(serializer)
 }
@@ -88,6 +128,8 @@ impl Assessment {
             config,
             metrics,
             strata,
+            failures: examined.sets.iter().map(Failures::of).collect(),
+            outside: None,
             examined,
             verdict,
             further_verdicts: Vec::new(),
@@ -101,7 +143,21 @@ impl Assessment {
         }
     }
 
+    /// Of answers that were made elsewhere to the boards of `set`, which is `test` or `boards`.
+    pub fn of_answers(entrant: Entrant, submission: Submission, set: &'static str) -> Assessment {
+        let model = &*entrant.name;
+        let name = entrant.seed.map_or(model.into(), |seed| format!("{model}{SEED}{seed}"));
+        // Runs are seeds of one design if nothing else differs in their records.
+        let (architecture, training) = (json!({ "answers of": model }), json!({ "seed": entrant.seed }));
+        let (parameters, dataset) = (entrant.parameters.unwrap_or(0) as usize, TrainedOn::unplaced(Request::new(0)));
+        let config = RunRecord::new(submission.puzzle, model, parameters, architecture, training, dataset);
+        let assessment =
+            Assessment::new(&name, config, Vec::new(), submission.examined(model, set), Default::default());
+        Assessment { outside: Some((entrant, submission.scored)), ..assessment }
+    }
+
     pub fn name_exam(&mut self, exam: &str) {
+        self.failures.iter_mut().for_each(|failures| failures.exam = exam.into());
         self.strata.iter_mut().for_each(|stratum| stratum.exam = exam.into());
     }
 
@@ -109,6 +165,7 @@ impl Assessment {
     pub fn add_exam(&mut self, exam: &str, other: &mut Assessment) {
         other.name_exam(exam);
         self.strata.extend(other.strata.clone());
+        self.failures.extend(other.failures.clone());
         let conclude = |set| Conclusion::of_further(exam, &other.examined, set, self.verdict.as_ref());
         let verdicts: Vec<Conclusion> = TESTS.into_iter().filter_map(conclude).collect();
         other.verdict = verdicts.first().cloned();
@@ -140,7 +197,7 @@ impl Assessment {
         self.strata.iter_mut().for_each(|stratum| stratum.warnings.push(warning.into()));
     }
 
-    pub(super) fn is_generalist(&self) -> bool {
+    pub(crate) fn is_generalist(&self) -> bool {
         self.config.dataset.puzzle.is_some()
     }
 
@@ -149,19 +206,27 @@ impl Assessment {
     }
 
     /// Whether it was checked that the model was trained on no board of any set but `train`.
-    pub(super) fn saw_none(&self) -> bool {
+    pub(crate) fn saw_none(&self) -> bool {
         let sets = &self.examined.evaluation.sets;
         let further_are_fair = self.all_warnings().len() == self.warnings.len();
         further_are_fair && sets.iter().all(|(set, score)| *set == "train" || score.seen_in_training == Some(0))
     }
 
+    /// What it was given besides its training boards.
+    pub(crate) fn givens(&self) -> &str {
+        self.outside.as_ref().and_then(|(entrant, _)| entrant.given.as_deref()).unwrap_or(self.given)
+    }
+
     /// Its architecture, its training and its dataset, each as a line of text.
-    pub(super) fn settings(&self) -> [(&'static str, String); 3] {
-        let mut dataset = serde_json::json!(self.config.dataset.settings);
+    pub(crate) fn settings(&self) -> Vec<(&'static str, String)> {
+        if let Some((_, scored)) = &self.outside {
+            return vec![("Given", self.givens().into()), ("Scored", scored.method())];
+        }
+        let mut dataset = json!(self.config.dataset.settings);
         dataset["limit"] = self.config.dataset.limit.map(|_| self.config.dataset.boards).into();
         let parts =
             [("Network", &self.config.architecture), ("Training", &self.config.training), ("Dataset", &dataset)];
-        parts.map(|(name, settings)| (name, in_words(settings)))
+        parts.map(|(name, settings)| (name, in_words(settings))).into()
     }
 }
 

@@ -16,7 +16,7 @@ const VARIABLE_LOOPS: u64 = 100_000_000;
 const PROBE_BOARDS: usize = 20;
 const FEWEST_BOARDS: usize = 50;
 
-pub(super) struct Sitting<'a> {
+pub(super) struct Scorer<'a> {
     pub puzzle: &'static dyn Puzzle,
     pub subject: &'a dyn Subject,
     /// Rising.
@@ -32,14 +32,14 @@ fn boards_of(examples: &[Example]) -> Vec<Grid> {
     examples.iter().map(|example| example.board.clone()).collect()
 }
 
-impl<'a> Sitting<'a> {
+impl<'a> Scorer<'a> {
     pub fn new(puzzle: &'static dyn Puzzle, subject: &'a dyn Subject, options: &ExamOptions, loops: bool) -> Self {
         let limits = &options.exam.loops;
         let mut limits = if limits.is_empty() { DEFAULT_LOOPS.to_vec() } else { limits.clone() };
         limits.sort_unstable();
         limits.dedup();
         let is_unrolled = subject.trained_loops().is_some() && !options.exam.loops.is_empty();
-        Sitting {
+        Scorer {
             puzzle,
             subject,
             limits,
@@ -129,6 +129,7 @@ impl<'a> Sitting<'a> {
             answer,
             solved: of(&passed, at),
             by_loops: by_loops.iter().map(|(limit, passed)| (*limit, of(passed, at))).collect(),
+            pass_at: Default::default(),
         };
         (score, mistakes, first.answers.into_iter().enumerate().map(outcome).collect())
     }
