@@ -7,6 +7,9 @@ use clap::{Args, Parser, Subcommand};
 use std::ffi::OsString;
 use std::io;
 
+/// Of each working thread, for the solvers that recurse.
+pub(crate) const STACK_BYTES: usize = 8 << 20;
+
 /// How a command ended. The number is its exit status.
 #[derive(Clone, Copy)]
 pub(crate) enum Exit {
@@ -55,7 +58,11 @@ enum Command {
 impl Cli {
     fn run(self) -> anyhow::Result<Exit> {
         let threads = self.threads.map_or(0, usize::from);
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).use_current_thread().build_global()?;
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(STACK_BYTES)
+            .use_current_thread()
+            .build_global()?;
         match self.command {
             Command::Run(command) => command.run(),
             Command::Puzzles(command) => command.run(),

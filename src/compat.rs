@@ -90,6 +90,7 @@ impl Options {
         StudyOptions {
             inputs: inputs.into_iter().map(Into::into).collect(),
             solvers,
+            outside: Default::default(),
             runs,
             evaluations,
             loops,

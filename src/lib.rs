@@ -18,6 +18,7 @@
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 
+mod answers;
 pub mod cli;
 mod commands;
 mod compat;
@@ -43,8 +44,28 @@ use recipe_folder::RecipeFolder;
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
+use trainings::{Share, Trainings};
 
 const QUIET_TIME: Duration = Duration::from_secs(5);
+
+/// How a recipe is run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// The training time of all its models together.
+    pub minutes: Option<f64>,
+    pub device: String,
+    /// The runs that go on side by side. By default, as many as the threads and the memory allow.
+    pub jobs: Option<usize>,
+    /// See [`Summary::zoom`].
+    pub zooms: bool,
+}
+
+impl Default for RunOptions {
+    fn default() -> RunOptions {
+        RunOptions { minutes: None, device: "auto".into(), jobs: None, zooms: false }
+    }
+}
 
 /// What a recipe came to.
 #[non_exhaustive]
@@ -92,20 +113,52 @@ pub fn generate_with_progress(
     })
 }
 
-/// Does a recipe's work in `out`, or what is left of it. `minutes` is the training time of all its models together.
+/// Does a recipe's work in `out`, or what is left of it, one run at a time. `minutes` is the training time of all its
+/// models together.
 pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &str) -> Result<Findings> {
+    run_recipe_with(recipe, out, &RunOptions { minutes, device: device.into(), jobs: Some(1), zooms: false })
+}
+
+/// Checks all of a recipe, and takes its folder.
+fn begin<'a>(
+    recipe: &'a Recipe,
+    out: &'a Path,
+    options: &RunOptions,
+    part: Option<Part>,
+) -> Result<(Trainings<'a>, Share, RecipeFolder<'a>)> {
+    let minutes = options.minutes;
     ensure!(minutes.is_none_or(|minutes| minutes > 0.0 && minutes.is_finite()), "--minutes must be above 0");
     ensure!(
         minutes.is_none() || !recipe.trainings.is_empty(),
         "--minutes is training time, and this recipe trains nothing"
     );
-    let trainings = trainings::plan(recipe, out, minutes, device)?;
+    let trainings = trainings::plan(recipe, out, options)?;
     for (name, puzzle, options) in &recipe.studies {
         options.check(*puzzle).with_context(|| format!("[compare.{name}]"))?;
     }
-    trainings.check()?;
-    let folder = RecipeFolder::take(out, recipe)?;
+    recipe.check_answers()?;
+    let share = trainings.share(part, options.jobs)?;
+    let folder = RecipeFolder::take(out, recipe, &share.runs, part.is_some())?;
+    Ok((trainings, share, folder))
+}
 
+/// Trains one share of a recipe's runs, while other processes may do the rest in the same folder. Returns how many runs
+/// it has, and how many of them failed.
+pub fn train_part(recipe: &Recipe, out: &Path, options: &RunOptions, part: Part) -> Result<(usize, usize)> {
+    ensure!(!recipe.trainings.is_empty(), "--part shares out training runs, and this recipe has none");
+    let (trainings, share, folder) = begin(recipe, out, options, Some(part))?;
+    let needed = trainings.data_of(&share)?;
+    for dataset in recipe.datasets.iter().filter(|dataset| needed.contains(&&*dataset.folder)) {
+        note(generate_with_progress(dataset.puzzle, dataset.settings.clone(), None, &out.join(&dataset.folder))?);
+    }
+    // From here on each run has its own lock, and the next part may begin.
+    drop(folder);
+    Ok((share.runs.len(), trainings.train(&share)?.len()))
+}
+
+/// Does a recipe's work in `out`, or what is left of it.
+pub fn run_recipe_with(recipe: &Recipe, out: &Path, options: &RunOptions) -> Result<Findings> {
+    let (trainings, share, folder) = begin(recipe, out, options, None)?;
     for dataset in &recipe.datasets {
         note(generate_with_progress(dataset.puzzle, dataset.settings.clone(), None, &out.join(&dataset.folder))?);
     }
@@ -132,8 +185,14 @@ pub fn run_recipe(recipe: &Recipe, out: &Path, minutes: Option<f64>, device: &st
         );
         studies.push((name.clone(), figures));
     }
-    let (runs, failed) = trainings.run()?;
+    // A file that cannot be scored is refused before the training.
+    let outside = recipe.assess_answers(out)?;
+    let (mut runs, failed) = trainings.run(&share)?;
+    runs.extend(outside);
     let mut summary = Summary::new(&runs, Vec::new())?;
+    if options.zooms {
+        summary.zoom();
+    }
     failed.iter().for_each(|run| summary.add_failed(run));
     let findings = Findings { runs, failed, summary, studies };
     folder.finish(&findings)?;
@@ -150,7 +209,9 @@ mod tests {
             let recipe = Recipe::load(name).unwrap();
             recipe.studies.iter().for_each(|(_, puzzle, options)| options.check(*puzzle).unwrap());
             assert_eq!(
-                trainings::plan(&recipe, Path::new("runs"), None, "cpu").and_then(|planned| planned.check()).is_ok(),
+                trainings::plan(&recipe, Path::new("runs"), &RunOptions::default())
+                    .and_then(|plan| plan.share(None, None))
+                    .is_ok(),
                 cfg!(feature = "networks") || recipe.trainings.is_empty(),
                 "{name}"
             );

@@ -1,23 +1,43 @@
 //! Stands in for `trainings` in a build without libtorch.
 
+use crate::RunOptions;
 use crate::networks::ABSENT;
 use crate::recipe::Recipe;
 use anyhow::{Result, bail};
+use gridsmith_data::Part;
 use gridsmith_eval::report::{Assessment, FailedRun};
+use std::marker::PhantomData;
 use std::path::Path;
 
-pub(crate) struct Trainings;
+pub(crate) struct Trainings<'a>(PhantomData<&'a Recipe>);
 
-pub(crate) fn plan(recipe: &Recipe, _: &Path, _: Option<f64>, _: &str) -> Result<Trainings> {
-    if recipe.trainings.is_empty() { Ok(Trainings) } else { bail!("the recipe trains a model, but {ABSENT}") }
+#[derive(Default)]
+pub(crate) struct Share {
+    pub runs: Vec<usize>,
 }
 
-impl Trainings {
-    pub fn check(&self) -> Result<()> {
-        Ok(())
+pub(crate) fn plan<'a>(recipe: &'a Recipe, _: &Path, _: &RunOptions) -> Result<Trainings<'a>> {
+    if recipe.trainings.is_empty() {
+        Ok(Trainings(PhantomData))
+    } else {
+        bail!("the recipe trains a model, but {ABSENT}")
+    }
+}
+
+impl Trainings<'_> {
+    pub fn share(&self, _: Option<Part>, _: Option<usize>) -> Result<Share> {
+        Ok(Share::default())
     }
 
-    pub fn run(&self) -> Result<(Vec<Assessment>, Vec<FailedRun>)> {
+    pub fn data_of(&self, _: &Share) -> Result<Vec<&str>> {
+        Ok(Vec::new())
+    }
+
+    pub fn train(&self, _: &Share) -> Result<Vec<FailedRun>> {
+        Ok(Vec::new())
+    }
+
+    pub fn run(&self, _: &Share) -> Result<(Vec<Assessment>, Vec<FailedRun>)> {
         Ok(Default::default())
     }
 }

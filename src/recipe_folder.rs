@@ -29,14 +29,16 @@ pub(crate) struct RecipeFolder<'a> {
 }
 
 impl<'a> RecipeFolder<'a> {
-    /// Refuses a folder in which anything of the recipe's could not be written.
-    pub fn take(out: &'a Path, recipe: &'a Recipe) -> Result<Self> {
-        let lock = Lock::folder(out, &[COPY, "data"])?;
+    /// Refuses a folder in which anything of the recipe's, or of these runs, could not be written. The parts of a
+    /// recipe wait for each other.
+    pub fn take(out: &'a Path, recipe: &'a Recipe, runs: &[usize], is_a_part: bool) -> Result<Self> {
+        let marks = [COPY, "data"];
+        let lock = if is_a_part { Lock::folder_when_free(out, &marks)? } else { Lock::folder(out, &marks)? };
         report::check_path(&out.join(PAGE))?;
         let results = out.join(RESULTS);
         let is_ours = || results.is_file() && files::begins_with_mark(&results, study::RESULTS_MARK).unwrap_or(false);
         ensure!(
-            recipe.trainings.is_empty() || !results.exists() || is_ours(),
+            !recipe.has_models() || !results.exists() || is_ours(),
             "{}: something else is already there: remove it, or choose another --out",
             results.display()
         );
@@ -44,7 +46,7 @@ impl<'a> RecipeFolder<'a> {
         for folder in datasets.chain(OWN_FOLDERS).map(|name| out.join(name)) {
             ensure!(!folder.exists() || folder.is_dir(), "{}: this must be a folder, and is not", folder.display());
         }
-        for run in recipe.trainings.iter().map(|training| out.join(&training.name)).filter(|run| run.exists()) {
+        for run in runs.iter().map(|&at| out.join(&recipe.trainings[at].name)).filter(|run| run.exists()) {
             Lock::folder(&run, &[gridsmith_eval::run::CONFIG])?;
         }
         if !out.join(COPY).exists() {
@@ -58,7 +60,7 @@ impl<'a> RecipeFolder<'a> {
         study::remove_figures(&self.out.join(FIGURES))?;
         self.update_copy()?;
         report::write_page(&self.out.join(PAGE), runs, summary, studies)?;
-        if !self.recipe.trainings.is_empty() {
+        if self.recipe.has_models() {
             study::write_results_with_failed(&self.out.join(RESULTS), runs, failed)?;
             study::write_figures(&self.out.join(FIGURES), runs, summary)?;
         }

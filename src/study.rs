@@ -1,12 +1,14 @@
 //! The flags of `compare`, turned into contenders and boards.
 
+use crate::answers::{AnswerFormat, Questions, entrant, named};
 #[allow(deprecated)]
 pub use crate::compat::Options;
 use crate::{console, networks};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use gridsmith_data::{InputFile, Request, files, fresh_boards, memory};
+use gridsmith_data::{InputFile, Request, Split, files, fresh_boards, memory};
 use gridsmith_eval::compare::{Comparison, Contender, Point, Study};
+use gridsmith_eval::outside::Submission;
 use gridsmith_puzzles::search::{Solver, Tuning};
 use gridsmith_puzzles::text::{Format, ReadOptions};
 use gridsmith_puzzles::{Grid, Puzzle, Style};
@@ -26,8 +28,10 @@ pub struct StudyOptions {
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Solvers, runs' folders, or builtin. Put network: before a model for that mode
-    #[arg(long, required = true, value_name = "A,B,...", value_delimiter = ',')]
+    #[arg(long, required_unless_present = "answers", value_name = "A,B,...", value_delimiter = ',')]
     pub solvers: Vec<String>,
+    #[command(flatten)]
+    pub(crate) outside: OutsideFlags,
     /// Seeds for each board
     #[arg(long, default_value_t = 30, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub runs: u32,
@@ -61,16 +65,56 @@ pub struct StudyOptions {
     pub request: String,
 }
 
+#[derive(Args, Clone, Debug, Default)]
+pub(crate) struct OutsideFlags {
+    /// A model's answers to the INPUT, as `score` reads them. May be given again, and files under one name count together
+    #[arg(long, value_name = "NAME=FILE", value_parser = named::<PathBuf>, requires = "inputs", conflicts_with = "sweep")]
+    answers: Vec<(String, PathBuf)>,
+    /// The split of the dataset that was answered [default: all]
+    #[arg(long, value_enum, requires = "answers")]
+    only: Option<Split>,
+    #[command(flatten)]
+    format: AnswerFormat,
+}
+
 impl StudyOptions {
     /// Runs the study, and writes it into `folder` if there is one. Also returns the number of invalid records.
     pub fn run(&self, puzzle: &'static dyn Puzzle, folder: Option<&Path>) -> Result<(Study, usize)> {
         let _lock = folder.map(Study::claim).transpose()?;
-        let (given, invalid) = self.read_boards(puzzle)?;
-        let settings = self.settings(puzzle, &given);
+        let submissions = self.judge_answers(puzzle)?;
+        let (given, invalid) = match submissions.first() {
+            Some((_, first)) => (first.boards(), submissions.iter().map(|(_, of)| of.scored.invalid_records).sum()),
+            None => self.read_boards(puzzle)?,
+        };
+        let settings = self.settings(puzzle, &given)?;
         folder.iter().try_for_each(|folder| Study::check_settings(folder, &settings))?;
-        let study = self.study(puzzle, &given)?;
+        let mut study = self.study(puzzle, &given)?;
+        if let Study::Single(comparison) = &mut study {
+            for (name, _) in &submissions {
+                let seeds: Vec<&Submission> = submissions.iter().filter(|of| of.0 == *name).map(|of| &of.1).collect();
+                if comparison.solvers.iter().all(|(added, _)| added != name) {
+                    comparison.add_answers(puzzle, name, &seeds);
+                }
+            }
+        }
         folder.iter().try_for_each(|folder| study.write_with_settings(folder, &settings))?;
         Ok((study, invalid))
+    }
+
+    /// Each file of answers, with its model's name.
+    fn judge_answers(&self, puzzle: &'static dyn Puzzle) -> Result<Vec<(String, Submission)>> {
+        let OutsideFlags { answers, only, format } = &self.outside;
+        let judge = |(name, file): &(String, PathBuf)| {
+            ensure!(
+                self.inputs.len() == 1,
+                "--answers needs its boards in one INPUT. Each file needs its own --answers"
+            );
+            let name = entrant(name).name;
+            ensure!(!self.solvers.contains(&name), "--answers and --solvers both name {name}");
+            let read = ReadOptions::new(self.format, self.board_field.clone());
+            Ok((name, format.judge(puzzle, &Questions { path: &self.inputs[0], read, only: *only }, file)?))
+        };
+        answers.iter().map(judge).collect()
     }
 
     /// Refuses all that can be refused before the work.
@@ -87,13 +131,17 @@ impl StudyOptions {
     }
 
     /// All that decides the results.
-    fn settings(&self, puzzle: &dyn Puzzle, given: &[Grid]) -> Value {
+    fn settings(&self, puzzle: &dyn Puzzle, given: &[Grid]) -> Result<Value> {
         let StudyOptions { solvers, runs, evaluations, loops, seed, sweep, count, style, tuning, .. } = self;
         let boards = files::sha256(json!(given).to_string().as_bytes());
-        json!({
+        let mut settings = json!({
             "puzzle": puzzle.facts().name, "solvers": solvers, "runs": runs, "evaluations": evaluations, "loops": loops,
             "seed": seed, "sweep": sweep, "count": count, "style": style, "tuning": tuning, "input": boards[..12],
-        })
+        });
+        for (at, (name, file)) in (1..).zip(&self.outside.answers) {
+            settings[format!("answers {at}")] = format!("{name} {}", &files::sha256_of_file(file)?[..12]).into();
+        }
+        Ok(settings)
     }
 
     /// If there is a sweep: its name, and the flags at each value.

@@ -51,30 +51,50 @@ pub struct Lock {
     file: File,
 }
 
+#[derive(Clone, Copy)]
+enum IfBusy {
+    Refuse,
+    Wait,
+}
+
 impl Lock {
     /// `guarded` is what the user is told is busy.
-    fn take(path: PathBuf, guarded: &Path) -> Result<Lock> {
+    fn take(path: PathBuf, guarded: &Path, if_busy: IfBusy) -> Result<Lock> {
         let file = File::options().create(true).write(true).truncate(false).open(&path).at(guarded)?;
-        match file.try_lock() {
+        let locked = match if_busy {
+            IfBusy::Refuse => file.try_lock(),
+            IfBusy::Wait => file.lock().map_err(TryLockError::Error),
+        };
+        match locked {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Err(Error::file(guarded, "another gridsmith is writing it")),
             Err(TryLockError::Error(error)) if has_no_locks(&error) => warn_of_no_locks(guarded),
             Err(TryLockError::Error(error)) => return Err(Error::file(guarded, format!("cannot lock it: {error}"))),
         }
         // Its last holder may have removed the file between our opening and our locking it.
-        if !is_at(&file, &path) {
-            return Err(Error::file(guarded, "another gridsmith has just been writing it: try again"));
+        match if_busy {
+            _ if is_at(&file, &path) => Ok(Lock { path, file }),
+            IfBusy::Refuse => Err(Error::file(guarded, "another gridsmith has just been writing it: try again")),
+            IfBusy::Wait => Lock::take(path, guarded, if_busy),
         }
-        Ok(Lock { path, file })
     }
 
     /// Takes a folder that is new, empty, or ours because it holds one of `marks`.
     pub fn folder(folder: &Path, marks: &[&str]) -> Result<Lock> {
+        Lock::take_folder(folder, marks, IfBusy::Refuse)
+    }
+
+    /// The same, but it waits for any other process that holds the folder.
+    pub fn folder_when_free(folder: &Path, marks: &[&str]) -> Result<Lock> {
+        Lock::take_folder(folder, marks, IfBusy::Wait)
+    }
+
+    fn take_folder(folder: &Path, marks: &[&str], if_busy: IfBusy) -> Result<Lock> {
         if is_standard_output(folder) {
             return Err(Error::file(folder, "this writes a folder, which cannot go to standard output: name one"));
         }
         fs::create_dir_all(folder).at(folder)?;
-        let lock = Lock::take(folder.join(LOCK), folder)?;
+        let lock = Lock::take(folder.join(LOCK), folder, if_busy)?;
         if !marks.iter().any(|mark| folder.join(mark).exists()) {
             for entry in fs::read_dir(folder).at(folder)? {
                 let name = entry.at(folder)?.file_name().to_string_lossy().into_owned();
@@ -138,7 +158,7 @@ pub fn write_and_return<T>(
         path.file_name().filter(|_| !path.is_dir()).ok_or("this is a folder, where a file is wanted").in_file(path)?;
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     fs::create_dir_all(folder).in_file(folder)?;
-    let partial = Lock::take(folder.join(format!(".{}{PARTIAL}", name.to_string_lossy())), path)?;
+    let partial = Lock::take(folder.join(format!(".{}{PARTIAL}", name.to_string_lossy())), path, IfBusy::Refuse)?;
     partial.file.set_len(0).in_file(path)?;
     let mut out = BufWriter::with_capacity(1 << 16, &partial.file);
     let result = fill(&mut out)?;

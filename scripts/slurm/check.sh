@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs submit.sh on a real one-node Slurm, kills and requeues one task, and compares the result with one machine's.
+# Runs submit.sh and study.sh on a real one-node Slurm, requeues and fails tasks, and compares with one machine's results.
 # Run it as root after `make build`. Slurm lives in a scratch folder, in a network namespace that has only loopback.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -40,7 +40,7 @@ CONF
 
 await() {
     for _ in $(seq 3000); do "$@" && return; sleep 0.1; done
-    tail "$work"/*.log "$work"/data.parts/*.log >&2
+    tail "$work"/*.log "$work"/{data.parts,study.logs}/*.log >&2
     echo "Gave up waiting for: $*" >&2
     exit 1
 }
@@ -71,3 +71,22 @@ scripts/slurm/submit.sh 2 "$work/failing" sudoku --count 10 --size 7
 await queue_is_empty
 grep '^gridsmith: ' "$work/failing.parts/merge.log"
 echo "After a part had failed, the merge ended too."
+
+cat >"$work/study.toml" <<RECIPE
+puzzle = "hitori"
+generate = { count = 500, size = 5 }
+train = [{ model = "looped", steps = 1500, checkpoint_every = 0.2, seeds = [0, 1, 2] }]
+eval = { fresh = 30, loops = [8] }
+RECIPE
+array=$(scripts/slurm/study.sh 3 "$work/study" "$work/study.toml" | grep -o '[0-9]\+' | sed -n 1p)
+is_training() { [ -s "$work/study/looped-seed-$1/metrics.jsonl" ]; }
+await is_training 0
+scontrol requeue "${array}_1"
+await is_training 1
+scancel --signal KILL --full "${array}_2"
+await queue_is_empty
+
+grep 'resuming at step' "$work/study.logs/part-1.log" "$work/study.logs/report.log" | cut -d: -f1 | uniq | wc -l | grep -qx 2
+"$GRIDSMITH" run "$work/study.toml" --threads 1 --out "$work/study-alone" >/dev/null 2>&1
+for file in results.csv looped-seed-{0,1,2}/model.safetensors; do cmp "$work/study-alone/$file" "$work/study/$file"; done
+echo "The cluster trained the same bytes as one machine, with one task requeued and one failed."

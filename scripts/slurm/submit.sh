@@ -13,13 +13,9 @@ set -euo pipefail
 [ $# -ge 3 ] && [[ $1 =~ ^[1-9][0-9]*$ ]] || { sed -n '2,10s/^# \?//p' "$0" >&2; exit 2; }
 parts=$1 out=$(realpath -m "$2")
 shift 2
-gridsmith=$(command -v "${GRIDSMITH:-gridsmith}") || { echo "gridsmith is not on PATH: set GRIDSMITH" >&2; exit 2; }
-gridsmith=$(realpath "$gridsmith")
-read -ra flags <<<"${SLURM_FLAGS:-}"
+source "$(dirname "$0")/common.sh"
 mkdir -p "$out.parts"
-
-# Each job's script comes on standard input, and gets the user's words as arguments, so no shell reads them again.
-submit() { sbatch --parsable --requeue --open-mode append --chdir "$out.parts" "${flags[@]}" "$@" | cut -d';' -f1; }
+flags+=(--chdir "$out.parts")
 
 array=$(submit --job-name gridsmith-part --array "1-$parts" --output part-%a.log /dev/stdin "$gridsmith" "$parts" "$@" <<'JOB'
 #!/usr/bin/env bash

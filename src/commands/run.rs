@@ -1,8 +1,9 @@
 use super::{DeviceFlag, status};
-use crate::Recipe;
 use crate::cli::Exit;
 use crate::console::{note, say, table};
+use crate::{Recipe, RunOptions};
 use anyhow::Result;
+use gridsmith_data::Part;
 use gridsmith_models::Placement;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +22,15 @@ pub struct Run {
     /// The training time of all its models together
     #[arg(long, value_name = "M")]
     minutes: Option<f64>,
+    /// Let each plot of shares cover only the shares that it shows, and not 0 to 100%
+    #[arg(long)]
+    zoom: bool,
+    /// The runs that train, and sit their exams, side by side. They share the threads and the GPUs [default: as many as fit]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096), help_heading = "Machine")]
+    jobs: Option<u16>,
+    /// Train only this share of the runs. The same command without it then does what is left, and reports
+    #[arg(long, value_name = "I/N", help_heading = "Machine")]
+    part: Option<Part>,
     #[command(flatten)]
     device: DeviceFlag,
 }
@@ -30,7 +40,18 @@ impl Run {
         let recipe = Recipe::load_path(&self.recipe)?;
         let out = self.out.unwrap_or_else(|| Path::new("runs").join(self.recipe.file_stem().unwrap_or_default()));
         Placement::set_working_megabytes(self.device.device_memory);
-        let results = crate::run_recipe(&recipe, &out, self.minutes, &self.device.device)?;
+        let options = RunOptions {
+            minutes: self.minutes,
+            device: self.device.device,
+            jobs: self.jobs.map(usize::from),
+            zooms: self.zoom,
+        };
+        if let Some(part) = self.part {
+            let (runs, failed) = crate::train_part(&recipe, &out, &options, part)?;
+            say(format!("Trained {} of the {runs} runs of part {part} in {}", runs - failed, out.display()))?;
+            return Ok(status(failed));
+        }
+        let results = crate::run_recipe_with(&recipe, &out, &options)?;
         note(format!("Wrote {}", out.join("report.html").display()));
         for (name, figures) in &results.studies {
             say(format!("\n{name}"))?;

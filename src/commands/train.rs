@@ -24,7 +24,7 @@ pub struct Train {
 
 impl Train {
     pub fn run(self) -> Result<Exit> {
-        console::say(networks::train_on_several(&self.dirs, &self.options, &self.out, self.device.place()?)?)?;
+        console::say(networks::train_on_several(&self.dirs, &self.options, &self.out, self.device.place()?, None)?)?;
         Ok(Exit::Done)
     }
 }

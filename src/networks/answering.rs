@@ -10,6 +10,7 @@ use gridsmith_eval::run::{CONFIG, RunRecord, read_metrics};
 use gridsmith_eval::weights::Provenance;
 use gridsmith_eval::{ExamOptions, Modes, Subject};
 use gridsmith_models::{DEFAULT_LOOPS, Mode, Net, Placement, Procedure, Stored};
+use gridsmith_puzzles::text::printable;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, by_name};
 use indicatif::ProgressBar;
 use std::path::Path;
@@ -191,6 +192,7 @@ fn assess_on(
     let weights = Provenance::of(folder, &record, &metrics, best)?;
     weights.warning.iter().for_each(|warning| note(format!("warning: {run}: {warning}")));
     model.progress = console::counter("Evaluating", "answers");
+    model.progress.set_message(format!("answers of {}", printable(run)));
     let examined = options.evaluate(folder, &record, &model, &note)?;
     let mut assessment = Assessment::new(run, record, metrics, examined, weights);
     assessment.given = model.net.blueprint.network.given(&model.net.blueprint);

@@ -19,6 +19,8 @@ pub use machine::{ABSENT, describe, place};
 #[cfg(feature = "networks")]
 pub(crate) use out_of_memory::as_error;
 #[cfg(feature = "networks")]
+pub(crate) use signals::{stop_trainings, while_training};
+#[cfg(feature = "networks")]
 pub(crate) use training::train_on_several;
 #[cfg(feature = "networks")]
 pub use training::{Interrupted, train_with_progress};

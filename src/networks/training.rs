@@ -1,7 +1,7 @@
 //! Training as a command does it: with progress, and with signals that save.
 
 use super::signals;
-use crate::console::{self, note};
+use crate::console;
 use anyhow::Result;
 use gridsmith_data::Dataset;
 use gridsmith_eval::percent;
@@ -24,17 +24,21 @@ impl std::error::Error for Interrupted {}
 
 /// Trains with progress on standard error, and says how it ended.
 pub fn train_with_progress(data: &Path, options: &TrainOptions, run: &Path, placement: Placement) -> Result<String> {
-    train_on_several(&[data.into()], options, run, placement)
+    train_on_several(&[data.into()], options, run, placement, None)
 }
 
+/// Among several jobs, its notes begin with its `name`.
 pub(crate) fn train_on_several(
     folders: &[PathBuf],
     options: &TrainOptions,
     run: &Path,
     placement: Placement,
+    name: Option<&str>,
 ) -> Result<String> {
     let datasets = folders.iter().map(|folder| Dataset::open(folder)).collect::<Result<Vec<_>, _>>()?;
     let bar = console::bar("Training", 1000);
+    bar.set_message(name.unwrap_or_default().to_string());
+    let note = |text: String| console::note(name.map_or(String::new(), |name| format!("{name}: ")) + &text);
     let scores = |at: Measured| format!("loss {:.4}, solved {:>7}", at.loss, percent(at.solved));
     let tell = |event: Event| match event {
         Event::Stepped { progress, .. } => bar.set_position((1000.0 * progress) as u64),

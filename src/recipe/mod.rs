@@ -1,10 +1,12 @@
 //! Recipes: TOML files whose tables hold the flags of `generate`, `train`, `eval` and `compare`.
 
+mod answers;
 mod runs;
 
 use crate::commands::WeightsFlag;
 use crate::recipe_folder::OWN_FOLDERS;
 use crate::study;
+use answers::Answers;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use gridsmith_data::Request;
@@ -37,7 +39,7 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
 );
 
 /// For any other puzzle, whose name takes the place of this word.
-const LADDER: (&str, &str) = (include_str!("../../recipes/ladder.toml"), "\"PUZZLE\"");
+const ANY_PUZZLE: (&str, &str) = (include_str!("../../recipes/any-puzzle.toml"), "\"PUZZLE\"");
 
 /// The folder of the dataset that `[generate]` describes.
 const DATA: &str = "data";
@@ -52,6 +54,8 @@ struct File {
     datasets: Table,
     #[serde(default)]
     train: Vec<Table>,
+    #[serde(default)]
+    answers: Vec<Table>,
     #[serde(default)]
     eval: Table,
     #[serde(default)]
@@ -88,6 +92,7 @@ pub struct Recipe {
     /// For each run's name, the value that each key of its grid has.
     pub(crate) grids: BTreeMap<String, Vec<(String, String)>>,
     pub(crate) studies: Vec<(String, &'static dyn Puzzle, study::StudyOptions)>,
+    pub(crate) answers: Vec<Answers>,
 }
 
 /// A dataset that a recipe generates.
@@ -117,7 +122,7 @@ impl Recipe {
         }
         if !path.is_file() {
             if let Ok(puzzle) = by_name(&name.to_string()) {
-                let (text, placeholder) = LADDER;
+                let (text, placeholder) = ANY_PUZZLE;
                 return Recipe::parse(&text.replace(placeholder, &format!("\"{}\"", puzzle.facts().name)));
             }
             let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
@@ -185,8 +190,8 @@ impl Recipe {
             studies.push((name, own, study::StudyOptions { request: arguments(&table).join(" "), ..options }));
         }
         ensure!(
-            !datasets.is_empty() || !studies.is_empty(),
-            "the recipe has no [generate] and no [compare.NAME], so there is nothing to do"
+            !datasets.is_empty() || !studies.is_empty() || !file.answers.is_empty(),
+            "the recipe has no [generate], [compare.NAME] or [[answers]], so there is nothing to do"
         );
         let mut exams_of_best = Vec::new();
         let mut read_exam = |name: &str, table: &Table| -> Result<ExamOptions> {
@@ -203,7 +208,12 @@ impl Recipe {
             options.exam.sample.get_or_insert(0);
             exams.push((name, options));
         }
+        let mut answers = Vec::new();
+        for (number, table) in (1..).zip(&file.answers) {
+            answers.push(Answers::parse(table, &exam_options).with_context(|| format!("[[answers]] number {number}"))?);
+        }
         Ok(Recipe {
+            answers,
             text: text.into(),
             datasets,
             trainings,
@@ -219,7 +229,6 @@ impl Recipe {
     }
 
     /// The dataset that an exam's `data` names, if it is one of the recipe's.
-    #[cfg(feature = "networks")]
     pub(crate) fn dataset_named(&self, name: &Path) -> Option<&Planned> {
         let is_named = |folder: &str| [Some(folder), folder.strip_prefix(&format!("{DATA}-"))].contains(&name.to_str());
         self.datasets.iter().find(|dataset| name.to_str().is_some() && is_named(&dataset.folder))
@@ -230,6 +239,11 @@ impl Recipe {
         let folders = [&training.data].into_iter().chain(self.further_data.get(&training.name).into_iter().flatten());
         let planned = |folder: &String| self.datasets.iter().find(|dataset| dataset.folder == *folder);
         folders.map(|folder| planned(folder).context("it has no dataset")).collect()
+    }
+
+    /// Whether it has any model to report on.
+    pub(crate) fn has_models(&self) -> bool {
+        !self.trainings.is_empty() || !self.answers.is_empty()
     }
 
     pub fn exam_options(&self) -> ExamOptions {

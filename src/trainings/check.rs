@@ -11,18 +11,21 @@ use gridsmith_puzzles::{Puzzle, Size};
 use std::collections::btree_map::{BTreeMap, Entry};
 
 impl Trainings<'_> {
-    /// Refuses a run that could not be trained into `out`, or could not sit an exam.
-    pub fn check(&self) -> Result<()> {
+    /// Refuses a run that could not be trained into `out`, or could not sit an exam. Returns about how many bytes of
+    /// memory the largest takes.
+    pub fn check(&self) -> Result<u64> {
         let exams = self.exams();
         // The sizes of the boards that each exam shows to the runs of some datasets.
         let mut exam_sizes: BTreeMap<(Vec<&str>, &str), Vec<Size>> = BTreeMap::new();
-        let mut blueprints = Vec::new();
+        let (mut blueprints, mut most_bytes) = (Vec::new(), 0);
         for (at, training) in self.recipe.trainings.iter().enumerate() {
             let place = || format!("the recipe's run '{}'", training.name);
             let datasets = self.recipe.datasets_of(training).with_context(place)?;
             self.options[at].check_dataset_count(datasets.len()).map_err(Error::msg).with_context(place)?;
             let designs = datasets.iter().map(|dataset| self.blueprint(at, dataset, &blueprints).with_context(place));
-            let blueprint = designs.collect::<Result<Vec<_>>>()?.remove(0);
+            let mut designs = designs.collect::<Result<Vec<_>>>()?;
+            most_bytes = designs.iter().map(|&(_, bytes)| bytes).fold(most_bytes, u64::max);
+            let (blueprint, _) = designs.remove(0);
             for (name, exam) in &exams {
                 let place = || format!("{} cannot sit the exam '{name}'", place());
                 let puzzles = self.puzzles(exam, &datasets, &blueprint).with_context(place)?;
@@ -38,7 +41,7 @@ impl Trainings<'_> {
             }
             blueprints.push(blueprint);
         }
-        Ok(())
+        Ok(most_bytes)
     }
 
     /// Those that an exam has for a run.
@@ -58,8 +61,8 @@ impl Trainings<'_> {
         Ok(exam.puzzles_for(&names)?)
     }
 
-    /// `earlier` are the blueprints of the runs before it.
-    fn blueprint(&self, at: usize, dataset: &Planned, earlier: &[Blueprint]) -> Result<Blueprint> {
+    /// A run's network, and the memory that it takes. `earlier` are the blueprints of the runs before it.
+    fn blueprint(&self, at: usize, dataset: &Planned, earlier: &[Blueprint]) -> Result<(Blueprint, u64)> {
         let (puzzle, mut options) = (dataset.puzzle, self.options[at].clone());
         let settings = &dataset.settings.clone().resolved(puzzle).map_err(Error::msg)?;
         ensure!(has_share(settings, Split::Train), "its dataset has no training boards");
@@ -85,8 +88,9 @@ impl Trainings<'_> {
             blueprint.inherit(parent);
             ensure!(shapes(&blueprint) == shapes(parent), "the weights that `from` names do not fit this model");
         }
-        options.check_memory(puzzle, &blueprint, &sizes, self.placement).map_err(Error::msg)?;
-        Ok(blueprint)
+        options.check_memory(puzzle, &blueprint, &sizes, self.devices[0]).map_err(Error::msg)?;
+        let bytes = options.memory(puzzle, &blueprint, &sizes, self.devices[0]);
+        Ok((blueprint, bytes))
     }
 
     fn sizes(&self, exam: &ExamOptions, puzzle: &'static dyn Puzzle, own: &[&Planned]) -> Result<Vec<Size>> {

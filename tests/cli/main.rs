@@ -11,7 +11,10 @@ mod faults;
 mod generalist;
 mod generate;
 #[cfg(feature = "networks")]
+mod jobs;
+#[cfg(feature = "networks")]
 mod machine;
+mod outside;
 mod puzzles;
 mod replies;
 mod score;
@@ -137,6 +140,14 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
 
 fn json_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn csv_rows(text: &str) -> Vec<BTreeMap<String, String>> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+fn number(row: &BTreeMap<String, String>, column: &str) -> f64 {
+    row[column].parse().unwrap()
 }
 
 fn signal(child: &Child, name: &str) {

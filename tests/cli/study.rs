@@ -15,11 +15,6 @@ train = [
 ]
 "#;
 
-fn csv_rows(text: &str) -> Vec<BTreeMap<&str, &str>> {
-    let (headings, rows) = text.split_once('\n').unwrap();
-    rows.lines().map(|row| headings.split(',').zip(row.split(',')).collect()).collect()
-}
-
 #[test]
 fn a_study_gives_every_result_and_their_means_over_seeds() {
     let scratch = Scratch::new();
@@ -29,7 +24,6 @@ fn a_study_gives_every_result_and_their_means_over_seeds() {
 
     let results = scratch.read("out/results.csv");
     let results = csv_rows(&results);
-    let number = |row: &BTreeMap<&str, &str>, column: &str| row[column].parse::<f64>().unwrap();
     let solved = [0, 1].map(|seed| {
         let run = format!("looped-width-32-seed-{seed}");
         let rows = results.iter().filter(|row| row["run"] == run && row["exam"] == "larger" && row["loops"] == "8");
@@ -42,14 +36,14 @@ fn a_study_gives_every_result_and_their_means_over_seeds() {
         easy
     });
     assert!(solved[0] + solved[1] > 0.0);
-    assert!(results.iter().any(|row| (row["run"], row["exam"], row["set"]) == ("resnet", "stored", "test")));
+    assert!(results.iter().any(|row| ["run", "exam", "set"].map(|key| &row[key]) == ["resnet", "stored", "test"]));
 
     let by_grade = scratch.read("out/figures/larger-fresh-by-grade.csv");
     let by_grade = csv_rows(&by_grade);
     let row = by_grade.iter().find(|row| row["runs"] == "looped-width-32" && row["grade"] == "easy").unwrap();
     assert!((number(row, "solved") - (solved[0] + solved[1]) / 2.0).abs() < 1e-9);
     assert!((number(row, "solved_sd") - (solved[0] - solved[1]).abs() / 2f64.sqrt()).abs() < 1e-9);
-    assert!(scratch.read("out/figures/larger-fresh-by-size-and-grade.tex").contains("$\\pm$"));
+    assert!(scratch.read("out/figures/larger-fresh-by-size-and-grade.tex").contains("95% interval"));
     assert!(scratch.read("out/figures/larger-fresh-by-loops.svg").contains("looped-width-16"));
 
     let edited = STUDY.replace("fresh = 30", "fresh = 25");
@@ -125,7 +119,7 @@ fn a_users_answers_stand_in_the_reports_table() {
     scratch.ok("generate hitori --size 5 --difficulty easy..medium --count 20 --out data");
     scratch.write("answers.jsonl", scratch.run(1, "solve hitori data --solver rules --json").0);
     scratch.ok("report builtin:hitori --fresh 0 --loops 16 --boards data --answers <my_own>=answers.jsonl --figures figures --out page.html");
-    assert!(scratch.read("figures/summary.csv").contains("<my_own>,unknown,,,,,50.00%"));
+    assert!(scratch.read("figures/summary.csv").contains("<my_own>,unknown,,,,,0.5,"));
     assert!(scratch.read("figures/summary.tex").contains("$<$my\\_own$>$"));
     assert!(!scratch.read("page.html").contains("<my_own>"));
 }

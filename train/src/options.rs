@@ -72,6 +72,12 @@ pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| *number > 0.0 && number.is_finite()).ok_or("a number above 0 is wanted")
 }
 
+fn bytes_of_weights(blueprint: &Blueprint) -> u64 {
+    /// The weights, the gradients, two moments, and the copies that a checkpoint is made from.
+    const BYTES_A_PARAMETER: u64 = 52;
+    BYTES_A_PARAMETER * blueprint.parameter_count() as u64
+}
+
 fn network_parser() -> impl TypedValueParser<Value = &'static dyn Network> {
     let names = NETWORKS.iter().map(|network| PossibleValue::new(network.name()).help(network.about()));
     PossibleValuesParser::new(names).try_map(|name| by_name(&name))
@@ -158,17 +164,23 @@ impl TrainOptions {
         sizes: &[Size],
         placement: Placement,
     ) -> Result<(), String> {
-        /// The weights, the gradients, two moments, and the copies that a checkpoint is made from.
-        const BYTES_A_PARAMETER: u64 = 52;
-        let weights = BYTES_A_PARAMETER * blueprint.parameter_count() as u64;
-        memory::check(weights, "this network", "--width or --depth")?;
+        memory::check(bytes_of_weights(blueprint), "this network", "--width or --depth")?;
+        let what = format!("a batch of {}", self.batch_size());
+        memory::check(self.memory(puzzle, blueprint, sizes, placement), &what, "--batch-size or --width")
+    }
+
+    /// About how many bytes of the host's memory the network and its batch take.
+    pub fn memory(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint, sizes: &[Size], placement: Placement) -> u64 {
         if placement.device != gridsmith_models::Device::Cpu {
-            return Ok(());
+            return bytes_of_weights(blueprint);
         }
-        let batch_size = self.batch_size.unwrap_or(self.defaults().batch_size as u64);
         let a_board = sizes.iter().map(|&size| self.model.bytes_a_board(puzzle, blueprint, size, placement));
-        let batch = a_board.max().unwrap_or(0).saturating_mul(batch_size);
-        memory::check(weights.saturating_add(batch), &format!("a batch of {batch_size}"), "--batch-size or --width")
+        let batch = a_board.max().unwrap_or(0).saturating_mul(self.batch_size());
+        bytes_of_weights(blueprint).saturating_add(batch)
+    }
+
+    fn batch_size(&self) -> u64 {
+        self.batch_size.unwrap_or(self.defaults().batch_size as u64)
     }
 
     /// `begun` is the plan of the run that is being continued, which keeps its batch size.
