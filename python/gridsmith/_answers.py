@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gridsmith import _native
-from gridsmith._arguments import Setting, flags, thread_count, warn
+from gridsmith._arguments import Setting, flags, switch, thread_count, warn
 from gridsmith._grids import pack, unpack
 from gridsmith._rows import answers_file, as_file, is_table, table_file
 
@@ -54,10 +54,12 @@ class Solved(NamedTuple):
     evaluations: NDArray[np.uint64]
 
 
-def solve(puzzle: str, boards: GridsLike, *, threads: int | None = None, **settings: Setting) -> Solved:
+def solve(
+    puzzle: str, boards: GridsLike, *, no_heat: bool = False, threads: int | None = None, **settings: Setting
+) -> Solved:
     """`settings` are the flags of `gridsmith solve`: solver and evaluations, or model, mode and loops; and seed."""
     packed = pack(boards)
-    found = _native.solve(puzzle, packed, flags(**settings), thread_count(threads))
+    found = _native.solve(puzzle, packed, flags(**settings) + switch("no_heat", no_heat), thread_count(threads))
     warn(found["warnings"])
     solutions, attempts = unpack(found["solutions"], packed.runs), unpack(found["attempts"], packed.runs)
     return Solved(found["status"], solutions, attempts, found["evaluations"])

@@ -25,6 +25,11 @@ def flags(**settings: Setting) -> list[str]:
     return words
 
 
+def switch(name: str, is_on: bool) -> list[str]:
+    """A flag that takes no value."""
+    return [f"--{name.replace('_', '-')}"] if is_on else []
+
+
 def whole_number(name: str, value: int, least: int = 0, most: int = LARGEST_NUMBER) -> int:
     try:
         number = operator.index(value)

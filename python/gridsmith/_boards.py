@@ -58,6 +58,11 @@ class Stream:
         *_, self._stride, _ = arguments
         self.position = position
 
+    @property
+    def largest_size(self) -> tuple[int, int]:
+        """The rows and the columns that would hold any of its boards."""
+        return self._native.largest_size()
+
     def __iter__(self) -> Stream:
         return self
 

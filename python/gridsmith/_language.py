@@ -26,28 +26,49 @@ def answer_text(puzzle: str, board: ArrayLike, solution: ArrayLike) -> str:
     return _native.answer_text(puzzle, pack_one(board), pack_one(solution, "solution", is_answer=True))
 
 
-def reward(puzzle: str, board: ArrayLike, reply: Reply) -> float:
+def reward(puzzle: str, board: ArrayLike, reply: Reply, *, strict: bool = False, partial: bool = False) -> float:
     """1.0 if the answer in the reply obeys every rule, and else 0.0. No text makes it raise.
 
-    A reply may be chat messages or content blocks too. For a list of samples, it is the share that are right.
+    A reply may be chat messages or content blocks too. For a list of samples, it is their mean. With `strict`, only a
+    closed `<answer>` after any thinking counts. With `partial`, a wrong answer earns less than 1 for the steps of the
+    solution that come before its first mistake.
     """
-    return _native.reward(puzzle, pack_one(board), as_json(reply))
+    return _native.reward(puzzle, pack_one(board), as_json(reply), bool(strict), bool(partial))
 
 
 class GrpoReward:
-    """`reward` as TRL's `GRPOTrainer` takes it in `reward_funcs`. The dataset needs the column `board`."""
+    """`reward` as TRL's `GRPOTrainer` takes it in `reward_funcs`.
 
-    def __init__(self, puzzle: str) -> None:
-        self.puzzle = puzzle
+    The dataset needs the column `board`, and `puzzle` unless one is named here. A row with no board, or of another
+    puzzle than the one named, gets None, which leaves it to the trainer's other rewards.
+    """
+
+    # One that was pickled without these gets them from here.
+    strict = partial = False
+
+    def __init__(self, puzzle: str | None = None, *, strict: bool = False, partial: bool = False) -> None:
+        self.puzzle, self.strict, self.partial = puzzle, strict, partial
         # The trainer logs a reward under this name.
-        self.__name__ = f"{puzzle}_solved"
+        self.__name__ = f"{puzzle or 'puzzle'}_{'progress' if partial else 'solved'}{'_strict' if strict else ''}"
 
     def __call__(
         self,
         prompts: object = None,
         completions: Sequence[Reply] = (),
         *,
-        board: Sequence[ArrayLike],
+        board: Sequence[ArrayLike | None],
+        puzzle: Sequence[object] | None = None,
         **other_columns: object,
-    ) -> list[float]:
-        return [reward(self.puzzle, grid, reply) for grid, reply in zip(board, completions, strict=True)]
+    ) -> list[float | None]:
+        names = [None] * len(board) if puzzle is None else puzzle
+        return [self._of_row(*row) for row in zip(names, board, completions, strict=True)]
+
+    def _of_row(self, name: object, board: ArrayLike | None, reply: Reply) -> float | None:
+        # A user's own column `puzzle` may hold something else, such as the board's text.
+        named = name if isinstance(name, str) and name in _native.puzzles() else None
+        puzzle = self.puzzle or named
+        if board is None or named not in (None, puzzle):
+            return None
+        if puzzle is None:
+            raise ValueError(f"GrpoReward() needs a puzzle's name in the column `puzzle`, and a row has {name!r}")
+        return reward(puzzle, board, reply, strict=self.strict, partial=self.partial)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gridsmith import _native
-from gridsmith._arguments import LARGEST_NUMBER, Setting, flags, warn, whole_number
+from gridsmith._arguments import LARGEST_NUMBER, Setting, flags, switch, warn, whole_number
 from gridsmith._steps import ONLY_DIRECT_RULES
 
 if TYPE_CHECKING:
@@ -78,9 +78,9 @@ class Rules:
         grid = [as_literals(row, name, MOST_READ_A_SIDE) for row in islice(rows, MOST_READ_A_SIDE)]
         self._stated.connected(grid, name)
 
-    def solve(self, **settings: Setting) -> Found:
+    def solve(self, *, no_heat: bool = False, **settings: Setting) -> Found:
         """As `gridsmith.solve`: the exact solver, `solver="unit"`, or a generalist as `model` with mode and loops."""
-        found = self._stated.solve(flags(**settings))
+        found = self._stated.solve(flags(**settings) + switch("no_heat", no_heat))
         warn(found["warnings"])
         return Found(found["status"], found["values"], found["evaluations"])
 

@@ -83,6 +83,10 @@ class Svg(str):
     def _repr_svg_(self) -> str:
         return str(self)
 
+    def png(self) -> bytes:
+        """As `export --with images` draws it: 40 pixels to a cell, and the same on every machine."""
+        return _native.png(self)
+
 
 def draw(puzzle: str, board: ArrayLike, answer: ArrayLike | None = None) -> Svg:
     """A board, or an answer in the label's codes with a red frame wherever it breaks a rule."""

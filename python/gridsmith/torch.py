@@ -4,74 +4,24 @@ from __future__ import annotations
 
 import json
 import os
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
-from torch import Tensor, distributed, nn
-from torch.utils.data import IterableDataset, get_worker_info
+from torch import Tensor, nn
 
 import gridsmith
 from gridsmith import _native, _twins
 from gridsmith._arguments import warn
-from gridsmith._boards import checked_part
 from gridsmith._grids import pack_one
+from gridsmith._loaders import Batch, Padded, PaddedBatch, Stream, pad
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from numpy.typing import ArrayLike
 
-__all__ = ["Batch", "Stream", "graphs", "load", "statements"]
-
-
-class Batch(NamedTuple):
-    """`gridsmith.Batch` as tensors. `effort` and the bits of `fingerprints` are `int64`, which every PyTorch has."""
-
-    boards: Tensor
-    labels: Tensor
-    grades: Tensor
-    effort: Tensor
-    fingerprints: Tensor
-    flags: Tensor
-
-
-class Stream(IterableDataset[Batch]):
-    """`gridsmith.stream`, shared among a loader's workers and the distributed ranks. Give the loader `batch_size=None`.
-
-    Rank r of n gets the batches r, r + n, r + 2n and so on, in that order, whatever its workers.
-    """
-
-    def __init__(
-        self, puzzle: str, batch_size: int = 256, *, start: int = 0, part: tuple[int, int] = (1, 1), **settings: Any
-    ) -> None:
-        # This makes no board yet, and refuses bad settings here rather than in a worker.
-        gridsmith.stream(puzzle, batch_size, start=start, part=part, **settings)
-        self.puzzle, self.batch_size, self.settings = puzzle, batch_size, settings
-        self.start, self.part = start, checked_part(part)
-        self._rank_and_count = (0, 1)
-
-    def _rank(self) -> tuple[int, int]:
-        if distributed.is_available() and distributed.is_initialized():
-            return distributed.get_rank(), distributed.get_world_size()
-        return self._rank_and_count
-
-    def __getstate__(self) -> dict[str, Any]:
-        # A spawned worker is in no process group, so it is told its rank.
-        return {**vars(self), "_rank_and_count": self._rank()}
-
-    def __iter__(self) -> Iterator[Batch]:
-        worker = get_worker_info()
-        number, parts = self.part
-        for place, count in self._rank(), (worker.id, worker.num_workers) if worker else (0, 1):
-            number += place * parts
-            parts *= count
-        # The workers are the parallelism, as they are for PyTorch's own threads.
-        settings = {"threads": 1 if worker else None, **self.settings}
-        for batch in gridsmith.stream(self.puzzle, self.batch_size, start=self.start, part=(number, parts), **settings):
-            effort, fingerprints = batch.effort.astype(np.int64), batch.fingerprints.view(np.int64)
-            arrays = batch.boards, batch.labels, batch.grades, effort, fingerprints, batch.flags
-            yield Batch(*map(torch.from_numpy, arrays))
+__all__ = ["Batch", "Padded", "PaddedBatch", "Stream", "graphs", "load", "pad", "statements"]
 
 
 def load(run: str | os.PathLike[str], best: bool = False) -> nn.Module:

@@ -96,6 +96,12 @@ impl Stream {
         Ok(Stream { batches: Arc::new(batches), batch_size, stride, threads, workers: None })
     }
 
+    /// The rows and the columns that would hold any of its boards.
+    fn largest_size(&self) -> (usize, usize) {
+        let sizes = self.batches.sizes().iter();
+        sizes.fold((0, 0), |(rows, cols), size| (rows.max(size.rows), cols.max(size.cols)))
+    }
+
     fn batch<'py>(&mut self, py: Python<'py>, number: u64) -> PyResult<Arrays<'py>> {
         self.forget_parents_workers();
         let Workers { pool, jobs, .. } = match &mut self.workers {

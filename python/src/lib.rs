@@ -26,7 +26,7 @@ mod _native {
         boards::{Stream, augment, generate},
         files::{describe, read, score, shards, weights},
         main,
-        one_board::{answer_text, decode_beliefs, draw, graph, parts, planes, prompt, puzzles, reward, statement},
+        one_board::{answer_text, decode_beliefs, draw, graph, parts, planes, png, prompt, puzzles, reward, statement},
         rules::Rules,
         steps::{explain, waves},
     };

@@ -124,8 +124,22 @@ pub fn answer_text(puzzle: &str, board: Packed, answer: Packed) -> PyResult<Stri
 }
 
 #[pyfunction]
-pub fn reward(py: Python, puzzle: &str, board: Packed, reply_as_json: &str) -> PyResult<f64> {
+pub fn reward(
+    py: Python,
+    puzzle: &str,
+    board: Packed,
+    reply_as_json: &str,
+    strict: bool,
+    partial: bool,
+) -> PyResult<f64> {
     let (puzzle, board) = board_of(puzzle, &board)?;
     let reply = text::parse_json(reply_as_json).map_err(PyValueError::new_err)?;
-    Ok(py.detach(|| text::reward(puzzle, &board, &reply)))
+    let mut reward = text::Reward::default();
+    (reward.is_strict, reward.is_partial) = (strict, partial);
+    Ok(py.detach(|| reward.of(puzzle, &board, &reply)))
+}
+
+#[pyfunction]
+pub fn png(py: Python, svg: &str) -> PyResult<Vec<u8>> {
+    py.detach(|| gridsmith_eval::render::png(svg)).map_err(PyValueError::new_err)
 }
