@@ -60,6 +60,10 @@ impl Notation for Genre {
         self.words.rules.into()
     }
 
+    fn picture_key(&self) -> &'static str {
+        self.words.picture
+    }
+
     fn answer_form(&self) -> &'static str {
         self.words.answer
     }

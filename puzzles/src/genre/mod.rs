@@ -176,6 +176,8 @@ pub(crate) struct Words {
     pub rules: &'static str,
     /// How the text form shows a board.
     pub board: &'static str,
+    /// How the picture shows it.
+    pub picture: &'static str,
     /// How to write a cell of the answer.
     pub answer: &'static str,
     /// The symbols, in a line.

@@ -54,6 +54,7 @@ pub(crate) static BINAIRO: Genre = Genre {
         rules: "Fill every cell with 1 or 2. Each row and each column holds as many 1s as 2s. No three cells in a row, \
                 across or down, are alike. Two rows or two columns may be the same.",
         board: "A cell is 1, 2, or . for a blank.",
+        picture: "A white disc is a 1, and a black one a 2.",
         answer: "Write the digit of every cell.",
         legend: ". a blank",
         codes: ["0 a blank, or the digit 1 or 2", "the digit 1 or 2"],

@@ -49,6 +49,7 @@ pub(crate) static FUTOSHIKI: Genre = Genre {
         board: "A cell is a digit, or . for a blank, and < or > may stand between two. The line between two rows has ^ \
                 where the upper cell is the smaller, v where the lower one is, and - where there is no sign.",
         answer: latin::ANSWER,
+        picture: "Each box is a cell, and a sign between two points at the smaller.",
         legend: ". a blank; <, >, ^ and v point at the smaller cell",
         codes: [
             "9 times the digit, plus 3 times the sign on the right, plus the sign below. A sign is 0 for none, 1 where this \

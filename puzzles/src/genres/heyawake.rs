@@ -74,6 +74,7 @@ pub(crate) static HEYAWAKE: Genre = Genre {
                 shared sides. A number says how many cells of its room are shaded, and may be shaded itself. No straight run \
                 of unshaded cells may cross two borders between rooms.",
         board: "A cell is the letters of its room, and then the room's number if that stands there.",
+        picture: "Thick lines part the rooms.",
         answer: "Leave out the letters. Write # for a shaded cell, and . for an unshaded one.",
         legend: "letters name a room, # a shaded cell",
         codes: [

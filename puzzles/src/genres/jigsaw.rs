@@ -66,6 +66,7 @@ pub(crate) static JIGSAW: Genre = Genre {
                 column and each region.",
         board: "A cell is the letter of its region, and then its digit if that is given.",
         answer: latin::ANSWER,
+        picture: "Thick lines part the regions.",
         legend: "a letter names a region",
         codes: ["4 times the digit, plus 1 for a border on the right and 2 for one below", "the digit"],
     },

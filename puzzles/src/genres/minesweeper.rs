@@ -54,6 +54,7 @@ pub(crate) static MINESWEEPER: Genre = Genre {
         rules: "Find the mines. A number says how many of the 8 cells around it hold a mine, and is no mine itself. \
                 The total of mines is not given.",
         board: "A cell is a number from 0 to 8, or . for a closed one.",
+        picture: "A grey cell is closed.",
         answer: "Write * for a mine, and copy every other cell unchanged.",
         legend: "* a mine, . a closed or an empty cell",
         codes: ["0 to 8 a clue, 9 a closed cell", "1 a mine, 0 none"],

@@ -62,6 +62,7 @@ pub(crate) static NONOGRAM: Genre = Genre {
         rules: "Fill some cells. The list of each row and each column gives the lengths of its runs of filled cells, in \
                 their order. At least one empty cell parts two runs. A line with no number has no filled cell.",
         board: "Each . is a cell. A column's list stands above it, and a row's on its left, padded with -.",
+        picture: "The lists stand above the grid and on its left.",
         answer: "Leave out the lists. Write # for a filled cell, and . for an empty one.",
         legend: "# a filled cell, - pads a list",
         codes: ["0 a cell; in the margin 100 plus the length of a run, or 99", "1 a filled cell, 0 an empty one"],

@@ -90,6 +90,7 @@ pub(crate) static NURIKABE: Genre = Genre {
                 2x2. The other cells form islands, connected in the same way. Each island holds just one number, which is \
                 how many cells it has.",
         board: "A cell is a number, or . for a blank.",
+        picture: "A cell without a number is a blank.",
         answer: "Write # for the sea, and copy every other cell unchanged.",
         legend: "# the sea, . a blank or land",
         codes: ["0 a blank, or the number", "1 the sea, 0 land"],

@@ -59,6 +59,7 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
                 that are higher than all before them.",
         board: "The first and the last line, and the two ends of each other line, are outside the grid, where - is no \
                 number. A cell is a height, or . for a blank.",
+        picture: "The numbers outside the grid are those of the margin.",
         answer: "Leave out the numbers outside the grid. Write the height of every cell.",
         legend: ". a blank, - no number",
         codes: [

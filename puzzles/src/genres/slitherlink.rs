@@ -84,6 +84,7 @@ pub(crate) static SLITHERLINK: Genre = Genre {
         rules: "Draw one closed loop along the sides of the cells, which never crosses or touches itself. A number says how \
                 many of its cell's four sides are on the loop.",
         board: "A cell is a number from 0 to 4, or . for a blank.",
+        picture: "Dots mark the corners of the cells.",
         answer: "Write # for a cell inside the loop, and . for one outside it.",
         legend: "# a cell inside the loop",
         codes: ["0 to 4 a clue, 5 a blank", "1 a cell inside the loop, 0 one outside"],

@@ -66,6 +66,7 @@ pub(crate) static STARBATTLE: Genre = Genre {
         rules: "Place stars, so that each row, each column and each region holds just the stated number of them. No two \
                 stars may touch, not even at a corner.",
         board: "The line 'stars: N' gives that number. A cell is the letter of its region.",
+        picture: "Thick lines part the regions. The small note in the corner gives the number of stars, and is no star itself.",
         answer: "Write * for a star, and . for every other cell.",
         legend: "a letter names a region, * a star",
         codes: [

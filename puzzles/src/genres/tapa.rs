@@ -74,6 +74,7 @@ pub(crate) static TAPA: Genre = Genre {
                 not shaded. Its digits are the lengths of the runs of shaded cells in the ring of 8 cells around it, in any \
                 order, and at least one unshaded cell parts two runs.",
         board: "A cell is a clue such as 5 or 13, which is a run of 1 and a run of 3, or . for a blank.",
+        picture: "Small digits in one cell are the runs of one clue.",
         answer: "Write # for a shaded cell, and copy every other cell unchanged.",
         legend: "# a shaded cell, 13 a run of 1 and a run of 3",
         codes: [

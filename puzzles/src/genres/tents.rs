@@ -70,6 +70,7 @@ pub(crate) static TENTS: Genre = Genre {
                 tents its row or column holds.",
         board: "The first line has the columns' numbers, and each other line begins with its row's, where - is no number. \
                 A cell is T for a tree, or . for an empty one.",
+        picture: "The numbers stand above the grid and on its left.",
         answer: "Leave out the numbers. Write * for a tent, and copy every other cell unchanged.",
         legend: "T a tree, * a tent",
         codes: ["0 an empty cell, 1 a tree; in the margin 100 plus a line's tents, or 99", "1 a tent, 0 none"],

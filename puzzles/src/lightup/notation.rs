@@ -142,6 +142,10 @@ impl Notation for LightUp {
             .into()
     }
 
+    fn picture_key(&self) -> &'static str {
+        "The black cells are the walls."
+    }
+
     fn answer_form(&self) -> &'static str {
         "Write * for a bulb and . for any other white cell, and copy every # and digit unchanged."
     }

@@ -134,6 +134,10 @@ pub trait Notation: Sync {
     fn rules(&self, _size: Size) -> String {
         "The usual rules apply.".into()
     }
+    /// For the same reader: how its picture shows a board.
+    fn picture_key(&self) -> &'static str {
+        ""
+    }
     /// For the same reader: how to write a cell of the answer.
     fn answer_form(&self) -> &'static str {
         ""

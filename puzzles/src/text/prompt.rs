@@ -14,7 +14,8 @@ pub fn write_prompt(puzzle: &dyn Puzzle, board: &Grid) -> String {
 
 /// The same for a model that gets the board as a picture.
 pub fn write_picture_prompt(puzzle: &dyn Puzzle, board: &Grid) -> String {
-    question(puzzle, board, "The board is in the picture. The symbols above are how its cells are written as text.")
+    const SHOWN: &str = "The board is in the picture, and the symbols above are how its cells are written as text.";
+    question(puzzle, board, format!("{SHOWN} {}", puzzle.facts().notation.picture_key()).trim_end())
 }
 
 fn question(puzzle: &dyn Puzzle, board: &Grid, shown: &str) -> String {
