@@ -30,8 +30,8 @@ def reward(puzzle: str, board: ArrayLike, reply: Reply, *, strict: bool = False,
     """1.0 if the answer in the reply obeys every rule, and else 0.0. No text makes it raise.
 
     A reply may be chat messages or content blocks too. For a list of samples, it is their mean. With `strict`, only a
-    closed `<answer>` after any thinking counts. With `partial`, a wrong answer earns less than 1 for the steps of the
-    solution that come before its first mistake.
+    closed `<answer>` after any thinking counts. With `partial`, a wrong answer earns less than 1 for the cells that the
+    step-by-step solution decides before its first wrong one.
     """
     return _native.reward(puzzle, pack_one(board), as_json(reply), bool(strict), bool(partial))
 

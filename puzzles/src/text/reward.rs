@@ -12,7 +12,7 @@ use serde_json::Value;
 pub struct Reward {
     /// Only a closed `<answer>` after any thinking counts.
     pub is_strict: bool,
-    /// A wrong answer earns less than 1 for the steps of the solution that come before its first mistake.
+    /// A wrong answer earns less than 1 for the cells that the solution decides before its first wrong one.
     pub is_partial: bool,
 }
 
@@ -36,14 +36,13 @@ impl Reward {
     }
 }
 
-/// The share of the cells that a wrong answer has right before its first mistake. Many solutions begin with a run of
+/// The share of the cells that a wrong answer has right before its first wrong one, in the solution's order. Many solutions begin with a run of
 /// cells that are all empty or all marked, which a constant answer would get too, so that run counts for nothing.
 fn progress(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> f64 {
     let Ok((steps, _)) = explain::solve(puzzle, board, Text::Without) else { return 0.0 };
     let decided: Vec<&Step> = steps.iter().filter(|step| step.decided_cell().is_some()).collect();
     let free = decided.iter().take_while(|step| step.value == decided[0].value).count();
-    let before_mistake = steps.iter().take_while(|step| !step.is_contradicted_by(puzzle, answer));
-    let right = before_mistake.filter(|step| step.decided_cell().is_some()).count();
+    let right = decided.iter().take_while(|step| !step.is_contradicted_by(puzzle, answer)).count();
     let open = board.cells_where(|code| puzzle.is_open(code)).count();
     // An answer may agree with every step and still break a rule, as by changing a clue.
     right.saturating_sub(free) as f64 / (open.saturating_sub(free) + 1) as f64
