@@ -154,6 +154,8 @@ fn an_export_keeps_its_splits_apart_or_says_that_it_cannot() {
     scratch.refuses("export usual --format parquet --with prompts --board-in-image --out hub", &["images"]);
     scratch.refuses("export usual --format jsonl --with prompts --out -", &["parquet"]);
     assert!(!scratch.path("hub").exists());
+    scratch.ok("generate sudoku --size 6 --count 9 --out runs/sudoku");
+    scratch.refuses("export usual runs/sudoku --format parquet --out runs", &["sudoku", "empty folder"]);
     assert!(scratch.run(0, "export usual --format prompts --out -").1.contains("mixes splits"));
     assert!(!scratch.run(0, "export usual --format prompts --only test --out -").1.contains("warning"));
 }

@@ -3,7 +3,6 @@
 use super::parquet::{self, Column, FILES, Message};
 use super::{Export, ExportOptions, card};
 use crate::files::{self, Existing, Lock};
-use crate::manifest::MANIFEST;
 use crate::{Dataset, Example, Failure, InFile, Progress, Source, Split};
 use clap::{Args, ValueEnum};
 use gridsmith_puzzles::explain::{Text, as_text};
@@ -126,13 +125,14 @@ pub fn write_hub(
     }
 
     let card = card::text(&configurations, extras);
-    let names = configurations.iter().filter_map(|configuration| configuration.name.as_deref());
-    let _lock = Lock::folder(folder, &names.chain(FILES).collect::<Vec<_>>())?;
-    let is_other = |earlier: String| earlier != card;
-    let holds_a_dataset = |of: &Configuration| folder.join(of.file(Split::Train)).with_file_name(MANIFEST).exists();
-    if std::fs::read_to_string(folder.join(CARD)).is_ok_and(is_other) || configurations.iter().any(holds_a_dataset) {
-        return Err(Failure::new(folder, "it holds another export, or a dataset: choose a new or empty folder"));
+    let earlier_card = std::fs::read_to_string(folder.join(CARD)).ok();
+    let marks = if earlier_card.as_ref() == Some(&card) { &[CARD][..] } else { &FILES };
+    let _lock = Lock::folder(folder, marks)?;
+    if earlier_card.is_some_and(|earlier| earlier != card) {
+        return Err(Failure::new(folder, "it holds another export: choose a new or empty folder"));
     }
+    // The card goes first, so that the folder is known again if this is cut short.
+    files::write(&folder.join(CARD), Existing::Refuse, card.as_bytes())?;
     let (columns, mut done) = (columns(datasets, extras), 0);
     for configuration in &configurations {
         for split in configuration.splits() {
@@ -146,7 +146,6 @@ pub fn write_hub(
             })?;
         }
     }
-    files::write(&folder.join(CARD), Existing::Refuse, card.as_bytes())?;
     Ok(done)
 }
 
