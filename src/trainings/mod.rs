@@ -5,7 +5,7 @@ mod jobs;
 
 use crate::RunOptions;
 use crate::console::note;
-use crate::networks::{assess_each, place, train_on_several, while_training};
+use crate::networks::{Interrupted, assess_each, place, train_on_several, while_training};
 use crate::recipe::{Recipe, Training, parse_flags};
 use crate::recipe_folder::{EARLIER, exam_file};
 use anyhow::{Context, Result};
@@ -20,6 +20,7 @@ use jobs::Jobs;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A recipe's training runs, checked before any work is done.
 pub(crate) struct Trainings<'a> {
@@ -126,7 +127,12 @@ impl Trainings<'_> {
                 Some(parent) => Ok(Some(format!("it starts from '{}', which failed", parent.name))),
                 None => self.train_one(at, placement, jobs.are_several()),
             };
-            for (at, cause) in while_training(|_| jobs.each(&generation, train))? {
+            let train_all = |stop: &AtomicBool| match jobs.each(&generation, train) {
+                // A signal may come when no run has a step left to stop after.
+                Ok(_) if stop.load(Ordering::SeqCst) => Err(Interrupted.into()),
+                ended => ended,
+            };
+            for (at, cause) in while_training(train_all)? {
                 let Some(cause) = cause else { continue };
                 let (name, options) = (&self.recipe.trainings[at].name, &self.options[at]);
                 let run = FailedRun::new(name, options.model.name(), options.seed, self.grid(at), cause);

@@ -32,7 +32,13 @@ fn jobs_and_parts_give_the_bytes_of_one_run_at_a_time() {
     assert!(said.contains("3 runs at a time") && said.contains("tuned-seed-1: Training"), "{said}");
     assert_eq!(results(&scratch, "jobs"), alone);
 
-    let start = |part| scratch.command(&format!("run study.toml --threads 1 --part {part}/3 --out parts")).spawn();
+    let start = |part| {
+        scratch
+            .command(&format!("run study.toml --threads 1 --part {part}/3 --out parts"))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+    };
     for mut part in [1, 3].map(|part| start(part).unwrap()) {
         assert!(part.wait().unwrap().success());
     }
