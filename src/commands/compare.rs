@@ -29,6 +29,7 @@ impl Compare {
             say_json(&study)?;
         } else {
             say(study.tables().iter().map(|rows| table(rows)).collect::<Vec<_>>().join("\n\n"))?;
+            say("\nAfter ± stands the standard deviation of the runs.")?;
         }
         Ok(status(invalid))
     }

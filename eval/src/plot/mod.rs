@@ -19,8 +19,8 @@ const FONT: (&str, u32) = ("sans-serif", 16);
 const SHORT_NAME: usize = 18;
 /// A longer line has markers on only so many of its points.
 const MOST_MARKERS: usize = 12;
-/// The error bars of several lines stand side by side, so many pixels apart.
-const BAR_SPACING: i32 = 3;
+/// The error bars of several lines stand side by side, within so many pixels of their place.
+const BAR_REACH: i32 = 6;
 /// In pixels: where a name in the legend begins, and the room for each of its letters.
 const LEGEND_INDENT: u32 = 71;
 const LETTER: u32 = 8;
@@ -145,7 +145,7 @@ impl Plot {
             let place_among_bars = if series.intervals.is_empty() { 0 } else { 2 * at as i32 + 1 - lines_count };
             let pixel = |x: f64, y: f64| {
                 let (right, down) = chart.backend_coord(&(x, y));
-                (right + BAR_SPACING * place_among_bars / 2, down)
+                (right + BAR_REACH * place_among_bars / lines_count, down)
             };
             for (&(x, _), &[low, high]) in series.points.iter().zip(&series.intervals) {
                 area.draw(&PathElement::new([pixel(x, low), pixel(x, high)], colour))?;
