@@ -36,7 +36,6 @@ def train(rows: Any, folder: str) -> Any:
         max_completion_length=MOST_TOKENS,
         use_cpu=not torch.cuda.is_available(),
         bf16=False,
-        gradient_checkpointing=False,
         logging_steps=1,
         save_strategy="no",
         report_to="none",

@@ -4,9 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools=$(scripts/python.sh python)
-rm -f dist/gridsmith_puzzles-*.whl
-# A target folder of its own, or each build would undo the other's.
-PATH=$tools:$PATH maturin build --release --zig --compatibility manylinux_2_28 --target-dir target/wheel --out dist
+rm -f dist/gridsmith_puzzles-*.{whl,tar.gz}
+# A target folder of its own, or each build would undo the other's. The wheel is built from the sdist, which proves that too.
+PATH=$tools:$PATH maturin build --release --sdist --zig --compatibility manylinux_2_28 --target-dir "$PWD/target/wheel" --out dist
 if [ "${1:-}" = --install ]; then
     "$(scripts/python.sh)/pip" install --quiet --disable-pip-version-check --force-reinstall --no-deps dist/gridsmith_puzzles-*.whl
 fi

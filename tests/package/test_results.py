@@ -152,3 +152,11 @@ def test_the_wheel_installs_the_command():
 def test_the_stubs_match_the_module(tmp_path):
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "gridsmith._native"], cwd=tmp_path, check=True)
     assert Path(gs.__file__).with_name("py.typed").exists()
+
+
+def test_heat_can_be_switched_off():
+    boards = gs.generate("sudoku", 8, effort="600..").boards
+    heated, calm = (
+        gs.solve("sudoku", boards, model="builtin", mode="network", loops=384, no_heat=off) for off in (0, 1)
+    )
+    assert heated.status.count("solved") > calm.status.count("solved")
