@@ -107,10 +107,10 @@ def test_the_package_passes_its_small_cases():
     assert all(line.endswith("True") for line in lines), lines
 
 
-def figures(page, row):
-    """The last two percentages in the first row of a table that begins so: `network`, and `checked`."""
+def figures(page, row, skip=0):
+    """Two percentages in the first row of a table that begins so: `network`, and `checked`."""
     line = next(line for line in (ROOT / "docs" / page).read_text().splitlines() if line.startswith(f"| {row}"))
-    return dict(zip(["network", "checked"], map(float, re.findall(r"([\d.]+)%", line)[-2:]), strict=True))
+    return dict(zip(["network", "checked"], map(float, re.findall(r"([\d.]+)%", line)[skip:][:2]), strict=True))
 
 
 def assert_figures_hold(puzzle, boards, count, published, **settings):
@@ -134,7 +134,7 @@ def assert_figures_hold(puzzle, boards, count, published, **settings):
 def test_a_built_in_model_solves_a_sample_as_the_docs_say(name, row):
     puzzle = name.split("-")[0]
     boards = gs.read(puzzle, SHARED / f"boards/{name}.jsonl")
-    assert_figures_hold(puzzle, boards, 40, figures("models.md", row), model="builtin")
+    assert_figures_hold(puzzle, boards, 40, figures("results.md", row), model="builtin")
 
 
 @pytest.mark.parametrize("puzzle", gs.PUZZLES)
@@ -143,5 +143,5 @@ def test_the_generalist_solves_a_sample_as_the_docs_say(puzzle):
     boards = gs.read(puzzle, SHARED / f"boards/{name}.jsonl")
     has_margin = puzzle in ("tents", "skyscrapers", "nonogram")
     small = [board for board in boards if ((board < 99).sum() if has_margin else board.size) <= 150]
-    published = figures("generalist.md", f"`{puzzle}`")
+    published = figures("generalist.md", f"`{puzzle}`", skip=1)
     assert_figures_hold(puzzle, small, 10, published, model="builtin:generalist", loops=1024)
