@@ -14,7 +14,7 @@ from stated import GRADES, stated, stated_grades, stated_same_grade, traces
 from stated_networks import stated_networks
 from stated_tells import stated_tells
 from tells import hitori_tells, lifts, lightup_tells, sudoku_tells
-from training import busy, training
+from training import busy, jobs, training
 
 SUDOKU_PEER = ROOT / "benches/sudoku-peer/target/release/sudoku-peer"
 PROVE = ROOT / "target/release/examples/prove"
@@ -150,7 +150,18 @@ def scale() -> Table:
 
 
 def main(names: list[str]) -> None:
-    parts: list[Callable[[], Table]] = [peers, threads, grades, sizes, effort, difficulty, training, busy, scoring]
+    parts: list[Callable[[], Table]] = [
+        peers,
+        threads,
+        grades,
+        sizes,
+        effort,
+        difficulty,
+        training,
+        busy,
+        jobs,
+        scoring,
+    ]
     parts += [stated, stated_same_grade, stated_grades, stated_tells, stated_networks, traces]
     parts += [generalist, generalist_large]
     parts += [package, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]

@@ -92,3 +92,14 @@ def busy() -> Table:
             finally:
                 other.kill()
         yield [f"`{model}`", *(f"{rate:.0f}" for rate in quiet + loaded), f"{loaded[0] / loaded[1]:.2f}"]
+
+
+def jobs() -> Table:
+    """A whole study of four equal runs: its boards, its training, its exams and its report."""
+    yield ["Threads", "Seconds", "Against one"]
+    train = 'train = [{ model = "looped", steps = 4000, seeds = [0, 1, 2, 3] }]'
+    recipe = ['puzzle = "lightup"', "generate.count = 20_000", train, "eval = { fresh = 500, loops = [64] }"]
+    (WORK / "study.toml").write_text("\n".join(recipe))
+    times = [run(GRIDSMITH, f"run study.toml --device cpu --threads {n} --out study-{n}").seconds for n in (1, 2)]
+    for threads, seconds in enumerate(times, 1):
+        yield [str(threads), f"{seconds:.0f}", f"{seconds / times[0]:.2f}"]
