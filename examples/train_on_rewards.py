@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from datasets import load_dataset
+from datasets import load_dataset  # type: ignore[import-untyped]
 from transformers import pipeline
-from trl import GRPOConfig, GRPOTrainer
+from trl import GRPOConfig, GRPOTrainer  # type: ignore[attr-defined]
 
 import gridsmith as gs
 
