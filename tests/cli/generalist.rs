@@ -25,12 +25,13 @@ fn it_learns_two_puzzles_at_once_and_is_examined_on_each_and_on_a_third() {
 
     scratch.ok("report run --fresh 5 --sample 0 --loops 4 --figures figures --out page.html");
     let table = scratch.read("figures/by-puzzle.csv");
-    assert!(table.starts_with("model and mode,tents,futoshiki,mean\n\"run, network\""), "{table}");
-    assert!(table.contains("\nunit propagation,") && table.contains("exact solver,100.0,100.0,100.0"), "{table}");
+    assert!(table.starts_with("model and mode,tents,futoshiki,mean,warnings\n\"run, network\""), "{table}");
+    assert!(table.contains("\nunit propagation,") && table.contains("exact solver,1,1,1"), "{table}");
 
     scratch.refuses("eval run", &["--puzzle", "tents, futoshiki"]);
     scratch.refuses("eval builtin:sudoku --puzzle tents", &["for Sudoku, not Tents"]);
     scratch.refuses("train tents futoshiki --model looped --out other", &["only the generalist"]);
+    scratch.refuses("train tents --model generalist --random 0.5 --random-puzzles 0.5 --out other", &["together"]);
     scratch.refuses("train tents --model looped --random 0.1 --out other", &["--random"]);
     scratch.refuses(&format!("train futoshiki tents {SMALL} --lr 0.01 --steps 500 --out run"), &["other settings"]);
 
@@ -49,7 +50,7 @@ fn it_learns_two_puzzles_at_once_and_is_examined_on_each_and_on_a_third() {
 fn a_killed_run_with_random_statements_ends_with_the_same_bytes_on_any_threads() {
     let scratch = Scratch::new();
     two_datasets(&scratch);
-    let train = format!("train tents futoshiki {SMALL} --random 0.4 --steps 150");
+    let train = format!("train tents futoshiki {SMALL} --random 0.2 --random-puzzles 0.2 --steps 150");
     scratch.ok(&format!("{train} --threads 1 --out whole"));
     let killed = format!("{train} --threads 2 --checkpoint-every 0.01 --out killed");
     scratch.kill_at(&killed, "killed/best.safetensors");
