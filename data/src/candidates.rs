@@ -1,6 +1,6 @@
 //! The numbered candidates of a dataset. Candidate `i` depends on the settings and `i` alone.
 
-use crate::{Example, Flags, Request, Result};
+use crate::{Example, Failure, Flags, Request};
 use gridsmith_puzzles::search::Solver;
 use gridsmith_puzzles::{Generated, Generator, Grade, Puzzle, Rng, Size, Stream, seeded};
 use rand::seq::IndexedRandom;
@@ -23,7 +23,7 @@ pub(crate) struct Candidates {
 }
 
 impl Candidates {
-    pub fn new(puzzle: &'static dyn Puzzle, settings: &Request, stream: Stream) -> Result<Self> {
+    pub fn new(puzzle: &'static dyn Puzzle, settings: &Request, stream: Stream) -> Result<Self, Failure> {
         let grades = match settings.style.difficulty {
             Some(span) => Grade::ALL[span.low as usize..=span.high as usize].iter().copied().map(Some).collect(),
             None => vec![None],

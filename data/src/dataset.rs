@@ -4,7 +4,7 @@ use crate::example::{NOTHING, difficulty};
 use crate::manifest::{ARRAYS, MANIFEST, PART, ShardEntry};
 use crate::npy::Array;
 use crate::writer::UNFINISHED;
-use crate::{Contents, Context, Error, Example, Flags, Result, Source, Split, files};
+use crate::{Contents, Example, Failure, Flags, InFile, Result, Source, Split, files};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use ndarray::{ArrayView3, Axis};
 use std::fs;
@@ -26,16 +26,16 @@ impl Dataset {
     /// Reads the manifest. Each shard is checked when it is first used.
     pub fn open(folder: &Path) -> Result<Dataset> {
         let cause = match () {
-            () if folder.join(MANIFEST).exists() => return Dataset::read(folder, MANIFEST),
+            () if folder.join(MANIFEST).exists() => return Ok(Dataset::read(folder, MANIFEST)?),
             () if folder.join(PART).exists() => "this is one part of a dataset: join the parts with gridsmith merge",
             () if folder.join(UNFINISHED).exists() => "this dataset is unfinished: run its command again to finish it",
             () if folder.exists() => "this is not a dataset: it has no manifest.json",
             () => "there is no such folder",
         };
-        Err(Error::file(folder, cause))
+        Err(Failure::new(folder, cause).into())
     }
 
-    pub(crate) fn read(folder: &Path, name: &str) -> Result<Dataset> {
+    pub(crate) fn read(folder: &Path, name: &str) -> Result<Dataset, Failure> {
         let (manifest, puzzle) = Contents::read(&folder.join(name))?;
         Ok(Dataset::new(folder, manifest, puzzle))
     }
@@ -78,21 +78,21 @@ impl Dataset {
         numbers.into_par_iter().find_map_first(|number| self.shard(number).err()).map_or(Ok(()), Err)
     }
 
-    fn path(&self, entry: &ShardEntry, name: &str) -> Result<PathBuf> {
-        let file = entry.files.get(name).ok_or(format!("a shard has no {name} file")).at(&self.folder)?;
+    fn path(&self, entry: &ShardEntry, name: &str) -> Result<PathBuf, Failure> {
+        let file = entry.files.get(name).ok_or(format!("a shard has no {name} file")).in_file(&self.folder)?;
         let path = self.folder.join(&file.path);
-        if path.exists() { Ok(path) } else { Err(Error::file(&path, "this shard file is missing")) }
+        if path.exists() { Ok(path) } else { Err(Failure::new(&path, "this shard file is missing")) }
     }
 
-    fn array(&self, number: usize, name: &str, bytes: u64) -> Result<Array> {
+    fn array(&self, number: usize, name: &str, bytes: u64) -> Result<Array, Failure> {
         let entry = &self.contents.shards[number];
         let path = self.path(entry, name)?;
         let array = Array::open(&path)?;
         if !self.checked[number].load(Ordering::Relaxed) {
-            check_sum(entry, name, array.file_bytes()).at(&path)?;
+            check_sum(entry, name, array.file_bytes()).in_file(&path)?;
         }
         let shape = [entry.count, entry.rows as u64, entry.cols as u64];
-        array.check(bytes, &shape[..if ARRAYS[..2].contains(&name) { 3 } else { 1 }]).at(&path)?;
+        array.check(bytes, &shape[..if ARRAYS[..2].contains(&name) { 3 } else { 1 }]).in_file(&path)?;
         Ok(array)
     }
 
@@ -117,7 +117,7 @@ impl Dataset {
                     || label.iter().all(|&code| code == NOTHING)
             };
             if largest(shard.boards.data()) > self.puzzle.largest_board_code(shard.size) {
-                return Err(Error::file(&shard.path, "a board holds an unknown code"));
+                return Err(Failure::new(&shard.path, "a board holds an unknown code").into());
             }
             // Where a code packs several clues, not every code fits every cell.
             if self.puzzle.channels(shard.size).is_some() {
@@ -125,11 +125,13 @@ impl Dataset {
                     let board = Grid { size: shard.size, cells: cells.to_vec() };
                     self.puzzle
                         .check_board(&board)
-                        .map_err(|cause| Error::file(&shard.path, format!("board {row}: {cause}")))?;
+                        .map_err(|cause| Failure::new(&shard.path, format!("board {row}: {cause}")))?;
                 }
             }
             if let Some(row) = shard.labels.data().chunks(shard.size.cells()).position(|label| !is_label(label)) {
-                return Err(Error::file(&self.path(entry, "labels")?, format!("row {row} holds an unknown code")));
+                return Err(
+                    Failure::new(&self.path(entry, "labels")?, format!("row {row} holds an unknown code")).into()
+                );
             }
             self.sources(number)?;
             self.checked[number].store(true, Ordering::Relaxed);
@@ -150,12 +152,16 @@ impl Dataset {
             return Ok(None);
         }
         let path = self.path(entry, "sources")?;
-        let bytes = if path.is_file() { fs::read(&path).at(&path)? } else { Vec::new() };
-        check_sum(entry, "sources", &bytes).at(&path)?;
-        let sources =
-            serde_json::Deserializer::from_slice(&bytes).into_iter().collect::<Result<Vec<Source>, _>>().at(&path)?;
+        let bytes = if path.is_file() { fs::read(&path).in_file(&path)? } else { Vec::new() };
+        check_sum(entry, "sources", &bytes).in_file(&path)?;
+        let sources = serde_json::Deserializer::from_slice(&bytes)
+            .into_iter()
+            .collect::<Result<Vec<Source>, _>>()
+            .in_file(&path)?;
         if sources.len() as u64 != entry.count {
-            return Err(Error::file(&path, format!("it has {} lines for {} boards", sources.len(), entry.count)));
+            return Err(
+                Failure::new(&path, format!("it has {} lines for {} boards", sources.len(), entry.count)).into()
+            );
         }
         Ok(Some(sources))
     }
@@ -175,7 +181,7 @@ impl Dataset {
         if held == wanted {
             Ok(())
         } else {
-            Err(Error::file(&self.folder, format!("it holds {held} boards, not {wanted}")))
+            Err(Failure::new(&self.folder, format!("it holds {held} boards, not {wanted}")).into())
         }
     }
 }

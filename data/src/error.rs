@@ -1,4 +1,5 @@
-//! [`Failure`] keeps the error that caused it. [`Error`] is the released form, which has only its text.
+//! Every error is made as a [`Failure`], which keeps its cause. [`Error`] has only the text, and is what the released
+//! functions return: `?` converts at that edge.
 
 use std::{fmt::Display, io, path::Path, path::PathBuf};
 
@@ -36,7 +37,7 @@ pub trait Context<T> {
 
 impl<T, E: Display> Context<T> for std::result::Result<T, E> {
     fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error::file(path, cause))
+        self.map_err(|cause| Error::File { path: path.into(), cause: cause.to_string() })
     }
 }
 
@@ -90,8 +91,8 @@ impl From<Failure> for Error {
             causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
         };
         match failure {
-            Failure::Io { path, source } => Error::file(&path, source),
-            Failure::Content { path, source } => Error::file(&path, chain(&*source)),
+            Failure::Io { path, source } => Error::File { path, cause: source.to_string() },
+            Failure::Content { path, source } => Error::File { path, cause: chain(&*source) },
             Failure::Request(cause) => Error::Request(cause),
             Failure::Exhausted(cause) => Error::Exhausted(cause),
         }

@@ -1,6 +1,6 @@
 //! Writing that survives a crash, and folders that one process owns.
 
-use crate::{Context, Error, Failure, InFile, Result};
+use crate::{Failure, InFile, Result};
 use gridsmith_puzzles::text::printable;
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
@@ -31,7 +31,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 }
 
 pub fn sha256_of_file(path: &Path) -> Result<String> {
-    sha256_of_stream(File::open(path).at(path)?).at(path)
+    Ok(sha256_of_stream(File::open(path).in_file(path)?).in_file(path)?)
 }
 
 pub(crate) fn sha256_of_stream(mut stream: impl Read) -> io::Result<String> {
@@ -59,50 +59,50 @@ enum IfBusy {
 
 impl Lock {
     /// `guarded` is what the user is told is busy.
-    fn take(path: PathBuf, guarded: &Path, if_busy: IfBusy) -> Result<Lock> {
-        let file = File::options().create(true).write(true).truncate(false).open(&path).at(guarded)?;
+    fn take(path: PathBuf, guarded: &Path, if_busy: IfBusy) -> Result<Lock, Failure> {
+        let file = File::options().create(true).write(true).truncate(false).open(&path).in_file(guarded)?;
         let locked = match if_busy {
             IfBusy::Refuse => file.try_lock(),
             IfBusy::Wait => file.lock().map_err(TryLockError::Error),
         };
         match locked {
             Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(Error::file(guarded, "another gridsmith is writing it")),
+            Err(TryLockError::WouldBlock) => return Err(Failure::new(guarded, "another gridsmith is writing it")),
             Err(TryLockError::Error(error)) if has_no_locks(&error) => warn_of_no_locks(guarded),
-            Err(TryLockError::Error(error)) => return Err(Error::file(guarded, format!("cannot lock it: {error}"))),
+            Err(TryLockError::Error(error)) => return Err(Failure::new(guarded, format!("cannot lock it: {error}"))),
         }
         // Its last holder may have removed the file between our opening and our locking it.
         match if_busy {
             _ if is_at(&file, &path) => Ok(Lock { path, file }),
-            IfBusy::Refuse => Err(Error::file(guarded, "another gridsmith has just been writing it: try again")),
+            IfBusy::Refuse => Err(Failure::new(guarded, "another gridsmith has just been writing it: try again")),
             IfBusy::Wait => Lock::take(path, guarded, if_busy),
         }
     }
 
     /// Takes a folder that is new, empty, or ours because it holds one of `marks`.
     pub fn folder(folder: &Path, marks: &[&str]) -> Result<Lock> {
-        Lock::take_folder(folder, marks, IfBusy::Refuse)
+        Ok(Lock::take_folder(folder, marks, IfBusy::Refuse)?)
     }
 
     /// The same, but it waits for any other process that holds the folder.
     pub fn folder_when_free(folder: &Path, marks: &[&str]) -> Result<Lock> {
-        Lock::take_folder(folder, marks, IfBusy::Wait)
+        Ok(Lock::take_folder(folder, marks, IfBusy::Wait)?)
     }
 
-    fn take_folder(folder: &Path, marks: &[&str], if_busy: IfBusy) -> Result<Lock> {
+    fn take_folder(folder: &Path, marks: &[&str], if_busy: IfBusy) -> Result<Lock, Failure> {
         if is_standard_output(folder) {
-            return Err(Error::file(folder, "this writes a folder, which cannot go to standard output: name one"));
+            return Err(Failure::new(folder, "this writes a folder, which cannot go to standard output: name one"));
         }
-        fs::create_dir_all(folder).at(folder)?;
+        fs::create_dir_all(folder).in_file(folder)?;
         let lock = Lock::take(folder.join(LOCK), folder, if_busy)?;
         if !marks.iter().any(|mark| folder.join(mark).exists()) {
-            for entry in fs::read_dir(folder).at(folder)? {
-                let name = entry.at(folder)?.file_name().to_string_lossy().into_owned();
+            for entry in fs::read_dir(folder).in_file(folder)? {
+                let name = entry.in_file(folder)?.file_name().to_string_lossy().into_owned();
                 if name != LOCK && name != "lost+found" && !name.ends_with(PARTIAL) {
                     let cause = format!(
                         "it already holds '{name}', which this command did not make: choose a new or empty folder"
                     );
-                    return Err(Error::file(folder, cause));
+                    return Err(Failure::new(folder, cause));
                 }
             }
         }
@@ -191,33 +191,34 @@ pub fn begins_with_mark(path: &Path, mark: &str) -> io::Result<bool> {
 }
 
 pub fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<()> {
-    write_with(path, existing, |out| out.write_all(bytes).at(path))
+    write_with(path, existing, |out| Ok(out.write_all(bytes).in_file(path)?))
 }
 
 pub fn write_json(path: &Path, existing: Existing, value: &impl Serialize) -> Result<()> {
-    write(path, existing, (serde_json::to_string_pretty(value).at(path)? + "\n").as_bytes())
+    write(path, existing, (serde_json::to_string_pretty(value).in_file(path)? + "\n").as_bytes())
 }
 
 /// Reads a JSON file whose `format` number must be at most `newest`.
 pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
-    let metadata = fs::metadata(path).at(path)?;
+    let metadata = fs::metadata(path).in_file(path)?;
     if !metadata.is_file() || metadata.len() > MAX_JSON_BYTES {
-        return Err(Error::file(path, format!("this is not a file of at most {MAX_JSON_BYTES} bytes")));
+        return Err(Failure::new(path, format!("this is not a file of at most {MAX_JSON_BYTES} bytes")).into());
     }
-    let text = fs::read_to_string(path).at(path)?;
+    let text = fs::read_to_string(path).in_file(path)?;
     let text = text.trim_start_matches('\u{feff}');
     #[derive(serde::Deserialize)]
     struct Version {
         format: u64,
     }
-    let Version { format } = serde_json::from_str(text).at(path)?;
+    let Version { format } = serde_json::from_str(text).in_file(path)?;
     if !(1..=u64::from(newest)).contains(&format) {
-        return Err(Error::file(
+        return Err(Failure::new(
             path,
             format!("it is in format {format}, and this gridsmith reads up to {newest}: use a newer one"),
-        ));
+        )
+        .into());
     }
-    serde_json::from_str(text).at(path)
+    Ok(serde_json::from_str(text).in_file(path)?)
 }
 
 /// Puts a checksum before the bytes, for files that no manifest lists.
@@ -236,10 +237,11 @@ pub fn check_space(path: &Path, bytes: u64) -> Result<()> {
     match fs4::available_space(existing) {
         Ok(free) if free < bytes => {
             let [needed, free] = [bytes, free].map(|bytes| bytes as f64 / 1e6);
-            Err(Error::file(
+            Err(Failure::new(
                 path,
                 format!("this needs at least {needed:.1} MB of disk space, and {free:.1} MB are free"),
-            ))
+            )
+            .into())
         }
         _ => Ok(()),
     }
@@ -247,6 +249,9 @@ pub fn check_space(path: &Path, bytes: u64) -> Result<()> {
 
 /// Removes the temporary files that a killed process left in a folder, which the caller must hold.
 pub fn remove_partials(folder: &Path) -> Result<()> {
-    let paths = fs::read_dir(folder).at(folder)?.flatten().map(|entry| entry.path());
-    paths.filter(|path| path.to_string_lossy().ends_with(PARTIAL)).try_for_each(|path| fs::remove_file(&path).at(&path))
+    let paths = fs::read_dir(folder).in_file(folder)?.flatten().map(|entry| entry.path());
+    for path in paths.filter(|path| path.to_string_lossy().ends_with(PARTIAL)) {
+        fs::remove_file(&path).in_file(&path)?;
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use crate::example::Packed;
 use crate::manifest::FIRST_GENERATOR;
 use crate::select::{Selector, Sink};
 use crate::writer::{Writer, generator_in};
-use crate::{Contents, Dataset, Error, Example, Part, Progress, Request, Result, Split, files, memory};
+use crate::{Contents, Dataset, Example, Failure, Part, Progress, Request, Result, Split, files, memory};
 use gridsmith_puzzles::{Puzzle, Stream};
 use std::ops::Range;
 use std::path::Path;
@@ -31,7 +31,8 @@ pub fn make_dataset(
     }
     let settings = settings.resolved(puzzle)?;
     let candidates = Candidates::new(puzzle, &settings, Stream::Dataset)?;
-    build(puzzle, &candidates, part, folder, progress, |range, needed| Ok(candidates.batch(range, needed)))
+    let make = |range, needed: &[bool]| Ok(candidates.batch(range, needed));
+    Ok(build(puzzle, &candidates, part, folder, progress, make)?)
 }
 
 struct ToFolder<'a> {
@@ -40,11 +41,11 @@ struct ToFolder<'a> {
 }
 
 impl Sink for ToFolder<'_> {
-    fn keep(&mut self, example: Packed) -> Result<()> {
+    fn keep(&mut self, example: Packed) -> Result<(), Failure> {
         self.writer.push(example, None)
     }
 
-    fn reached(&mut self, next: u64, kept: u64) -> Result<()> {
+    fn reached(&mut self, next: u64, kept: u64) -> Result<(), Failure> {
         (self.progress)(kept);
         self.writer.save_if_due(next)
     }
@@ -57,8 +58,8 @@ pub(crate) fn build(
     part: Option<Part>,
     folder: &Path,
     progress: Progress,
-    make: impl FnMut(Range<u64>, &[bool]) -> Result<Batch> + Send,
-) -> Result<Outcome> {
+    make: impl FnMut(Range<u64>, &[bool]) -> Result<Batch, Failure> + Send,
+) -> Result<Outcome, Failure> {
     let settings = &candidates.settings;
     check_memory(candidates, settings.count / part.map_or(1, |part| u64::from(part.of)))?;
     let Some(mut writer) = Writer::open(folder, puzzle, Contents::new(puzzle, settings.clone(), part))? else {
@@ -75,13 +76,16 @@ pub(crate) fn build(
     let written: u64 = shards.flatten().flat_map(|file| file.metadata()).map(|file| file.len()).sum();
     if let Err(error) = files::check_space(folder, bytes.saturating_sub(written)) {
         // Finished shards wait for the space to be freed. A folder without any is left free for a smaller request.
-        return if resumed.is_some() || written > 0 { Err(error) } else { writer.abandon().and(Err(error)) };
+        if resumed.is_none() && written == 0 {
+            writer.abandon()?;
+        }
+        return Err(error.into());
     }
 
     let mut sink = ToFolder { writer, progress };
     match selector.run(resumed.unwrap_or(range.map_or(0, |range| range.start)), make, &mut sink) {
         Ok(()) => sink.writer.finish().map(|()| if resumed.is_some() { Outcome::Resumed } else { Outcome::Made }),
-        Err(error @ Error::Exhausted(_)) => sink.writer.abandon().and(Err(error)),
+        Err(error @ Failure::Exhausted(_)) => sink.writer.abandon().and(Err(error)),
         Err(error) => Err(error),
     }
 }
@@ -93,12 +97,12 @@ fn check_memory(candidates: &Candidates, count: u64) -> Result<(), String> {
 }
 
 impl Sink for Vec<Example> {
-    fn keep(&mut self, example: Packed) -> Result<()> {
+    fn keep(&mut self, example: Packed) -> Result<(), Failure> {
         self.push(example.unpack());
         Ok(())
     }
 
-    fn reached(&mut self, _: u64, _: u64) -> Result<()> {
+    fn reached(&mut self, _: u64, _: u64) -> Result<(), Failure> {
         Ok(())
     }
 }
@@ -116,7 +120,7 @@ pub fn fresh_boards(puzzle: &'static dyn Puzzle, settings: Request, excluded: &[
     }
     let mut examples = Vec::new();
     match selector.run(0, |range, needed| Ok(candidates.batch(range, needed)), &mut examples) {
-        Ok(()) | Err(Error::Exhausted(_)) => Ok(examples),
-        Err(error) => Err(error),
+        Ok(()) | Err(Failure::Exhausted(_)) => Ok(examples),
+        Err(error) => Err(error.into()),
     }
 }

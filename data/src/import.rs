@@ -4,7 +4,7 @@ use crate::example::Packed;
 use crate::settings::Imported;
 use crate::writer::Writer;
 use crate::{
-    Contents, Context, Dataset, Error, Example, InputFile, Outcome, Progress, Request, Result, Shares, Source, Split,
+    Contents, Dataset, Example, Failure, InFile, InputFile, Outcome, Progress, Request, Result, Shares, Source, Split,
     files,
 };
 use clap::Args;
@@ -76,7 +76,7 @@ pub fn import_files(
     progress: Progress,
 ) -> Result<Summary> {
     let inputs = inputs.into_iter().map(InputFile::rereadable).collect::<Result<Vec<_>, _>>()?;
-    let files = inputs.iter().map(identify).collect::<Result<Vec<_>>>()?;
+    let files = inputs.iter().map(identify).collect::<Result<Vec<_>, Failure>>()?;
     let mut settings = Request { split: options.split, shard_size: options.shard_size, ..Request::new(0) };
     settings.style.boards = options.boards;
     settings.imported = Some(Imported { files: files.clone(), as_split: options.as_split });
@@ -119,22 +119,25 @@ pub fn import_files(
     }
     match writer {
         Some(writer) if summary.kept == 0 => {
-            writer.abandon().and(Err("no board was left to import".to_string().into()))
+            writer.abandon()?;
+            Err("no board was left to import".to_string().into())
         }
         Some(mut writer) => {
             writer.contents.settings.count = summary.kept;
-            writer.finish().map(|()| Summary { outcome: Outcome::Made, ..summary })
+            writer.finish()?;
+            Ok(Summary { outcome: Outcome::Made, ..summary })
         }
         None if holds_just(folder, &first_seen)? => Ok(summary),
-        None => Err(Error::file(
+        None => Err(Failure::new(
             folder,
             "it holds other boards from these files, read in another way: choose another --out",
-        )),
+        )
+        .into()),
     }
 }
 
 /// Whether a dataset's boards are those with these fingerprints.
-fn holds_just<T>(folder: &Path, fingerprints: &HashMap<u64, T>) -> Result<bool> {
+fn holds_just<T>(folder: &Path, fingerprints: &HashMap<u64, T>) -> Result<bool, Failure> {
     let dataset = Dataset::open(folder)?;
     for (number, _) in dataset.entries(None) {
         if !dataset.fingerprints(number)?.iter().all(|print| fingerprints.contains_key(print)) {
@@ -145,11 +148,11 @@ fn holds_just<T>(folder: &Path, fingerprints: &HashMap<u64, T>) -> Result<bool> 
 }
 
 /// An input's name without its folder, and a hash of its contents.
-fn identify(input: &InputFile) -> Result<(String, String)> {
+fn identify(input: &InputFile) -> Result<(String, String), Failure> {
     let name = input.path().map_or("input".into(), |path| path.file_name().unwrap_or_default().to_string_lossy());
     let hash = match input.folder() {
         Some(folder) => Dataset::open(folder)?.identity(),
-        None => files::sha256_of_stream(input.bytes()?).at(Path::new(&input.name()))?,
+        None => files::sha256_of_stream(input.bytes()?).in_file(Path::new(&input.name()))?,
     };
     Ok((name.into_owned(), hash))
 }

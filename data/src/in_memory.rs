@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-fn go_on(stop: &AtomicBool) -> Result<()> {
+fn go_on(stop: &AtomicBool) -> Result<(), Failure> {
     if stop.load(Ordering::Relaxed) { Err("it was stopped".to_string().into()) } else { Ok(()) }
 }
 
@@ -23,7 +23,7 @@ struct Shards<'a> {
 }
 
 impl Sink for Shards<'_> {
-    fn keep(&mut self, example: Packed) -> Result<()> {
+    fn keep(&mut self, example: Packed) -> Result<(), Failure> {
         let (split, size) = (self.settings.split_of(example.fingerprint()), example.size());
         let shard = self.waiting.entry((split, size)).or_default();
         shard.extend_from_slice(example.0);
@@ -33,7 +33,7 @@ impl Sink for Shards<'_> {
         Ok(())
     }
 
-    fn reached(&mut self, _: u64, _: u64) -> Result<()> {
+    fn reached(&mut self, _: u64, _: u64) -> Result<(), Failure> {
         go_on(self.stop)
     }
 }

@@ -1,6 +1,6 @@
 //! Where boards and answers come from: a file, standard input, a dataset, or the command line itself.
 
-use crate::{Dataset, Error, Failure, InFile, Result, Split, npy, parquet_rows};
+use crate::{Dataset, Failure, InFile, Result, Split, npy, parquet_rows};
 use flate2::read::MultiGzDecoder;
 use gridsmith_puzzles::text::{self, Format, ReadOptions, Reader, Record, Row, Rows, printable};
 use gridsmith_puzzles::{Puzzle, Size};
@@ -44,7 +44,7 @@ impl Input {
             .split(|c: char| !c.is_alphabetic() || c == 'x')
             .any(|word| word.len() >= 3 && word != word.to_uppercase());
         match has_word && !argument.contains([':', '?', '#', '{', '\n']) || argument.is_empty() {
-            true => Err(Error::file(path, "there is no such file")),
+            true => Err(Failure::new(path, "there is no such file").into()),
             false => Ok(Input::Text(argument.into())),
         }
     }

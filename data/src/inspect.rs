@@ -1,6 +1,6 @@
 //! Counts and distributions of a dataset.
 
-use crate::{Dataset, Example, Request, Result, Split};
+use crate::{Dataset, Example, Failure, Request, Result, Split};
 use gridsmith_puzzles::{Grade, Puzzle, Size};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -100,16 +100,16 @@ fn spread(histogram: &Histogram) -> Spread {
 }
 
 pub fn summarise(dataset: &Dataset) -> Result<Summary<Request>> {
-    summarise_with(dataset, dataset.contents.settings.clone())
+    Ok(summarise_with(dataset, dataset.contents.settings.clone())?)
 }
 
 #[deprecated(note = "use summarise")]
 #[allow(deprecated)]
 pub fn inspect(dataset: &Dataset) -> Result<Summary> {
-    summarise_with(dataset, dataset.manifest.settings.clone())
+    Ok(summarise_with(dataset, dataset.manifest.settings.clone())?)
 }
 
-fn summarise_with<S>(dataset: &Dataset, settings: S) -> Result<Summary<S>> {
+fn summarise_with<S>(dataset: &Dataset, settings: S) -> Result<Summary<S>, Failure> {
     let of_shard = |number| {
         Ok(dataset
             .shard(number)?

@@ -1,6 +1,6 @@
 //! `manifest.json`, and a part's `part.json`.
 
-use crate::{Context, Error, Part, Request, Result, Split, files};
+use crate::{Failure, InFile, Part, Request, Split, files};
 use gridsmith_puzzles::{Puzzle, Size, by_name};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
@@ -63,13 +63,13 @@ impl Contents {
     }
 
     /// Reads a manifest, and refuses one that could lead a reader astray.
-    pub(crate) fn read(path: &Path) -> Result<(Contents, &'static dyn Puzzle)> {
+    pub(crate) fn read(path: &Path) -> Result<(Contents, &'static dyn Puzzle), Failure> {
         let mut manifest: Contents = files::read_versioned(path, FORMAT)?;
-        let puzzle = by_name(&manifest.puzzle).at(path)?;
+        let puzzle = by_name(&manifest.puzzle).in_file(path)?;
         manifest.settings.complete_stored(puzzle);
         let mut paths = HashSet::new();
         for (number, shard) in manifest.shards.iter().enumerate() {
-            let fault = |cause: String| Err(Error::file(path, format!("shard {number}: {cause}")));
+            let fault = |cause: String| Err(Failure::new(path, format!("shard {number}: {cause}")));
             puzzle.check_size(shard.size()).or_else(fault)?;
             if !(1..=MAX_SHARD_BOARDS).contains(&shard.count) {
                 fault(format!("a count of {} is absurd", shard.count))?;

@@ -4,7 +4,7 @@ use crate::candidates::{Batch, Candidates};
 use crate::generate::build;
 use crate::manifest::{FIRST_GENERATOR, PART};
 use crate::writer::UNFINISHED;
-use crate::{Contents, Context, Dataset, Error, GENERATOR, Outcome, Part, Progress, Result, Shard};
+use crate::{Contents, Dataset, Failure, GENERATOR, InFile, Outcome, Part, Progress, Result, Shard};
 use gridsmith_puzzles::Stream;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -16,7 +16,7 @@ pub struct Parts(Vec<Dataset>);
 impl Parts {
     /// Names a part that is missing, doubled, damaged or mismatched.
     pub fn open(folders: &[PathBuf]) -> Result<Parts> {
-        open_parts(folders).map(Parts)
+        Ok(Parts(open_parts(folders)?))
     }
 
     /// The boards that the whole dataset has.
@@ -28,18 +28,18 @@ impl Parts {
     pub fn merge(&self, out: &Path, progress: Progress) -> Result<Outcome> {
         let parts = &self.0;
         let (puzzle, settings) = (parts[0].puzzle, parts[0].contents.settings.clone());
-        let settings = settings.resolved(puzzle).at(&parts[0].folder)?;
+        let settings = settings.resolved(puzzle).in_file(&parts[0].folder)?;
         let covered = Part { number: 1, of: 1 }.candidates(&settings).end;
         let candidates = Candidates::new(puzzle, &settings, Stream::Dataset)?;
         let mut replay = Replay { parts, candidates: &candidates, mapped: HashMap::new() };
-        build(puzzle, &candidates, None, out, progress, |range, needed| {
+        Ok(build(puzzle, &candidates, None, out, progress, |range, needed| {
             let border = covered.clamp(range.start, range.end);
             Ok([replay.batch(range.start..border)?, candidates.batch(border..range.end, needed)].concat())
-        })
+        })?)
     }
 }
 
-fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
+fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>, Failure> {
     let mut parts: BTreeMap<u32, Dataset> = BTreeMap::new();
     for folder in folders {
         if !folder.join(PART).exists() {
@@ -49,13 +49,13 @@ fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
             } else {
                 "this is not a part: it has no part.json"
             };
-            return Err(Error::file(folder, cause));
+            return Err(Failure::new(folder, cause));
         }
         let dataset = Dataset::read(folder, PART)?;
-        let part = dataset.contents.part.ok_or("its part.json does not say which part it is").at(folder)?;
+        let part = dataset.contents.part.ok_or("its part.json does not say which part it is").in_file(folder)?;
         if !(FIRST_GENERATOR..=GENERATOR).contains(&dataset.contents.generator) {
             let version = dataset.contents.generator;
-            return Err(Error::file(
+            return Err(Failure::new(
                 folder,
                 format!("it was made by generator version {version}, and this is version {GENERATOR}"),
             ));
@@ -70,11 +70,11 @@ fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>> {
             if !differences.is_empty() {
                 let cause =
                     format!("part {part} does not match {}: {}", first.folder.display(), differences.join("; "));
-                return Err(Error::file(folder, cause));
+                return Err(Failure::new(folder, cause));
             }
         }
         if let Some(other) = parts.insert(part.number, dataset) {
-            return Err(Error::file(
+            return Err(Failure::new(
                 folder,
                 format!("part {part} is given twice: it is also in {}", other.folder.display()),
             ));
@@ -99,12 +99,13 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn batch(&mut self, range: Range<u64>) -> Result<Batch> {
+    fn batch(&mut self, range: Range<u64>) -> Result<Batch, Failure> {
         let mut before = std::mem::take(&mut self.mapped);
         let mut rows = Vec::new();
         for (at, part) in self.parts.iter().enumerate() {
             for (number, entry) in part.entries(None) {
-                let [first, last] = entry.candidates.ok_or("a shard does not name its candidates").at(&part.folder)?;
+                let [first, last] =
+                    entry.candidates.ok_or("a shard does not name its candidates").in_file(&part.folder)?;
                 if first < range.end && last >= range.start {
                     let shard = before.remove(&(at, number)).map_or_else(|| part.shard(number), Ok)?;
                     let indices = shard.candidates();
@@ -123,7 +124,7 @@ impl Replay<'_> {
             let (shard, wanted) = (&self.mapped[&key], self.candidates.grades[self.candidates.turn(index)]);
             let example = shard.example(row);
             if wanted.is_some() && example.grade() != wanted {
-                return Err(Error::file(
+                return Err(Failure::new(
                     &shard.path,
                     format!("row {row} does not have the grade that its settings ask for"),
                 ));

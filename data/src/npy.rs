@@ -1,6 +1,6 @@
 //! `.npy` files, through npyz. A shard's are mapped, and a user's are streamed, once their header is checked.
 
-use crate::{Context, Error, Result};
+use crate::{Failure, InFile, Result};
 use gridsmith_puzzles::text::Row;
 use memmap2::{Mmap, UncheckedAdvice};
 use ndarray::{ArrayD, ShapeBuilder};
@@ -64,20 +64,20 @@ pub struct Array {
 
 impl Array {
     pub fn open(path: &Path) -> Result<Array> {
-        let metadata = fs::metadata(path).at(path)?;
+        let metadata = fs::metadata(path).in_file(path)?;
         if !metadata.is_file() {
-            return Err(Error::file(path, "this is not a plain file"));
+            return Err(Failure::new(path, "this is not a plain file").into());
         }
         let map = if metadata.len() <= SMALL_BYTES {
-            Bytes::Held(fs::read(path).at(path)?)
+            Bytes::Held(fs::read(path).in_file(path)?)
         } else {
             // SAFETY: the map is only read. gridsmith replaces files by renaming and never changes one in place, so
             // the bytes stay fixed unless another program edits the file, which no memory map can rule out.
-            Bytes::Mapped(unsafe { Mmap::map(&File::open(path).at(path)?) }.at(path)?)
+            Bytes::Mapped(unsafe { Mmap::map(&File::open(path).in_file(path)?) }.in_file(path)?)
         };
-        let (start, header) = read_header(&mut &map[..]).at(path)?;
+        let (start, header) = read_header(&mut &map[..]).in_file(path)?;
         let DType::Plain(kind) = header.dtype() else {
-            return Err(Error::file(path, "this is not an array of numbers"));
+            return Err(Failure::new(path, "this is not an array of numbers").into());
         };
         let shape = header.shape().to_vec();
         let wanted = shape.iter().try_fold(kind.size_field(), |bytes, &length| bytes.checked_mul(length));
@@ -86,7 +86,7 @@ impl Array {
                 "it is truncated or altered: {} bytes of data do not fit the shape {shape:?}",
                 map.len() - start
             );
-            return Err(Error::file(path, cause));
+            return Err(Failure::new(path, cause).into());
         }
         Ok(Array { map, start, shape, order: header.order(), kind })
     }

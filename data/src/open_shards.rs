@@ -1,6 +1,6 @@
 //! The shards that random access keeps open, within bounds on maps and on memory.
 
-use crate::{Dataset, Example, Result, Shard};
+use crate::{Dataset, Example, Failure, Shard};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Reading one number from a map brings in about this much around it.
@@ -57,7 +57,7 @@ pub(crate) struct OpenShards {
 }
 
 impl OpenShards {
-    pub fn example(&mut self, dataset: &Dataset, number: usize, row: usize) -> Result<Example> {
+    pub fn example(&mut self, dataset: &Dataset, number: usize, row: usize) -> Result<Example, Failure> {
         if !self.shards.contains_key(&number) {
             self.open(dataset, number)?;
         }
@@ -76,7 +76,7 @@ impl OpenShards {
     }
 
     /// Under random access no shard is a better one to close than another, so the lowest goes.
-    fn open(&mut self, dataset: &Dataset, number: usize) -> Result<()> {
+    fn open(&mut self, dataset: &Dataset, number: usize) -> Result<(), Failure> {
         let shard = dataset.shard(number)?;
         // Checking a shard has read all of it.
         shard.arrays().into_iter().for_each(|array| array.release_pages());

@@ -2,7 +2,7 @@
 
 use crate::select::Fingerprints;
 use crate::verify::place;
-use crate::{Dataset, InputFile, Result};
+use crate::{Dataset, Failure, InputFile, Result};
 use gridsmith_puzzles::text::{Row, printable};
 use gridsmith_puzzles::{PUZZLES, Puzzle, by_name};
 use rayon::prelude::*;
@@ -70,7 +70,7 @@ fn for_each_board(
     input: &InputFile,
     visit: &mut dyn FnMut(u64, Place),
     tell: &mut dyn FnMut(Remark),
-) -> Result<u64> {
+) -> Result<u64, Failure> {
     if let Some(folder) = input.folder() {
         let dataset = Dataset::open(folder)?;
         dataset.expect_puzzle(puzzle)?;
@@ -100,7 +100,7 @@ fn for_each_board(
 
 /// The puzzle of a dataset among the inputs, or else the one whose boards the files' first records are.
 pub fn puzzle_of(inputs: &[InputFile; 2]) -> Result<&'static dyn Puzzle> {
-    common_puzzle(inputs)
+    Ok(common_puzzle(inputs)?)
 }
 
 /// The puzzles of an export of several, or else the one that the input's rows name or that its boards are of.
@@ -114,7 +114,7 @@ pub fn puzzles_in(input: &InputFile) -> Result<Vec<&'static dyn Puzzle>> {
     Ok(vec![first_row.and_then(named).map_or_else(|| common_puzzle(std::slice::from_ref(input)), Ok)?])
 }
 
-fn common_puzzle(inputs: &[InputFile]) -> Result<&'static dyn Puzzle> {
+fn common_puzzle(inputs: &[InputFile]) -> Result<&'static dyn Puzzle, Failure> {
     if let Some(folder) = inputs.iter().find_map(InputFile::folder) {
         return Ok(Dataset::open(folder)?.puzzle);
     }

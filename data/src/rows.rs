@@ -71,10 +71,10 @@ impl<'a> Rows<'a> {
 
     /// `place` must be below [`Rows::count`].
     pub fn get(&mut self, place: u64) -> Result<Example> {
-        self.read(place)
+        Ok(self.read(place)?)
     }
 
-    fn read(&self, place: u64) -> Result<Example> {
+    fn read(&self, place: u64) -> Result<Example, Failure> {
         let row = self.order.at(place);
         let (start, number) = self.starts[self.starts.partition_point(|&(start, _)| start <= row) - 1];
         self.open.lock().expect("no thread panics").example(self.dataset, number, (row - start) as usize)
@@ -82,10 +82,10 @@ impl<'a> Rows<'a> {
 
     /// A fixed random sample of at most `count` boards.
     pub fn sample(&mut self, count: u64) -> Result<Vec<Example>> {
-        self.read_first(count)
+        Ok(self.read_first(count)?)
     }
 
-    fn read_first(&self, count: u64) -> Result<Vec<Example>> {
+    fn read_first(&self, count: u64) -> Result<Vec<Example>, Failure> {
         // Read in the order of the files, so that each shard is mapped once.
         let mut places: Vec<u64> = (0..count.min(self.count)).collect();
         places.sort_by_cached_key(|&place| self.order.at(place));

@@ -2,7 +2,7 @@
 
 use crate::candidates::{Batch, Candidates};
 use crate::example::Packed;
-use crate::{Error, Result};
+use crate::{Failure, Result};
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
@@ -40,9 +40,9 @@ struct Quota {
 
 /// Where the chosen boards go.
 pub(crate) trait Sink: Send {
-    fn keep(&mut self, example: Packed) -> Result<()>;
+    fn keep(&mut self, example: Packed) -> Result<(), Failure>;
     /// All candidates before `next` are dealt with, and `kept` boards are chosen.
-    fn reached(&mut self, next: u64, kept: u64) -> Result<()>;
+    fn reached(&mut self, next: u64, kept: u64) -> Result<(), Failure>;
 }
 
 pub(crate) struct Selector<'a> {
@@ -95,9 +95,9 @@ impl<'a> Selector<'a> {
     pub fn run(
         &mut self,
         start: u64,
-        mut make: impl FnMut(Range<u64>, &[bool]) -> Result<Batch> + Send,
+        mut make: impl FnMut(Range<u64>, &[bool]) -> Result<Batch, Failure> + Send,
         sink: &mut impl Sink,
-    ) -> Result<()> {
+    ) -> Result<(), Failure> {
         let end = self.part.as_ref().map_or(u64::MAX, |part| part.end);
         let largest = self.candidates.sizes.iter().map(|&size| Packed::length(size)).max().unwrap_or(1) as u64;
         let mut length = 2 * rayon::current_num_threads() as u64;
@@ -120,7 +120,7 @@ impl<'a> Selector<'a> {
         Ok(())
     }
 
-    fn choose(&mut self, range: Range<u64>, batch: &Batch, sink: &mut impl Sink) -> Result<()> {
+    fn choose(&mut self, range: Range<u64>, batch: &Batch, sink: &mut impl Sink) -> Result<(), Failure> {
         let mut made = batch.iter().flat_map(|packed| Packed::all(packed)).peekable();
         for index in range.clone() {
             let example = made.next_if(|example| example.candidate() == index);
@@ -146,13 +146,13 @@ impl<'a> Selector<'a> {
         sink.reached(range.end, self.kept)
     }
 
-    fn exhausted(&self, turn: usize) -> Error {
+    fn exhausted(&self, turn: usize) -> Failure {
         let (Quota { failures, repeats, .. }, settings) = (&self.quotas[turn], &self.candidates.settings);
         let grade = self.candidates.grades[turn].map_or(String::new(), |grade| format!("{grade} "));
         let split = settings.only.map_or(String::new(), |split| format!(" in the {split} split"));
         let (kept, count) = (self.kept, settings.count);
         let relax = settings.to_relax();
-        Error::Exhausted(if *repeats == self.limits.1 {
+        Failure::Exhausted(if *repeats == self.limits.1 {
             format!(
                 "only {kept} different boards were found{split}, of the {count} asked for: the last {repeats} {grade}boards \
                  were all repeats, so there seem to be no more. Lower --count, or change {relax}"

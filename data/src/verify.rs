@@ -1,7 +1,7 @@
 //! Checking a dataset against the rules.
 
 use crate::select::Fingerprints;
-use crate::{Dataset, Flags, Progress, Result, Shard};
+use crate::{Dataset, Error, Failure, Flags, Progress, Result, Shard};
 use gridsmith_puzzles::BoardKind;
 use gridsmith_puzzles::search::{EXACT, EXACT_NODES};
 use rayon::prelude::*;
@@ -46,8 +46,8 @@ pub fn verify(dataset: &Dataset, progress: Progress, fault: &mut dyn FnMut(Strin
             dataset.contents.settings.count
         ));
     }
-    if let Err(error) = find_repeats(dataset, &readable, fault) {
-        fault(error.to_string());
+    if let Err(failure) = find_repeats(dataset, &readable, fault) {
+        fault(Error::from(failure).to_string());
     }
 }
 
@@ -70,7 +70,7 @@ fn check_row(dataset: &Dataset, shard: &Shard, row: usize) -> Result<(), String>
     })
 }
 
-fn find_repeats(dataset: &Dataset, shards: &[usize], fault: &mut dyn FnMut(String)) -> Result<()> {
+fn find_repeats(dataset: &Dataset, shards: &[usize], fault: &mut dyn FnMut(String)) -> Result<(), Failure> {
     let total: u64 = shards.iter().map(|&number| dataset.contents.shards[number].count).sum();
     let passes = total.div_ceil(PASS_FINGERPRINTS);
     let mut repeated = Fingerprints::default();

@@ -3,7 +3,7 @@
 use crate::example::Packed;
 use crate::files::{self, Existing, Lock};
 use crate::manifest::{FIRST_GENERATOR, FileEntry, MANIFEST, PART, ShardEntry};
-use crate::{Contents, Context, Dataset, Error, Result, Source, Split, npy, readme};
+use crate::{Contents, Dataset, Failure, InFile, Result, Source, Split, npy, readme};
 use gridsmith_puzzles::{Puzzle, Size};
 use std::collections::BTreeMap;
 use std::fs;
@@ -34,7 +34,7 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Takes the folder. `None` if it holds this very dataset already.
-    pub fn open(folder: &Path, puzzle: &'static dyn Puzzle, mut manifest: Contents) -> Result<Option<Writer>> {
+    pub fn open(folder: &Path, puzzle: &'static dyn Puzzle, mut manifest: Contents) -> Result<Option<Writer>, Failure> {
         if generator_in(folder) == Some(FIRST_GENERATOR) {
             manifest.generator = FIRST_GENERATOR;
         }
@@ -64,7 +64,7 @@ impl Writer {
 
     /// Takes up the saved progress, tells `kept` of each board in it, and returns the next candidate.
     /// Progress that is damaged is passed over: the same boards are simply made again.
-    pub fn resume(&mut self, mut kept: impl FnMut(u64, u8)) -> Result<Option<u64>> {
+    pub fn resume(&mut self, mut kept: impl FnMut(u64, u8)) -> Result<Option<u64>, Failure> {
         let file = fs::read(self.folder.join(PROGRESS)).unwrap_or_default();
         let Some(bytes) = files::unsealed(&file) else { return Ok(None) };
         let mut head = serde_json::Deserializer::from_slice(bytes).into_iter::<(u64, Vec<ShardEntry>)>();
@@ -89,12 +89,12 @@ impl Writer {
         Ok(Some(next))
     }
 
-    pub fn push(&mut self, example: Packed, source: Option<&Source>) -> Result<()> {
+    pub fn push(&mut self, example: Packed, source: Option<&Source>) -> Result<(), Failure> {
         let key = (self.contents.settings.split_of(example.fingerprint()), example.size());
         let waiting = self.waiting.entry(key).or_default();
         waiting.packed.extend_from_slice(example.0);
         if let Some(source) = source {
-            serde_json::to_writer(&mut waiting.sources, source).at(&self.folder)?;
+            serde_json::to_writer(&mut waiting.sources, source).in_file(&self.folder)?;
             waiting.sources.push(b'\n');
         }
         if waiting.packed.len() as u64 == self.contents.settings.boards_in_shard(key.1) * example.0.len() as u64 {
@@ -105,10 +105,10 @@ impl Writer {
     }
 
     /// Saves the progress, if that is due. All candidates before `next` must have been dealt with.
-    pub fn save_if_due(&mut self, next: u64) -> Result<()> {
+    pub fn save_if_due(&mut self, next: u64) -> Result<(), Failure> {
         let started = Instant::now();
         if started >= self.next_save {
-            let mut bytes = serde_json::to_vec(&(next, &self.contents.shards)).at(&self.folder)?;
+            let mut bytes = serde_json::to_vec(&(next, &self.contents.shards)).in_file(&self.folder)?;
             self.waiting.values().for_each(|waiting| bytes.extend_from_slice(&waiting.packed));
             files::write(&self.folder.join(PROGRESS), Existing::Replace, &files::sealed(&bytes))?;
             // Saving takes at most a hundredth of the time.
@@ -117,14 +117,14 @@ impl Writer {
         Ok(())
     }
 
-    fn write_shard(&mut self, (split, size): (Split, Size), waiting: &Waiting) -> Result<()> {
+    fn write_shard(&mut self, (split, size): (Split, Size), waiting: &Waiting) -> Result<(), Failure> {
         let rows = waiting.packed.chunks_exact(Packed::length(size)).map(Packed);
         let shape = [rows.len() as u64, size.rows as u64, size.cols as u64];
         let mut contents: Vec<(&str, Vec<u8>)> = Vec::new();
         macro_rules! array {
             ($name:literal, $dimensions:literal, $values:expr) => {{
                 let mut bytes = Vec::new();
-                npy::write(&mut bytes, &shape[..$dimensions], $values).at(&self.folder)?;
+                npy::write(&mut bytes, &shape[..$dimensions], $values).in_file(&self.folder)?;
                 contents.push(($name, bytes));
             }};
         }
@@ -156,7 +156,7 @@ impl Writer {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(mut self) -> Result<(), Failure> {
         for (key, waiting) in std::mem::take(&mut self.waiting) {
             if !waiting.packed.is_empty() {
                 self.write_shard(key, &waiting)?;
@@ -173,9 +173,9 @@ impl Writer {
     }
 
     /// Removes what a request that can never be met has written, so that the folder can take another.
-    pub fn abandon(self) -> Result<()> {
+    pub fn abandon(self) -> Result<(), Failure> {
         for file in self.contents.shards.iter().flat_map(|shard| shard.files.values()) {
-            fs::remove_file(self.folder.join(&file.path)).at(&self.folder)?;
+            fs::remove_file(self.folder.join(&file.path)).in_file(&self.folder)?;
         }
         // This fails, as it should, on a folder that holds anything else.
         Split::ALL.iter().for_each(|split| drop(fs::remove_dir(self.folder.join(split.to_string()))));
@@ -189,25 +189,26 @@ pub(crate) fn generator_in(folder: &Path) -> Option<u32> {
     records.find_map(Result::ok).map(|(contents, _)| contents.generator)
 }
 
-fn is_finished(folder: &Path, wanted: &Contents) -> Result<bool> {
+fn is_finished(folder: &Path, wanted: &Contents) -> Result<bool, Failure> {
     let Some(name) = [MANIFEST, PART].into_iter().find(|name| folder.join(name).exists()) else { return Ok(false) };
     let dataset = Dataset::read(folder, name)?;
     // Finished work stands, whichever version made it.
     check_same(folder, &Contents { generator: wanted.generator, ..dataset.contents.clone() }, wanted)?;
-    dataset.check(None).map(|()| true)
+    dataset.check(None)?;
+    Ok(true)
 }
 
-fn check_same(folder: &Path, there: &Contents, here: &Contents) -> Result<()> {
+fn check_same(folder: &Path, there: &Contents, here: &Contents) -> Result<(), Failure> {
     match there.differences(here) {
         differences if differences.is_empty() => Ok(()),
-        differences => Err(Error::file(
+        differences => Err(Failure::new(
             folder,
             format!("it was begun with other settings: {}. Choose another --out", differences.join("; ")),
         )),
     }
 }
 
-fn remove_marks(folder: &Path) -> Result<()> {
+fn remove_marks(folder: &Path) -> Result<(), Failure> {
     let marks = [PROGRESS, UNFINISHED].map(|name| folder.join(name));
-    marks.iter().filter(|path| path.exists()).try_for_each(|path| fs::remove_file(path).at(path))
+    marks.iter().filter(|path| path.exists()).try_for_each(|path| fs::remove_file(path).in_file(path))
 }

@@ -2,7 +2,7 @@
 
 use crate::render;
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Context, Result};
+use gridsmith_data::{Failure, InFile, Result};
 use gridsmith_puzzles::explain::{Step, by_wave};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use std::collections::BTreeMap;
@@ -24,10 +24,11 @@ pub fn write_svg(path: &Path, svg: &str) -> Result<()> {
 }
 
 /// Writes a plot as `NAME.svg` and as `NAME.pdf`.
-pub(crate) fn write_figure(folder: &Path, name: &str, svg: &str) -> Result<()> {
+pub(crate) fn write_figure(folder: &Path, name: &str, svg: &str) -> Result<(), Failure> {
     write_svg(&folder.join(format!("{name}.svg")), svg)?;
     let path = folder.join(format!("{name}.pdf"));
-    files::write(&path, Existing::ReplaceMarked(render::PDF_MARK), &render::pdf(svg).at(&path)?)
+    let pdf = render::pdf(svg).in_file(&path)?;
+    Ok(files::write(&path, Existing::ReplaceMarked(render::PDF_MARK), &pdf)?)
 }
 
 /// Draws a board, or an answer to it with a red frame on each cell where a rule is broken.

@@ -1,6 +1,6 @@
 //! A run's records: `config.json` and `metrics.jsonl`.
 
-use gridsmith_data::{BoardSource, Context, Dataset, Error, Failure, LiveBoards, Request, Result, Rows, Split, files};
+use gridsmith_data::{BoardSource, Dataset, Failure, InFile, LiveBoards, Request, Result, Rows, Split, files};
 use gridsmith_puzzles::{Puzzle, Size, by_name};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -90,10 +90,10 @@ impl RunRecord {
 
     pub fn read(run: &Path) -> Result<RunRecord> {
         if !run.join(CONFIG).exists() {
-            return Err(Error::file(run, "this is not a run: it has no config.json"));
+            return Err(Failure::new(run, "this is not a run: it has no config.json").into());
         }
         let config: RunRecord = files::read_versioned(&run.join(CONFIG), FORMAT)?;
-        by_name(&config.puzzle).at(&run.join(CONFIG))?;
+        by_name(&config.puzzle).in_file(&run.join(CONFIG))?;
         Ok(config)
     }
 
@@ -203,7 +203,7 @@ impl TrainedOn {
         }
     }
 
-    fn nothing(puzzle: &'static dyn Puzzle) -> Result<TrainedOn> {
+    fn nothing(puzzle: &'static dyn Puzzle) -> Result<TrainedOn, Failure> {
         let settings = Request::new(1).resolved(puzzle)?;
         Ok(TrainedOn { puzzle: Some(puzzle.facts().name.into()), ..TrainedOn::unplaced(settings) })
     }
@@ -216,7 +216,7 @@ impl TrainedOn {
     }
 
     /// The sizes that its training boards may have. `--live` also draws those that the dataset happens to lack.
-    pub(crate) fn drawn_sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>> {
+    pub(crate) fn drawn_sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>, Failure> {
         match self.live_seed {
             Some(_) => Ok(self.stored_settings(puzzle).style.sizes(puzzle)?),
             None => Ok(self.sizes.clone()),
@@ -239,7 +239,7 @@ impl TrainedOn {
 
     /// The same boards, recorded as lying in `folder` for the run in `run`.
     pub fn placed(self, folder: &Path, run: &Path) -> Result<TrainedOn> {
-        let (path, run) = (folder.canonicalize().at(folder)?, run.canonicalize().at(run)?);
+        let (path, run) = (folder.canonicalize().in_file(folder)?, run.canonicalize().in_file(run)?);
         let shared = path.components().zip(run.components()).take_while(|(a, b)| a == b).count();
         let up = run.components().skip(shared).map(|_| std::path::Component::ParentDir);
         Ok(TrainedOn {
@@ -281,17 +281,14 @@ pub struct Measured {
 
 pub fn read_metrics(run: &Path) -> Result<Vec<Metric>> {
     let path = run.join(METRICS);
-    let bytes = if path.exists() { fs::read(&path).at(&path)? } else { Vec::new() };
+    let bytes = if path.exists() { fs::read(&path).in_file(&path)? } else { Vec::new() };
     let text = String::from_utf8_lossy(&bytes);
     // A run that was killed may have left half a line at the end.
     let lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n')).zip(1..);
-    lines
-        .map(|(line, number)| {
-            serde_json::from_str(line)
-                .map_err(|error| {
-                    format!("line {number}: {error}. Run the train command again, which restores the file")
-                })
-                .at(&path)
-        })
-        .collect()
+    let mut metrics = Vec::new();
+    for (line, number) in lines {
+        let damaged = |error| format!("line {number}: {error}. Run the train command again, which restores the file");
+        metrics.push(serde_json::from_str(line).map_err(damaged).in_file(&path)?);
+    }
+    Ok(metrics)
 }

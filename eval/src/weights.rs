@@ -4,7 +4,7 @@
 
 use crate::run::{BEST_WEIGHTS, Metric, RunRecord, WEIGHTS};
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Context, Error, Result};
+use gridsmith_data::{Failure, InFile, Result};
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -24,13 +24,13 @@ struct Saving {
     finished: Option<Value>,
 }
 
-fn read_ledger(run: &Path) -> Result<Vec<Saving>> {
+fn read_ledger(run: &Path) -> Result<Vec<Saving>, Failure> {
     let path = run.join(LEDGER);
     if !path.exists() {
         return Ok(Vec::new());
     }
     let damaged = |error| format!("it is damaged ({error}): run the train command again, or remove it");
-    serde_json::from_slice(&fs::read(&path).at(&path)?).map_err(damaged).at(&path)
+    serde_json::from_slice(&fs::read(&path).in_file(&path)?).map_err(damaged).in_file(&path)
 }
 
 /// Writes the weights of a step. `finished` is the run's budget, as `config.json` has it, if that is used up.
@@ -94,16 +94,16 @@ impl Provenance {
                 return if best {
                     Ok(Provenance::default())
                 } else {
-                    Provenance::from_checkpoints(run, config, metrics)
+                    Ok(Provenance::from_checkpoints(run, config, metrics)?)
                 };
             }
-            return Err(Error::file(
+            return Err(Failure::new(
                 &path,
                 format!(
                     "it was damaged or altered after it was saved: its checksum is not that in {LEDGER}. Run the train \
                  command again, which restores them if a checkpoint holds them, or remove {LEDGER} to use these as they are"
                 ),
-            ));
+            ).into());
         };
         let is_last = best || saving.finished.as_ref() == Some(&config.training["budget"]);
         Ok(Provenance::at(saving.step, is_last, metrics))
@@ -121,20 +121,20 @@ impl Provenance {
     }
 
     /// For a run without a ledger: the weights are from the step of the checkpoint that holds them.
-    fn from_checkpoints(run: &Path, config: &RunRecord, metrics: &[Metric]) -> Result<Provenance> {
+    fn from_checkpoints(run: &Path, config: &RunRecord, metrics: &[Metric]) -> Result<Provenance, Failure> {
         #[derive(Deserialize)]
         struct State {
             step: u64,
             finished: Option<Value>,
         }
-        let bytes = fs::read(run.join(WEIGHTS)).at(run)?;
-        let weights = SafeTensors::deserialize(&bytes).at(&run.join(WEIGHTS))?;
+        let bytes = fs::read(run.join(WEIGHTS)).in_file(run)?;
+        let weights = SafeTensors::deserialize(&bytes).in_file(&run.join(WEIGHTS))?;
         let mut newest = None;
         for path in checkpoints(run) {
-            let file = fs::read(&path).at(&path)?;
+            let file = fs::read(&path).in_file(&path)?;
             let Some((head, tensors)) = split_checkpoint(&file) else { continue };
-            let (state, _): (State, serde::de::IgnoredAny) = serde_json::from_slice(head).at(&path)?;
-            let saved = SafeTensors::deserialize(tensors).at(&path)?;
+            let (state, _): (State, serde::de::IgnoredAny) = serde_json::from_slice(head).in_file(&path)?;
+            let saved = SafeTensors::deserialize(tensors).in_file(&path)?;
             let is_saved = |(name, tensor)| saved.tensor(&format!("model.{name}")).is_ok_and(|saved| saved == tensor);
             if weights.iter().all(is_saved) {
                 let is_last = state.finished.as_ref() == Some(&config.training["budget"]);

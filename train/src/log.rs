@@ -2,7 +2,7 @@
 
 use crate::checkpoint::State;
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Context, Result};
+use gridsmith_data::{Failure, InFile};
 use gridsmith_eval::run::{METRICS, Metric};
 use prost::Message;
 use std::fs::File;
@@ -77,8 +77,8 @@ fn line(metric: &Metric) -> Vec<u8> {
 }
 
 /// Writes `metrics.jsonl` anew, so that it holds just what the checkpoint does.
-pub(crate) fn rewrite_metrics(run: &Path, metrics: &[Metric]) -> Result<()> {
-    files::write(&run.join(METRICS), Existing::Replace, &metrics.iter().flat_map(line).collect::<Vec<u8>>())
+pub(crate) fn rewrite_metrics(run: &Path, metrics: &[Metric]) -> Result<(), Failure> {
+    Ok(files::write(&run.join(METRICS), Existing::Replace, &metrics.iter().flat_map(line).collect::<Vec<u8>>())?)
 }
 
 /// TensorBoard reads them in the order of their names.
@@ -91,7 +91,7 @@ fn event_files(run: &Path) -> usize {
 }
 
 /// Begins a further event file, since a running TensorBoard would not notice that one was written anew.
-pub(crate) fn begin_events(run: &Path, state: &State) -> Result<()> {
+pub(crate) fn begin_events(run: &Path, state: &State) -> Result<(), Failure> {
     let earlier_files = event_files(run);
     let (step, unwritten) = if earlier_files == 0 { (0, &state.metrics[..]) } else { (state.step + 1, &[][..]) };
     let mut events = record(Event { file_version: Some("brain.Event:2".into()), ..Event::default() });
@@ -101,14 +101,19 @@ pub(crate) fn begin_events(run: &Path, state: &State) -> Result<()> {
         ..Event::default()
     }));
     events.extend(unwritten.iter().flat_map(|metric| event(metric, state.seconds)));
-    files::write(&event_file(run, earlier_files), Existing::Replace, &events)
+    Ok(files::write(&event_file(run, earlier_files), Existing::Replace, &events)?)
 }
 
 /// Appends, so that whatever is watching the files sees them grow.
-pub(crate) fn append(run: &Path, metric: &Metric) -> Result<()> {
+pub(crate) fn append(run: &Path, metric: &Metric) -> Result<(), Failure> {
     let events = event_file(run, event_files(run).saturating_sub(1));
     for (path, bytes) in [(run.join(METRICS), line(metric)), (events, event(metric, metric.seconds))] {
-        File::options().create(true).append(true).open(&path).and_then(|mut file| file.write_all(&bytes)).at(&path)?;
+        File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .and_then(|mut file| file.write_all(&bytes))
+            .in_file(&path)?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use super::{Study, Trial};
 use gridsmith_data::export::spreadsheet_text;
 use gridsmith_data::files::{self, Existing, Lock};
-use gridsmith_data::{Context, Error, Result, differences};
+use gridsmith_data::{Failure, InFile, Result, differences};
 use serde_json::Value;
 use std::collections::HashSet;
 use std::fs;
@@ -19,8 +19,8 @@ impl Study {
     pub fn claim(folder: &Path) -> Result<Lock> {
         let lock = Lock::folder(folder, &[JSON])?;
         let path = folder.join(JSON);
-        if path.exists() && !std::fs::read_to_string(&path).at(&path)?.contains("\"evaluations_per_second\"") {
-            return Err("this command did not make it: choose another --out").at(&path);
+        if path.exists() && !std::fs::read_to_string(&path).in_file(&path)?.contains("\"evaluations_per_second\"") {
+            return Err(Failure::new(&path, "this command did not make it: choose another --out").into());
         }
         Ok(lock)
     }
@@ -31,13 +31,14 @@ impl Study {
         if !path.exists() {
             return Ok(());
         }
-        let there: Value = serde_json::from_slice(&fs::read(&path).at(&path)?).at(&path)?;
+        let there: Value = serde_json::from_slice(&fs::read(&path).in_file(&path)?).in_file(&path)?;
         match differences(&there, settings).join("; ") {
             differences if differences.is_empty() => Ok(()),
-            differences => Err(Error::file(
+            differences => Err(Failure::new(
                 folder,
                 format!("it holds a study with other settings: {differences}. Choose another --out"),
-            )),
+            )
+            .into()),
         }
     }
 
@@ -45,16 +46,16 @@ impl Study {
     pub fn write_with_settings(&self, folder: &Path, settings: &Value) -> Result<()> {
         let has_record = folder.join(SETTINGS).exists();
         if !has_record && folder.join(RUNS).exists() && !self.repeats(&folder.join(RUNS))? {
-            return Err(Error::file(folder, "it holds a study with other settings. Choose another --out"));
+            return Err(Failure::new(folder, "it holds a study with other settings. Choose another --out").into());
         }
         self.write(folder)?;
         files::write_json(&folder.join(SETTINGS), Existing::Replace, settings)
     }
 
     /// Whether this study has the runs of a `runs.csv`, but for their times and a deterministic method's further seeds.
-    fn repeats(&self, path: &Path) -> Result<bool> {
+    fn repeats(&self, path: &Path) -> Result<bool, Failure> {
         let mut ours = Vec::new();
-        self.write_runs(&mut ours).at(path)?;
+        self.write_runs(&mut ours).in_file(path)?;
         let runs = |csv: &[u8]| -> HashSet<Vec<String>> {
             const SEED: usize = 3;
             const SECONDS: usize = 9;
@@ -63,7 +64,7 @@ impl Study {
             let rows = csv::Reader::from_reader(csv).into_records().flatten();
             rows.map(|row| row.iter().enumerate().filter_map(kept).collect()).collect()
         };
-        Ok(runs(&ours) == runs(&fs::read(path).at(path)?))
+        Ok(runs(&ours) == runs(&fs::read(path).in_file(path)?))
     }
 
     /// Writes `compare.json`, `runs.csv` with a row for each run, and the plots, into a claimed folder.
@@ -71,7 +72,7 @@ impl Study {
         files::write_json(&folder.join(JSON), Existing::Replace, self)?;
         let path = folder.join(RUNS);
         files::write_with(&path, Existing::ReplaceMarked("solver,value,board,seed"), |out| {
-            self.write_runs(out).at(&path)
+            Ok(self.write_runs(out).in_file(&path)?)
         })?;
         for (name, plot) in self.plots() {
             crate::draw::write_figure(folder, &name, &plot.svg())?;

@@ -1,7 +1,7 @@
 //! What a run was trained on, and the runs that it started from.
 
 use crate::run::{RunRecord, TrainedOn, read_metrics};
-use gridsmith_data::{Dataset, Example, Result, Rows, Split};
+use gridsmith_data::{Dataset, Example, Failure, Result, Rows, Split};
 use gridsmith_puzzles::{Puzzle, Size};
 use std::collections::HashSet;
 use std::path::Path;
@@ -53,7 +53,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// The fingerprints of those of these boards that were trained on.
-    pub fn seen_among<'b>(&self, examples: impl Iterator<Item = &'b Example>) -> Result<HashSet<u64>> {
+    pub fn seen_among<'b>(&self, examples: impl Iterator<Item = &'b Example>) -> Result<HashSet<u64>, Failure> {
         let prints: HashSet<u64> = examples.map(|example| example.fingerprint).collect();
         let mut seen = HashSet::new();
         for (trained, dataset) in &self.sources {
@@ -74,7 +74,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// A warning, if `--live` may have drawn boards of this set. Its draws are not kept, so they cannot be counted.
-    pub fn live_doubt(&self, puzzle: &dyn Puzzle, set: &str, examples: &[Example]) -> Result<Option<String>> {
+    pub fn live_doubt(&self, puzzle: &dyn Puzzle, set: &str, examples: &[Example]) -> Result<Option<String>, Failure> {
         let mut live = Vec::new();
         for (trained, _) in self.sources.iter().filter(|(trained, _)| trained.live_seed.is_some()) {
             live.push((trained, trained.drawn_sizes(puzzle)?));
@@ -100,7 +100,7 @@ impl<'a> Lineage<'a> {
         puzzle: &dyn Puzzle,
         set: &str,
         examples: &[Example],
-    ) -> Result<Option<(usize, String)>> {
+    ) -> Result<Option<(usize, String)>, Failure> {
         let notation = puzzle.facts().notation;
         let highest = |example: &Example| {
             example.board.cells.iter().filter_map(|&code| notation.look(code, None).number).max().map_or(0, usize::from)
@@ -129,12 +129,12 @@ impl<'a> Lineage<'a> {
     }
 
     /// A sample of the boards that the run was trained on.
-    pub fn training_sample(&self, dataset: &Dataset, count: u64) -> Result<Vec<Example>> {
+    pub fn training_sample(&self, dataset: &Dataset, count: u64) -> Result<Vec<Example>, Failure> {
         Ok(self.own().source(dataset)?.first(count.min(self.drawn))?)
     }
 
     /// The datasets whose training boards may lie in a test share of this size, and so must be kept out of it.
-    pub fn to_exclude(&self, test_share: f64, warnings: &mut Vec<String>) -> Result<Vec<Dataset>> {
+    pub fn to_exclude(&self, test_share: f64, warnings: &mut Vec<String>) -> Result<Vec<Dataset>, Failure> {
         let mut excluded = Vec::new();
         for (trained, dataset) in &self.sources {
             let settings = &trained.settings;

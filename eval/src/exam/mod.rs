@@ -245,7 +245,7 @@ impl ExamOptions {
     /// The sizes of all the boards that it would show to a model that was trained on generated boards of these
     /// settings, but for those of `--data`. Refuses what it can before there is a model.
     pub fn sizes(&self, puzzle: &'static dyn Puzzle, trained: &Request) -> Result<Vec<Size>> {
-        sets::sizes(self, puzzle, trained)
+        Ok(sets::sizes(self, puzzle, trained)?)
     }
 
     /// `run` is the folder that `config` came from. `tell` hears of progress, and of whatever had to be left out.

@@ -2,7 +2,9 @@
 
 use super::{ExamOptions, Lineage, Scorer};
 use crate::outside::Boards;
-use gridsmith_data::{Context, Dataset, Example, InputFile, Request, Result, Rows, Split, fresh_boards, memory};
+use gridsmith_data::{
+    Dataset, Example, Failure, InFile, InputFile, Request, Result, Rows, Split, fresh_boards, memory,
+};
 use gridsmith_puzzles::text::ReadOptions;
 use gridsmith_puzzles::{Answerer, BoardKind, Grid, Puzzle, Size, Sizes};
 use std::collections::hash_map::{Entry, HashMap};
@@ -46,7 +48,12 @@ pub(super) struct Sets {
 pub(super) struct FreshCache(Arc<Mutex<HashMap<String, Vec<Example>>>>);
 
 impl FreshCache {
-    fn boards(&self, puzzle: &'static dyn Puzzle, request: Request, excluded: &[Dataset]) -> Result<Vec<Example>> {
+    fn boards(
+        &self,
+        puzzle: &'static dyn Puzzle,
+        request: Request,
+        excluded: &[Dataset],
+    ) -> Result<Vec<Example>, Failure> {
         let identities: Vec<String> = excluded.iter().map(Dataset::identity).collect();
         let key = format!("{} {request:?} {identities:?}", puzzle.facts().name);
         Ok(match self.0.lock().expect("no thread panics").entry(key) {
@@ -57,7 +64,11 @@ impl FreshCache {
 }
 
 /// See [`ExamOptions::sizes`].
-pub(super) fn sizes(options: &ExamOptions, puzzle: &'static dyn Puzzle, trained: &Request) -> Result<Vec<Size>> {
+pub(super) fn sizes(
+    options: &ExamOptions,
+    puzzle: &'static dyn Puzzle,
+    trained: &Request,
+) -> Result<Vec<Size>, Failure> {
     let fresh = Fresh::new(options, puzzle, trained.clone(), &[])?;
     let mut sizes = if fresh.count > 0 { fresh.sizes(puzzle)? } else { Vec::new() };
     if let Some(file) = &options.exam.boards {
@@ -71,7 +82,12 @@ pub(super) fn sizes(options: &ExamOptions, puzzle: &'static dyn Puzzle, trained:
 
 impl Sets {
     /// Whatever may be refused is read before the fresh boards are made.
-    pub fn gather(options: &ExamOptions, lineage: &Lineage, scorer: &Scorer, tell: &dyn Fn(String)) -> Result<Sets> {
+    pub fn gather(
+        options: &ExamOptions,
+        lineage: &Lineage,
+        scorer: &Scorer,
+        tell: &dyn Fn(String),
+    ) -> Result<Sets, Failure> {
         let (exam, puzzle, trained) = (&options.exam, scorer.puzzle, lineage.own());
         let answerer = scorer.subject.answerers(1).network;
         let fresh = Fresh::new(options, puzzle, trained.stored_settings(puzzle), &trained.sizes)?;
@@ -127,12 +143,12 @@ impl Sets {
     }
 }
 
-fn test_boards(puzzle: &dyn Puzzle, folder: &Path, answerer: &dyn Answerer) -> Result<Vec<Example>> {
+fn test_boards(puzzle: &dyn Puzzle, folder: &Path, answerer: &dyn Answerer) -> Result<Vec<Example>, Failure> {
     let dataset = Dataset::open(folder)?;
     dataset.expect_puzzle(puzzle)?;
     let examples = Rows::new(&dataset, Split::Test, None).sample(TEST_BOARDS)?;
-    examples.first().ok_or("it has no test boards").at(folder)?;
-    examples.iter().try_for_each(|example| answerer.check(&example.board)).at(folder)?;
+    examples.first().ok_or("it has no test boards").in_file(folder)?;
+    examples.iter().try_for_each(|example| answerer.check(&example.board)).in_file(folder)?;
     Ok(examples)
 }
 
@@ -149,7 +165,7 @@ impl Fresh {
         puzzle: &'static dyn Puzzle,
         mut settings: Request,
         trained_sizes: &[Size],
-    ) -> Result<Fresh> {
+    ) -> Result<Fresh, Failure> {
         let exam = &options.exam;
         (settings.seed, settings.imported) = (exam.seed, None);
         let style = &mut settings.style;
@@ -184,7 +200,7 @@ impl Fresh {
         Ok(fresh)
     }
 
-    fn sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>> {
+    fn sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>, Failure> {
         let sizes = self.parts.iter().map(|part| part.style.sizes(puzzle)).collect::<Result<Vec<_>, _>>()?;
         Ok(sizes.concat())
     }
@@ -212,7 +228,7 @@ impl Fresh {
         lineage: &Lineage,
         cache: &FreshCache,
         warnings: &mut Vec<String>,
-    ) -> Result<Vec<Example>> {
+    ) -> Result<Vec<Example>, Failure> {
         let test_share = self.parts[0].split.share(Split::Test);
         let excluded = lineage.to_exclude(test_share, warnings)?;
         let parts = self.parts.len() as u64;

@@ -14,7 +14,7 @@ use crate::study::{self, Breakdown, MAIN_EXAM, Styles};
 pub use crate::tables;
 use crate::{Conclusion, Mistake, Score};
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Context, Example, Failure, InFile, Result};
+use gridsmith_data::{Example, Failure, InFile, Result};
 use gridsmith_puzzles::explain::Text;
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use minijinja::{Environment, Value, context};
@@ -30,11 +30,12 @@ const GALLERY_BOARDS: usize = 6;
 pub fn check_path(path: &Path) -> Result<()> {
     let ours = files::is_standard_output(path)
         || !path.exists()
-        || (path.is_file() && files::begins_with_mark(path, MARK).at(path)?);
+        || (path.is_file() && files::begins_with_mark(path, MARK).in_file(path)?);
     if ours {
         Ok(())
     } else {
-        Err("something that is not a gridsmith report is already there: choose another name").at(path)
+        let cause = "something that is not a gridsmith report is already there: choose another name";
+        Err(Failure::new(path, cause).into())
     }
 }
 
@@ -65,15 +66,15 @@ pub fn write_page(
         breakdowns => breakdowns.collect::<Vec<_>>(),
         none_was_seen => runs.iter().all(Assessment::saw_none),
         subsets => subset_plots(runs, styles).iter().map(svg).collect::<Vec<_>>(),
-        runs => runs.iter().map(|run| section(run, styles)).collect::<Result<Vec<_>>>()?,
+        runs => runs.iter().map(|run| section(run, styles)).collect::<Result<Vec<_>, Failure>>()?,
         studies => studies.collect::<Vec<_>>(),
     };
     // The name's ending turns on the escaping of all that is not marked safe.
-    let html = Environment::new().render_named_str("page.html", include_str!("page.html"), page).at(path)?;
+    let html = Environment::new().render_named_str("page.html", include_str!("page.html"), page).in_file(path)?;
     files::write_and_return(path, Existing::ReplaceMarked(MARK), |out| out.write_all(html.as_bytes()).in_file(path))
 }
 
-fn section(run: &Assessment, styles: &Styles) -> Result<Value> {
+fn section(run: &Assessment, styles: &Styles) -> Result<Value, Failure> {
     let (puzzle, evaluation) = (run.config.puzzle()?, &run.examined.evaluation);
     let picture = |board: &Grid, answer: Option<&Grid>| Value::from_safe_string(board_svg(puzzle, board, answer));
     let curve = |label: &str, value: fn(Measured) -> f64| {

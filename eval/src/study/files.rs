@@ -8,7 +8,7 @@ use crate::tables::{Marked, or_empty};
 use crate::{Stratum, render};
 use gridsmith_data::export::spreadsheet_text;
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Context, Result};
+use gridsmith_data::{Failure, InFile, Result};
 use gridsmith_puzzles::Grade;
 use gridsmith_puzzles::text::printable;
 use std::collections::BTreeSet;
@@ -22,14 +22,14 @@ const SUMMARY_MARK: &str = "run,given,parameters,";
 const BY_PUZZLE_MARK: &str = "model and mode,";
 const LATEX_MARK: &str = "% Made by gridsmith. It needs \\usepackage{booktabs}.";
 
-fn write_csv(path: &Path, mark: &'static str, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
-    files::write_with(path, Existing::ReplaceMarked(mark), |out| {
+fn write_csv(path: &Path, mark: &'static str, rows: impl IntoIterator<Item = Vec<String>>) -> Result<(), Failure> {
+    Ok(files::write_with(path, Existing::ReplaceMarked(mark), |out| {
         let mut table = csv::Writer::from_writer(out);
         for row in rows {
-            table.write_record(row.iter().map(|cell| spreadsheet_text(cell))).at(path)?;
+            table.write_record(row.iter().map(|cell| spreadsheet_text(cell))).in_file(path)?;
         }
-        table.flush().at(path)
-    })
+        Ok(table.flush().in_file(path)?)
+    })?)
 }
 
 /// A row for each run, exam, set, size, grade and limit on the loops.
@@ -76,7 +76,7 @@ pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[Fai
         row.resize(row.len() + 1 + ks.len(), String::new());
         rows.push(row);
     }
-    write_csv(path, RESULTS_MARK, rows)
+    Ok(write_csv(path, RESULTS_MARK, rows)?)
 }
 
 pub fn write_figures(folder: &Path, runs: &[Assessment], summary: &Summary) -> Result<()> {
@@ -104,12 +104,12 @@ pub fn remove_figures(folder: &Path) -> Result<()> {
     let grades = Grade::ALL.into_iter().map(Some).chain([None]);
     endings.extend(grades.map(|grade| format!("-by-size-and-grade-{}", grade_name(grade))));
     for entry in fs::read_dir(folder).into_iter().flatten() {
-        let path = entry.at(folder)?.path();
+        let path = entry.in_file(folder)?.path();
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let has_our_name =
             ["summary", "by-puzzle"].contains(&&*stem) || endings.iter().any(|ending| stem.ends_with(ending));
         if has_our_name && marks.iter().any(|mark| files::begins_with_mark(&path, mark).unwrap_or(false)) {
-            fs::remove_file(&path).at(&path)?;
+            fs::remove_file(&path).in_file(&path)?;
         }
     }
     Ok(())

@@ -4,7 +4,7 @@ use super::line::{Line, NOTHING};
 use crate::assessment::{Assessment, TESTS};
 use crate::exam::AnsweredSet;
 use crate::{Score, answer_all};
-use gridsmith_data::{Example, Result};
+use gridsmith_data::{Example, Failure, Result};
 use gridsmith_puzzles::search::{EXACT, RULES, Solver, UNIT};
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ pub(super) fn tests<'a>(runs: &[&'a Assessment]) -> impl Iterator<Item = &'a Ans
 }
 
 /// The constant guess, unit propagation beside a generalist, the direct rules and last the exact solver, on the boards that tested the runs.
-pub(super) fn references(puzzle: &'static dyn Puzzle, runs: &[&Assessment]) -> Result<Vec<Line>> {
+pub(super) fn references(puzzle: &'static dyn Puzzle, runs: &[&Assessment]) -> Result<Vec<Line>, Failure> {
     let line = |name, given, answer: &dyn Fn(&[Example]) -> Vec<Answer>| {
         let score = |set: &AnsweredSet| {
             let examples: Vec<Example> = set.outcomes.iter().map(|outcome| outcome.example.clone()).collect();

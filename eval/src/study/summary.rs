@@ -11,7 +11,7 @@ use crate::outside::Scored;
 use crate::plot::{self, Bar};
 use crate::statistics::Estimate;
 use crate::tables::{Marked, Table, or_empty};
-use gridsmith_data::Result;
+use gridsmith_data::{Failure, Result};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Summary {
@@ -33,7 +33,7 @@ impl Summary {
     /// [`Assessment::of_answers`] gives answers a place in every table.
     pub fn new(runs: &[Assessment], outside: Vec<(String, Score)>) -> Result<Summary> {
         let outside = outside.into_iter().map(|(name, score)| Line::new(&name, "unknown", vec![("boards", score)]));
-        Summary::with_lines(runs, outside.collect())
+        Ok(Summary::with_lines(runs, outside.collect())?)
     }
 
     /// The same, but each score keeps its warnings.
@@ -42,10 +42,10 @@ impl Summary {
             warnings,
             ..Line::new(&name, "unknown", vec![("boards", score)])
         };
-        Summary::with_lines(runs, outside.into_iter().map(line).collect())
+        Ok(Summary::with_lines(runs, outside.into_iter().map(line).collect())?)
     }
 
-    fn with_lines(runs: &[Assessment], mut outside: Vec<Line>) -> Result<Summary> {
+    fn with_lines(runs: &[Assessment], mut outside: Vec<Line>) -> Result<Summary, Failure> {
         let (mut lines, mut by_puzzle, puzzles) = (Vec::new(), ByPuzzle::default(), each_puzzle(runs));
         let mut notes = kinds_of_fresh(runs);
         for runs in &puzzles {
@@ -215,7 +215,7 @@ impl Summary {
 }
 
 /// The lines of the models on one puzzle, between the references.
-fn lines_of_puzzle(runs: &[&Assessment], outside: Vec<Line>, notes: &mut Vec<String>) -> Result<Vec<Line>> {
+fn lines_of_puzzle(runs: &[&Assessment], outside: Vec<Line>, notes: &mut Vec<String>) -> Result<Vec<Line>, Failure> {
     let mut lines: Vec<Line> = groups(runs).iter().map(|(name, seeds)| Line::of_seeds(name, seeds)).collect();
     lines.extend(outside);
     if tests(runs).next().is_none() {
