@@ -121,11 +121,11 @@ impl BoardSource for Rows<'_> {
         if index >= self.count {
             return Err(format!("there is no board {index} among {}", self.count).into());
         }
-        Ok(self.read(index)?)
+        self.read(index)
     }
 
     fn first(&self, count: u64) -> Result<Vec<Example>, Failure> {
-        Ok(self.read_first(count)?)
+        self.read_first(count)
     }
 }
 

@@ -130,7 +130,7 @@ impl<'a> Lineage<'a> {
 
     /// A sample of the boards that the run was trained on.
     pub fn training_sample(&self, dataset: &Dataset, count: u64) -> Result<Vec<Example>, Failure> {
-        Ok(self.own().source(dataset)?.first(count.min(self.drawn))?)
+        self.own().source(dataset)?.first(count.min(self.drawn))
     }
 
     /// The datasets whose training boards may lie in a test share of this size, and so must be kept out of it.
