@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
     after_help = "Examples:\n  gridsmith run\n  gridsmith run sudoku --minutes 10\n  gridsmith run my-recipe.toml --out runs/mine"
 )]
 pub struct Run {
-    /// A TOML file, or any puzzle's name, lightup-best, sudoku-best, hitori-best, generalist, transfer, overfitting, generalisation, ablation, paper or baselines
+    /// A TOML file, or any puzzle's name, ladder, lightup-best, sudoku-best, hitori-best, generalist, transfer, overfitting, generalisation, ablation, paper or baselines
     #[arg(default_value = "lightup")]
     recipe: PathBuf,
     /// [default: runs/RECIPE]

@@ -31,6 +31,7 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
     "hitori-best",
     "generalist",
     "transfer",
+    "ladder",
     "overfitting",
     "generalisation",
     "ablation",
