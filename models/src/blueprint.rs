@@ -139,6 +139,14 @@ impl Blueprint {
         }
     }
 
+    /// Refuses boards of a size that the network cannot take.
+    pub fn check_size(&self, puzzle: &dyn Puzzle, size: Size) -> Result<(), String> {
+        self.network.check_size(self, size).map_err(|cause| match puzzle.area(size) {
+            area if area == size => cause,
+            area => format!("{cause}. That counts the margin, without which the board is {area}"),
+        })
+    }
+
     pub fn check(&self, puzzle: &dyn Puzzle) -> Result<()> {
         if !(1..=MAX_DEPTH).contains(&self.depth) {
             return Err(format!("--depth must lie between 1 and {MAX_DEPTH}").into());

@@ -162,10 +162,11 @@ struct Placed<N> {
 
 impl<N: OnePass> Answerer for Placed<N> {
     fn check(&self, board: &Grid) -> Result<(), String> {
-        let blueprint = &self.net.lock().expect("no thread panics").blueprint;
-        blueprint.network.check_size(blueprint, board.size)?;
-        // Only a one-hot encoding has a number of codes.
-        let is_beyond = |code: &&u8| blueprint.codes > 0 && usize::from(**code) >= blueprint.codes;
+        let DeviceNet { puzzle, blueprint, .. } = &*self.net.lock().expect("no thread panics");
+        blueprint.check_size(*puzzle, board.size)?;
+        // Where a puzzle has channels, those stand for all its codes.
+        let is_one_hot_of_codes = blueprint.codes > 0 && puzzle.channels(board.size).is_none();
+        let is_beyond = |code: &&u8| is_one_hot_of_codes && usize::from(**code) >= blueprint.codes;
         match board.cells.iter().find(is_beyond) {
             Some(code) => Err(format!("this network takes numbers up to {}, not {code}", blueprint.codes - 1)),
             None => Ok(()),

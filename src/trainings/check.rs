@@ -36,7 +36,7 @@ impl Trainings<'_> {
                         new.insert(each.collect::<Result<Vec<_>>>().with_context(place)?.concat())
                     }
                 };
-                let takes = |&size: &Size| blueprint.network.check_size(&blueprint, size);
+                let takes = |&size: &Size| blueprint.check_size(datasets[0].puzzle, size);
                 sizes.iter().try_for_each(takes).map_err(Error::msg).with_context(place)?;
             }
             blueprints.push(blueprint);

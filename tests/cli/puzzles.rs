@@ -69,8 +69,9 @@ fn each_trains_and_is_examined() {
         scratch.ok(&format!("generate {name} --count 30 --size 6 --difficulty easy --split 60/20/20 --out data"));
         for (run, flags) in [("grid", format!("{network} --augment")), ("graph", "looped --live".into())] {
             scratch.ok(&format!("train data --model {flags} --steps 2 --batch-size 4 --out {run}"));
-            let exam = scratch.json(&format!("eval {run} --fresh 3 --sample 0 --loops 4"));
+            let exam = scratch.json(&format!("eval {run} --fresh 3 --sample 0 --loops 4 --data data --boards data"));
             assert_eq!(exam["sets"]["fresh"]["boards"], 3, "{name}");
+            assert_eq!(exam["sets"]["boards"]["boards"], 30, "{name}");
         }
     }
 }
@@ -87,4 +88,24 @@ fn a_study_and_its_rows_give_the_size_of_the_playing_area() {
     for text in ["out/results.csv", "rows.jsonl"].map(|file| scratch.read(file)) {
         assert!(text.contains("6x6") && !text.contains("7x7"), "{text}");
     }
+}
+
+#[cfg(feature = "networks")]
+#[test]
+fn a_grid_network_names_the_numbers_and_the_sizes_that_it_never_met() {
+    // Star Battle has more regions at the larger size, and Nurikabe's numbers were above the side all along.
+    for (name, is_new) in [("futoshiki", true), ("skyscrapers", true), ("starbattle", false), ("nurikabe", false)] {
+        let scratch = Scratch::new();
+        scratch.ok(&format!("generate {name} --count 60 --size 5 --out data"));
+        scratch.ok("train data --model resnet --depth 1 --steps 1 --out run");
+        let warns = |size| {
+            let exam = scratch.json(&format!("eval run --fresh 30 --sample 0 --size {size}"));
+            exam["warnings"].to_string().contains("the number 6 or a larger one")
+        };
+        assert_eq!([warns(5), warns(6)], [false, is_new], "{name}");
+    }
+    let scratch = Scratch::new();
+    scratch.ok("generate tents --count 30 --size 6 --out data");
+    scratch.ok("train data --model fnn --width 8 --steps 1 --out run");
+    scratch.refuses("eval run --size 8", &["only 7x7 boards, not 9x9", "margin, without which the board is 8x8"]);
 }

@@ -2,7 +2,7 @@
 
 use crate::run::{RunRecord, TrainedOn, read_metrics};
 use gridsmith_data::{Dataset, Example, Failure, Result, Rows, Split};
-use gridsmith_puzzles::{Puzzle, Size};
+use gridsmith_puzzles::{Grid, Part, Puzzle, Size};
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -101,22 +101,23 @@ impl<'a> Lineage<'a> {
         set: &str,
         examples: &[Example],
     ) -> Result<Option<(usize, String)>, Failure> {
-        let notation = puzzle.facts().notation;
-        let highest = |example: &Example| {
-            example.board.cells.iter().filter_map(|&code| notation.look(code, None).number).max().map_or(0, usize::from)
-        };
         // A sample may miss a number by chance, but hardly one that is above the side of every board.
         let mut known = 0;
         for (trained, _) in &self.sources {
-            known = trained.drawn_sizes(puzzle)?.iter().fold(known, |known, size| known.max(size.rows).max(size.cols));
+            known = trained.drawn_sizes(puzzle)?.into_iter().map(|size| side(puzzle, size)).fold(known, usize::max);
         }
+        let highest = |Example { board, .. }: &Example| {
+            // A stated puzzle's clue may run far above the side, and then a sample says little about it.
+            let most = if puzzle.channels(board.size).is_some() { side(puzzle, board.size) } else { usize::MAX };
+            numbers(puzzle, board).into_iter().filter(|&number| number <= most).max().unwrap_or(0)
+        };
         if !self.is_whole() || examples.iter().all(|example| highest(example) <= known) {
             return Ok(None);
         }
-        for (trained, dataset) in
-            self.sources.iter().filter_map(|(trained, at_hand)| Some((trained, at_hand.as_ref()?)))
-        {
-            known = trained.source(dataset)?.first(SAMPLED_FOR_NUMBERS)?.iter().map(highest).fold(known, usize::max);
+        for (trained, dataset) in &self.sources {
+            let Some(dataset) = dataset else { continue };
+            let sample = trained.source(dataset)?.first(SAMPLED_FOR_NUMBERS)?;
+            known = sample.iter().flat_map(|example| numbers(puzzle, &example.board)).fold(known, usize::max);
         }
         let boards = examples.iter().filter(|example| highest(example) > known).count();
         let clause = format!(
@@ -150,4 +151,19 @@ impl<'a> Lineage<'a> {
         }
         Ok(excluded)
     }
+}
+
+fn side(puzzle: &dyn Puzzle, size: Size) -> usize {
+    let area = puzzle.area(size);
+    area.rows.max(area.cols)
+}
+
+/// The numbers that a board shows.
+fn numbers(puzzle: &dyn Puzzle, board: &Grid) -> Vec<usize> {
+    if puzzle.channels(board.size).is_none() {
+        let notation = puzzle.facts().notation;
+        return board.cells.iter().filter_map(|&code| notation.look(code, None).number).map(usize::from).collect();
+    }
+    let parts = puzzle.parts(board).into_iter().filter(|part| part.name != Part::REGIONS);
+    parts.flat_map(|part| part.numbers).filter_map(|number| number.try_into().ok()).collect()
 }

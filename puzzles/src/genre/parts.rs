@@ -25,6 +25,9 @@ pub struct Part {
 }
 
 impl Part {
+    /// The name of the part whose numbers only tell regions apart.
+    pub const REGIONS: &str = "regions";
+
     pub(crate) fn new(name: &'static str, size: Size, numbers: impl IntoIterator<Item = i16>) -> Part {
         Part { name, size, numbers: numbers.into_iter().collect() }
     }
@@ -70,7 +73,7 @@ impl Genre {
             Edges::None => {}
             Edges::Signs => parts.extend([edges("signs_right", 0), edges("signs_below", 1)]),
             Edges::Borders => {
-                let regions = Part::new("regions", size, board.region_numbers().into_iter().map(|at| at as i16));
+                let regions = Part::new(Part::REGIONS, size, board.region_numbers().into_iter().map(|at| at as i16));
                 parts.extend([regions, edges("borders_right", 0), edges("borders_below", 1)]);
             }
         }

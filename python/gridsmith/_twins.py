@@ -1,1 +1,0 @@
-../../examples/gridsmith_torch.py
