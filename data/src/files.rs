@@ -85,8 +85,8 @@ impl Lock {
     }
 
     /// The same, but it waits for any other process that holds the folder.
-    pub fn folder_when_free(folder: &Path, marks: &[&str]) -> Result<Lock> {
-        Ok(Lock::take_folder(folder, marks, IfBusy::Wait)?)
+    pub fn folder_when_free(folder: &Path, marks: &[&str]) -> Result<Lock, Failure> {
+        Lock::take_folder(folder, marks, IfBusy::Wait)
     }
 
     fn take_folder(folder: &Path, marks: &[&str], if_busy: IfBusy) -> Result<Lock, Failure> {
@@ -212,11 +212,8 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T
     }
     let Version { format } = serde_json::from_str(text).in_file(path)?;
     if !(1..=u64::from(newest)).contains(&format) {
-        return Err(Failure::new(
-            path,
-            format!("it is in format {format}, and this gridsmith reads up to {newest}: use a newer one"),
-        )
-        .into());
+        let cause = format!("it is in format {format}, and this gridsmith reads up to {newest}: use a newer one");
+        return Err(Failure::new(path, cause).into());
     }
     Ok(serde_json::from_str(text).in_file(path)?)
 }
@@ -237,11 +234,8 @@ pub fn check_space(path: &Path, bytes: u64) -> Result<()> {
     match fs4::available_space(existing) {
         Ok(free) if free < bytes => {
             let [needed, free] = [bytes, free].map(|bytes| bytes as f64 / 1e6);
-            Err(Failure::new(
-                path,
-                format!("this needs at least {needed:.1} MB of disk space, and {free:.1} MB are free"),
-            )
-            .into())
+            let cause = format!("this needs at least {needed:.1} MB of disk space, and {free:.1} MB are free");
+            Err(Failure::new(path, cause).into())
         }
         _ => Ok(()),
     }

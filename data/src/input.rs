@@ -112,11 +112,6 @@ impl InputFile {
         self.path().map_or(Vec::new(), |folder| parquet_rows::exported_files(folder, None, only))
     }
 
-    /// The file of one split, if this is the folder of a Parquet export that has it.
-    pub fn exported_split(&self, split: Split) -> Option<InputFile> {
-        Some(InputFile::new(Input::Path(self.exported_files(Some(split)).pop()?), &self.options))
-    }
-
     /// If this is the folder of a Parquet export of several datasets, their puzzles.
     pub fn exported_puzzles(&self) -> Vec<&'static dyn Puzzle> {
         let configurations = self.path().into_iter().flat_map(parquet_rows::configurations);

@@ -104,7 +104,7 @@ pub fn puzzle_of(inputs: &[InputFile; 2]) -> Result<&'static dyn Puzzle> {
 }
 
 /// The puzzles of an export of several, or else the one that the input's rows name or that its boards are of.
-pub fn puzzles_in(input: &InputFile) -> Result<Vec<&'static dyn Puzzle>> {
+pub fn puzzles_in(input: &InputFile) -> Result<Vec<&'static dyn Puzzle>, Failure> {
     let exported = input.exported_puzzles();
     if !exported.is_empty() {
         return Ok(exported);

@@ -117,7 +117,7 @@ impl RunRecord {
 
     /// The run as an exam on one puzzle sees it, with only that puzzle's datasets. If it has none, it has one of no
     /// boards, with the default settings.
-    pub fn for_puzzle(&self, puzzle: &'static dyn Puzzle) -> Result<RunRecord> {
+    pub fn for_puzzle(&self, puzzle: &'static dyn Puzzle) -> Result<RunRecord, Failure> {
         let name = puzzle.facts().name;
         let is_of_puzzle = |dataset: &&TrainedOn| dataset.puzzle.as_deref().unwrap_or(&self.puzzle) == name;
         let mut datasets = self.datasets().chain(&self.inherited).filter(is_of_puzzle).cloned();

@@ -58,44 +58,26 @@ pub struct Options {
 
 impl Options {
     pub fn new(model: Kind) -> Options {
-        let TrainOptions {
-            epochs,
-            steps,
-            minutes,
-            seed,
-            limit,
-            learning_rate,
-            schedule,
-            batch_size,
-            optimiser,
-            network,
-            augment,
-            patience,
-            checkpoint_every,
-            ..
-        } = TrainOptions::new(model.into());
-        let (width, depth, stay, guesses, prune) =
-            (network.width, network.depth, network.stay, network.guesses, network.prune);
         Options {
             model,
-            epochs,
-            steps,
-            minutes,
-            seed,
-            limit,
-            learning_rate,
-            schedule,
-            batch_size,
-            optimiser,
-            width,
-            depth,
-            augment,
-            stay,
-            guesses,
-            prune,
-            patience,
+            epochs: None,
+            steps: None,
+            minutes: None,
+            seed: 0,
+            limit: None,
+            learning_rate: None,
+            schedule: None,
+            batch_size: None,
+            optimiser: None,
+            width: None,
+            depth: None,
+            augment: false,
+            stay: None,
+            guesses: None,
+            prune: false,
+            patience: None,
             from: None,
-            checkpoint_every,
+            checkpoint_every: TrainOptions::CHECKPOINT_SECONDS,
         }
     }
 

@@ -217,7 +217,7 @@ impl From<Exam> for ExamOptions {
 
 impl ExamOptions {
     /// The puzzles that it examines a run on, given the run's own.
-    pub fn puzzles_for(&self, own: &[&str]) -> Result<Vec<&'static dyn Puzzle>> {
+    pub fn puzzles_for(&self, own: &[&str]) -> Result<Vec<&'static dyn Puzzle>, Failure> {
         let exported =
             self.exam.boards.iter().map(|path| InputFile::new(Input::Path(path.into()), &Default::default()));
         let mut exported: Vec<&dyn Puzzle> = exported.flat_map(|input| input.exported_puzzles()).collect();

@@ -23,22 +23,22 @@ const BY_PUZZLE_MARK: &str = "model and mode,";
 const LATEX_MARK: &str = "% Made by gridsmith. It needs \\usepackage{booktabs}.";
 
 fn write_csv(path: &Path, mark: &'static str, rows: impl IntoIterator<Item = Vec<String>>) -> Result<(), Failure> {
-    Ok(files::write_with(path, Existing::ReplaceMarked(mark), |out| {
+    files::write_and_return(path, Existing::ReplaceMarked(mark), |out| {
         let mut table = csv::Writer::from_writer(out);
         for row in rows {
             table.write_record(row.iter().map(|cell| spreadsheet_text(cell))).in_file(path)?;
         }
-        Ok(table.flush().in_file(path)?)
-    })?)
+        table.flush().in_file(path)
+    })
 }
 
 /// A row for each run, exam, set, size, grade and limit on the loops.
 pub fn write_results(path: &Path, runs: &[Assessment]) -> Result<()> {
-    write_results_with_failed(path, runs, &[])
+    Ok(write_results_with_failed(path, runs, &[])?)
 }
 
 /// The same, and a row without figures for each run that failed.
-pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[FailedRun]) -> Result<()> {
+pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[FailedRun]) -> Result<(), Failure> {
     const BEFORE: [&str; 3] = ["run", "model", "seed"];
     const AFTER: [&str; 10] =
         ["exam", "set", "size", "grade", "loops", "boards", "solved", "checked", "warnings", "puzzle"];
@@ -76,7 +76,7 @@ pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[Fai
         row.resize(row.len() + 1 + ks.len(), String::new());
         rows.push(row);
     }
-    Ok(write_csv(path, RESULTS_MARK, rows)?)
+    write_csv(path, RESULTS_MARK, rows)
 }
 
 pub fn write_figures(folder: &Path, runs: &[Assessment], summary: &Summary) -> Result<()> {
@@ -97,7 +97,7 @@ pub fn write_figures(folder: &Path, runs: &[Assessment], summary: &Summary) -> R
 }
 
 /// Removes what [`write_figures`] wrote into a folder. A file under another name, or without our mark, is the user's.
-pub fn remove_figures(folder: &Path) -> Result<()> {
+pub fn remove_figures(folder: &Path) -> Result<(), Failure> {
     let mut marks = vec![SUMMARY_MARK, BY_PUZZLE_MARK, LATEX_MARK, draw::MARK, render::PDF_MARK];
     marks.extend(By::iter().map(By::headings));
     let mut endings: Vec<String> = By::iter().map(|by| format!("-by-{by}")).collect();

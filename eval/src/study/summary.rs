@@ -7,7 +7,6 @@ use super::{MAIN_EXAM, Styles, each_puzzle, groups};
 use crate::Score;
 use crate::assessment::{Assessment, FailedRun, TESTS, add_new};
 use crate::exam::AnsweredSet;
-use crate::outside::Scored;
 use crate::plot::{self, Bar};
 use crate::statistics::Estimate;
 use crate::tables::{Marked, Table, or_empty};
@@ -32,20 +31,8 @@ impl Summary {
     /// `outside` has the name and the score of further answers to the set `boards`, which get only a row.
     /// [`Assessment::of_answers`] gives answers a place in every table.
     pub fn new(runs: &[Assessment], outside: Vec<(String, Score)>) -> Result<Summary> {
-        let outside = outside.into_iter().map(|(name, score)| Line::new(&name, "unknown", vec![("boards", score)]));
-        Ok(Summary::with_lines(runs, outside.collect())?)
-    }
-
-    /// The same, but each score keeps its warnings.
-    pub fn with_scored(runs: &[Assessment], outside: Vec<(String, Scored)>) -> Result<Summary> {
-        let line = |(name, Scored { score, warnings, .. }): (String, Scored)| Line {
-            warnings,
-            ..Line::new(&name, "unknown", vec![("boards", score)])
-        };
-        Ok(Summary::with_lines(runs, outside.into_iter().map(line).collect())?)
-    }
-
-    fn with_lines(runs: &[Assessment], mut outside: Vec<Line>) -> Result<Summary, Failure> {
+        let row = |(name, score): (String, Score)| Line::new(&name, "unknown", vec![("boards", score)]);
+        let mut outside: Vec<Line> = outside.into_iter().map(row).collect();
         let (mut lines, mut by_puzzle, puzzles) = (Vec::new(), ByPuzzle::default(), each_puzzle(runs));
         let mut notes = kinds_of_fresh(runs);
         for runs in &puzzles {
@@ -249,9 +236,8 @@ fn kinds_of_fresh(runs: &[Assessment]) -> Vec<String> {
             names_by_kind.entry(kind).or_default().push(&run.name);
         }
     }
-    let note = |(kind, names): (String, Vec<&str>)| match names.len()
-        == runs.iter().filter(|run| run.outside.is_none()).count()
-    {
+    let own_runs = runs.iter().filter(|run| run.outside.is_none()).count();
+    let note = |(kind, names): (String, Vec<&str>)| match names.len() == own_runs {
         true => format!("Fresh boards: {kind}."),
         false => format!("Fresh boards for {}: {kind}.", names.join(", ")),
     };
