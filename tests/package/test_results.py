@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -160,3 +161,15 @@ def test_heat_can_be_switched_off():
         gs.solve("sudoku", boards, model="builtin", mode="network", loops=384, no_heat=off) for off in (0, 1)
     )
     assert heated.status.count("solved") > calm.status.count("solved")
+
+
+def test_the_package_has_the_examples_modules_and_not_its_graphs():
+    from gridsmith import _twins
+
+    assert hasattr(_twins, "Looped") and not hasattr(_twins, "graph_of")
+
+
+def test_the_sdist_is_dated_so_that_cargo_sees_a_changed_source():
+    root = Path(__file__).parents[2]
+    with tarfile.open(next((root / "dist").glob("gridsmith_puzzles-*.tar.gz"))) as sdist:
+        assert min(member.mtime for member in sdist) >= int((root / "python/src/lib.rs").stat().st_mtime)
