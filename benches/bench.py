@@ -81,14 +81,20 @@ def grades() -> Table:
 
 
 def sizes() -> Table:
-    yield ["Side", "Light Up, microseconds a cell", "Hitori"]
-    for side in 8, 16, 32, 64, 128:
-        count = 5_000_000 // side**3 + 8
-        puzzles = ["lightup", "hitori"][: 1 if side > 64 else 2]
-        costs = [generate(f"{puzzle} --size {side}", count, threads=1).cpu_seconds for puzzle in puzzles]
-        start_up = run(GRIDSMITH, "--version").cpu_seconds
-        cells = [f"{1e6 * (cost - start_up) / count / side**2:.1f}" for cost in costs]
-        yield [str(side), *cells, *[""] * (2 - len(cells))]
+    """Each count takes seconds, or the noise of start-up would hide the cost."""
+    start_up = run(GRIDSMITH, "--version").cpu_seconds
+
+    def microseconds_a_cell(puzzle: str, side: int, count: int) -> str:
+        seconds = generate(f"{puzzle} --size {side}", count, threads=1).cpu_seconds - start_up
+        return f"{1e6 * seconds / count / side**2:.2f}"
+
+    yield ["Puzzle", "Side", "Microseconds a cell"]
+    for puzzle, counts_by_side in [
+        ("lightup", {8: 120_000, 16: 6000, 32: 400, 64: 40, 128: 8}),
+        ("hitori", {8: 400_000, 16: 25_000, 32: 2500, 64: 150}),
+    ]:
+        for side, count in counts_by_side.items():
+            yield [f"`{puzzle}`", str(side), microseconds_a_cell(puzzle, side, count)]
 
 
 def effort() -> Table:
