@@ -13,6 +13,8 @@ pub(crate) type Batch = Vec<Vec<u8>>;
 pub(crate) struct Candidates {
     pub puzzle: &'static dyn Puzzle,
     pub settings: Request,
+    /// The user's seed, and all that shapes a board.
+    pub seed: u64,
     stream: Stream,
     pub sizes: Vec<Size>,
     /// One for each size.
@@ -33,6 +35,7 @@ impl Candidates {
         Ok(Candidates {
             puzzle,
             settings: settings.clone(),
+            seed: settings.style.seed(puzzle, settings.seed),
             stream,
             sizes,
             generators,
@@ -47,7 +50,11 @@ impl Candidates {
     }
 
     fn make(&self, index: u64) -> Option<Example> {
-        self.make_from(&mut seeded(self.settings.seed, self.stream, index), self.turn(index), None)
+        self.make_from(&mut self.random_numbers(index), self.turn(index), None)
+    }
+
+    pub fn random_numbers(&self, index: u64) -> Rng {
+        seeded(self.seed, self.stream, index)
     }
 
     /// `None` if the generator gives up, or the board is of another split than the one wanted.

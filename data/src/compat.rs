@@ -195,7 +195,7 @@ pub struct Manifest {
 
 impl From<&Contents> for Manifest {
     fn from(contents: &Contents) -> Manifest {
-        let Contents { format, generator, puzzle, part, settings, shards } = contents.clone();
+        let Contents { format, generator, puzzle, part, settings, shards, .. } = contents.clone();
         Manifest { format, generator, puzzle, part, settings: settings.into(), shards }
     }
 }

@@ -4,7 +4,7 @@ use crate::example::{NOTHING, difficulty};
 use crate::manifest::{ARRAYS, MANIFEST, PART, ShardEntry};
 use crate::npy::Array;
 use crate::writer::UNFINISHED;
-use crate::{Contents, Example, Failure, Flags, InFile, Result, Source, Split, files};
+use crate::{Contents, Example, Failure, Flags, InFile, Result, Source, Split, files, solution_hash};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use ndarray::{ArrayView3, Axis};
 use std::fs;
@@ -228,6 +228,12 @@ impl Shard {
     /// `[count, rows, cols]`
     pub fn labels(&self) -> ArrayView3<'_, u8> {
         self.view(&self.labels)
+    }
+
+    /// The [`solution_hash`] of each row that has a label.
+    pub(crate) fn solution_hashes(&self, puzzle: &dyn Puzzle) -> impl Iterator<Item = Option<u64>> {
+        let labels = self.labels.data().chunks(self.size.cells());
+        labels.map(move |label| (label[0] != NOTHING).then(|| solution_hash(puzzle, self.size, label)))
     }
 
     pub(crate) fn grade_code(&self, row: usize) -> u8 {

@@ -32,7 +32,7 @@ pub fn make_dataset(
     let settings = settings.resolved(puzzle)?;
     let candidates = Candidates::new(puzzle, &settings, Stream::Dataset)?;
     let make = |range, needed: &[bool]| Ok(candidates.batch(range, needed));
-    Ok(build(puzzle, &candidates, part, folder, progress, make)?)
+    Ok(build(&candidates, Contents::new(puzzle, settings, part), folder, progress, make)?)
 }
 
 struct ToFolder<'a> {
@@ -53,16 +53,15 @@ impl Sink for ToFolder<'_> {
 
 /// Fills a folder with the boards chosen from what `make` supplies.
 pub(crate) fn build(
-    puzzle: &'static dyn Puzzle,
     candidates: &Candidates,
-    part: Option<Part>,
+    contents: Contents,
     folder: &Path,
     progress: Progress,
     make: impl FnMut(Range<u64>, &[bool]) -> Result<Batch, Failure> + Send,
 ) -> Result<Outcome, Failure> {
-    let settings = &candidates.settings;
+    let (settings, part) = (&candidates.settings, contents.part);
     check_memory(candidates, settings.count / part.map_or(1, |part| u64::from(part.of)))?;
-    let Some(mut writer) = Writer::open(folder, puzzle, Contents::new(puzzle, settings.clone(), part))? else {
+    let Some(mut writer) = Writer::open(folder, candidates.puzzle, contents)? else {
         return Ok(Outcome::AlreadyDone);
     };
     let range = part.map(|part| part.candidates(settings));

@@ -84,7 +84,7 @@ impl Batches {
     /// Makes a batch on rayon's threads. Raising `stop` ends the work.
     pub fn batch(&self, number: u64, stop: &AtomicBool) -> Result<Columns, Failure> {
         let candidates = &self.live.0;
-        let seed = candidates.settings.seed;
+        let seed = candidates.seed;
         let size = seeded(seed, Stream::Order, number).random_range(0..candidates.sizes.len());
         let example = |row: u64| {
             go_on(stop)?;

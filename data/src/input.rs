@@ -1,6 +1,6 @@
 //! Where boards and answers come from: a file, standard input, a dataset, or the command line itself.
 
-use crate::{Dataset, Failure, InFile, Result, Split, npy, parquet_rows};
+use crate::{Dataset, Failure, InFile, Origin, Result, Split, npy, parquet_rows};
 use flate2::read::MultiGzDecoder;
 use gridsmith_puzzles::text::{self, Format, ReadOptions, Reader, Record, Row, Rows, printable};
 use gridsmith_puzzles::{Puzzle, Size};
@@ -106,6 +106,11 @@ impl InputFile {
     /// The folder, if it is a dataset's.
     pub fn folder(&self) -> Option<&Path> {
         self.path().filter(|path| path.is_dir() && self.exported_files(None).is_empty())
+    }
+
+    /// What made its boards, if it is a dataset.
+    pub fn origin(&self) -> Result<Option<Origin>, Failure> {
+        self.folder().map(|folder| Ok(Dataset::open(folder)?.contents.origin())).transpose()
     }
 
     fn exported_files(&self, only: Option<Split>) -> Vec<PathBuf> {

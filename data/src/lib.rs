@@ -40,6 +40,7 @@ mod readme;
 mod rows;
 mod select;
 mod settings;
+mod solutions;
 mod source;
 pub mod verify;
 mod writer;
@@ -57,6 +58,7 @@ pub use manifest::{Contents, FORMAT, GENERATOR};
 pub use merge::Parts;
 pub use rows::{Permutation, Rows};
 pub use settings::{Imported, Part, Request, Shares, Split, differences};
+pub use solutions::{LAST_LEAKY_GENERATOR, LEAK, Origin, solution_hash};
 pub use source::{BoardSource, LiveBoards};
 
 /// Told how many boards are done so far.

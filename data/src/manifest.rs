@@ -1,6 +1,6 @@
 //! `manifest.json`, and a part's `part.json`.
 
-use crate::{Failure, InFile, Part, Request, Split, files};
+use crate::{Failure, InFile, Origin, Part, Request, Split, files};
 use gridsmith_puzzles::{Puzzle, Size, by_name};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
@@ -9,8 +9,8 @@ use std::path::{Component, Path};
 /// The version of the files' layout, the fingerprints and the split function.
 pub const FORMAT: u32 = 1;
 /// The version of the generators and graders. It goes up whenever the same settings would give other boards.
-pub const GENERATOR: u32 = 2;
-/// This one still makes the first generator's boards, once the settings that it lacked are filled in.
+pub const GENERATOR: u32 = 3;
+/// Its records lack the settings that came later.
 pub(crate) const FIRST_GENERATOR: u32 = 1;
 
 pub(crate) const MANIFEST: &str = "manifest.json";
@@ -25,6 +25,9 @@ const MAX_SHARD_BOARDS: u64 = 1 << 32;
 pub struct Contents {
     pub format: u32,
     pub generator: u32,
+    /// The earlier generator that made some of the boards, where this one finished its work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub begun_by: Option<u32>,
     pub puzzle: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<Part>,
@@ -59,7 +62,33 @@ impl ShardEntry {
 impl Contents {
     pub(crate) fn new(puzzle: &dyn Puzzle, settings: Request, part: Option<Part>) -> Contents {
         let puzzle = puzzle.facts().name.into();
-        Contents { format: FORMAT, generator: GENERATOR, puzzle, part, settings, shards: Vec::new() }
+        Contents { format: FORMAT, generator: GENERATOR, begun_by: None, puzzle, part, settings, shards: Vec::new() }
+    }
+
+    pub fn earliest_generator(&self) -> u32 {
+        self.begun_by.unwrap_or(self.generator)
+    }
+
+    /// Records that a generator of this version has made some of the boards.
+    pub(crate) fn inherit_from(&mut self, generator: u32) {
+        if generator < self.earliest_generator() {
+            self.begun_by = Some(generator);
+        }
+    }
+
+    /// Refuses to add to the work of a later release.
+    pub(crate) fn check_generator(&self) -> Result<(), String> {
+        if self.generator > GENERATOR {
+            return Err(format!(
+                "it was made by generator version {}, and this is version {GENERATOR}",
+                self.generator
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn origin(&self) -> Origin {
+        Origin { puzzle: self.puzzle.clone(), generator: self.earliest_generator(), settings: self.settings.clone() }
     }
 
     /// Reads a manifest, and refuses one that could lead a reader astray.
@@ -89,7 +118,7 @@ impl Contents {
         Ok((manifest, puzzle))
     }
 
-    /// Names what tells the request behind this manifest from that behind `other`.
+    /// Names what tells the request behind this manifest from that behind `other`, whichever generators met them.
     pub(crate) fn differences(&self, other: &Contents) -> Vec<String> {
         let request = |manifest: &Contents| {
             let mut settings = manifest.settings.clone();
@@ -97,7 +126,7 @@ impl Contents {
             if settings.imported.is_some() {
                 settings.count = 0;
             }
-            Contents { shards: Vec::new(), settings, puzzle: manifest.puzzle.clone(), ..*manifest }
+            serde_json::json!({"puzzle": manifest.puzzle, "part": manifest.part, "settings": settings})
         };
         crate::differences(&request(self), &request(other))
     }

@@ -2,9 +2,9 @@
 
 use crate::candidates::{Batch, Candidates};
 use crate::generate::build;
-use crate::manifest::{FIRST_GENERATOR, PART};
+use crate::manifest::PART;
 use crate::writer::UNFINISHED;
-use crate::{Contents, Dataset, Failure, GENERATOR, InFile, Outcome, Part, Progress, Result, Shard};
+use crate::{Contents, Dataset, Failure, InFile, Outcome, Part, Progress, Result, Shard};
 use gridsmith_puzzles::Stream;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -32,7 +32,9 @@ impl Parts {
         let covered = Part { number: 1, of: 1 }.candidates(&settings).end;
         let candidates = Candidates::new(puzzle, &settings, Stream::Dataset)?;
         let mut replay = Replay { parts, candidates: &candidates, mapped: HashMap::new() };
-        Ok(build(puzzle, &candidates, None, out, progress, |range, needed| {
+        let mut contents = Contents::new(puzzle, settings, None);
+        parts.iter().for_each(|part| contents.inherit_from(part.contents.earliest_generator()));
+        Ok(build(&candidates, contents, out, progress, |range, needed| {
             let border = covered.clamp(range.start, range.end);
             Ok([replay.batch(range.start..border)?, candidates.batch(border..range.end, needed)].concat())
         })?)
@@ -53,20 +55,10 @@ fn open_parts(folders: &[PathBuf]) -> Result<Vec<Dataset>, Failure> {
         }
         let dataset = Dataset::read(folder, PART)?;
         let part = dataset.contents.part.ok_or("its part.json does not say which part it is").in_file(folder)?;
-        if !(FIRST_GENERATOR..=GENERATOR).contains(&dataset.contents.generator) {
-            let version = dataset.contents.generator;
-            return Err(Failure::new(
-                folder,
-                format!("it was made by generator version {version}, and this is version {GENERATOR}"),
-            ));
-        }
+        dataset.contents.check_generator().in_file(folder)?;
         if let Some((&number, first)) = parts.first_key_value() {
-            let differences = Contents {
-                part: Some(Part { number, ..part }),
-                generator: first.contents.generator,
-                ..dataset.contents.clone()
-            }
-            .differences(&first.contents);
+            let in_its_place = Contents { part: Some(Part { number, ..part }), ..dataset.contents.clone() };
+            let differences = in_its_place.differences(&first.contents);
             if !differences.is_empty() {
                 let cause =
                     format!("part {part} does not match {}: {}", first.folder.display(), differences.join("; "));

@@ -1,9 +1,10 @@
-//! The boards that two datasets or files have in common.
+//! The boards and the solutions that two datasets or files have in common.
 
 use crate::select::Fingerprints;
 use crate::verify::place;
-use crate::{Dataset, Failure, InputFile, Result};
-use gridsmith_puzzles::text::{Row, printable};
+use crate::{Dataset, Failure, InputFile, Result, solution_hash};
+use gridsmith_puzzles::search::EXACT_NODES;
+use gridsmith_puzzles::text::{Record, Row, printable};
 use gridsmith_puzzles::{PUZZLES, Puzzle, by_name};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -11,6 +12,8 @@ use std::collections::HashMap;
 /// The records of each file that are solved to see whose boards they are, and the budget for each.
 const PROBED_RECORDS: usize = 20;
 const PROBE_NODES: u64 = 10_000;
+/// The records of a file that are solved at once, on all threads.
+const BATCH: usize = 1024;
 /// Where our exports name their puzzle.
 const PUZZLE_FIELDS: [&str; 2] = ["puzzle", "metadata.source_dataset"];
 
@@ -19,6 +22,17 @@ pub struct Overlap {
     pub boards: [u64; 2],
     /// The places of each board of the second set that is in the first too.
     pub shared: Vec<[String; 2]>,
+    /// The boards of the second set whose solution the first has too.
+    pub shared_solutions: u64,
+    /// Whether those are no chance: see [`crate::LEAK`].
+    pub is_leak: bool,
+}
+
+/// The hashes of a board and of its solution.
+#[derive(Clone, Copy)]
+struct Hashes {
+    fingerprint: u64,
+    solution: Option<u64>,
 }
 
 /// Something about a record that the user should know.
@@ -34,41 +48,49 @@ pub fn find(
     [first, second]: &[InputFile; 2],
     tell: &mut dyn FnMut(Remark),
 ) -> Result<Overlap> {
-    // Only the fingerprints of the first are held. Its places are looked up afterwards, for the few that are shared.
-    let mut prints = Vec::new();
-    let in_first = for_each_board(puzzle, first, &mut |print, _| prints.push(print), tell)?;
+    // Only the hashes of the first are held. Its places are looked up afterwards, for the few that are shared.
+    let (mut prints, mut solutions) = (Vec::new(), Vec::new());
+    let mut keep_hashes = |hashes: Hashes, _: Place| {
+        prints.push(hashes.fingerprint);
+        solutions.extend(hashes.solution);
+    };
+    let in_first = for_each_board(puzzle, first, &mut keep_hashes, tell)?;
     prints.par_sort_unstable();
+    solutions.par_sort_unstable();
 
-    let mut shared = Vec::new();
-    let mut keep_if_shared = |print, place: Place| {
-        if prints.binary_search(&print).is_ok() {
-            shared.push((print, place()));
+    let (mut shared, mut shared_solutions) = (Vec::new(), 0);
+    let mut keep_if_shared = |Hashes { fingerprint, solution }, place: Place| {
+        if prints.binary_search(&fingerprint).is_ok() {
+            shared.push((fingerprint, place()));
         }
+        shared_solutions += u64::from(solution.is_some_and(|solution| solutions.binary_search(&solution).is_ok()));
     };
     let in_second = for_each_board(puzzle, second, &mut keep_if_shared, tell)?;
 
     let wanted: Fingerprints = shared.iter().map(|&(print, _)| print).collect();
     let mut places = HashMap::new();
     if !wanted.is_empty() {
-        let mut keep_place = |print, place: Place| {
-            if wanted.contains(&print) {
-                places.entry(print).or_insert_with(place);
+        let mut keep_place = |Hashes { fingerprint, .. }, place: Place| {
+            if wanted.contains(&fingerprint) {
+                places.entry(fingerprint).or_insert_with(place);
             }
         };
         for_each_board(puzzle, first, &mut keep_place, &mut drop)?;
     }
     let pair = |(print, place)| [places.get(&print).cloned().unwrap_or_else(|| first.name()), place];
-    Ok(Overlap { boards: [in_first, in_second], shared: shared.into_iter().map(pair).collect() })
+    let shared = shared.into_iter().map(pair).collect();
+    let are_twins = first.origin()?.zip(second.origin()?).is_some_and(|(first, second)| first.is_twin_of(&second));
+    Ok(Overlap { boards: [in_first, in_second], shared, shared_solutions, is_leak: are_twins && shared_solutions > 0 })
 }
 
 /// Says where a board is.
 type Place<'a> = &'a dyn Fn() -> String;
 
-/// Tells `visit` the fingerprint of each board of a dataset or a file, and returns their number.
+/// Tells `visit` the hashes of each board of a dataset or a file, and returns their number.
 fn for_each_board(
     puzzle: &'static dyn Puzzle,
     input: &InputFile,
-    visit: &mut dyn FnMut(u64, Place),
+    visit: &mut dyn FnMut(Hashes, Place),
     tell: &mut dyn FnMut(Remark),
 ) -> Result<u64, Failure> {
     if let Some(folder) = input.folder() {
@@ -76,26 +98,39 @@ fn for_each_board(
         dataset.expect_puzzle(puzzle)?;
         dataset.check(None)?;
         for (number, _) in dataset.entries(None) {
-            for (row, print) in dataset.fingerprints(number)?.into_iter().enumerate() {
-                visit(print, &|| place(&dataset, number, row));
+            let shard = dataset.shard(number)?;
+            let rows = dataset.fingerprints(number)?.into_iter().zip(shard.solution_hashes(puzzle));
+            for (row, (fingerprint, solution)) in rows.enumerate() {
+                visit(Hashes { fingerprint, solution }, &|| place(&dataset, number, row));
             }
         }
         return Ok(dataset.count(None));
     }
-    let mut count = 0;
-    for record in input.boards(puzzle)? {
-        let id = record.id.as_ref().map_or(String::new(), |id| format!(" ({})", printable(id)));
-        let place = || format!("{}: line {}{id}", input.name(), record.line);
-        if let Some(warning) = &record.warning {
-            tell(Remark::Warning(format!("{}: {warning}", place())));
+    let (mut records, mut count) = (input.boards(puzzle)?, 0);
+    while let batch @ [_, ..] = &records.by_ref().take(BATCH).collect::<Vec<Record>>()[..] {
+        let hashes: Vec<_> = batch.par_iter().map(|record| hashes_of(puzzle, record)).collect();
+        for (record, hashes) in batch.iter().zip(hashes) {
+            let id = record.id.as_ref().map_or(String::new(), |id| format!(" ({})", printable(id)));
+            let place = || format!("{}: line {}{id}", input.name(), record.line);
+            if let Some(warning) = &record.warning {
+                tell(Remark::Warning(format!("{}: {warning}", place())));
+            }
+            match hashes {
+                Ok(hashes) => visit(hashes, &place),
+                Err(cause) => tell(Remark::Invalid(format!("{}: {cause}", place()))),
+            }
+            count += u64::from(record.board.is_ok());
         }
-        match &record.board {
-            Ok(board) => visit(puzzle.fingerprint(board), &place),
-            Err(cause) => tell(Remark::Invalid(format!("{}: {cause}", place()))),
-        }
-        count += u64::from(record.board.is_ok());
     }
     Ok(count)
+}
+
+fn hashes_of<'a>(puzzle: &dyn Puzzle, record: &'a Record) -> Result<Hashes, &'a String> {
+    let board = record.board.as_ref()?;
+    let label = record.label.clone().and_then(Result::ok).filter(|label| puzzle.is_solution(board, label));
+    let solution = label.or_else(|| puzzle.solve(board, 1, EXACT_NODES).first);
+    let solution = solution.map(|solution| solution_hash(puzzle, solution.size, &solution.cells));
+    Ok(Hashes { fingerprint: puzzle.fingerprint(board), solution })
 }
 
 /// The puzzle of a dataset among the inputs, or else the one whose boards the files' first records are.

@@ -35,6 +35,18 @@ pub(crate) fn command(manifest: &Contents) -> String {
     words.join(" ") + " --out DIR"
 }
 
+/// What its [`command`] is good for.
+pub(crate) fn remaking(manifest: &Contents) -> String {
+    let generator = manifest.generator;
+    match manifest.begun_by {
+        Some(earlier) => format!(
+            "No command makes it again: generator {earlier} began it, and generator {generator} finished it. Its \
+             command gives other boards of the same kind"
+        ),
+        None => format!("Make it again, byte for byte, with a gridsmith whose generator is version {generator}"),
+    }
+}
+
 pub(crate) fn cell_codes(puzzle: &dyn Puzzle) -> String {
     let [board, label] = puzzle.facts().notation.code_legend();
     format!("The cell codes, top row first:\n\n- In a board: {board}.\n- In a label or a solution: {label}.")
@@ -46,7 +58,7 @@ pub(crate) fn text(puzzle: &dyn Puzzle, manifest: &Contents) -> String {
     let [train, val, test] = Split::ALL.map(count);
     let (title, total) = (puzzle.facts().title, train + val + test);
     let first = manifest.shards.first().map_or(Split::Train, |shard| shard.split);
-    let (codes, command, generator) = (cell_codes(puzzle), command(manifest), manifest.generator);
+    let (codes, command, remaking) = (cell_codes(puzzle), command(manifest), remaking(manifest));
     format!(
         r#"# {total} {title} boards
 
@@ -74,7 +86,7 @@ boards = [np.load(s["files"]["boards"]["path"], mmap_mode="r") for s in shards]
 labels = [np.load(s["files"]["labels"]["path"], mmap_mode="r") for s in shards]
 ```
 
-Make it again, byte for byte, with a gridsmith whose generator is version {generator}:
+{remaking}:
 
     {command}
 "#

@@ -97,12 +97,24 @@ impl<'a> Rows<'a> {
 
     /// Those of `fingerprints` that are among these rows.
     pub fn among(&self, fingerprints: &HashSet<u64>) -> Result<HashSet<u64>> {
+        Ok(self.find(fingerprints, |number| Ok(self.dataset.fingerprints(number)?.into_iter().map(Some).collect()))?)
+    }
+
+    /// Those of these [`solution_hash`](crate::solution_hash)es that are the labels of any of these rows.
+    pub fn labels_among(&self, solutions: &HashSet<u64>) -> Result<HashSet<u64>, Failure> {
+        self.find(solutions, |number| Ok(self.dataset.shard(number)?.solution_hashes(self.dataset.puzzle).collect()))
+    }
+
+    fn find(
+        &self,
+        wanted: &HashSet<u64>,
+        hashes_of_shard: impl Fn(usize) -> Result<Vec<Option<u64>>, Failure>,
+    ) -> Result<HashSet<u64>, Failure> {
         let mut found = HashSet::new();
         for &(start, number) in &self.starts {
-            let rows = (start..).zip(self.dataset.fingerprints(number)?);
-            let wanted =
-                rows.filter(|&(row, print)| fingerprints.contains(&print) && self.order.place_of(row) < self.count);
-            found.extend(wanted.map(|(_, fingerprint)| fingerprint));
+            for (row, hash) in (start..).zip(hashes_of_shard(number)?) {
+                found.extend(hash.filter(|hash| wanted.contains(hash) && self.order.place_of(row) < self.count));
+            }
         }
         Ok(found)
     }

@@ -2,7 +2,7 @@
 
 use crate::candidates::Candidates;
 use crate::{Example, Failure, Request, Result, Split};
-use gridsmith_puzzles::{Puzzle, Stream, combine, seeded_live};
+use gridsmith_puzzles::{Puzzle, Stream, combine};
 use rayon::prelude::*;
 
 /// The tries for one board, if every board were of the wanted split.
@@ -28,7 +28,7 @@ impl LiveBoards {
     /// Boards of the request's kind and seed, from the share of one split, or of any. Its count does not matter.
     pub fn new(puzzle: &'static dyn Puzzle, request: &Request, split: Option<Split>) -> Result<LiveBoards, Failure> {
         let request = Request { only: split, ..request.clone() }.resolved(puzzle)?;
-        Ok(LiveBoards(Candidates::new(puzzle, &request, Stream::Dataset)?))
+        Ok(LiveBoards(Candidates::new(puzzle, &request, Stream::Live)?))
     }
 
     /// `size` is a place among the request's sizes.
@@ -36,8 +36,11 @@ impl LiveBoards {
         let (candidates, request) = (&self.0, &self.0.settings);
         let share = request.only.map_or(1.0, |split| request.split.share(split));
         let tries = (TRIES / share) as u64;
+        // One index meets other sizes under other batch sizes.
+        let place = size.map_or(index, |size| combine(index, size as u64));
         let attempt = |attempt| {
-            candidates.make_from(&mut seeded_live(request.seed, combine(index, attempt)), candidates.turn(index), size)
+            let rng = &mut candidates.random_numbers(combine(place, attempt));
+            candidates.make_from(rng, candidates.turn(index), size)
         };
         let exhausted =
             || format!("{tries} tries in a row gave no board with these settings. Change {}", request.to_relax());

@@ -35,9 +35,6 @@ pub(crate) struct Writer {
 impl Writer {
     /// Takes the folder. `None` if it holds this very dataset already.
     pub fn open(folder: &Path, puzzle: &'static dyn Puzzle, mut manifest: Contents) -> Result<Option<Writer>, Failure> {
-        if generator_in(folder) == Some(FIRST_GENERATOR) {
-            manifest.generator = FIRST_GENERATOR;
-        }
         // Looked at before the lock too, since a finished folder may be read-only.
         if !folder.join(UNFINISHED).exists() && is_finished(folder, &manifest)? {
             return Ok(None);
@@ -47,7 +44,13 @@ impl Writer {
             return remove_marks(folder).map(|()| None);
         }
         if folder.join(UNFINISHED).exists() {
-            check_same(folder, &Contents::read(&folder.join(UNFINISHED))?.0, &manifest)?;
+            let (begun, _) = Contents::read(&folder.join(UNFINISHED))?;
+            begun.check_generator().in_file(folder)?;
+            check_same(folder, &begun, &manifest)?;
+            // The first generator's command has other defaults, and so must be known again even if it left no board.
+            if folder.join(PROGRESS).exists() || begun.earliest_generator() == FIRST_GENERATOR {
+                manifest.inherit_from(begun.earliest_generator());
+            }
         }
         files::write_json(&folder.join(UNFINISHED), Existing::Replace, &manifest)?;
         let (waiting, next_save) = (BTreeMap::new(), Instant::now() + SAVE_EVERY);
@@ -186,14 +189,14 @@ impl Writer {
 /// The version of the generator that began the work in a folder.
 pub(crate) fn generator_in(folder: &Path) -> Option<u32> {
     let mut records = [MANIFEST, PART, UNFINISHED].into_iter().map(|name| Contents::read(&folder.join(name)));
-    records.find_map(Result::ok).map(|(contents, _)| contents.generator)
+    records.find_map(Result::ok).map(|(contents, _)| contents.earliest_generator())
 }
 
 fn is_finished(folder: &Path, wanted: &Contents) -> Result<bool, Failure> {
     let Some(name) = [MANIFEST, PART].into_iter().find(|name| folder.join(name).exists()) else { return Ok(false) };
     let dataset = Dataset::read(folder, name)?;
     // Finished work stands, whichever version made it.
-    check_same(folder, &Contents { generator: wanted.generator, ..dataset.contents.clone() }, wanted)?;
+    check_same(folder, &dataset.contents, wanted)?;
     dataset.check(None)?;
     Ok(true)
 }

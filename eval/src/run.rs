@@ -1,6 +1,9 @@
 //! A run's records: `config.json` and `metrics.jsonl`.
 
-use gridsmith_data::{BoardSource, Dataset, Failure, InFile, LiveBoards, Request, Result, Rows, Split, files};
+use gridsmith_data::{
+    BoardSource, Dataset, Failure, GENERATOR, InFile, LAST_LEAKY_GENERATOR, LiveBoards, Request, Result, Rows, Split,
+    files,
+};
 use gridsmith_puzzles::{Puzzle, Size, by_name};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -102,7 +105,7 @@ impl RunRecord {
     }
 
     /// Its own datasets, in the order in which they take turns.
-    pub fn datasets(&self) -> impl Iterator<Item = &TrainedOn> {
+    pub fn datasets(&self) -> impl Iterator<Item = &TrainedOn> + Clone {
         [&self.dataset].into_iter().chain(&self.mixed)
     }
 
@@ -115,14 +118,16 @@ impl RunRecord {
         names
     }
 
-    /// The run as an exam on one puzzle sees it, with only that puzzle's datasets. If it has none, it has one of no
-    /// boards, with the default settings.
+    /// The run as an exam on one puzzle sees it: `dataset` and `inherited` are that puzzle's, and `mixed` has all
+    /// others. If it has none of that puzzle, it has one of no boards, with the default settings.
     pub fn for_puzzle(&self, puzzle: &'static dyn Puzzle) -> Result<RunRecord, Failure> {
         let name = puzzle.facts().name;
         let is_of_puzzle = |dataset: &&TrainedOn| dataset.puzzle.as_deref().unwrap_or(&self.puzzle) == name;
-        let mut datasets = self.datasets().chain(&self.inherited).filter(is_of_puzzle).cloned();
+        let all = self.datasets().chain(&self.inherited);
+        let mixed = all.clone().filter(|dataset| !is_of_puzzle(dataset)).cloned().collect();
+        let mut datasets = all.filter(is_of_puzzle).cloned();
         let dataset = datasets.next().map_or_else(|| TrainedOn::nothing(puzzle), Ok)?;
-        Ok(RunRecord { puzzle: name.into(), dataset, mixed: Vec::new(), inherited: datasets.collect(), ..self.clone() })
+        Ok(RunRecord { puzzle: name.into(), dataset, mixed, inherited: datasets.collect(), ..self.clone() })
     }
 }
 
@@ -139,6 +144,9 @@ pub struct TrainedOn {
     #[serde(default, with = "any_path")]
     pub relative_path: Option<PathBuf>,
     pub identity: String,
+    /// The earliest generator that made any of them.
+    #[serde(default = "generator_before_records")]
+    pub generator: u32,
     pub settings: Request,
     pub sizes: Vec<Size>,
     pub limit: Option<u64>,
@@ -150,6 +158,10 @@ pub struct TrainedOn {
     /// The share of the run's draws that such boards were, if it had others too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub live_share: Option<f64>,
+}
+
+fn generator_before_records() -> u32 {
+    LAST_LEAKY_GENERATOR
 }
 
 /// A path as text, or as a list of its bytes where it is not UTF-8.
@@ -185,7 +197,9 @@ impl TrainedOn {
         let boards = dataset.count(Some(Split::Train));
         let (identity, settings, sizes) = (dataset.identity(), dataset.contents.settings.clone(), dataset.sizes());
         let boards = boards.min(limit.unwrap_or(boards));
-        TrainedOn { identity, sizes, limit, boards, ..TrainedOn::unplaced(settings) }.placed(&dataset.folder, run)
+        let generator = dataset.contents.earliest_generator();
+        TrainedOn { identity, generator, sizes, limit, boards, ..TrainedOn::unplaced(settings) }
+            .placed(&dataset.folder, run)
     }
 
     pub(crate) fn unplaced(settings: Request) -> TrainedOn {
@@ -194,6 +208,7 @@ impl TrainedOn {
             path: None,
             relative_path: None,
             identity: String::new(),
+            generator: GENERATOR,
             settings,
             sizes: Vec::new(),
             limit: None,

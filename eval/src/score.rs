@@ -72,6 +72,8 @@ pub struct Score {
     pub labels_not_solutions: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seen_in_training: Option<usize>,
+    /// The boards whose solution is a training label, where that can be known.
+    pub solutions_seen_in_training: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seconds_per_board: Option<Modes<f64>>,
     pub exact_seconds_per_board: f64,

@@ -102,8 +102,11 @@ fn columns(sets: &[(&str, Score)], unit: &str, units: impl Fn(&Score) -> usize) 
             format!("{:.3}", score.violations[kind] as f64 / units(score) as f64)
         });
     }
-    let seen = |score: &Score| score.seen_in_training.map_or("-".into(), |seen| seen.to_string());
-    row(any(|score| score.seen_in_training.is_some()), "seen in training", &seen);
+    let count = |count: Option<usize>| count.map_or("-".into(), |count| count.to_string());
+    row(any(|score| score.seen_in_training.is_some()), "seen in training", &|score| count(score.seen_in_training));
+    row(any(|score| score.solutions_seen_in_training.is_some()), "solutions seen in training", &|score| {
+        count(score.solutions_seen_in_training)
+    });
     let timed = any(|score| score.seconds_per_board.is_some());
     row(timed, &format!("time a board{mode}"), &|score| duration(score.seconds_per_board.unwrap_or_default().network));
     row(looped, "time a board, checked", &|score| duration(score.seconds_per_board.unwrap_or_default().checked));

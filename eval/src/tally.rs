@@ -152,6 +152,7 @@ impl Tally {
             solved_of_solvable: boards.solvable.mean(),
             labels_not_solutions: boards.labels_not_solutions,
             seen_in_training: None,
+            solutions_seen_in_training: None,
             seconds_per_board: None,
             exact_seconds_per_board: answers.exact_seconds / answers.count.max(1) as f64,
             by_grade,

@@ -111,6 +111,9 @@ pub struct Conclusion {
 impl Conclusion {
     /// `metrics` end at the weights that were scored.
     pub(crate) fn of(examined: &Examined, metrics: &[Metric], is_finished: bool) -> Option<Conclusion> {
+        if let Some(set) = examined.sets.iter().find(|set| set.leak.is_some()) {
+            return Conclusion::of_leak(MAIN_EXAM, examined, set.name);
+        }
         let evaluation = &examined.evaluation;
         let verdict = evaluation.verdict.clone()?;
         let conclusion = Conclusion::plain(&verdict, MAIN_EXAM, "fresh");
@@ -136,6 +139,9 @@ impl Conclusion {
         set: &'static str,
         main: Option<&Conclusion>,
     ) -> Option<Conclusion> {
+        if let Some(leaked) = Conclusion::of_leak(exam, examined, set) {
+            return Some(leaked);
+        }
         let score = examined.evaluation.set(set)?;
         if score.boards < Verdict::FEWEST_BOARDS || score.solved.network.is_nan() {
             return None;
@@ -161,6 +167,12 @@ impl Conclusion {
             }
             (None, None) => conclusion,
         })
+    }
+
+    /// If the solutions of this set have leaked into the training boards.
+    fn of_leak(exam: &str, examined: &Examined, set: &'static str) -> Option<Conclusion> {
+        let text = format!("The model had no fair test: {}.", examined.answered(set)?.leak.as_ref()?);
+        Some(Conclusion { finding: "no_fair_test".into(), text, exam: exam.into(), set, words: "had no fair test" })
     }
 
     fn plain(Verdict { finding, text }: &Verdict, exam: &str, set: &'static str) -> Conclusion {

@@ -44,7 +44,7 @@ pub use grid::{Grid, Size, View};
 pub use logic::{Difficulty, Grade, Solutions};
 pub use own_settings::{Flag, OwnSettings};
 pub use puzzle::{Facts, Generated, Generator, Puzzle, Violation};
-pub use random::{Rng, Stream, combine, mix, seeded, seeded_live};
+pub use random::{Rng, Stream, combine, mix, seeded};
 pub use settings::{BoardKind, Effort, Sizes, Span, Style, Symmetry};
 
 /// Every puzzle. A new one is a file in `genres`, and a line here.

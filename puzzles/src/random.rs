@@ -7,7 +7,7 @@ pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 /// What the numbers are for. Each purpose has a stream of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
-    Dataset = 1,
+    Statement = 1,
     Fresh = 2,
     Search = 3,
     Weights = 4,
@@ -15,20 +15,12 @@ pub enum Stream {
     Step = 6,
     Export = 7,
     Sample = 8,
+    Live = 9,
+    Dataset = 10,
 }
 
 pub fn seeded(seed: u64, stream: Stream, index: u64) -> Rng {
-    seeded_in(seed, stream as u64, index)
-}
-
-/// The stream of boards that are made on the spot, which is none of [`Stream`]'s.
-pub fn seeded_live(seed: u64, index: u64) -> Rng {
-    const LIVE: u64 = 9;
-    seeded_in(seed, LIVE, index)
-}
-
-fn seeded_in(seed: u64, stream: u64, index: u64) -> Rng {
-    Rng::seed_from_u64(combine(combine(mix(seed), stream), index))
+    Rng::seed_from_u64(combine(combine(mix(seed), stream as u64), index))
 }
 
 /// SplitMix64's step. Fingerprints and splits are built on it, so it is frozen with the dataset format.

@@ -1,6 +1,6 @@
 //! What kind of boards to make. Each setting reads and prints as it is written on the command line.
 
-use crate::{Grade, OwnSettings, Puzzle, Size, View};
+use crate::{Grade, OwnSettings, Puzzle, Size, View, combine};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
@@ -67,6 +67,19 @@ impl Style {
             }
             _ => Ok(()),
         }
+    }
+
+    /// What the boards of a resolved style draw their random numbers from, given the user's seed. Two styles that drew
+    /// the same numbers would make the same solutions under other clues, and so leak test boards into training.
+    pub fn seed(&self, puzzle: &dyn Puzzle, seed: u64) -> u64 {
+        // They are taken as they are stored, so that a new setting cannot be forgotten here.
+        let mut settings = serde_json::json!(self);
+        settings.sort_all_objects();
+        if let Some(settings) = settings.as_object_mut() {
+            settings.retain(|_, value| !value.is_null());
+        }
+        let kind = format!("{} {settings}", puzzle.facts().name);
+        kind.bytes().fold(crate::mix(seed), |hash, byte| combine(hash, byte.into()))
     }
 
     /// Where a setting is left out that the first generator did not have, fills in what that generator did.

@@ -4,14 +4,14 @@ use crate::console::{self, note, say};
 use anyhow::Result;
 use gridsmith_data::overlap::{self, Remark};
 use gridsmith_data::verify::verify;
-use gridsmith_data::{Dataset, InputFile};
+use gridsmith_data::{Dataset, InputFile, LEAK};
 use gridsmith_puzzles::text::printable;
 use std::path::{Path, PathBuf};
 
 /// Faults beyond these are only counted.
 const LISTED: usize = 100;
 
-/// Check a dataset's checksums, labels, uniqueness and splits, or find the boards that two sets share
+/// Check a dataset's checksums, labels, uniqueness and splits, or find the boards and solutions that two sets share
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  gridsmith verify runs/data\n  gridsmith verify runs/data benchmark.csv\n  gridsmith verify train.txt test.txt --puzzle sudoku"
@@ -73,6 +73,8 @@ impl Verify {
             found.shared.len(),
             puzzle.facts().title
         ))?;
-        Ok(status(count + found.shared.len()))
+        let cause = if found.is_leak { format!(", which is no fair test: {LEAK}") } else { String::new() };
+        say(format!("{} solutions in common{cause}", found.shared_solutions))?;
+        Ok(status(count + found.shared.len() + usize::from(found.is_leak)))
     }
 }

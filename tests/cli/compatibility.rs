@@ -23,7 +23,6 @@ fn a_format_1_dataset_opens_whole() {
 #[test]
 fn work_of_the_first_generator_keeps_its_meaning() {
     let scratch = with_fixtures();
-    let before = scratch.files("data");
     let readme = scratch.read("data/README.md");
     let command = readme.lines().last().unwrap().trim().strip_prefix("gridsmith").unwrap().replace("DIR", "data");
     assert!(scratch.ok(&command).contains("already"));
@@ -32,8 +31,8 @@ fn work_of_the_first_generator_keeps_its_meaning() {
     fs::rename(scratch.path("data/manifest.json"), scratch.path("data/unfinished.json")).unwrap();
     scratch.edit_json("data/unfinished.json", |record| record["shards"] = Value::Array(Vec::new()));
     scratch.ok(&command);
-    let is_array = |(path, _): &(PathBuf, String)| path.extension().is_some_and(|ending| ending == "npy");
-    assert!(scratch.files("data").into_iter().filter(is_array).eq(before.into_iter().filter(is_array)));
+    assert_eq!(scratch.read_json("data/manifest.json")["settings"]["placement"], "walls-first");
+    assert!(scratch.ok(&command).contains("already"));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn saved_progress_is_taken_up_but_not_across_versions() {
     scratch.refuses("inspect data", &["unfinished"]);
     let request = scratch.read("data/unfinished.json");
     scratch.edit_json("data/unfinished.json", |request| request["generator"] = 99.into());
-    scratch.refuses(&command, &["generator is 99"]);
+    scratch.refuses(&command, &["generator version 99"]);
     scratch.write("data/unfinished.json", request);
     assert!(scratch.ok(&command).contains("Resumed"));
     assert_eq!(scratch.files("whole"), scratch.files("data"));

@@ -12,6 +12,7 @@ mod generalist;
 mod generate;
 #[cfg(feature = "networks")]
 mod jobs;
+mod leaks;
 #[cfg(feature = "networks")]
 mod machine;
 mod outside;

@@ -10,7 +10,7 @@ eval = { fresh = 30, loops = [8] }
 evals.larger = { size = "6..7", difficulty = "easy..medium", fresh = 40, loops = [2, 8], mode = "network" }
 evals.stored = { data = "large", fresh = 0, loops = [8] }
 train = [
-    { model = "looped", steps = 200, batch = 8, seeds = [0, 1], grid = { width = [16, 32] } },
+    { model = "looped", steps = 400, batch = 8, seeds = [0, 1], grid = { width = [16, 32] } },
     { model = "resnet", steps = 2, depth = 1 },
 ]
 "#;

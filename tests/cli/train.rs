@@ -228,7 +228,7 @@ fn live_boards_are_not_the_datasets_and_are_never_fresh_ones() {
         assert_eq!(sets["fresh"]["seen_in_training"], 0);
         sets["train"]["cell_accuracy"].as_f64().unwrap() - sets["fresh"]["cell_accuracy"].as_f64().unwrap()
     };
-    assert!(gap("", "stored") > 0.1 && gap("--live --validate-every 100", "live") < 0.03);
+    assert!(gap("", "stored") > 0.3 && gap("--live --validate-every 100", "live") < 0.08);
     assert_eq!(json_lines(&scratch.read("live/metrics.jsonl")).len(), 3);
     assert!(scratch.json("eval live --fresh 0 --boards data")["sets"]["boards"].get("seen_in_training").is_none());
 

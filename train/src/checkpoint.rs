@@ -11,12 +11,15 @@ use gridsmith_eval::run::Metric;
 use gridsmith_eval::weights::{checkpoint_path, checkpoints, split_checkpoint};
 use gridsmith_models::learner::{DeviceNet, Learner, SlotRecord};
 use gridsmith_models::{Net, Placement, Weights};
+use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::path::Path;
 use tch::Tensor;
 
 const KEPT: usize = 2;
+/// The name of the slots' numbers.
+const STATES: &str = "states";
 
 /// Where a run stands. The random state and the schedule follow from `step`, `next_draw` and `seconds`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,6 +30,9 @@ pub(crate) struct State {
     pub metrics: Vec<Metric>,
     /// The budget under which the run came to its end, if it has.
     pub finished: Option<Budget>,
+    /// The generator that can make the batch's boards again, if they are live ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub live_generator: Option<u32>,
 }
 
 impl State {
@@ -65,7 +71,7 @@ impl Training {
                 all.push(format!("{moment}.{name}"), tensor.shallow_clone());
             }
         }
-        all.push("states".into(), states);
+        all.push(STATES.into(), states);
         all
     }
 
@@ -105,16 +111,23 @@ impl Training {
         let file = fs::read(path).in_file(path)?;
         let Some((head, rest)) = split_checkpoint(&file) else { return Ok(false) };
         let (state, records): (State, Vec<SlotRecord>) = serde_json::from_slice(head).in_file(path)?;
+        // Another generator's live boards are gone, so the batch begins anew.
+        let has_its_boards = state.live_generator == self.state.live_generator;
         let mut slots = Vec::new();
-        for record in records {
+        for record in records.into_iter().filter(|_| has_its_boards) {
             let drawn = sampler.get(record.draw)?.ok_or("it names a board with no label").in_file(path)?;
             slots.push((record, drawn));
         }
         self.learner.restore(&self.net, slots).in_file(path)?;
-        let numbers = Tensor::from_slice(&self.learner.save().1);
+        let mut numbers = self.learner.save().1;
+        if !has_its_boards {
+            let stored = SafeTensors::deserialize(rest).in_file(path)?;
+            numbers.resize(stored.tensor(STATES).in_file(path)?.shape().iter().product(), 0.0);
+        }
+        let numbers = Tensor::from_slice(&numbers);
         self.tensors(numbers.shallow_clone()).overwrite(rest).in_file(path)?;
         self.learner.restore_numbers(&Weights::values(&numbers));
-        self.state = state;
+        self.state = State { live_generator: self.state.live_generator, ..state };
         Ok(true)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::TrainOptions;
 use crate::options::Plan;
-use gridsmith_data::{Dataset, Failure, InFile, differences};
+use gridsmith_data::{Dataset, Failure, GENERATOR, InFile, differences};
 use gridsmith_eval::run::{CONFIG, RunRecord, Start, TrainedOn};
 use gridsmith_eval::weights::{Provenance, checkpoints};
 use gridsmith_models::{Blueprint, Net, NetError, Placement, Stored};
@@ -123,6 +123,9 @@ pub(crate) fn set_up(
     let mut trained_on = Vec::new();
     for dataset in datasets {
         let mut one = TrainedOn::new(dataset, options.limit, run)?;
+        if plan.live {
+            one.generator = begun.as_ref().map_or(GENERATOR, |begun| begun.record.dataset.generator);
+        }
         one.live_seed = plan.live.then_some(plan.seed);
         one.live_share = (plan.live && share_of_each < 1.0).then_some(share_of_each);
         one.puzzle = options.model.takes_any_puzzle().then(|| dataset.puzzle.facts().name.into());

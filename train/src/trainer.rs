@@ -7,7 +7,7 @@ use crate::sampler::{Loader, Sampler};
 use crate::validate::{self, Allowance, Sample};
 use crate::{Budget, TrainOptions, log};
 use gridsmith_data::files::{self, Existing, Lock};
-use gridsmith_data::{BoardSource, Dataset, Failure, Rows, Split};
+use gridsmith_data::{BoardSource, Dataset, Failure, GENERATOR, Rows, Split};
 use gridsmith_eval::run::{BEST_WEIGHTS, CONFIG, Metric, WEIGHTS};
 use gridsmith_eval::weights;
 use gridsmith_models::Placement;
@@ -95,7 +95,8 @@ pub fn train_on_several(
     if plan.patience.is_some() && samples[1].is_empty() {
         return Err(Failure::new(&datasets[0].folder, "--patience needs labelled validation boards, and it has none"));
     }
-    let training = Training::new(&net, placement, plan.optimiser, learner);
+    let mut training = Training::new(&net, placement, plan.optimiser, learner);
+    training.state.live_generator = plan.live.then_some(GENERATOR);
     let (boards, validate_every) = (config.datasets().map(|dataset| dataset.boards).sum(), options.validate_every);
     let full = samples[0].len().max(samples[1].len());
     // Either flag asks for validations, whatever they cost.

@@ -113,12 +113,11 @@ fn section(configuration: &Configuration) -> String {
 
 fn commands(configurations: &[Configuration], extras: &HubOptions) -> String {
     let Configuration { export, .. } = &configurations[0];
-    let generator = export.dataset.contents.generator;
-    let mut text = format!("## Making it again\n\nWith a gridsmith whose generator is version {generator}:\n\n");
-    let mut folders = Vec::new();
+    let (mut remarks, mut text, mut folders) = (String::new(), String::new(), Vec::new());
     for Configuration { name, export, .. } in configurations {
         let suffix = name.as_ref().map_or(String::new(), |name| format!("-{name}"));
         text += &format!("    {}{suffix}\n", readme::command(&export.dataset.contents));
+        remarks += &format!("- `DIR{suffix}`: {}.\n", readme::remaking(&export.dataset.contents));
         folders.push(format!("DIR{suffix}"));
     }
     let (options, with) = (export.options, extras.with.iter().map(Extra::to_string).collect::<Vec<_>>().join(","));
@@ -132,5 +131,6 @@ fn commands(configurations: &[Configuration], extras: &HubOptions) -> String {
         extras.license.as_ref().map(|name| format!(" --license {name}")),
     ];
     let flags: String = flags.into_iter().flatten().collect();
-    text + &format!("    gridsmith export {} --format parquet{flags} --out FOLDER", folders.join(" "))
+    text += &format!("    gridsmith export {} --format parquet{flags} --out FOLDER", folders.join(" "));
+    format!("## Making it again\n\n{remarks}\nThe commands:\n\n{text}")
 }

@@ -119,6 +119,7 @@ pub fn write_hub(
     let exports = datasets.iter().map(|dataset| Export::new(dataset, options));
     let exports = exports.collect::<Result<Vec<_>, _>>()?;
     check_splits_are_apart(datasets)?;
+    crate::solutions::check_no_leak(datasets)?;
     let mut configurations = Vec::new();
     for (export, name) in exports.into_iter().zip(configuration_names(datasets)) {
         configurations.push(Configuration { name, examples: examples(&export, extras)?, export });

@@ -1,7 +1,7 @@
 //! What a run was trained on, and the runs that it started from.
 
 use crate::run::{RunRecord, TrainedOn, read_metrics};
-use gridsmith_data::{Dataset, Example, Failure, Result, Rows, Split};
+use gridsmith_data::{Dataset, Example, Failure, GENERATOR, Result, Rows, Split};
 use gridsmith_puzzles::{Grid, Part, Puzzle, Size};
 use std::collections::HashSet;
 use std::path::Path;
@@ -13,6 +13,8 @@ const SAMPLED_FOR_NUMBERS: u64 = 500;
 pub(super) struct Lineage<'a> {
     /// The run's own training boards first. Each has its dataset, if that is at hand.
     sources: Vec<(&'a TrainedOn, Option<Dataset>)>,
+    /// The same for a generalist's other puzzles.
+    of_other_puzzles: Vec<(&'a TrainedOn, Option<Dataset>)>,
     /// How many of its own it has drawn, if they never run out.
     drawn: u64,
 }
@@ -24,7 +26,15 @@ impl<'a> Lineage<'a> {
         let last = config.dataset.live_seed.and_then(|_| read_metrics(run).ok()?.pop());
         let share = config.dataset.live_share.unwrap_or(1.0);
         let drawn = last.map_or(u64::MAX, |metric| (metric.boards_seen as f64 * share) as u64);
-        let lineage = Lineage { sources: all.map(|trained| (trained, trained.find(run, hint))).collect(), drawn };
+        let with_dataset = |trained: &'a TrainedOn| (trained, trained.find(run, hint));
+        let of_other_puzzles = config.mixed.iter().map(with_dataset).collect();
+        let lineage = Lineage { sources: all.map(with_dataset).collect(), of_other_puzzles, drawn };
+        if lineage.has_lost_its_draws() {
+            tell(
+                "An earlier generator drew this run's --live boards, so they cannot be made again as the set train."
+                    .into(),
+            );
+        }
         if config.dataset.boards == 0 {
             tell(format!("This model was not trained on {}, so there is no train and no val.", config.puzzle));
         } else if lineage.own_dataset().is_none() {
@@ -46,6 +56,14 @@ impl<'a> Lineage<'a> {
 
     pub fn own_dataset(&self) -> Option<&Dataset> {
         self.sources[0].1.as_ref()
+    }
+
+    pub fn all_sources(&self) -> Vec<&(&'a TrainedOn, Option<Dataset>)> {
+        self.sources.iter().chain(&self.of_other_puzzles).collect()
+    }
+
+    fn has_lost_its_draws(&self) -> bool {
+        self.own().live_seed.is_some() && self.own().generator != GENERATOR
     }
 
     pub fn is_whole(&self) -> bool {
@@ -131,6 +149,9 @@ impl<'a> Lineage<'a> {
 
     /// A sample of the boards that the run was trained on.
     pub fn training_sample(&self, dataset: &Dataset, count: u64) -> Result<Vec<Example>, Failure> {
+        if self.has_lost_its_draws() {
+            return Ok(Vec::new());
+        }
         self.own().source(dataset)?.first(count.min(self.drawn))
     }
 

@@ -4,11 +4,12 @@ mod lineage;
 mod outcome;
 mod scorer;
 mod sets;
+mod solutions;
 
 use crate::run::RunRecord;
 use crate::{Mistakes, Modes, Score, Slice, Verdict};
 use clap::Args;
-use gridsmith_data::{Dataset, Example, Failure, InFile, Input, InputFile, Request, Result, Split};
+use gridsmith_data::{Dataset, Example, Failure, InFile, Input, InputFile, LEAK, Request, Result, Split};
 use gridsmith_puzzles::text::Format;
 use gridsmith_puzzles::{Answer, Answerer, Effort, Grade, Puzzle, Size, Sizes, Span, by_name};
 use lineage::Lineage;
@@ -166,6 +167,8 @@ pub(crate) struct AnsweredSet {
     pub warnings: Vec<String>,
     /// If most of its boards hold numbers that no training board has, a clause that says so.
     pub unseen_numbers: Option<String>,
+    /// If its solutions have leaked into the training boards, a clause that says so.
+    pub leak: Option<String>,
 }
 
 impl From<Evaluation> for Examined {
@@ -275,7 +278,8 @@ impl ExamOptions {
             answered: Vec::new(),
         };
         let mut answered_sets = Vec::new();
-        for Set { name, examples, places, ids } in &sets.all {
+        let solutions = solutions::seen_solutions(puzzle, &lineage.all_sources(), &sets.all)?;
+        for (Set { name, examples, places, ids, .. }, solutions) in sets.all.iter().zip(solutions) {
             tell(format!("Scoring {} boards: {name}", examples.len()));
             let is_seen = |example: &&Example| seen.contains(&example.fingerprint);
             for (place, _) in places.iter().zip(examples).filter(|(_, example)| is_seen(example)) {
@@ -288,11 +292,14 @@ impl ExamOptions {
             let (mut score, mistakes, outcomes) = scorer.score(examples);
             let doubt = lineage.live_doubt(puzzle, name, examples)?;
             score.seen_in_training = lineage.count_seen(name, examples, seen_count).filter(|_| doubt.is_none());
+            score.solutions_seen_in_training = solutions.boards;
+            let leak = solutions.is_leak.then(|| leak_warning(name, solutions.boards, examples.len()));
             let unseen =
                 if subject.learns_each_code() { lineage.unseen_numbers(puzzle, name, examples)? } else { None };
             let unseen_numbers =
                 unseen.as_ref().filter(|(boards, _)| 2 * boards > examples.len()).map(|of| of.1.clone());
             let mut warnings: Vec<String> = doubt.into_iter().chain(unseen.map(|(_, clause)| clause)).collect();
+            warnings.extend(leak.clone());
             warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
             warnings.extend(sets.fresh_warnings.iter().filter(|_| *name == "fresh").cloned());
             warnings.extend(scorer.warning());
@@ -306,6 +313,7 @@ impl ExamOptions {
                 mistakes,
                 warnings,
                 unseen_numbers,
+                leak,
             });
         }
         if let (Some(control), Some(set)) = (control, sets.all.last()) {
@@ -327,6 +335,15 @@ impl ExamOptions {
         }
         Ok(Examined { evaluation, fresh_kind: sets.fresh_kind, sets: answered_sets })
     }
+}
+
+fn leak_warning(set: &str, seen: Option<usize>, boards: usize) -> String {
+    let share = seen.map_or("some".into(), |seen| seen.to_string());
+    let verb = if seen.is_some() { "have" } else { "may have" };
+    format!(
+        "{share} of the {boards} boards of the set '{set}' {verb} a training board's solution, so its score is no fair \
+         test: {LEAK}"
+    )
 }
 
 /// What to say about a set of which the model was trained on `seen` boards.

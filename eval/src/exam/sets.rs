@@ -3,7 +3,7 @@
 use super::{ExamOptions, Lineage, Scorer};
 use crate::outside::Boards;
 use gridsmith_data::{
-    Dataset, Example, Failure, InFile, InputFile, Request, Result, Rows, Split, fresh_boards, memory,
+    Dataset, Example, Failure, InFile, InputFile, Origin, Request, Result, Rows, Split, fresh_boards, memory,
 };
 use gridsmith_puzzles::text::ReadOptions;
 use gridsmith_puzzles::{Answerer, BoardKind, Grid, Puzzle, Size, Sizes};
@@ -25,11 +25,13 @@ pub(super) struct Set {
     /// For the boards of a user's file, where each stands in it.
     pub places: Vec<String>,
     pub ids: Vec<Option<String>>,
+    /// Of a stored dataset that the user names.
+    pub origin: Option<Origin>,
 }
 
 impl Set {
     fn new(name: &'static str, examples: Vec<Example>) -> Set {
-        Set { name, examples, places: Vec::new(), ids: Vec::new() }
+        Set { name, examples, places: Vec::new(), ids: Vec::new(), origin: None }
     }
 }
 
@@ -107,13 +109,13 @@ impl Sets {
         }
         let (mut named, mut invalid_records) = (Vec::new(), 0);
         if let Some(folder) = &exam.data {
-            named.push(Set::new("test", test_boards(puzzle, folder, &*answerer)?));
+            named.push(test_set(puzzle, folder, &*answerer)?);
         }
         if let Some(file) = &exam.boards {
             let input = InputFile::from_argument(file, &ReadOptions::new(exam.format, options.board_field.clone()))?;
+            let mut set = Set { origin: input.origin()?, ..Set::new("boards", Vec::new()) };
             let entries = Boards::open(puzzle, input, options.only)?.read(&|board| answerer.check(board), tell)?;
             invalid_records = entries.iter().filter(|entry| entry.example.is_none()).count();
-            let mut set = Set::new("boards", Vec::new());
             for entry in entries.into_iter().filter(|entry| entry.example.is_some()) {
                 set.examples.extend(entry.example);
                 set.places.push(entry.place);
@@ -143,13 +145,13 @@ impl Sets {
     }
 }
 
-fn test_boards(puzzle: &dyn Puzzle, folder: &Path, answerer: &dyn Answerer) -> Result<Vec<Example>, Failure> {
+fn test_set(puzzle: &dyn Puzzle, folder: &Path, answerer: &dyn Answerer) -> Result<Set, Failure> {
     let dataset = Dataset::open(folder)?;
     dataset.expect_puzzle(puzzle)?;
     let examples = Rows::new(&dataset, Split::Test, None).sample(TEST_BOARDS)?;
     examples.first().ok_or("it has no test boards").in_file(folder)?;
     examples.iter().try_for_each(|example| answerer.check(&example.board)).in_file(folder)?;
-    Ok(examples)
+    Ok(Set { origin: Some(dataset.contents.origin()), ..Set::new("test", examples) })
 }
 
 /// The fresh boards to make: the dataset's kind, with the flags applied.

@@ -105,6 +105,7 @@ impl Submission {
             mistakes: self.scored.mistakes.clone(),
             warnings: self.scored.warnings.clone(),
             unseen_numbers: None,
+            leak: None,
         };
         Examined { evaluation, fresh_kind: String::new(), sets: vec![set] }
     }

@@ -59,9 +59,9 @@ impl Slot {
         let (state, truth) = match *origin {
             Origin::Own => of_board(puzzle),
             Origin::Puzzle(name) => of_board(by_name(name).expect("the name is a puzzle's")),
-            Origin::Random(seed) => of_statement(Statement::random(&mut seeded(seed, Stream::Dataset, *draw))),
+            Origin::Random(seed) => of_statement(Statement::random(&mut seeded(seed, Stream::Statement, *draw))),
             Origin::RandomPuzzle(seed) => {
-                of_statement(Statement::random_puzzle(&mut seeded(seed, Stream::Dataset, *draw)))
+                of_statement(Statement::random_puzzle(&mut seeded(seed, Stream::Statement, *draw)))
             }
         };
         let history = History { draw: *draw, age: 0, guess: None, variables: state.origins.clone(), practice: None };
