@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +16,7 @@ from gridsmith._boards import checked_part, stream
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
+    from types import FrameType
 
     from numpy.typing import ArrayLike
 
@@ -69,6 +71,25 @@ def pad(pairs: Iterable[tuple[ArrayLike, ArrayLike]], size: tuple[int, int] | No
     return Padded(*map(torch.from_numpy, (boards, labels, mask)))
 
 
+def accelerate_is_beginning_a_pass() -> bool:
+    """It then sets the epoch to its count of finished passes, which for an endless stream stays 0."""
+    frame: FrameType | None = sys._getframe(2)
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("accelerate."):
+        if frame.f_code.co_name == "__iter__":
+            return True
+        frame = frame.f_back
+    return False
+
+
+def epoch_in(state: object) -> int | None:
+    """That of a stream's state, wherever a loader has put it within its own."""
+    if not isinstance(state, dict):
+        return None
+    if state.keys() == {"epoch", "batches"}:
+        return int(state["epoch"])
+    return next((epoch for epoch in map(epoch_in, state.values()) if epoch is not None), None)
+
+
 class Stream(IterableDataset[Batch]):
     """`gridsmith.stream`, shared among a loader's workers and the distributed ranks. Give the loader `batch_size=None`.
 
@@ -98,7 +119,31 @@ class Stream(IterableDataset[Batch]):
 
     def set_epoch(self, epoch: int) -> None:
         """Gives the next pass other batches. Without this, each pass begins with the same ones."""
-        if whole_number("epoch", epoch, 0, MOST_EPOCHS) != self._epoch:
+        epoch = whole_number("epoch", epoch, 0, MOST_EPOCHS)
+        if accelerate_is_beginning_a_pass():
+            return
+        # torchdata may have begun the next pass for a `state_dict`, or may hold a state that it has yet to load.
+        for loader in self._stateful_loaders():
+            if epoch != self._epoch:
+                loader.load_state_dict({})
+            if epoch_in(loader.next_iter_state) != epoch:
+                loader.next_iter_state = None
+        self._go_to(epoch)
+
+    def _stateful_loaders(self) -> list[Any]:
+        torchdata = sys.modules.get("torchdata.stateful_dataloader")
+        if torchdata is None:
+            return []
+        # A dataset is not told of its loaders.
+        loaders = [thing for thing in gc.get_objects() if issubclass(type(thing), torchdata.StatefulDataLoader)]
+        return [loader for loader in loaders if self._is_dataset_of(loader)]
+
+    def _is_dataset_of(self, loader: object) -> bool:
+        dataset = getattr(loader, "dataset", None)
+        return self is dataset or self is getattr(dataset, "dataset", None)
+
+    def _go_to(self, epoch: int) -> None:
+        if epoch != self._epoch:
             self._epoch.fill_(epoch)
             self._given, self._resumes = 0, False
 
@@ -108,15 +153,14 @@ class Stream(IterableDataset[Batch]):
 
     def load_state_dict(self, state: Mapping[str, int]) -> None:
         """The next pass goes on from there."""
-        self.set_epoch(state["epoch"])
+        self._go_to(whole_number("epoch", state["epoch"], 0, MOST_EPOCHS))
         self._given, self._resumes = whole_number("batches", state["batches"]), True
 
     def _is_shared_out_by_accelerate(self) -> bool:
         """A loader that Accelerate has prepared deals the batches out to the ranks itself."""
         accelerate = sys.modules.get("accelerate.state")
         loaders = accelerate.GradientState().dataloader_references if accelerate else []
-        datasets = [getattr(loader, "dataset", None) for loader in loaders]
-        return any(self is dataset or self is getattr(dataset, "dataset", None) for dataset in datasets)
+        return any(map(self._is_dataset_of, loaders))
 
     def _rank(self) -> tuple[int, int]:
         if not (distributed.is_available() and distributed.is_initialized()):

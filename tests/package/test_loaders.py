@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from accelerate import Accelerator, DataLoaderConfiguration
 from torch.utils.data import DataLoader
 from torchdata.stateful_dataloader import StatefulDataLoader
 
@@ -58,6 +59,7 @@ def test_mixed_sizes_are_padded_under_a_mask(gridsmith):
 UNDER_ACCELERATE = """
 import itertools, json
 from accelerate import Accelerator
+from accelerate import Accelerator, DataLoaderConfiguration
 from torch.utils.data import DataLoader
 from gridsmith.torch import Stream
 
@@ -80,3 +82,34 @@ def test_under_accelerate_each_rank_gets_its_batches_whether_or_not_the_loader_i
     whole = first(8, gs.stream("hitori", 2))
     for rank in 0, 1:
         assert json.loads(Path(tmp_path, f"{rank}.json").read_text()) == [whole[rank::2]] * 3
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_state_that_is_taken_before_a_pass_does_not_undo_its_epoch(workers):
+    def loader(state=None):
+        made = StatefulDataLoader(Stream("hitori", 2), None, num_workers=workers)
+        made.load_state_dict(state or {})
+        return made
+
+    def epoch(number, loader):
+        loader.dataset.set_epoch(number)
+        return first(3, loader)
+
+    expected = [epoch(number, DataLoader(Stream("hitori", 2), None)) for number in (1, 2, 3)]
+    whole, states, passes = loader(), [], []
+    for number in 1, 2, 3:
+        states.append(whole.state_dict())
+        passes.append(epoch(number, whole))
+    assert passes == expected
+    assert [epoch(number, loader(state)) for number, state in enumerate(states, 1)] == expected
+
+
+@pytest.mark.parametrize("is_stateful", [False, True])
+def test_accelerate_does_not_undo_an_epoch(is_stateful):
+    accelerator = Accelerator(cpu=True, dataloader_config=DataLoaderConfiguration(use_stateful_dataloader=is_stateful))
+    stream, plain = Stream("hitori", 2), Stream("hitori", 2)
+    loader = accelerator.prepare(DataLoader(stream, None))
+    for told, epoch in (stream, 1), (stream, 2), (loader, 0), (loader, 3), (stream, 0):
+        told.set_epoch(epoch)
+        plain.set_epoch(epoch)
+        assert first(2, loader) == first(2, plain)
