@@ -7,8 +7,11 @@ use crate::writer::UNFINISHED;
 use crate::{Contents, Example, Failure, Flags, InFile, Result, Source, Split, files, solution_hash};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use ndarray::{ArrayView3, Axis};
+use std::collections::HashSet;
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub struct Dataset {
@@ -20,6 +23,8 @@ pub struct Dataset {
     pub puzzle: &'static dyn Puzzle,
     /// The shards whose contents have passed their checks.
     checked: Vec<AtomicBool>,
+    /// The ids that several of its imported boards came with.
+    repeated_ids: OnceLock<HashSet<String>>,
 }
 
 impl Dataset {
@@ -43,7 +48,14 @@ impl Dataset {
     #[allow(deprecated)]
     pub(crate) fn new(folder: &Path, contents: Contents, puzzle: &'static dyn Puzzle) -> Dataset {
         let checked = contents.shards.iter().map(|_| AtomicBool::new(false)).collect();
-        Dataset { folder: folder.into(), manifest: (&contents).into(), contents, puzzle, checked }
+        Dataset {
+            folder: folder.into(),
+            manifest: (&contents).into(),
+            contents,
+            puzzle,
+            checked,
+            repeated_ids: OnceLock::new(),
+        }
     }
 
     /// The numbers and entries of the shards of one split, or of all.
@@ -59,6 +71,16 @@ impl Dataset {
     pub fn sizes(&self) -> Vec<Size> {
         let sizes: std::collections::BTreeSet<Size> = self.contents.shards.iter().map(ShardEntry::size).collect();
         sizes.into_iter().collect()
+    }
+
+    /// The least size that holds any board of its settings, even one that it happens to lack.
+    pub fn covering_size(&self) -> Size {
+        let settings = &self.contents.settings;
+        let mut sizes = self.sizes();
+        if settings.imported.is_none() {
+            sizes.extend(settings.style.sizes(self.puzzle).unwrap_or_default());
+        }
+        sizes.into_iter().fold(Size::square(0), Size::covering)
     }
 
     /// A hash of the contents, by which a run knows its dataset again.
@@ -166,9 +188,27 @@ impl Dataset {
         Ok(Some(sources))
     }
 
-    /// The boards of a shard with their ids. A generated board's id is its fingerprint.
+    fn repeated_ids(&self) -> Result<&HashSet<String>> {
+        if let Some(repeated) = self.repeated_ids.get() {
+            return Ok(repeated);
+        }
+        let (hasher, mut seen, mut repeated) = (RandomState::new(), HashSet::new(), HashSet::new());
+        for (number, _) in self.entries(None) {
+            let ids = self.sources(number)?.into_iter().flatten().map(|source| source.id);
+            repeated.extend(ids.filter(|id| !seen.insert(hasher.hash_one(id))));
+        }
+        Ok(self.repeated_ids.get_or_init(|| repeated))
+    }
+
+    /// The boards of a shard, each with an id that no other has. A generated board's is its fingerprint, which is also
+    /// added to an id that several came with.
     pub fn named_examples(&self, number: usize) -> Result<impl Iterator<Item = (Source, Example)> + use<>> {
-        let (shard, mut sources) = (self.shard(number)?, self.sources(number)?.into_iter().flatten());
+        let (shard, mut sources) = (self.shard(number)?, self.sources(number)?.unwrap_or_default());
+        let repeated = self.repeated_ids()?;
+        for (row, source) in sources.iter_mut().enumerate().filter(|(_, source)| repeated.contains(&source.id)) {
+            source.id += &format!("@{}", shard.example(row).default_id());
+        }
+        let mut sources = sources.into_iter();
         Ok((0..shard.count()).map(move |row| {
             let example = shard.example(row);
             let generated = || Source { id: example.default_id(), rating: None };

@@ -1,6 +1,6 @@
 //! One row of a dataset.
 
-use gridsmith_puzzles::explain::{self, Step, Text};
+use gridsmith_puzzles::explain::{self, Detail, Step};
 use gridsmith_puzzles::search::EXACT_NODES;
 use gridsmith_puzzles::{Difficulty, Grade, Grid, Puzzle, Size};
 use serde::{Deserialize, Serialize};
@@ -84,11 +84,11 @@ impl Example {
     }
 
     /// Its step-by-step solution. With several solutions it has only the steps of the direct rules.
-    pub fn steps(&self, puzzle: &dyn Puzzle, text: Text) -> Result<Vec<Step>, String> {
+    pub fn steps(&self, puzzle: &dyn Puzzle, detail: Detail) -> Result<Vec<Step>, String> {
         if self.flags.is_unique() && self.flags.label_is_solution() {
-            return puzzle.explain(&self.board, Some(&self.label), text);
+            return puzzle.explain(&self.board, Some(&self.label), detail);
         }
-        explain::solve(puzzle, &self.board, text).map(|(steps, _)| steps)
+        explain::solve(puzzle, &self.board, detail).map(|(steps, _)| steps)
     }
 
     /// Appends this to a buffer of [`Packed`] examples.

@@ -1,17 +1,14 @@
-//! Writing that survives a crash, and folders that one process owns.
+//! Writing that survives a crash.
 
+use crate::lock::{IfBusy, PARTIAL};
+pub use crate::lock::{Lock, is_standard_output};
 use crate::{Failure, InFile, Result};
-use gridsmith_puzzles::text::printable;
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::path::Path;
 
-const LOCK: &str = ".gridsmith-lock";
-const PARTIAL: &str = ".gridsmith-partial";
 /// Far above the manifest of a billion boards.
 const MAX_JSON_BYTES: u64 = 256 << 20;
 
@@ -40,104 +37,6 @@ pub(crate) fn sha256_of_stream(mut stream: impl Read) -> io::Result<String> {
     Ok(format!("{:x}", hasher.finalize()))
 }
 
-/// Whether a path is `-`, which stands for standard output wherever one file is written.
-pub fn is_standard_output(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-/// A file that this process alone holds, and that goes when it is dropped.
-pub struct Lock {
-    path: PathBuf,
-    file: File,
-}
-
-#[derive(Clone, Copy)]
-enum IfBusy {
-    Refuse,
-    Wait,
-}
-
-impl Lock {
-    /// `guarded` is what the user is told is busy.
-    fn take(path: PathBuf, guarded: &Path, if_busy: IfBusy) -> Result<Lock, Failure> {
-        let file = File::options().create(true).write(true).truncate(false).open(&path).in_file(guarded)?;
-        let locked = match if_busy {
-            IfBusy::Refuse => file.try_lock(),
-            IfBusy::Wait => file.lock().map_err(TryLockError::Error),
-        };
-        match locked {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(Failure::new(guarded, "another gridsmith is writing it")),
-            Err(TryLockError::Error(error)) if has_no_locks(&error) => warn_of_no_locks(guarded),
-            Err(TryLockError::Error(error)) => return Err(Failure::new(guarded, format!("cannot lock it: {error}"))),
-        }
-        // Its last holder may have removed the file between our opening and our locking it.
-        match if_busy {
-            _ if is_at(&file, &path) => Ok(Lock { path, file }),
-            IfBusy::Refuse => Err(Failure::new(guarded, "another gridsmith has just been writing it: try again")),
-            IfBusy::Wait => Lock::take(path, guarded, if_busy),
-        }
-    }
-
-    /// Takes a folder that is new, empty, or ours because it holds one of `marks`.
-    pub fn folder(folder: &Path, marks: &[&str]) -> Result<Lock> {
-        Ok(Lock::take_folder(folder, marks, IfBusy::Refuse)?)
-    }
-
-    /// The same, but it waits for any other process that holds the folder.
-    pub fn folder_when_free(folder: &Path, marks: &[&str]) -> Result<Lock, Failure> {
-        Lock::take_folder(folder, marks, IfBusy::Wait)
-    }
-
-    fn take_folder(folder: &Path, marks: &[&str], if_busy: IfBusy) -> Result<Lock, Failure> {
-        if is_standard_output(folder) {
-            return Err(Failure::new(folder, "this writes a folder, which cannot go to standard output: name one"));
-        }
-        fs::create_dir_all(folder).in_file(folder)?;
-        let lock = Lock::take(folder.join(LOCK), folder, if_busy)?;
-        if !marks.iter().any(|mark| folder.join(mark).exists()) {
-            for entry in fs::read_dir(folder).in_file(folder)? {
-                let name = entry.in_file(folder)?.file_name().to_string_lossy().into_owned();
-                if name != LOCK && name != "lost+found" && !name.ends_with(PARTIAL) {
-                    let cause = format!(
-                        "it already holds '{name}', which this command did not make: choose a new or empty folder"
-                    );
-                    return Err(Failure::new(folder, cause));
-                }
-            }
-        }
-        Ok(lock)
-    }
-}
-
-/// As on some Lustre and NFS mounts.
-fn has_no_locks(error: &io::Error) -> bool {
-    let lacks_them = [libc::ENOSYS, libc::ENOLCK, libc::EOPNOTSUPP, libc::EINVAL];
-    error.raw_os_error().is_some_and(|number| lacks_them.contains(&number))
-}
-
-/// Every file that is written takes a lock, so this says it once for the process.
-fn warn_of_no_locks(path: &Path) {
-    static WARNED: Once = Once::new();
-    let path = printable(&path.to_string_lossy());
-    let warning =
-        "this file system has no flock, so nothing keeps a second gridsmith from writing here at the same time";
-    WARNED.call_once(|| _ = writeln!(io::stderr(), "warning: {path}: {warning}"));
-}
-
-fn is_at(file: &File, path: &Path) -> bool {
-    matches!((file.metadata(), fs::metadata(path)), (Ok(held), Ok(named)) if held.ino() == named.ino())
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        if is_at(&self.file, &self.path) {
-            // A file left behind does no harm: the next command takes it over.
-            let _ = fs::remove_file(&self.path);
-        }
-    }
-}
-
 /// Writes a file under a temporary name, syncs it and renames it, so that it is whole or absent.
 pub fn write_with(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     Ok(write_and_return(path, existing, |out| Ok(fill(out)?))?)
@@ -157,8 +56,7 @@ pub fn write_and_return<T>(
     let name =
         path.file_name().filter(|_| !path.is_dir()).ok_or("this is a folder, where a file is wanted").in_file(path)?;
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).in_file(folder)?;
-    let partial = Lock::take(folder.join(format!(".{}{PARTIAL}", name.to_string_lossy())), path, IfBusy::Refuse)?;
+    let partial = Lock::take(folder, &format!(".{}{PARTIAL}", name.to_string_lossy()), path, IfBusy::Refuse)?;
     partial.file.set_len(0).in_file(path)?;
     let mut out = BufWriter::with_capacity(1 << 16, &partial.file);
     let result = fill(&mut out)?;

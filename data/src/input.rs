@@ -1,14 +1,18 @@
 //! Where boards and answers come from: a file, standard input, a dataset, or the command line itself.
 
-use crate::{Dataset, Failure, InFile, Origin, Result, Split, npy, parquet_rows};
+use crate::{Dataset, Failure, InFile, Origin, Result, Split, hub_folder, npy, parquet_rows};
 use flate2::read::MultiGzDecoder;
 use gridsmith_puzzles::text::{self, Format, ReadOptions, Reader, Record, Row, Rows, printable};
 use gridsmith_puzzles::{Puzzle, Size};
+use std::collections::HashSet;
 use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
+/// Of a file's name, as in `.parquet`.
+const LONGEST_ENDING: usize = 7;
 const GZIP: &[u8] = b"\x1f\x8b";
 /// How the files begin that people may bring and that are not read, and what to do about each.
 const UNREAD: [(&[u8], &str); 5] = [
@@ -105,7 +109,9 @@ impl InputFile {
 
     /// The folder, if it is a dataset's.
     pub fn folder(&self) -> Option<&Path> {
-        self.path().filter(|path| path.is_dir() && self.exported_files(None).is_empty())
+        self.path().filter(|path| {
+            path.is_dir() && self.exported_files().is_empty() && hub_folder::check_whole(path, None).is_ok()
+        })
     }
 
     /// What made its boards, if it is a dataset.
@@ -113,30 +119,32 @@ impl InputFile {
         self.folder().map(|folder| Ok(Dataset::open(folder)?.contents.origin())).transpose()
     }
 
-    fn exported_files(&self, only: Option<Split>) -> Vec<PathBuf> {
-        self.path().map_or(Vec::new(), |folder| parquet_rows::exported_files(folder, None, only))
+    fn exported_files(&self) -> Vec<PathBuf> {
+        self.path().map_or(Vec::new(), |folder| hub_folder::files(folder, None, None))
     }
 
     /// If this is the folder of a Parquet export of several datasets, their puzzles.
     pub fn exported_puzzles(&self) -> Vec<&'static dyn Puzzle> {
-        let configurations = self.path().into_iter().flat_map(parquet_rows::configurations);
+        let configurations = self.path().into_iter().flat_map(hub_folder::configurations);
         let mut puzzles: Vec<&dyn Puzzle> = configurations.map(|(puzzle, _)| puzzle).collect();
         puzzles.dedup_by_key(|puzzle| puzzle.facts().name);
         puzzles
     }
 
     /// One puzzle's rows, of one split or of all, if this is the folder of a Parquet export that has any.
-    pub fn exported(&self, puzzle: &dyn Puzzle, only: Option<Split>) -> Option<InputFile> {
-        let files = parquet_rows::exported_files(self.path()?, Some(puzzle), only);
-        (!files.is_empty())
-            .then(|| InputFile { chosen: Some(files), ..InputFile::new(self.input.clone(), &self.options) })
+    pub fn exported(&self, puzzle: &dyn Puzzle, only: Option<Split>) -> Result<Option<InputFile>, Failure> {
+        let Some(folder) = self.path() else { return Ok(None) };
+        hub_folder::check_whole(folder, only)?;
+        let files = hub_folder::files(folder, Some(puzzle), only);
+        let whole = InputFile::new(self.input.clone(), &self.options);
+        Ok((!files.is_empty()).then_some(InputFile { chosen: Some(files), ..whole }))
     }
 
     /// The file at `path`, or those of the export there.
     fn files(&self, path: &Path) -> Result<Vec<File>, Failure> {
         let paths = match &self.chosen {
             Some(chosen) => chosen.clone(),
-            None if path.is_dir() => self.exported_files(None),
+            None if path.is_dir() => hub_folder::check_whole(path, None).map(|()| self.exported_files())?,
             None => vec![path.into()],
         };
         paths.iter().map(|path| File::open(path).in_file(path)).collect()
@@ -197,12 +205,12 @@ impl InputFile {
         }
         if self.chosen.is_none() && !self.exported_puzzles().is_empty() {
             let cause = format!("this export has no {} boards", puzzle.facts().title);
-            return self.exported(puzzle, None).ok_or(cause).in_file(Path::new(&self.name()))?.boards(puzzle);
+            return self.exported(puzzle, None)?.ok_or(cause).in_file(Path::new(&self.name()))?.boards(puzzle);
         }
         let options = self.options.clone();
         let mut numbers = match self.open()? {
-            Opened::Text(bytes) => return Ok(Box::new(Reader::with_options(puzzle, bytes, &options))),
-            Opened::Parquet(rows) => return Ok(Box::new(rows.map(move |row| row.into_record(puzzle, &options)))),
+            Opened::Text(bytes) => return self.unless_a_missing_file(Reader::with_options(puzzle, bytes, &options)),
+            Opened::Parquet(rows) => return Ok(self.each_once(rows.map(move |row| row.into_record(puzzle, &options)))),
             Opened::Array(numbers) => numbers,
         };
         let is_flat = match options.format {
@@ -212,6 +220,31 @@ impl InputFile {
         };
         let rows = numbers.into_rows(is_flat).in_file(Path::new(&self.name()))?;
         Ok(Box::new(rows.map(move |row| row.into_record(puzzle, &options))))
+    }
+
+    /// A short name such as `1.txt` has the look of a board. If it is none, it was meant as a file's.
+    fn unless_a_missing_file(&self, records: impl Iterator<Item = Record> + 'static) -> Result<Records, Failure> {
+        let Input::Text(text) = &self.input else { return Ok(Box::new(records)) };
+        let (text, mut records) = (String::from_utf8_lossy(text), records.peekable());
+        let path = Path::new(&*text);
+        let ending = path.extension().unwrap_or_default().to_string_lossy();
+        let is_ending = ending.len() <= LONGEST_ENDING && ending.starts_with(char::is_alphabetic);
+        match records.peek() {
+            Some(Record { board: Err(cause), .. }) if is_ending && !text.contains([':', '\n']) => {
+                Err(Failure::new(path, format!("there is no such file, and it is no board either: {cause}")))
+            }
+            _ => Ok(Box::new(records)),
+        }
+    }
+
+    /// The configurations of an earlier release's export may share boards, which must not count twice.
+    fn each_once(&self, records: impl Iterator<Item = Record> + 'static) -> Records {
+        let folders = self.chosen.iter().flatten().map(|file| file.parent());
+        if folders.collect::<HashSet<_>>().len() < 2 {
+            return Box::new(records);
+        }
+        let (hasher, mut seen) = (RandomState::new(), HashSet::new());
+        Box::new(records.filter(move |record| seen.insert(hasher.hash_one((&record.id, &record.board)))))
     }
 
     /// Streams its answers to boards of these sizes.

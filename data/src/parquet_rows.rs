@@ -1,37 +1,14 @@
 //! The rows of Parquet files, as JSON Lines would give them.
 
-use crate::export::parquet::FILES;
-use crate::{Failure, InFile, Split};
+use crate::{Failure, InFile};
 use gridsmith_puzzles::text::Row;
-use gridsmith_puzzles::{Puzzle, by_name};
 use parquet::file::reader::SerializedFileReader;
 use parquet::record::reader::RowIter;
-use std::fs::{self, File};
+use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) const MAGIC: &[u8] = b"PAR1";
-
-/// The files that `export --format parquet` left in a folder, in the order of their rows. Of an export of several
-/// datasets, they are those of `puzzle`, if one is named.
-pub(crate) fn exported_files(folder: &Path, puzzle: Option<&dyn Puzzle>, only: Option<Split>) -> Vec<PathBuf> {
-    let names = only.map_or(&FILES[..], |split| std::slice::from_ref(&FILES[split as usize]));
-    let is_wanted = |own: &dyn Puzzle| puzzle.is_none_or(|puzzle| puzzle.facts().name == own.facts().name);
-    let configurations = configurations(folder).into_iter().filter(|&(own, _)| is_wanted(own));
-    let folders = [folder.to_path_buf()].into_iter().chain(configurations.map(|(_, folder)| folder));
-    let paths = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name)));
-    paths.filter(|path| path.is_file()).collect()
-}
-
-/// The folders of an export of several datasets, each with its puzzle. They are called PUZZLE or PUZZLE-N.
-pub(crate) fn configurations(folder: &Path) -> Vec<(&'static dyn Puzzle, PathBuf)> {
-    let mut folders: Vec<PathBuf> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    folders.retain(|folder| FILES.iter().any(|name| folder.join(name).is_file()));
-    folders.sort();
-    let with_puzzle = |folder: PathBuf| Some((by_name(folder.file_name()?.to_str()?.split('-').next()?).ok()?, folder));
-    folders.into_iter().filter_map(with_puzzle).collect()
-}
 
 /// A row's line is its number, counted from 1 through all the files. A fault is the last row.
 pub(crate) fn read(files: Vec<File>, name: &Path) -> Result<impl Iterator<Item = Row> + use<>, Failure> {

@@ -11,6 +11,11 @@ pub struct Size {
 }
 
 impl Size {
+    /// The least that holds both.
+    pub fn covering(self, other: Size) -> Size {
+        Size { rows: self.rows.max(other.rows), cols: self.cols.max(other.cols) }
+    }
+
     pub const fn square(side: usize) -> Size {
         Size { rows: side, cols: side }
     }

@@ -6,6 +6,7 @@ mod compatibility;
 mod evaluate;
 mod exchange;
 mod explain;
+mod exports;
 mod faults;
 #[cfg(feature = "networks")]
 mod generalist;

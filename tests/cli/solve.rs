@@ -125,3 +125,11 @@ fn heat_can_be_switched_off_on_the_same_weights() {
     });
     assert!(heated > calm + 0.2, "{heated} {calm}");
 }
+
+#[test]
+fn a_missing_file_is_missing_however_short_its_name() {
+    let scratch = Scratch::new();
+    for name in ["1.txt", "a.gz", "2.CSV", "x/3.txt"] {
+        scratch.refuses(&format!("solve lightup {name}"), &[name, "no such file"]);
+    }
+}

@@ -15,6 +15,7 @@ import train_on_rewards
 from huggingface_hub import DatasetCard
 from PIL import Image
 from scipy import stats
+from trl.data_utils import prepare_multimodal_messages
 
 import gridsmith as gs
 
@@ -66,19 +67,32 @@ def test_a_prompt_can_have_worked_examples_and_leave_its_board_to_the_image(grid
     splits = datasets.load_dataset("shared", "hitori")
     training = [gs.prompt("hitori", board) for board in splits["train"]["board"]]
     for row in (row for split in splits.values() for row in split):
-        *examples, question = (message["content"] for message in row["prompt"])
+        *examples, question = (message["content"][-1]["text"] for message in row["prompt"])
+        turns = prepare_multimodal_messages(row["prompt"], [row["image"]])
+        assert [any("image" in block for block in turn["content"]) for turn in turns] == [False] * 4 + [True]
         assert len(examples) == 4 and "picture" in question and "The board:" not in question
         for asked, answered in zip(examples[::2], examples[1::2], strict=True):
             board = splits["train"][training.index(asked)]["board"]
             assert board != row["board"] and "Wave 1" in answered and gs.reward("hitori", board, answered, strict=True)
 
-    assert "white disc is a 1" in datasets.load_dataset("shared", "binairo")["test"][0]["prompt"][-1]["content"]
+    assert "white disc is a 1" in str(datasets.load_dataset("shared", "binairo")["test"][0]["prompt"][-1])
 
     # The card's commands make it again.
     for line in Path("shared/README.md").read_text().splitlines()[-3:]:
         gridsmith(" ".join(shlex.split(line)[1:]))
     for path in filter(Path.is_file, Path("shared").rglob("*")):
         assert path.read_bytes() == Path("FOLDER", *path.parts[1:]).read_bytes()
+
+
+def test_one_cache_tells_two_exports_of_one_name_apart_and_the_default_has_each_board_once(gridsmith):
+    for seed in 0, 1:
+        gridsmith(f"generate hitori --size 5 --count 30 --seed {seed} --out few{seed}")
+        gridsmith(f"generate hitori --size 5 --count 50 --seed {seed} --out more{seed}")
+        gridsmith(f"export few{seed} more{seed} --format parquet --out {seed}/benchmark")
+        expected = gs.Dataset(f"more{seed}", "train")
+        assert sorted(datasets.load_dataset(f"{seed}/benchmark", split="train")["id"]) == sorted(expected.ids)
+        whole = datasets.load_dataset(f"{seed}/benchmark", "hitori-2", split="train")
+        assert sorted(whole["board"]) == sorted(board.tolist() for board, _ in expected)
 
 
 def test_a_picture_shows_each_digit():

@@ -1,8 +1,6 @@
 //! Writing a dataset in the forms that other tools read.
 
-mod card;
 mod hub;
-pub(crate) mod parquet;
 mod traces;
 mod trm;
 
@@ -134,19 +132,33 @@ impl Export<'_> {
         if split == Split::Train { 1 + self.options.augment } else { 1 }
     }
 
-    /// The boards of a split, each followed by its disguises. An error ends them, and is left in `fault`.
-    fn rows<'a>(
+    /// The boards of a split. An error ends them, and is left in `fault`.
+    fn boards<'a>(
         &'a self,
         split: Split,
         fault: &'a mut Result<(), Failure>,
     ) -> impl Iterator<Item = (Source, Example)> + 'a {
         let shards = self.dataset.entries(Some(split)).map(|(number, _)| self.dataset.named_examples(number));
-        let rows = shards.map_while(|rows| rows.map_err(|error| *fault = Err(error.into())).ok()).flatten();
-        rows.flat_map(move |(source, example)| {
-            let disguises: Vec<_> =
-                (1..self.copies(split)).map(|copy| self.disguise(&source, &example, copy)).collect();
-            [(source, example)].into_iter().chain(disguises)
-        })
+        shards.map_while(|rows| rows.map_err(|error| *fault = Err(error.into())).ok()).flatten()
+    }
+
+    /// The same, each followed by its disguises.
+    fn rows<'a>(
+        &'a self,
+        split: Split,
+        fault: &'a mut Result<(), Failure>,
+    ) -> impl Iterator<Item = (Source, Example)> + 'a {
+        self.boards(split, fault).flat_map(move |(source, example)| self.with_disguises(split, source, example))
+    }
+
+    fn with_disguises(
+        &self,
+        split: Split,
+        source: Source,
+        example: Example,
+    ) -> impl Iterator<Item = (Source, Example)> {
+        let disguises: Vec<_> = (1..self.copies(split)).map(|copy| self.disguise(&source, &example, copy)).collect();
+        [(source, example)].into_iter().chain(disguises)
     }
 
     fn disguise(&self, source: &Source, example: &Example, copy: u64) -> (Source, Example) {

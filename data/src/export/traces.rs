@@ -2,7 +2,7 @@
 
 use super::{Export, json_row};
 use crate::{Example, Failure, InFile, Source, Split};
-use gridsmith_puzzles::explain::{Text, write_json};
+use gridsmith_puzzles::explain::{Detail, write_json};
 use rayon::prelude::*;
 use std::io::Write;
 use std::path::Path;
@@ -38,7 +38,7 @@ impl Export<'_> {
         // In place of the closing brace.
         line.pop();
         line.extend_from_slice(b",\"steps\":");
-        let steps = example.flags.is_unique().then(|| example.steps(self.dataset.puzzle, Text::With));
+        let steps = example.flags.is_unique().then(|| example.steps(self.dataset.puzzle, Detail::Words));
         match steps.unwrap_or_else(|| Err("it does not have just one solution".into())) {
             Ok(steps) => write_json(&steps, line),
             Err(cause) => {

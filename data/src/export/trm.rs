@@ -15,11 +15,8 @@ impl Export<'_> {
     pub(super) fn write_trm(&self, folder: &Path) -> Result<(), Failure> {
         let _lock = Lock::folder(folder, &["train", "val", "test"])?;
         self.check_trm_folder(folder)?;
-        let sizes = self.dataset.sizes();
-        let padded = sizes
-            .iter()
-            .fold(sizes[0], |all, size| Size { rows: all.rows.max(size.rows), cols: all.cols.max(size.cols) });
-        let mut largest = self.dataset.puzzle.label_codes(padded) - 1;
+        let padded = self.dataset.covering_size();
+        let mut largest = self.largest_code(padded);
         for shard in self.dataset.shards(None) {
             largest = largest.max(shard?.boards().iter().copied().max().unwrap_or(0).into());
         }
@@ -34,6 +31,18 @@ impl Export<'_> {
         }
         // Last, so that an unfinished folder does not load.
         Ok(files::write_json(&folder.join(IDENTIFIERS), Existing::Refuse, &["<blank>"])?)
+    }
+
+    /// The largest code that such boards and their labels may hold, whichever were drawn: the trainers load two folders
+    /// only if their vocabularies are the same.
+    fn largest_code(&self, size: Size) -> usize {
+        let puzzle = self.dataset.puzzle;
+        let of_boards = match puzzle.largest_board_code(size) {
+            // Such a puzzle's numbers count or name cells.
+            u8::MAX => size.cells().min(usize::from(u8::MAX - 1)),
+            code => code.into(),
+        };
+        of_boards.max(puzzle.label_codes(size) - 1)
     }
 
     /// Refuses a folder that holds another export, whose splits would mix with ours. One that is this very export, or

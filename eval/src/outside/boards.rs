@@ -35,6 +35,8 @@ pub struct Boards {
 pub(super) struct OtherPuzzles {
     names: Vec<&'static str>,
     ids: HashSet<NonZeroU64>,
+    /// Those that a board of this puzzle has too, as in an earlier release's export.
+    shared_ids: HashSet<NonZeroU64>,
 }
 
 impl OtherPuzzles {
@@ -43,12 +45,30 @@ impl OtherPuzzles {
         if self.names.is_empty() {
             return false;
         }
-        if let Some(named) = row.field("puzzle").and_then(|name| by_name(name.as_str()?).ok()) {
-            return self.names.contains(&named.facts().name);
+        match named_puzzle(row) {
+            Some(name) => self.names.contains(&name),
+            None => id_of(row, options).is_some_and(|id| self.ids.contains(&id)),
         }
-        let id = row.id(options).map(|(_, id)| id.as_str().map_or_else(|| hash_id(&id.to_string()), hash_id));
-        id.is_some_and(|id| self.ids.contains(&id))
     }
+
+    /// Refuses an answer that may be for one of them as well.
+    pub fn check(&self, row: &Row, options: &ReadOptions) -> Result<(), String> {
+        let is_shared =
+            !self.shared_ids.is_empty() && id_of(row, options).is_some_and(|id| self.shared_ids.contains(&id));
+        if is_shared && named_puzzle(row).is_none() {
+            let advice = "give each answer a field 'puzzle', or export the boards again, which makes their ids unique";
+            return Err(format!("line {}: boards of several puzzles have its id: {advice}", row.line()));
+        }
+        Ok(())
+    }
+}
+
+fn named_puzzle(row: &Row) -> Option<&'static str> {
+    Some(by_name(row.field("puzzle")?.as_str()?).ok()?.facts().name)
+}
+
+fn id_of(row: &Row, options: &ReadOptions) -> Option<NonZeroU64> {
+    row.id(options).map(|(_, id)| id.as_str().map_or_else(|| hash_id(&id.to_string()), hash_id))
 }
 
 enum Origin {
@@ -72,9 +92,10 @@ impl Boards {
             let no_split =
                 || format!("--only needs a dataset, or an export with that split: {} is neither", input.name());
             let others = input.exported_puzzles().into_iter().filter(|other| other.facts().name != puzzle.facts().name);
-            let others = others.filter_map(|other| Some((other, input.exported(other, None)?))).collect();
+            let with_boards = |other| input.exported(other, only).map(|boards| Some((other, boards?))).transpose();
+            let others = others.filter_map(with_boards).collect::<Result<_, _>>()?;
             let input = match only {
-                Some(_) => input.exported(puzzle, only).ok_or_else(no_split)?,
+                Some(_) => input.exported(puzzle, only)?.ok_or_else(no_split)?,
                 None => input,
             };
             return Ok(Boards { puzzle, origin: Origin::File(input.rereadable()?), others });
@@ -98,13 +119,14 @@ impl Boards {
         Ok(answers.answers(self.puzzle, &index.sizes)?.any(|row| !others.claim(&row, answers.options())))
     }
 
-    /// An id that one of these boards has too stays theirs.
     pub(super) fn of_other_puzzles(&self, own: &Lookup) -> Result<OtherPuzzles, Failure> {
-        let mut others = OtherPuzzles { names: Vec::new(), ids: HashSet::new() };
+        let mut others = OtherPuzzles { names: Vec::new(), ids: HashSet::new(), shared_ids: HashSet::new() };
         for (puzzle, input) in &self.others {
             others.names.push(puzzle.facts().name);
             let ids = input.boards(*puzzle)?.filter_map(|record| record.id).map(|id| hash_id(&id));
-            others.ids.extend(ids.filter(|&id| !own.has(Some(id))));
+            let (shared, theirs): (Vec<_>, Vec<_>) = ids.partition(|&id| own.has(Some(id)));
+            others.ids.extend(theirs);
+            others.shared_ids.extend(shared);
         }
         Ok(others)
     }
@@ -148,9 +170,8 @@ impl Boards {
             }
         }
         let sizes: Vec<Size> = sizes.into_iter().collect();
-        let exported = if let Origin::Dataset(dataset, _) = &self.origin { dataset.sizes() } else { sizes.clone() };
-        let covering = |a: Size, b: Size| Size { rows: a.rows.max(b.rows), cols: a.cols.max(b.cols) };
-        let padded = exported.into_iter().reduce(covering).ok_or_else(|| self.none_usable(first_fault))?;
+        let covering = sizes.iter().copied().reduce(Size::covering).ok_or_else(|| self.none_usable(first_fault))?;
+        let padded = if let Origin::Dataset(dataset, _) = &self.origin { dataset.covering_size() } else { covering };
         Ok(Index { keys, sizes, padded })
     }
 

@@ -126,6 +126,7 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
     let mut rival = Rival::default();
     let mut naming = Naming::new(puzzle, answers.options(), &by_id);
     for row in read_answers()? {
+        others.check(&row, answers.options()).in_file(Path::new(&name))?;
         field.note(&row).in_file(Path::new(&name))?;
         rival.note(&row, answers.options());
         naming.note(&row);

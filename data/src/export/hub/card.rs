@@ -1,8 +1,16 @@
 //! The dataset card of a Parquet export. Like its files, it depends on the datasets and the flags alone.
 
-use super::hub::{Configuration, Extra, HubOptions};
-use crate::{Split, readme};
+use super::configuration::{Configuration, File};
+use super::options::{Extra, HubOptions};
+use crate::{Split, files, readme};
 use gridsmith_puzzles::Puzzle;
+use std::collections::BTreeMap;
+
+/// `datasets` knows a folder in its cache by its name and its configurations alone, so each says what its files hold.
+const DESCRIPTION: &str = "  description: ";
+
+/// By the name of each file that is written.
+type Checksums = BTreeMap<String, String>;
 
 /// The Hub's, by split.
 const SPLIT_NAMES: [&str; 3] = ["train", "validation", "test"];
@@ -17,7 +25,13 @@ const COLUMNS: &str = "\
 | `effort` | A finer measure of the deduction that the board needs |
 ";
 
-pub(super) fn text(configurations: &[Configuration], extras: &HubOptions) -> String {
+/// Whether two cards differ only in how far their files were written.
+pub(super) fn are_of_one_export(one: &str, other: &str) -> bool {
+    let is_settled = |line: &&str| !line.starts_with(DESCRIPTION);
+    one.lines().filter(is_settled).eq(other.lines().filter(is_settled))
+}
+
+pub(super) fn text(configurations: &[Configuration], extras: &HubOptions, checksums: &Checksums) -> String {
     let mut puzzles: Vec<&dyn Puzzle> = Vec::new();
     for puzzle in configurations.iter().map(|configuration| configuration.export.dataset.puzzle) {
         if puzzles.iter().all(|known| known.facts().name != puzzle.facts().name) {
@@ -25,7 +39,9 @@ pub(super) fn text(configurations: &[Configuration], extras: &HubOptions) -> Str
         }
     }
     let title = puzzles.iter().map(|puzzle| puzzle.facts().title).collect::<Vec<_>>().join(", ") + " puzzles";
-    let mut sections = vec![header(&title, &puzzles, configurations, extras), format!("# {title}")];
+    let header =
+        format!("---\n{}\nconfigs:\n{}---", tags(&title, &puzzles, extras), configs(configurations, checksums));
+    let mut sections = vec![header, format!("# {title}")];
     sections.extend([task(extras), columns(configurations, extras)]);
     sections.extend(configurations.iter().map(section));
     sections.extend(extras.license.iter().map(|name| format!("## Licence\n\n`{name}`")));
@@ -33,8 +49,8 @@ pub(super) fn text(configurations: &[Configuration], extras: &HubOptions) -> Str
     sections.join("\n\n") + "\n"
 }
 
-fn header(title: &str, puzzles: &[&dyn Puzzle], configurations: &[Configuration], extras: &HubOptions) -> String {
-    let mut lines = vec!["---".to_string(), format!("pretty_name: {title}")];
+fn tags(title: &str, puzzles: &[&dyn Puzzle], extras: &HubOptions) -> String {
+    let mut lines = vec![format!("pretty_name: {title}")];
     lines.extend(extras.license.iter().map(|name| format!("license: \"{name}\"")));
     if extras.has(Extra::Prompts) {
         let task = if extras.board_in_image { "image-text-to-text" } else { "text-generation" };
@@ -42,22 +58,30 @@ fn header(title: &str, puzzles: &[&dyn Puzzle], configurations: &[Configuration]
     }
     lines.push("tags:\n- gridsmith".into());
     lines.extend(puzzles.iter().map(|puzzle| format!("- {}", puzzle.facts().name)));
-    lines.push("configs:".into());
-    let mut add = |name: &str, members: &[Configuration]| {
-        lines.push(format!("- config_name: {name}\n  data_files:"));
-        for split in Split::ALL {
-            let having = members.iter().filter(|member| member.splits().any(|own| own == split));
-            let files: String = having.map(|member| format!("\n    - {}", member.file(split))).collect();
-            if !files.is_empty() {
-                lines.push(format!("  - split: {}\n    path:{files}", SPLIT_NAMES[split as usize]));
-            }
-        }
-    };
-    add("default", configurations);
+    lines.join("\n")
+}
+
+fn configs(configurations: &[Configuration], checksums: &Checksums) -> String {
+    let in_default = configurations.iter().flat_map(Configuration::files).filter(|file| !file.holds_repeats);
+    let mut text = config("default", &in_default.collect::<Vec<_>>(), checksums);
     for configuration in configurations {
-        configuration.name.iter().for_each(|name| add(name, std::slice::from_ref(configuration)));
+        text.extend(configuration.name.iter().map(|name| config(name, &configuration.files(), checksums)));
     }
-    lines.join("\n") + "\n---"
+    text
+}
+
+fn config(name: &str, files: &[File], checksums: &Checksums) -> String {
+    let sums: Option<String> = files.iter().map(|file| checksums.get(&file.name).cloned()).collect();
+    let description = sums.map_or("Unfinished".into(), |sums| format!("Checksum {}", files::sha256(sums.as_bytes())));
+    let mut text = format!("- config_name: {name}\n{DESCRIPTION}{description}\n  data_files:\n");
+    for split in Split::ALL {
+        let paths: String =
+            files.iter().filter(|file| file.split == split).map(|file| format!("    - {}\n", file.name)).collect();
+        if !paths.is_empty() {
+            text += &format!("  - split: {}\n    path:\n{paths}", SPLIT_NAMES[split as usize]);
+        }
+    }
+    text
 }
 
 fn task(extras: &HubOptions) -> String {
@@ -97,13 +121,16 @@ fn columns(configurations: &[Configuration], extras: &HubOptions) -> String {
 fn section(configuration: &Configuration) -> String {
     let (export, puzzle) = (&configuration.export, configuration.export.dataset.puzzle);
     let count = |split: Split| format!("{} in `{}`", export.count(split), SPLIT_NAMES[split as usize]);
-    let counts = configuration.splits().map(count).collect::<Vec<_>>().join(", ");
+    let counts = export.splits().filter(|&split| export.count(split) > 0).map(count).collect::<Vec<_>>().join(", ");
     let sizes = export.dataset.sizes();
     let areas = sizes.iter().map(|&size| puzzle.area(size).to_string()).collect::<Vec<_>>().join(", ");
-    let name = configuration
-        .name
-        .as_ref()
-        .map_or(String::new(), |name| format!("The configuration `{name}`, and a part of `default`. "));
+    let name = match (&configuration.name, configuration.repeats()) {
+        (None, _) => String::new(),
+        (Some(name), 0) => format!("The configuration `{name}`, and a part of `default`. "),
+        (Some(name), repeats) => {
+            format!("The configuration `{name}`. Of its boards, `default` has {repeats} from an earlier one. ")
+        }
+    };
     let (title, area) = (puzzle.facts().title, puzzle.area(sizes[0]));
     let (rules, codes) = (puzzle.facts().notation.rules(sizes[0]), readme::cell_codes(puzzle));
     format!(
