@@ -1,6 +1,6 @@
 //! The one trait that a puzzle implements.
 
-use crate::explain::{Step, Text};
+use crate::explain::{Detail, Step};
 use crate::{Difficulty, Flag, Grade, Graph, Grid, Part, Rng, Size, Solutions, Statement, Style, View, compat};
 use crate::{search::Method, text::Notation};
 
@@ -96,7 +96,7 @@ pub trait Puzzle: Sync {
     fn grade(&self, board: &Grid, solution: &Grid) -> Difficulty;
     /// Solves a board step by step, given its one solution. Of a board with several it takes none, and gives the steps
     /// of the direct rules. The board must have a solution.
-    fn explain(&self, _board: &Grid, _solution: Option<&Grid>, _text: Text) -> Result<Vec<Step>, String> {
+    fn explain(&self, _board: &Grid, _solution: Option<&Grid>, _detail: Detail) -> Result<Vec<Step>, String> {
         Err(format!("{} has no step-by-step solutions", self.facts().title))
     }
 

@@ -56,7 +56,7 @@ impl Packed {
             |(grid, board): (Grid, &Grid)| if grid.size == board.size { grid } else { puzzle.as_label(board, grid) };
         let grids: Vec<Grid> = grids.into_iter().zip(boards).map(padded).collect();
         for (grid, board) in grids.iter().zip(boards) {
-            ensure!(grid.size == board.size, "an answer is {}, and its board {}", grid.size, board.size);
+            ensure!(grid.size == board.size, "an answer is {}, and its board {}", grid.size, puzzle.area(board.size));
         }
         Ok(grids)
     }

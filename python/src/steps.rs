@@ -3,7 +3,7 @@
 use crate::convert::{Array, Packed, exception, puzzle_named};
 use crate::work;
 use anyhow::anyhow;
-use gridsmith_puzzles::explain::{Text, solve, waves as waves_of};
+use gridsmith_puzzles::explain::{Detail, solve, waves as waves_of};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -14,7 +14,7 @@ pub fn explain(py: Python, puzzle: &str, board: Packed) -> PyResult<(String, boo
     let puzzle = puzzle_named(puzzle)?;
     let board = board.board(puzzle).map_err(exception)?;
     work::run(py, 0, move |_| {
-        let (steps, is_unique) = solve(puzzle, &board, Text::With).map_err(|cause| anyhow!("board: {cause}"))?;
+        let (steps, is_unique) = solve(puzzle, &board, Detail::Words).map_err(|cause| anyhow!("board: {cause}"))?;
         Ok((serde_json::to_string(&steps)?, is_unique))
     })
 }
@@ -27,7 +27,7 @@ pub fn waves<'py>(py: Python<'py>, puzzle: &str, boards: Packed, threads: usize)
     let each: Vec<(Vec<u32>, bool)> = work::run(py, threads, move |_| {
         let waves = |(at, board)| {
             let (steps, is_unique) =
-                solve(puzzle, board, Text::Without).map_err(|cause| anyhow!("board {at}: {cause}"))?;
+                solve(puzzle, board, Detail::Reasons).map_err(|cause| anyhow!("board {at}: {cause}"))?;
             Ok((waves_of(board, &steps), is_unique))
         };
         boards.par_iter().enumerate().map(waves).collect()

@@ -145,3 +145,15 @@ def test_the_generalist_solves_a_sample_as_the_docs_say(puzzle):
     small = [board for board in boards if ((board < 99).sum() if has_margin else board.size) <= 150]
     published = figures("generalist.md", f"`{puzzle}`", skip=1)
     assert_figures_hold(puzzle, small, 10, published, model="builtin:generalist", loops=1024)
+
+
+def test_a_nearly_right_answer_earns_most_even_where_the_explanation_is_too_long():
+    board = json.loads((SHARED / "boards/genres/heyawake.jsonl").read_text().splitlines()[1])["board"]
+    with pytest.raises(ValueError, match="too long"):
+        gs.explain("heyawake", board)
+    solution, rewards = gs.solve("heyawake", [board]).solutions[0], []
+    for cell in range(0, solution.size, solution.size // 8):
+        answer = solution.copy()
+        answer.flat[cell] ^= 1
+        rewards.append(gs.reward("heyawake", board, gs.answer_text("heyawake", board, answer), partial=True))
+    assert 0.5 < max(rewards) < 1

@@ -46,6 +46,8 @@ def test_partial_credit_is_for_progress_alone(puzzle):
         ("<think><answer>GRID</answer></think>", 0, 0),
         ("<think><answer>GRID</answer>", 0, 0),
         ("<answer>GRID</answer> or <answer>1 1\n2 #</answer>", 0, 0),
+        ("<answer>GRID</answer> No, rather <answer>1 1\n2 #", 0, 0),
+        ("<answer>GRID</answer> That is my <answer> element.", 1, 1),
     ],
 )
 def test_a_strict_reward_takes_only_a_closed_answer_after_the_thinking(text, loose, strict):

@@ -49,6 +49,8 @@ pub(crate) struct Aim<'a> {
     pub is_given: &'a dyn Fn(Literal) -> bool,
     /// Such a rule allows one of its literals, and denies the others in the very wave in which that comes to hold.
     pub is_instant: &'a dyn Fn(Rule) -> bool,
+    /// Whether a refutation that needs further assumptions is worked out, or only claimed.
+    pub nests: bool,
 }
 
 pub(crate) struct TooLong;
@@ -113,6 +115,7 @@ struct Prover<'a> {
     /// The assumptions in force.
     depth: usize,
     assumptions_left: usize,
+    nests: bool,
 }
 
 impl<'a> Prover<'a> {
@@ -127,6 +130,7 @@ impl<'a> Prover<'a> {
             wave: 0,
             depth: 0,
             assumptions_left: MOST_ASSUMPTIONS,
+            nests: aim.nests,
         };
         prover.solver.limits.forced.clear();
         for (at, count) in statement.counts.iter().enumerate() {
@@ -200,6 +204,11 @@ impl<'a> Prover<'a> {
         refutable.retain(|&literal| self.solver.trail.is_open(literal));
         if refutable.is_empty() {
             *refutable = self.refutable(truth)?;
+        }
+        if refutable.is_empty() && !self.nests {
+            let (literal, ground) = (!self.weightiest(truth)?, Ground::Refutation(Vec::new()));
+            self.pending.push(Deduction { literal, ground, wave: 0, premises: Premises::new() });
+            return Ok(());
         }
         if refutable.is_empty() {
             refutable.push(self.weightiest(truth)?);

@@ -70,7 +70,7 @@ fn write_text(text: &str, out: &mut Vec<u8>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::explain::Text;
+    use crate::explain::Detail;
     use crate::{PUZZLES, Size, Stream, Style, seeded};
 
     #[test]
@@ -80,7 +80,7 @@ mod tests {
             let size = puzzle.with_margin(Size::square(puzzle.facts().default_side));
             let generate = puzzle.generator(&Style::default().resolved(puzzle).unwrap(), size);
             let made = (0..).find_map(|index| generate(None, &mut seeded(0, Stream::Sample, index))).unwrap();
-            let (mut steps, _) = crate::explain::solve(puzzle, &made.board, Text::With).unwrap();
+            let (mut steps, _) = crate::explain::solve(puzzle, &made.board, Detail::Words).unwrap();
             steps[0].text += "\"\\\n";
             refutations += steps.iter().filter(|step| step.refutation.is_some()).count();
             let mut written = Vec::new();

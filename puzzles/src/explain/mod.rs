@@ -58,20 +58,25 @@ impl Step {
     }
 }
 
-/// Whether steps get their text, which takes most of the time.
+/// How much the steps tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Text {
-    With,
-    Without,
+pub enum Detail {
+    /// Everything. The text takes most of the time.
+    Words,
+    /// All but the text.
+    Reasons,
+    /// Only the order of the cells is sure to be whole: a refutation that needs further assumptions is left empty. That
+    /// spares the search for it, which is what makes some explanations too long.
+    Order,
 }
 
 /// The steps of any board, and whether it has just one solution.
-pub fn solve(puzzle: &dyn Puzzle, board: &Grid, text: Text) -> Result<(Vec<Step>, bool), String> {
+pub fn solve(puzzle: &dyn Puzzle, board: &Grid, detail: Detail) -> Result<(Vec<Step>, bool), String> {
     let found = puzzle.solve(board, 2, EXACT_NODES);
     match (found.proved, found.count) {
         (false, _) => Err("the search for its solutions ran out".into()),
         (true, 0) => Err("it has no solution".into()),
-        (true, count) => Ok((puzzle.explain(board, found.first.as_ref().filter(|_| count == 1), text)?, count == 1)),
+        (true, count) => Ok((puzzle.explain(board, found.first.as_ref().filter(|_| count == 1), detail)?, count == 1)),
     }
 }
 

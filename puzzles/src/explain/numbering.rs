@@ -1,7 +1,7 @@
 //! From the engine's deductions to steps.
 
 use super::words::Writer;
-use super::{ASSUMPTION, REFUTATION, Stated, Step, Subject, Teller, Text};
+use super::{ASSUMPTION, Detail, REFUTATION, Stated, Step, Subject, Teller};
 use crate::engine::{Aim, Deduction, Ground, Literal};
 
 impl Stated {
@@ -9,21 +9,22 @@ impl Stated {
         self.subjects.get(literal.number()?).copied()
     }
 
-    pub fn deductions(&self, teller: &dyn Teller) -> Result<Vec<Deduction>, String> {
+    pub fn deductions(&self, teller: &dyn Teller, detail: Detail) -> Result<Vec<Deduction>, String> {
         let decides_cell = |literal: Literal, subject: Subject| subject.digit.is_none() || literal.value();
         let aim = Aim {
             answer: self.answer.as_deref(),
             is_wanted: &|literal| self.subject(literal).is_some_and(|subject| decides_cell(literal, subject)),
             is_given: &|literal| self.subject(literal).is_some_and(|subject| subject.is_given),
             is_instant: &|rule| teller.is_instant(rule),
+            nests: detail != Detail::Order,
         };
         Ok(self.statement.prove(&aim)?)
     }
 
-    pub fn steps(&self, teller: &dyn Teller, text: Text) -> Result<Vec<Step>, String> {
-        let writer = (text == Text::With).then(|| Writer::new(self, teller));
+    pub fn steps(&self, teller: &dyn Teller, detail: Detail) -> Result<Vec<Step>, String> {
+        let writer = (detail == Detail::Words).then(|| Writer::new(self, teller));
         let mut numbering = Numbering { stated: self, teller, writer, places: vec![0; self.statement.variables()] };
-        Ok(numbering.steps(&self.deductions(teller)?, 0))
+        Ok(numbering.steps(&self.deductions(teller, detail)?, 0))
     }
 }
 

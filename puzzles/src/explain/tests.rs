@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::engine::{Deduction, Ground, Literal, naive};
-use crate::{Generated, Grade, PUZZLES, Puzzle, Stream, Style, hitori, lightup, seeded, sudoku};
+use crate::{Generated, Grade, PUZZLES, Puzzle, Size, Stream, Style, hitori, lightup, seeded, sudoku};
 
 fn with_telling<T>(puzzle: &dyn Puzzle, board: &Grid, solution: &Grid, work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
     fn call<T>((stated, teller): (Stated, impl Teller), work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
@@ -71,9 +71,9 @@ fn replay(stated: &Stated, cols: usize, deductions: &[Deduction], steps: &[Step]
 fn check(puzzle: &dyn Puzzle, made: Generated) -> bool {
     let mut is_nested = false;
     let (board, (solution, difficulty)) = (made.board, made.unique.unwrap());
-    let steps = puzzle.explain(&board, Some(&solution), Text::With).unwrap();
+    let steps = puzzle.explain(&board, Some(&solution), Detail::Words).unwrap();
     with_telling(puzzle, &board, &solution, |stated, teller| {
-        replay(stated, board.size.cols, &stated.deductions(teller).unwrap(), &steps, &[]);
+        replay(stated, board.size.cols, &stated.deductions(teller, Detail::Words).unwrap(), &steps, &[]);
     });
 
     let name = puzzle.facts().name;
@@ -142,4 +142,18 @@ fn so_it_does_on_tiny_and_narrow_boards() {
         }
         assert!(checked > 0, "{}", puzzle.facts().name);
     }
+}
+
+#[test]
+fn the_order_of_the_cells_is_the_same_where_nested_refutations_are_left_out() {
+    // By Arto Inkala.
+    let digits = "800000000003600000070090200050007000000045700000100030001000068008500010090000400";
+    let board = Grid { size: Size::square(9), cells: digits.bytes().map(|digit| digit - b'0').collect() };
+    let [whole, order] =
+        [Detail::Reasons, Detail::Order].map(|detail| solve(&sudoku::Sudoku, &board, detail).unwrap().0);
+    let cells = |steps: &[Step]| {
+        steps.iter().filter_map(|step| Some((step.decided_cell()?, step.value, step.wave))).collect::<Vec<_>>()
+    };
+    assert_eq!(cells(&whole), cells(&order));
+    assert!(order.iter().any(|step| step.refutation.as_ref().is_some_and(Vec::is_empty)));
 }

@@ -4,7 +4,7 @@ use super::board::{Board, Draft};
 use super::packing::{Margin, NO_NUMBER, NUMBER_ZERO};
 use super::{Choice, Genre, MARK, Part, Writing};
 use crate::engine::{KINDS_A_RULE, Place, Statement, VARIABLE_KINDS};
-use crate::explain::{Step, Text};
+use crate::explain::{Detail, Step};
 use crate::search::RULES;
 use crate::{
     Answer, Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Style, Symmetry, View,
@@ -116,9 +116,9 @@ impl Puzzle for Genre {
         self.stated(&self.unpack(board)).grade(&answer, self.lengths)
     }
 
-    fn explain(&self, board: &Grid, solution: Option<&Grid>, text: Text) -> Result<Vec<Step>, String> {
+    fn explain(&self, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Vec<Step>, String> {
         let (stated, teller) = self.telling(board, solution);
-        stated.steps(&teller, text)
+        stated.steps(&teller, detail)
     }
 
     fn flags(&self) -> &'static [Flag] {

@@ -12,7 +12,7 @@ mod statement;
 mod telling;
 
 use crate::bits::with_words;
-use crate::explain::{Step, Text};
+use crate::explain::{Detail, Step};
 use crate::{
     Answer, Difficulty, Facts, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Symmetry,
     Violation,
@@ -74,9 +74,9 @@ impl Puzzle for Hitori {
         rules::violations(board, answer)
     }
 
-    fn explain(&self, board: &Grid, solution: Option<&Grid>, text: Text) -> Result<Vec<Step>, String> {
+    fn explain(&self, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Vec<Step>, String> {
         let (stated, teller) = telling(board, solution);
-        stated.steps(&teller, text)
+        stated.steps(&teller, detail)
     }
 
     fn statement(&self, board: &Grid) -> Option<Statement> {

@@ -18,7 +18,7 @@ mod telling;
 mod thin;
 
 use crate::bits::with_words;
-use crate::explain::{Step, Text};
+use crate::explain::{Detail, Step};
 use crate::{
     Answer, Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation,
 };
@@ -87,9 +87,9 @@ impl Puzzle for LightUp {
         lighting::fitness(board, answer)
     }
 
-    fn explain(&self, board: &Grid, solution: Option<&Grid>, text: Text) -> Result<Vec<Step>, String> {
+    fn explain(&self, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Vec<Step>, String> {
         let (stated, teller) = telling(board, solution);
-        stated.steps(&teller, text)
+        stated.steps(&teller, detail)
     }
 
     fn statement(&self, board: &Grid) -> Option<Statement> {

@@ -28,8 +28,13 @@ impl Rules {
         let compiled = self.compile();
         let answer = only_answer(&compiled.statement)?;
         let is_wanted = |literal: Literal| literal.number().is_some_and(|at| !self.is_helper[compiled.places[at]]);
-        let aim =
-            Aim { answer: answer.as_deref(), is_wanted: &is_wanted, is_given: &|_| false, is_instant: &|_| false };
+        let aim = Aim {
+            answer: answer.as_deref(),
+            is_wanted: &is_wanted,
+            is_given: &|_| false,
+            is_instant: &|_| false,
+            nests: true,
+        };
         let deductions = compiled.statement.prove(&aim)?;
         let mut writer = Writer { rules: self, compiled: &compiled, latest: vec![0; self.is_helper.len()] };
         Ok((writer.steps(&deductions, 0), answer.is_some()))

@@ -20,7 +20,7 @@ mod swaps;
 mod telling;
 mod thin;
 
-use crate::explain::{Step, Text};
+use crate::explain::{Detail, Step};
 use crate::{
     Difficulty, Facts, Flag, Generator, Graph, Grid, Puzzle, Rng, Size, Solutions, Statement, Style, Violation,
 };
@@ -82,9 +82,9 @@ impl Puzzle for Sudoku {
         rules::violations(board, answer)
     }
 
-    fn explain(&self, board: &Grid, solution: Option<&Grid>, text: Text) -> Result<Vec<Step>, String> {
+    fn explain(&self, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Vec<Step>, String> {
         let (stated, teller) = telling(board, solution);
-        stated.steps(&teller, text)
+        stated.steps(&teller, detail)
     }
 
     fn statement(&self, board: &Grid) -> Option<Statement> {

@@ -2,7 +2,7 @@
 
 use super::reply::closed_answers;
 use super::{read_answer, samples};
-use crate::explain::{self, Step, Text};
+use crate::explain::{self, Detail, Step};
 use crate::{Grid, Puzzle};
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Reward {
-    /// Only a closed `<answer>` after any thinking counts.
+    /// The answer counts only in a closed `<answer>` after any thinking.
     pub is_strict: bool,
     /// A wrong answer earns less than 1 for the cells that the solution decides before its first wrong one.
     pub is_partial: bool,
@@ -24,13 +24,17 @@ impl Reward {
     }
 
     fn of_sample(self, puzzle: &dyn Puzzle, board: &Grid, sample: &Value) -> f64 {
-        let answer = match self.is_strict {
-            true => read_answer(puzzle, board, &closed_answers(sample.as_str().unwrap_or_default()).into()),
-            false => read_answer(puzzle, board, sample),
-        };
-        match answer.map(|answer| answer.into_grid()) {
-            Ok(answer) if puzzle.is_solution(board, &answer) => 1.0,
-            Ok(answer) if self.is_partial => progress(puzzle, board, &answer),
+        let Ok(answer) = read_answer(puzzle, board, sample) else { return 0.0 };
+        if self.is_strict {
+            let closed = read_answer(puzzle, board, &closed_answers(sample.as_str().unwrap_or_default()).into());
+            // A closed draft earns nothing where the last answer is another.
+            if closed.as_ref() != Ok(&answer) {
+                return 0.0;
+            }
+        }
+        match answer.into_grid() {
+            answer if puzzle.is_solution(board, &answer) => 1.0,
+            answer if self.is_partial => progress(puzzle, board, &answer),
             _ => 0.0,
         }
     }
@@ -39,7 +43,7 @@ impl Reward {
 /// The share of the cells that a wrong answer has right before its first wrong one, in the solution's order. Many solutions begin with a run of
 /// cells that are all empty or all marked, which a constant answer would get too, so that run counts for nothing.
 fn progress(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> f64 {
-    let Ok((steps, _)) = explain::solve(puzzle, board, Text::Without) else { return 0.0 };
+    let Ok((steps, _)) = explain::solve(puzzle, board, Detail::Order) else { return 0.0 };
     let decided: Vec<&Step> = steps.iter().filter(|step| step.decided_cell().is_some()).collect();
     let free = decided.iter().take_while(|step| step.value == decided[0].value).count();
     let right = decided.iter().take_while(|step| !step.is_contradicted_by(puzzle, answer)).count();
