@@ -5,7 +5,11 @@ use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, Progr
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::sync::LazyLock;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
+
+/// How long a command may work without a word.
+pub const QUIET_TIME: Duration = Duration::from_secs(5);
 
 const TICK: Duration = Duration::from_millis(200);
 
@@ -67,6 +71,19 @@ fn shown(bar: ProgressBar) -> ProgressBar {
         bar.enable_steady_tick(TICK);
     }
     bar
+}
+
+/// Does the work. If it is still going on after some seconds, notes what `remark` then has to say.
+pub fn unless_quick<T>(remark: impl FnOnce() -> Option<String> + Send, work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            if ended.recv_timeout(QUIET_TIME) == Err(RecvTimeoutError::Timeout) {
+                remark().into_iter().for_each(note);
+            }
+        });
+        work()
+    })
 }
 
 /// Rows of cells in columns: the first to the left, the others to the right.

@@ -42,11 +42,8 @@ use gridsmith_puzzles::Puzzle;
 pub use recipe::Recipe;
 use recipe_folder::RecipeFolder;
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use trainings::{Share, Trainings};
-
-const QUIET_TIME: Duration = Duration::from_secs(5);
 
 /// How a recipe is run.
 #[derive(Clone, Debug)]
@@ -90,19 +87,13 @@ pub fn generate_with_progress(
     let slow = format!(
         "No board yet after {} s. These settings may be out of reach, and the search will give up if they are. For a \
          quicker one, change {}",
-        QUIET_TIME.as_secs(),
+        console::QUIET_TIME.as_secs(),
         settings.to_relax()
     );
-    let outcome = std::thread::scope(|scope| {
-        let (_working, ended) = mpsc::channel::<()>();
-        let bar = &bar;
-        scope.spawn(move || {
-            if ended.recv_timeout(QUIET_TIME) == Err(RecvTimeoutError::Timeout) && bar.position() == 0 && is_new {
-                note(slow);
-            }
-        });
-        gridsmith_data::make_dataset(puzzle, settings, part, out, &|done| bar.set_position(done))
-    })?;
+    let outcome = console::unless_quick(
+        || (bar.position() == 0 && is_new).then_some(slow),
+        || gridsmith_data::make_dataset(puzzle, settings, part, out, &|done| bar.set_position(done)),
+    )?;
     let what = part.map_or(String::new(), |part| format!("part {part} of "))
         + &format!("{count} {} boards", puzzle.facts().title);
     let (place, time) = (out.display(), gridsmith_eval::duration(started.elapsed().as_secs_f64()));

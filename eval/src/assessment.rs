@@ -103,7 +103,7 @@ fn with_mistakes<S: Serializer>(examined: &Examined, serializer: S) -> Result<S:
     for set in &examined.sets {
         let score = &mut fields["sets"][set.name];
         score["first_mistakes"] = json!(set.mistakes.first_mistakes);
-        score["by_wave"] = json!(set.mistakes.by_wave);
+        score["by_wave"] = json!(set.mistakes.by_wave());
     }
     fields.serialize(serializer)
 }
@@ -114,7 +114,9 @@ impl Assessment {
             &metrics[..metrics.partition_point(|metric| weights.step.is_none_or(|step| metric.step <= step))];
         let verdict = Conclusion::of(&examined, until_weights, weights.warning.is_none());
         let start = config.started_from.clone().unwrap_or_default();
-        let training = until_weights.last().map(|last| Training {
+        // Weights that are of no known step were not trained for as long as the curves say.
+        let are_on_the_curves = weights.step.is_some() || weights.warning.is_none();
+        let training = until_weights.last().filter(|_| are_on_the_curves).map(|last| Training {
             steps: start.steps + last.step,
             boards_seen: start.boards_seen + last.boards_seen,
             seconds: start.seconds + last.seconds,
@@ -195,6 +197,11 @@ impl Assessment {
     pub fn warn(&mut self, warning: &str) {
         self.warnings.push(warning.into());
         self.strata.iter_mut().for_each(|stratum| stratum.warnings.push(warning.into()));
+    }
+
+    /// Of answers that were made elsewhere, the share that held no grid.
+    pub(crate) fn unreadable_share(&self) -> Option<f64> {
+        self.outside.as_ref().map(|(_, scored)| scored.unreadable_answers as f64 / scored.answers as f64)
     }
 
     pub(crate) fn is_generalist(&self) -> bool {

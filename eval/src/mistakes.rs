@@ -1,7 +1,7 @@
 //! Where answers leave the step-by-step solution.
 
 use gridsmith_data::Example;
-use gridsmith_puzzles::explain::{Step, Text};
+use gridsmith_puzzles::explain::{Detail, Step};
 use gridsmith_puzzles::{Grade, Grid, Puzzle};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -32,8 +32,8 @@ impl Mistake {
 #[derive(Default)]
 pub(crate) struct Diagnosis {
     pub mistake: Option<Mistake>,
-    /// For each cell that a step decides: its wave, and whether the answer has it right.
-    cells: Vec<(u32, bool)>,
+    /// For each cell that a step decides: its wave, its value, and whether the answer has it right.
+    cells: Vec<(u32, u8, bool)>,
 }
 
 impl Diagnosis {
@@ -42,64 +42,101 @@ impl Diagnosis {
         let is_wrong = |answer: &&Grid| !puzzle.is_solution(&example.board, answer);
         let counts_waves = place < BOARDS_BY_WAVE;
         let is_needed = counts_waves || answers.iter().flatten().any(is_wrong);
-        let steps = is_needed.then(|| example.steps(puzzle, Text::Without).ok()).flatten().unwrap_or_default();
+        let with_reasons = || example.steps(puzzle, Detail::Reasons).or_else(|_| example.steps(puzzle, Detail::Order));
+        let steps = is_needed.then(with_reasons).and_then(Result::ok).unwrap_or_default();
         let decisions = || steps.iter().filter(|step| counts_waves && step.decided_cell().is_some());
         let diagnosis = |answer: &Option<&Grid>| {
             let is_right = |step: &Step| answer.is_some_and(|answer| !step.is_contradicted_by(puzzle, answer));
             Diagnosis {
                 mistake: answer.and_then(|answer| Mistake::first(puzzle, &steps, answer)),
-                cells: decisions().map(|step| (step.wave, is_right(step))).collect(),
+                cells: decisions().map(|step| (step.wave, step.value.unwrap_or_default(), is_right(step))).collect(),
             }
         };
         answers.iter().map(diagnosis).collect()
     }
 }
 
-/// The cells that one wave decides.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
+/// The cells that one wave decides, or some waves.
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Wave {
+    /// Of some, the last that they may hold.
     pub wave: u32,
     pub cells: usize,
     pub right: usize,
     pub cell_accuracy: f64,
+    /// The same for the set's commonest value in every cell. Waves differ in how many of their cells have it.
+    pub constant_guess: f64,
+    /// Those that have such a cell.
+    #[serde(skip)]
+    pub answers: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+struct WaveCounts {
+    answers: usize,
+    right: usize,
+    by_value: BTreeMap<u8, usize>,
 }
 
 /// A part of a score.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
+#[derive(Clone, Debug, Default)]
 pub struct Mistakes {
     /// For each rule, the answers whose earliest contradicted step is of that rule.
     pub first_mistakes: BTreeMap<&'static str, usize>,
-    /// In their order, and without those that decide no cell.
-    pub by_wave: Vec<Wave>,
+    by_wave: BTreeMap<u32, WaveCounts>,
+    /// For the waves up to each power of two.
+    by_doubling_waves: BTreeMap<u32, WaveCounts>,
+}
+
+impl Serialize for Mistakes {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::json!({"first_mistakes": self.first_mistakes, "by_wave": self.by_wave()}).serialize(serializer)
+    }
 }
 
 impl Mistakes {
-    /// For the waves up to each power of two: that number, their cells, and those that are right.
-    pub(crate) fn by_doubling_waves(&self) -> impl Iterator<Item = (u32, usize, usize)> {
-        let groups = self.by_wave.chunk_by(|one, next| one.wave.next_power_of_two() == next.wave.next_power_of_two());
-        groups.map(|waves| {
-            let (cells, right) = (waves.iter().map(|wave| wave.cells), waves.iter().map(|wave| wave.right));
-            (waves[0].wave.next_power_of_two(), cells.sum(), right.sum())
-        })
+    /// In their order, and without those that decide no cell.
+    pub fn by_wave(&self) -> Vec<Wave> {
+        waves(&self.by_wave)
+    }
+
+    pub(crate) fn by_doubling_waves(&self) -> Vec<Wave> {
+        waves(&self.by_doubling_waves)
     }
 
     pub(crate) fn add(&mut self, diagnosis: &Diagnosis) {
         if let Some(mistake) = &diagnosis.mistake {
             *self.first_mistakes.entry(mistake.rule).or_default() += 1;
         }
-        for &(wave, is_right) in &diagnosis.cells {
-            let at = self.by_wave.binary_search_by_key(&wave, |counts| counts.wave).unwrap_or_else(|at| {
-                self.by_wave.insert(at, Wave { wave, cells: 0, right: 0, cell_accuracy: 0.0 });
-                at
-            });
-            let counts = &mut self.by_wave[at];
-            counts.cells += 1;
+        count(&mut self.by_wave, diagnosis, |wave| wave);
+        count(&mut self.by_doubling_waves, diagnosis, u32::next_power_of_two);
+    }
+}
+
+fn count(groups: &mut BTreeMap<u32, WaveCounts>, diagnosis: &Diagnosis, group_of: fn(u32) -> u32) {
+    for cells in diagnosis.cells.chunk_by(|one, next| group_of(one.0) == group_of(next.0)) {
+        let counts = groups.entry(group_of(cells[0].0)).or_default();
+        counts.answers += 1;
+        for &(_, value, is_right) in cells {
             counts.right += usize::from(is_right);
-            counts.cell_accuracy = counts.right as f64 / counts.cells as f64;
+            *counts.by_value.entry(value).or_default() += 1;
         }
     }
+}
+
+fn waves(groups: &BTreeMap<u32, WaveCounts>) -> Vec<Wave> {
+    let mut by_value: BTreeMap<u8, usize> = BTreeMap::new();
+    for (&value, cells) in groups.values().flat_map(|counts| &counts.by_value) {
+        *by_value.entry(value).or_default() += cells;
+    }
+    let commonest = by_value.into_iter().max_by_key(|&(_, cells)| cells).map_or(0, |(value, _)| value);
+    let wave = |(&wave, WaveCounts { answers, right, by_value }): (&u32, &WaveCounts)| {
+        let cells: usize = by_value.values().sum();
+        let share = |part: usize| part as f64 / cells as f64;
+        let constant_guess = share(by_value.get(&commonest).copied().unwrap_or(0));
+        Wave { wave, cells, right: *right, cell_accuracy: share(*right), constant_guess, answers: *answers }
+    };
+    groups.iter().map(wave).collect()
 }
 
 /// What a line of `--rows` says of an answer, for a user's own analysis.

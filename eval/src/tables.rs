@@ -1,7 +1,7 @@
 //! Scores as tables of text, the same for a terminal and for the page. The first row holds the headings.
 
 use crate::outside::Scored;
-use crate::{Evaluation, Mistakes, Score, Slice, duration, percent};
+use crate::{Evaluation, Mistakes, Score, Slice, Wave, duration, percent};
 
 pub type Table = Vec<Vec<String>>;
 
@@ -167,11 +167,11 @@ pub fn mistakes(mistakes: &Mistakes) -> Vec<Table> {
         first.push(vec![rule.to_string(), count.to_string(), percent(count as f64 / all as f64)]);
     }
 
-    let mut by_wave: Table = vec![["wave", "cells", "right"].map(String::from).into()];
-    for (latest, cells, right) in mistakes.by_doubling_waves() {
+    let mut by_wave: Table = vec![["wave", "cells", "right", "a constant guess"].map(String::from).into()];
+    for Wave { wave: latest, cells, cell_accuracy, constant_guess, .. } in mistakes.by_doubling_waves() {
         let earliest = latest / 2 + 1;
         let name = if earliest == latest { latest.to_string() } else { format!("{earliest} to {latest}") };
-        by_wave.push(vec![name, cells.to_string(), percent(right as f64 / cells as f64)]);
+        by_wave.push(vec![name, cells.to_string(), percent(cell_accuracy), percent(constant_guess)]);
     }
     [first, by_wave].into_iter().filter(|table| table.len() > 1).collect()
 }

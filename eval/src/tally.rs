@@ -8,6 +8,29 @@ use gridsmith_puzzles::search::Solver;
 use gridsmith_puzzles::{Answer, Grade, Grid, Puzzle, Size};
 use std::collections::BTreeMap;
 
+/// The cells that were to be decided, on boards that have a label, and those that are right.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OpenCells {
+    pub open: usize,
+    pub right: usize,
+}
+
+impl OpenCells {
+    pub(crate) fn of<'a>(
+        puzzle: &dyn Puzzle,
+        example: &Example,
+        answers: impl IntoIterator<Item = Option<&'a Grid>>,
+    ) -> OpenCells {
+        let mut cells = Cells::default();
+        answers.into_iter().for_each(|answer| cells.add(puzzle, example, answer));
+        OpenCells { open: cells.by_code.values().sum(), right: cells.right }
+    }
+
+    pub fn accuracy(self) -> Option<f64> {
+        share(self.right, self.open)
+    }
+}
+
 /// Counts of open cells.
 #[derive(Default)]
 struct Cells {

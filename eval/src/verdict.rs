@@ -123,6 +123,19 @@ impl Conclusion {
         if let Some(cause) = examined.answered("fresh").and_then(|set| set.unseen_numbers.as_ref()) {
             return Some(conclusion.for_unseen_codes(cause));
         }
+        // Boards of the training kind that it was not trained on show whether it has learnt that kind.
+        let held_out = evaluation.set("val").filter(|val| val.boards >= Verdict::FEWEST_BOARDS);
+        if let Some(val) = held_out.filter(|_| !examined.fresh_is_like_train) {
+            let at_home = Verdict::on("", evaluation.set("train"), val).finding;
+            let contrast = format!("Of its own validation boards it solves {}.", percent(val.solved.network));
+            match at_home {
+                Finding::Generalises => {
+                    return Some(conclusion.restated("does_not_transfer", "does not transfer", &contrast));
+                }
+                Finding::Overfits => return Some(conclusion.restated("overfits", "overfits", &contrast)),
+                _ => {}
+            }
+        }
         let learnt_its_own = evaluation.set("train").is_some_and(|train| train.solved.network >= GENERALISES);
         let may_be_undertrained = !learnt_its_own && verdict.finding != Finding::Overfits;
         let Some(reason) = shortfall(metrics, verdict.finding, is_finished).filter(|_| may_be_undertrained) else {
@@ -155,6 +168,12 @@ impl Conclusion {
             }
             _ if score.solved_of_solvable.network >= GENERALISES => conclusion,
             (Some(cause), _) => conclusion.for_unseen_codes(cause),
+            (None, Some(main)) if main.finding == "does_not_transfer" => conclusion.restated(
+                "does_not_transfer",
+                "does not transfer",
+                "It solves most of its validation boards.",
+            ),
+            (None, Some(main)) if main.finding == "no_fair_test" => conclusion,
             (None, Some(main)) if main.words == Finding::Generalises.words() => {
                 let contrast = format!("It solves most boards of the exam '{}'.", main.exam);
                 conclusion.restated("does_not_transfer", "does not transfer", &contrast)
@@ -197,16 +216,23 @@ impl Conclusion {
 }
 
 /// Why the training fell short, if it did.
-fn shortfall(metrics: &[Metric], finding: Finding, is_finished: bool) -> Option<&'static str> {
+fn shortfall(metrics: &[Metric], finding: Finding, is_finished: bool) -> Option<String> {
     if !is_finished {
-        return Some("Its run was cut short");
+        return Some("Its run was cut short".into());
     }
     let (first, last) = (metrics.first()?, metrics.last()?);
+    if metrics.len() == 1 {
+        return Some("Its run was too short to show whether its loss falls".into());
+    }
     let earlier = metrics.iter().rfind(|metric| 3 * metric.step <= 2 * last.step).unwrap_or(first);
     let fall_since = |metric: &Metric| 1.0 - last.train.loss / metric.train.loss;
     if fall_since(earlier) > STILL_FALLING {
-        return Some("Its training loss was still falling");
+        return Some("Its training loss was still falling".into());
     }
-    let is_flat = metrics.len() == 1 || (fall_since(first) < NOT_BEGUN && finding == Finding::ConstantGuess);
-    is_flat.then_some("Its training loss had not begun to fall")
+    let (fall, steps) = (fall_since(first), format!("from step {} to step {}", first.step, last.step));
+    match fall {
+        _ if finding != Finding::ConstantGuess || fall >= NOT_BEGUN => None,
+        ..=0.0 => Some(format!("Its training loss did not fall {steps}")),
+        _ => Some(format!("Its training loss fell by only {} {steps}", percent(fall))),
+    }
 }

@@ -92,7 +92,9 @@ impl Provenance {
         let Some(saving) = savings.iter().rfind(|saving| saving.sha256 == sha256) else {
             if savings.is_empty() {
                 return if best {
-                    Ok(Provenance::default())
+                    let loss = |metric: &&Metric| metric.val.unwrap_or(metric.train).loss;
+                    let lowest = metrics.iter().min_by(|a, b| loss(a).total_cmp(&loss(b)));
+                    Ok(Provenance { step: lowest.map(|metric| metric.step), warning: None })
                 } else {
                     Ok(Provenance::from_checkpoints(run, config, metrics)?)
                 };

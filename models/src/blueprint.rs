@@ -141,10 +141,15 @@ impl Blueprint {
 
     /// Refuses boards of a size that the network cannot take.
     pub fn check_size(&self, puzzle: &dyn Puzzle, size: Size) -> Result<(), String> {
-        self.network.check_size(self, size).map_err(|cause| match puzzle.area(size) {
-            area if area == size => cause,
-            area => format!("{cause}. That counts the margin, without which the board is {area}"),
-        })
+        match self.size.filter(|&own| own != size) {
+            Some(own) => Err(format!(
+                "this {} takes only {} boards, not {}",
+                self.network.name(),
+                puzzle.area(own),
+                puzzle.area(size)
+            )),
+            None => self.network.check_size(puzzle, size),
+        }
     }
 
     pub fn check(&self, puzzle: &dyn Puzzle) -> Result<()> {

@@ -28,12 +28,9 @@ pub trait Network: Sync + RefUnwindSafe {
     fn design(&self, puzzle: &dyn Puzzle, sizes: &[Size], flags: &NetworkFlags) -> Result<(Blueprint, Regimen)>;
     /// Refuses a blueprint, perhaps from a damaged file, that it cannot build.
     fn check(&self, puzzle: &dyn Puzzle, blueprint: &Blueprint) -> Result<()>;
-    /// Refuses boards that it cannot take.
-    fn check_size(&self, blueprint: &Blueprint, size: Size) -> Result<(), String> {
-        match blueprint.size.filter(|&own| own != size) {
-            Some(own) => Err(format!("this {} takes only {own} boards, not {size}", self.name())),
-            None => Ok(()),
-        }
+    /// Refuses boards that it cannot take, whatever its weights.
+    fn check_size(&self, _puzzle: &dyn Puzzle, _size: Size) -> Result<(), String> {
+        Ok(())
     }
     /// Under PyTorch's names and layouts. Their order seeds their first values, so it must never change.
     fn parameters(&self, blueprint: &Blueprint) -> Vec<Parameter>;

@@ -58,9 +58,12 @@ impl Network for Transformer {
         choices::check(puzzle, blueprint)
     }
 
-    fn check_size(&self, _: &Blueprint, size: Size) -> Result<(), String> {
+    fn check_size(&self, puzzle: &dyn Puzzle, size: Size) -> Result<(), String> {
         if size.cells() > MOST_CELLS {
-            return Err(format!("transformer takes boards of up to {MOST_CELLS} cells, not {size}"));
+            let (area, cells) = (puzzle.area(size), size.cells());
+            return Err(format!(
+                "transformer takes boards of up to {MOST_CELLS} cells, and a {area} one has {cells} in all"
+            ));
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
 use super::{AnswererFlags, AnyPuzzle, DeviceFlag, ReadFlags, puzzle_parser, say_beside, status};
 use crate::cli::Exit;
-use crate::console::{beside, note, say};
+use crate::console::{self, beside, note, say};
 use anyhow::{Result, ensure};
 use gridsmith_data::files::is_standard_output;
 use gridsmith_data::{Input, InputFile};
 use gridsmith_eval::{answer_all, draw};
-use gridsmith_puzzles::explain::{self, Step, Text};
+use gridsmith_puzzles::explain::{self, Detail, Step};
 use gridsmith_puzzles::text::{Record, printable};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Size, Status, Work};
 use rayon::prelude::*;
@@ -81,7 +81,8 @@ impl Solve {
         'inputs: for input in &inputs {
             let (mut records, mut wanted) = (input.boards(self.puzzle)?, 1);
             while let Some(batch) = take_cells(&mut records, &mut wanted, most_cells) {
-                let mut lines = self.answer(&*answerer, input, batch);
+                let slow = still_working(input, &batch);
+                let mut lines = console::unless_quick(|| Some(slow), || self.answer(&*answerer, input, batch));
                 if self.explain {
                     lines.par_iter_mut().for_each(|line| self.add_steps(input, line));
                 }
@@ -168,7 +169,11 @@ impl Solve {
         else {
             return;
         };
-        match self.puzzle.explain(board, line.solution.as_ref().filter(|_| line.status == Status::Unique), Text::With) {
+        match self.puzzle.explain(
+            board,
+            line.solution.as_ref().filter(|_| line.status == Status::Unique),
+            Detail::Words,
+        ) {
             Ok(steps) => line.steps = Some(steps),
             Err(cause) => line.error = Some(format!("{}: line {}: {cause}", input.name(), line.line)),
         }
@@ -214,6 +219,16 @@ impl Solve {
             beside(self.puzzle, board, line.solution.as_ref().or(line.attempt.as_ref()))
         ))
     }
+}
+
+fn still_working(input: &InputFile, batch: &[Record]) -> String {
+    let (first, last) = (batch[0].line, batch[batch.len() - 1].line);
+    let place = if first == last { format!("line {first}") } else { format!("lines {first} to {last}") };
+    format!(
+        "{}: {place}: still working after {} s. The search gives up at its budget, which --evaluations or --loops sets",
+        input.name(),
+        console::QUIET_TIME.as_secs()
+    )
 }
 
 /// The next records, until they have `wanted` cells. The batch after is wanted twice as large, up to `most`.

@@ -109,7 +109,7 @@ fn a_recipe_examines_it_on_a_puzzle_that_it_was_not_given() {
     assert!(said.contains("untrained generalist, checked") && said.contains("unit propagation"), "{said}");
     assert!(scratch.read("study/figures/by-puzzle.csv").starts_with("model and mode,tents,binairo,minesweeper,mean"));
     assert!(
-        scratch.read("study/results.csv").lines().any(|row| row.contains(",unmet,") && row.ends_with(",minesweeper"))
+        scratch.read("study/results.csv").lines().any(|row| row.contains(",unmet,") && row.contains(",minesweeper,"))
     );
     assert_eq!(scratch.read_json("study/generalist-seed-1/eval.binairo.json")["puzzle"], "binairo");
 

@@ -107,5 +107,5 @@ fn a_grid_network_names_the_numbers_and_the_sizes_that_it_never_met() {
     let scratch = Scratch::new();
     scratch.ok("generate tents --count 30 --size 6 --out data");
     scratch.ok("train data --model fnn --width 8 --steps 1 --out run");
-    scratch.refuses("eval run --size 8", &["only 7x7 boards, not 9x9", "margin, without which the board is 8x8"]);
+    scratch.refuses("eval run --size 8", &["only 6x6 boards, not 8x8"]);
 }

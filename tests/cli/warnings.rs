@@ -99,3 +99,73 @@ fn a_run_that_diverges_holds_up_no_other() {
         assert!(scratch.read("out/report.html").contains("stopped being finite"));
     }
 }
+
+#[test]
+fn each_number_of_loops_has_its_own_warning_and_cell_accuracy() {
+    let scratch = Scratch::new();
+    let recipe = "puzzle = 'lightup'\ngenerate = { count = 60, size = 5 }\neval.fresh = 30\n\
+                  train = [{ model = 'transformer', steps = 2, depth = 6, eval_loops = [6, 12, 48] }]\n";
+    study(&scratch, 0, recipe);
+    let results = csv_rows(&scratch.read("out/results.csv"));
+    for row in results.iter().chain(&csv_rows(&scratch.read("out/figures/eval-fresh-by-loops.csv"))) {
+        let expected = format!("the model was trained with 6 loops, and is scored with {}", row["loops"]);
+        assert_eq!(row["warnings"], if row["loops"] == "6" { "" } else { &expected });
+    }
+    for loops in ["6", "48"] {
+        let rows = results.iter().filter(|row| row["set"] == "fresh" && row["loops"] == loops);
+        let right: f64 = rows.clone().map(|row| number(row, "cells") * number(row, "cell_accuracy")).sum();
+        let alone = scratch.json(&format!("eval out/transformer --fresh 30 --loops {loops}"));
+        let accuracy = alone["sets"]["fresh"]["cell_accuracy"].as_f64().unwrap();
+        assert!((right / rows.map(|row| number(row, "cells")).sum::<f64>() - accuracy).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn a_model_that_marks_nothing_is_level_with_the_constant_guess_in_every_wave() {
+    let scratch = Scratch::new();
+    scratch.ok("generate minesweeper --size 5 --count 30 --out data");
+    let nothing = serde_json::json!({"response": vec![[0; 5]; 5]});
+    let unreadable = serde_json::json!({"response": "I cannot solve this."});
+    scratch.write("none.jsonl", format!("{nothing}\n").repeat(30));
+    scratch.write("mute.jsonl", format!("{nothing}\n").repeat(21) + &format!("{unreadable}\n").repeat(9));
+    scratch.ok("report --boards data --answers none=none.jsonl mute=mute.jsonl --figures figures --out page.html");
+
+    let rows = csv_rows(&scratch.read("figures/eval-boards-by-wave.csv"));
+    let line = |name: &str| {
+        let own = rows.iter().filter(|row| row["runs"] == name);
+        own.map(|row| [number(row, "wave_up_to"), number(row, "boards"), number(row, "cells_right")])
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(line("none"), line("constant guess"));
+    assert!(scratch.read("figures/eval-boards-by-wave.svg").contains("constant guess"));
+    let explained = json_lines(&scratch.ok("solve minesweeper data --explain --json"));
+    for [most, boards, _] in line("none") {
+        let is_within = |step: &Value| step["wave"].as_u64().unwrap().next_power_of_two() as f64 == most;
+        let having = explained.iter().filter(|row| row["steps"].as_array().unwrap().iter().any(is_within));
+        assert_eq!(having.count() as f64, boards);
+    }
+    let summary = csv_rows(&scratch.read("figures/summary.csv"));
+    assert_eq!(summary.iter().find(|row| row["run"] == "mute").unwrap()["unreadable"], "0.3");
+}
+
+#[test]
+fn a_verdict_tells_what_the_loss_did_and_what_does_not_transfer() {
+    let scratch = Scratch::new();
+    scratch.ok("generate minesweeper --size 4 --difficulty easy --count 1000 --out data");
+    scratch
+        .ok("train data --model fnn --encoding choices --width 8 --lr 0.0001 --steps 20 --validate-every 5 --out slow");
+    let text = scratch.json("eval slow --fresh 50")["verdict"]["text"].to_string();
+    assert!(text.contains("loss fell by only"), "{text}");
+
+    scratch.ok("train data --model resnet --live --depth 2 --steps 300 --threads 1 --out small");
+    assert_eq!(scratch.json("eval small --fresh 50")["verdict"]["finding"], "generalises");
+    assert_eq!(scratch.json("eval small --fresh 30 --size 14")["verdict"]["finding"], "does_not_transfer");
+}
+
+#[test]
+fn a_refused_run_leaves_no_folder() {
+    let scratch = Scratch::new();
+    scratch.ok("generate tents --size 5 --count 20 --out data");
+    scratch.refuses("train data --model fnn --width 0 --out runs/none", &["--width"]);
+    assert!(!scratch.path("runs").exists());
+}

@@ -146,7 +146,7 @@ impl TrainOptions {
         }
         let (blueprint, regimen) = self.model.design(puzzle, sizes, &self.network)?;
         blueprint.check(puzzle)?;
-        sizes.iter().try_for_each(|&size| self.model.check_size(&blueprint, size))?;
+        sizes.iter().try_for_each(|&size| blueprint.check_size(puzzle, size))?;
         Ok((blueprint, regimen))
     }
 

@@ -13,8 +13,8 @@ use gridsmith_data::{Dataset, Example, Failure, InFile, Input, InputFile, LEAK, 
 use gridsmith_puzzles::text::Format;
 use gridsmith_puzzles::{Answer, Answerer, Effort, Grade, Puzzle, Size, Sizes, Span, by_name};
 use lineage::Lineage;
-pub(crate) use outcome::Outcome;
 pub use outcome::Stratum;
+pub(crate) use outcome::{Attempt, Outcome};
 use scorer::Scorer;
 use serde::Serialize;
 use sets::{FreshCache, Set, Sets};
@@ -152,6 +152,9 @@ pub struct Examined {
     pub evaluation: Evaluation,
     /// The kind of the fresh boards, in words.
     pub fresh_kind: String,
+    pub(crate) fresh_is_like_train: bool,
+    /// Those that the model was trained with, if it was made to run others.
+    pub(crate) trained_loops: Option<u64>,
     pub(crate) sets: Vec<AnsweredSet>,
 }
 
@@ -173,7 +176,13 @@ pub(crate) struct AnsweredSet {
 
 impl From<Evaluation> for Examined {
     fn from(evaluation: Evaluation) -> Examined {
-        Examined { evaluation, fresh_kind: String::new(), sets: Vec::new() }
+        Examined {
+            evaluation,
+            fresh_kind: String::new(),
+            fresh_is_like_train: false,
+            trained_loops: None,
+            sets: Vec::new(),
+        }
     }
 }
 
@@ -181,15 +190,23 @@ impl Examined {
     pub fn strata(&self, exam: &str) -> Vec<Stratum> {
         self.sets
             .iter()
-            .flat_map(|set| outcome::strata(exam, set.name, &set.outcomes, &self.warnings(set.name)))
+            .flat_map(|set| {
+                outcome::strata(exam, set.name, &set.outcomes, |loops| self.warnings_under(set.name, loops))
+            })
             .collect()
     }
 
     /// What a reader of a set's scores must know.
     pub(crate) fn warnings(&self, set: &str) -> Vec<String> {
+        let attempt = self.answered(set).and_then(|set| set.outcomes.first()?.attempts.last());
+        self.warnings_under(set, attempt.and_then(|attempt| attempt.loops))
+    }
+
+    /// The same for its figures under this many loops.
+    fn warnings_under(&self, set: &str, loops: Option<u64>) -> Vec<String> {
         let seen = self.evaluation.set(set).and_then(|score| seen_warning(set, score.seen_in_training?, score.boards));
         let others = self.answered(set).into_iter().flat_map(|set| set.warnings.clone());
-        seen.into_iter().chain(others).collect()
+        seen.into_iter().chain(others).chain(loops_warning(self.trained_loops, loops)).collect()
     }
 
     pub fn mistakes(&self, set: &str) -> Option<&Mistakes> {
@@ -263,7 +280,10 @@ impl ExamOptions {
         let lineage = Lineage::find(run, config, self.exam.data.as_deref(), tell);
         let control = subject.control();
         let scorer = Scorer::new(puzzle, subject, self, control.is_some());
-        scorer.warning().iter().for_each(|warning| tell(format!("warning: {warning}")));
+        let trained_loops = scorer.trained_loops();
+        loops_warning(trained_loops, Some(scorer.most_loops()))
+            .iter()
+            .for_each(|warning| tell(format!("warning: {warning}")));
         let sets = Sets::gather(self, &lineage, &scorer, tell)?;
         let seen = lineage.seen_among(sets.all.iter().flat_map(|set| &set.examples))?;
 
@@ -302,7 +322,6 @@ impl ExamOptions {
             warnings.extend(leak.clone());
             warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
             warnings.extend(sets.fresh_warnings.iter().filter(|_| *name == "fresh").cloned());
-            warnings.extend(scorer.warning());
             evaluation.sets.push((name, score));
             evaluation.answered = outcomes.iter().map(|of| (of.example.clone(), of.answer.clone())).collect();
             answered_sets.push(AnsweredSet {
@@ -333,8 +352,14 @@ impl ExamOptions {
             }
             None => {}
         }
-        Ok(Examined { evaluation, fresh_kind: sets.fresh_kind, sets: answered_sets })
+        let Sets { fresh_kind, fresh_is_like_train, .. } = sets;
+        Ok(Examined { evaluation, fresh_kind, fresh_is_like_train, trained_loops, sets: answered_sets })
     }
+}
+
+fn loops_warning(trained: Option<u64>, scored: Option<u64>) -> Option<String> {
+    let (trained, scored) = trained.zip(scored).filter(|(trained, scored)| trained != scored)?;
+    Some(format!("the model was trained with {trained} loops, and is scored with {scored}"))
 }
 
 fn leak_warning(set: &str, seen: Option<usize>, boards: usize) -> String {

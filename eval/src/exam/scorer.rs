@@ -1,9 +1,11 @@
 //! A model answering a set of boards, under each limit on its loops.
 
-use super::outcome::Outcome;
+use super::outcome::{Attempt, Outcome};
 use super::{ExamModes, ExamOptions, Subject};
 use crate::mistakes::Diagnosis;
 use crate::score::{slice, solved};
+use crate::tables::or_empty;
+use crate::tally::OpenCells;
 use crate::{Analysis, Mistakes, Modes, Score, answer_all};
 use gridsmith_data::Example;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle};
@@ -28,6 +30,13 @@ pub(super) struct Scorer<'a> {
     modes: ExamModes,
 }
 
+/// How each board of a set fares under one limit on the loops.
+struct Limited {
+    solved: Modes<Vec<bool>>,
+    /// Empty where the answers were not needed.
+    cells: Vec<OpenCells>,
+}
+
 fn boards_of(examples: &[Example]) -> Vec<Grid> {
     examples.iter().map(|example| example.board.clone()).collect()
 }
@@ -49,7 +58,7 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    fn most_loops(&self) -> u64 {
+    pub fn most_loops(&self) -> u64 {
         self.limits[self.limits.len() - 1]
     }
 
@@ -62,10 +71,9 @@ impl<'a> Scorer<'a> {
         unrolled.as_deref().unwrap_or(self.subject).answerers(limit)
     }
 
-    pub fn warning(&self) -> Option<String> {
-        let loops = self.most_loops();
-        let trained = self.subject.trained_loops().filter(|&trained| self.is_unrolled && trained != loops)?;
-        Some(format!("the model was trained with {trained} loops, and is scored with {loops}"))
+    /// Those that the model was trained with, if it is made to run others.
+    pub fn trained_loops(&self) -> Option<u64> {
+        self.subject.trained_loops().filter(|_| self.is_unrolled)
     }
 
     /// How many of these boards can be scored, if not all. It counts loops and not time, so it never varies.
@@ -103,16 +111,22 @@ impl<'a> Scorer<'a> {
         let mut score = Score::of(self.puzzle, examples, answers.network, answers.checked);
         score.seconds_per_board = Some(answered.map(|answered| answered.seconds / boards.len() as f64));
         let limits = self.limits.iter().filter(|_| self.loops || self.is_unrolled);
-        let by_loops: Vec<_> = limits.map(|&limit| (limit, self.under(limit, examples, answers))).collect();
-        for (limit, Modes { network, checked }) in &by_loops {
-            score.by_loops.push(slice(limit.to_string(), 0..examples.len(), Modes { network, checked }));
+        let mut by_loops: Vec<_> = limits.map(|&limit| (Some(limit), self.under(limit, examples, answers))).collect();
+        for (limit, Limited { solved: Modes { network, checked }, .. }) in &by_loops {
+            score.by_loops.push(slice(or_empty(*limit), 0..examples.len(), Modes { network, checked }));
         }
         score.keep_only(is_run);
+        if by_loops.is_empty() {
+            by_loops.push((None, self.judged(examples, answers.network)));
+        }
 
-        let passed = answers.map(|answers| solved(self.puzzle, examples, answers));
-        let of = |all: &Modes<Vec<bool>>, at: usize| Modes {
-            network: is_run.network.then_some(all.network[at]),
-            checked: is_run.checked.then_some(all.checked[at]),
+        let attempt = |at: usize, (loops, Limited { solved, cells }): &(Option<u64>, Limited)| Attempt {
+            loops: *loops,
+            solved: Modes {
+                network: is_run.network.then_some(solved.network[at]),
+                checked: is_run.checked.then_some(solved.checked[at]),
+            },
+            cells: cells.get(at).copied(),
         };
         let diagnose = |(at, (example, answer)): (usize, (&Example, &Answer))| {
             Diagnosis::each(self.puzzle, example, at, &[answer.grid.as_ref()])
@@ -127,8 +141,7 @@ impl<'a> Scorer<'a> {
             example: Example::clone(&examples[at]),
             area: self.puzzle.area(examples[at].board.size),
             answer,
-            solved: of(&passed, at),
-            by_loops: by_loops.iter().map(|(limit, passed)| (*limit, of(passed, at))).collect(),
+            attempts: by_loops.iter().map(|limited| attempt(at, limited)).collect(),
             pass_at: Default::default(),
         };
         (score, mistakes, first.answers.into_iter().enumerate().map(outcome).collect())
@@ -136,32 +149,44 @@ impl<'a> Scorer<'a> {
 
     /// The boards solved under a lower limit, given the answers under the largest. Where only one mode is run, it
     /// stands for both.
-    fn under(&self, limit: u64, examples: &[Example], answers: Modes<&[Answer]>) -> Modes<Vec<bool>> {
+    fn under(&self, limit: u64, examples: &[Example], answers: Modes<&[Answer]>) -> Limited {
         let answerers = self.answerers_for(limit);
-        let network = || self.cut_short(&*answerers.network, limit, examples, answers.network);
         let checked = || {
-            if !self.subject.checks_after(limit) {
+            if !self.subject.checks_after(limit) || limit == self.most_loops() {
                 return self.cut_short(&*answerers.checked, limit, examples, answers.checked);
             }
             // At this limit the rule check has already said "try again" to every board that went on.
             let passed = solved(self.puzzle, examples, answers.checked).into_iter().zip(answers.checked);
-            passed.map(|(passed, answer)| passed && answer.work.evaluations <= limit).collect()
+            let passed: Vec<bool> = passed.map(|(passed, answer)| passed && answer.work.evaluations <= limit).collect();
+            Limited { solved: Modes { network: passed.clone(), checked: passed }, cells: Vec::new() }
         };
-        let first = if self.runs_network() { network() } else { checked() };
-        Modes {
-            checked: if self.loops && self.modes == ExamModes::Both { checked() } else { first.clone() },
-            network: first,
+        if !self.runs_network() {
+            return checked();
         }
+        let mut limited = self.cut_short(&*answerers.network, limit, examples, answers.network);
+        if self.loops && self.modes == ExamModes::Both {
+            limited.solved.checked = checked().solved.checked;
+        }
+        limited
+    }
+
+    /// These answers stand for both modes.
+    fn judged(&self, examples: &[Example], answers: &[Answer]) -> Limited {
+        let passed = solved(self.puzzle, examples, answers);
+        let cells =
+            |(example, answer): (&Example, &Answer)| OpenCells::of(self.puzzle, example, [answer.grid.as_ref()]);
+        let cells = examples.iter().zip(answers).map(cells).collect();
+        Limited { solved: Modes { network: passed.clone(), checked: passed }, cells }
     }
 
     /// A board that finished within the limit would end the same way under it. The others are run again.
-    fn cut_short(&self, answerer: &dyn Answerer, limit: u64, examples: &[Example], answers: &[Answer]) -> Vec<bool> {
+    fn cut_short(&self, answerer: &dyn Answerer, limit: u64, examples: &[Example], answers: &[Answer]) -> Limited {
         let cut: Vec<usize> = (0..examples.len()).filter(|&at| answers[at].work.evaluations > limit).collect();
         let boards: Vec<Grid> = cut.iter().map(|&at| examples[at].board.clone()).collect();
         let mut answers = answers.to_vec();
         for (at, answer) in cut.into_iter().zip(answer_all(answerer, &boards).answers) {
             answers[at] = answer;
         }
-        solved(self.puzzle, examples, &answers)
+        self.judged(examples, &answers)
     }
 }

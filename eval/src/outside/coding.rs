@@ -52,7 +52,7 @@ impl Coding {
             false if self == Coding::Trm && is_padded => {
                 size.places().map(|(row, col)| numbers.cells[row * padded.cols + col]).collect()
             }
-            false => return Err(format!("the answer is {}, and its board {size}", numbers.size)),
+            false => return Err(format!("the answer is {}, and its board {area}", numbers.size)),
         };
         let mapped = |code: fn(u8) -> u8| Grid { size, cells: cells.iter().copied().map(code).collect() };
         let mark = puzzle.facts().mark.map_or(NO_CODE, |(code, _)| code);

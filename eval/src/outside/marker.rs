@@ -258,8 +258,10 @@ impl Counts {
 
     fn warnings(&self, chosen: Coding) -> Vec<String> {
         let mut warnings = Vec::new();
-        if self.unreadable > LISTED_FAULTS {
-            warnings.push(format!("{} answers in all could not be read, and count as failures", self.unreadable));
+        if self.unreadable > 0 {
+            let (unreadable, answers) = (self.unreadable, self.answers);
+            warnings
+                .push(format!("{unreadable} answers in all could not be read, of {answers}, and count as failures"));
         }
         let (fewest, most) = self.samples();
         if fewest != most {

@@ -1,8 +1,9 @@
 //! One file of answers with each of its boards, so that its model can stand in a report or a comparison.
 
 use super::{Boards, Coding, Event, Scored, score};
-use crate::exam::{AnsweredSet, Outcome};
+use crate::exam::{AnsweredSet, Attempt, Outcome};
 use crate::statistics::pass_at;
+use crate::tally::OpenCells;
 use crate::{Analysis, Evaluation, Examined, Modes};
 use gridsmith_data::{Example, Failure, InputFile};
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
@@ -76,13 +77,18 @@ impl Submission {
             let chance = |k: usize| if k <= samples.len() { pass_at(k, samples.len(), right) } else { 0.0 };
             let mut answer = Answer::attempt(example.board.clone(), Default::default());
             answer.grid.clone_from(&analysis.prediction);
+            let cells =
+                OpenCells::of(self.puzzle, example, samples.iter().map(|(sample, _)| sample.prediction.as_ref()));
             Outcome {
                 example: example.clone(),
                 area: self.puzzle.area(example.board.size),
                 answer,
                 analysis,
-                solved: Modes { network: Some(is_solved), checked: None },
-                by_loops: Vec::new(),
+                attempts: vec![Attempt {
+                    loops: None,
+                    solved: Modes { network: Some(is_solved), checked: None },
+                    cells: Some(cells),
+                }],
                 pass_at: self.scored.shown_pass_at().map(|(k, _)| (k, chance(k))).collect(),
             }
         };
@@ -107,6 +113,12 @@ impl Submission {
             unseen_numbers: None,
             leak: None,
         };
-        Examined { evaluation, fresh_kind: String::new(), sets: vec![set] }
+        Examined {
+            evaluation,
+            fresh_kind: String::new(),
+            fresh_is_like_train: false,
+            trained_loops: None,
+            sets: vec![set],
+        }
     }
 }

@@ -15,7 +15,7 @@ pub use crate::tables;
 use crate::{Conclusion, Mistake, Score};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{Example, Failure, InFile, Result};
-use gridsmith_puzzles::explain::Text;
+use gridsmith_puzzles::explain::Detail;
 use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use minijinja::{Environment, Value, context};
 pub use reasons::settling;
@@ -98,7 +98,7 @@ fn section(run: &Assessment, styles: &Styles) -> Result<Value, Failure> {
     };
     let gallery = gallery(puzzle, &evaluation.answered).into_iter().map(|((example, answer), broken)| {
         let exact = puzzle.solve(&example.board, 1, gridsmith_puzzles::search::EXACT_NODES).first;
-        let steps = if broken > 0 { example.steps(puzzle, Text::With).unwrap_or_default() } else { Vec::new() };
+        let steps = if broken > 0 { example.steps(puzzle, Detail::Words).unwrap_or_default() } else { Vec::new() };
         let mistake =
             answer.grid.as_ref().and_then(|grid| Some((grid, &steps[Mistake::first(puzzle, &steps, grid)?.step])));
         let drawn = match mistake {

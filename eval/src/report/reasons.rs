@@ -1,10 +1,11 @@
 //! The plots that set a model's answers beside a player's reasoning.
 
 use super::Assessment;
+use crate::Wave;
 use crate::plot::{Plot, Series};
-use crate::study::Styles;
+use crate::study::{CONSTANT_GUESS, Styles};
 use gridsmith_data::Example;
-use gridsmith_puzzles::explain::Text;
+use gridsmith_puzzles::explain::Detail;
 use gridsmith_puzzles::{Grid, Puzzle};
 use std::collections::BTreeMap;
 
@@ -14,7 +15,7 @@ const FEWEST: usize = 5;
 /// For each cell of a board that a looped model solves: its wave, and the loop from which the model has it right.
 /// `frames` are the answers after each loop, up to the solution.
 pub fn settling(puzzle: &dyn Puzzle, example: &Example, frames: &[Grid]) -> Vec<(u32, usize)> {
-    let steps = example.steps(puzzle, Text::Without).unwrap_or_default();
+    let steps = example.steps(puzzle, Detail::Order).unwrap_or_default();
     let decisions = steps.iter().filter(|step| step.decided_cell().is_some());
     let settled = decisions.map(|step| {
         let last_wrong = frames.iter().rposition(|frame| step.is_contradicted_by(puzzle, frame));
@@ -26,15 +27,22 @@ pub fn settling(puzzle: &dyn Puzzle, example: &Example, frames: &[Grid]) -> Vec<
 /// Of the last set.
 pub(super) fn plots(run: &Assessment, styles: &Styles) -> Vec<Plot> {
     let Some(set) = run.examined.sets.last() else { return Vec::new() };
-    let by_wave = set.mistakes.by_wave.iter().filter(|wave| wave.cells >= FEWEST);
-    let by_wave = Series::new(set.name, by_wave.map(|wave| (f64::from(wave.wave), 100.0 * wave.cell_accuracy)));
+    let waves = set.mistakes.by_wave();
+    let by_wave = |name: &str, share: fn(&Wave) -> f64| {
+        let waves = waves.iter().filter(|wave| wave.cells >= FEWEST);
+        Series::new(name, waves.map(|wave| (f64::from(wave.wave), 100.0 * share(wave))))
+    };
+    let by_wave = [
+        styles.of_shares(&run.name, by_wave(set.name, |wave| wave.cell_accuracy)),
+        styles.of_shares(CONSTANT_GUESS, by_wave(CONSTANT_GUESS, |wave| wave.constant_guess)).dashed(),
+    ];
     let by_effort = set.outcomes.iter().filter_map(|outcome| {
         Some((outcome.example.difficulty?.effort.checked_next_power_of_two()?, 100.0 * outcome.share_solved()))
     });
     let by_effort = styles.of_shares(&run.name, Series::new(set.name, means(by_effort)));
     let settling = Series::new(set.name, means(run.settling.iter().map(|&(wave, loops)| (wave, loops as f64))));
     vec![
-        Plot::new("wave that decides a cell", "% of cells right", [styles.of_shares(&run.name, by_wave)]),
+        Plot::new("wave that decides a cell", "% of cells right", by_wave),
         Plot { log_x: true, ..Plot::new("effort, up to", "% of boards solved", [by_effort]) },
         Plot::new("wave that decides a cell", "mean loop in which it settles", [styles.of_model(&run.name, settling)]),
     ]

@@ -1,9 +1,9 @@
 //! The figures of one set, by size, grade, loops, effort, wave or first mistake.
 
-use super::{each_puzzle, groups};
+use super::{CONSTANT_GUESS, each_puzzle, groups};
 use crate::assessment::{Assessment, Failures, add_new};
 use crate::statistics::Estimate;
-use crate::{Modes, Stratum};
+use crate::{Modes, Stratum, Wave};
 use gridsmith_puzzles::{Grade, Size};
 use std::collections::{BTreeMap, BTreeSet};
 use strum::IntoEnumIterator;
@@ -55,11 +55,17 @@ struct Figure {
     boards: usize,
     share: Modes<Option<f64>>,
     pass_at: BTreeMap<usize, f64>,
+    warnings: Vec<String>,
 }
 
 impl Figure {
     fn new(boards: usize, share: f64) -> Figure {
-        Figure { boards, share: Modes { network: Some(share), checked: None }, pass_at: BTreeMap::new() }
+        Figure {
+            boards,
+            share: Modes { network: Some(share), checked: None },
+            pass_at: BTreeMap::new(),
+            warnings: Vec::new(),
+        }
     }
 
     fn of_strata(strata: &[&Stratum]) -> Figure {
@@ -69,7 +75,7 @@ impl Figure {
         };
         let pass_at = strata[0].pass_at.keys().filter_map(|k| Some((*k, share(&|of| of.pass_at.get(k).copied())?)));
         let modes = Modes { network: share(&|of| of.sums().network), checked: share(&|of| of.sums().checked) };
-        Figure { boards, share: modes, pass_at: pass_at.collect() }
+        Figure { boards, share: modes, pass_at: pass_at.collect(), warnings: strata[0].warnings.clone() }
     }
 }
 
@@ -101,7 +107,6 @@ impl By {
     /// `rules` are those of any run's first mistakes.
     fn figures_of_failures(self, failures: &Failures, rules: &BTreeSet<&'static str>) -> BTreeMap<Column, Figure> {
         let Failures { boards, answers, mistakes, by_effort, .. } = failures;
-        let up_to = |most: u32| Column { up_to: Some(most.into()), ..Column::default() };
         let mut figures = BTreeMap::new();
         match self {
             By::Effort => {
@@ -110,14 +115,7 @@ impl By {
                     figures.insert(up_to(most), Figure::new(shares.len(), mean));
                 }
             }
-            By::Wave => {
-                for (most, cells, right) in mistakes.by_doubling_waves() {
-                    // The cells of one board are right or wrong together, so they count for no more than the boards.
-                    let figure =
-                        Figure::new((cells * boards).div_ceil(*answers).min(*boards), right as f64 / cells as f64);
-                    figures.insert(up_to(most), figure);
-                }
-            }
+            By::Wave => figures = figures_by_wave(failures, |wave| wave.cell_accuracy),
             _ => {
                 for &rule in rules {
                     let count = mistakes.first_mistakes.get(rule).copied().unwrap_or(0);
@@ -128,6 +126,16 @@ impl By {
         }
         figures
     }
+}
+
+fn up_to(most: u32) -> Column {
+    Column { up_to: Some(most.into()), ..Column::default() }
+}
+
+/// The cells of one board are right or wrong together, so a figure rests on the boards that have any.
+fn figures_by_wave(failures: &Failures, share: fn(&Wave) -> f64) -> BTreeMap<Column, Figure> {
+    let figure = |wave: &Wave| Figure::new((wave.answers * failures.boards).div_ceil(failures.answers), share(wave));
+    failures.mistakes.by_doubling_waves().iter().map(|wave| (up_to(wave.wave), figure(wave))).collect()
 }
 
 /// The figures of the runs of one group, in one column.
@@ -142,10 +150,10 @@ pub(super) struct Shares {
 }
 
 impl Shares {
-    fn add(&mut self, Figure { boards, share, pass_at }: Figure, warnings: &[String]) {
+    fn add(&mut self, Figure { boards, share, pass_at, warnings }: Figure) {
         self.boards = if self.seeds == 0 { boards } else { self.boards.min(boards) };
         self.seeds += 1;
-        add_new(&mut self.warnings, warnings.iter().cloned());
+        add_new(&mut self.warnings, warnings);
         self.solved.network.extend(share.network);
         self.solved.checked.extend(share.checked);
         pass_at.into_iter().for_each(|(k, share)| self.pass_at.entry(k).or_default().push(share));
@@ -193,15 +201,25 @@ fn breakdowns_of_puzzle(runs: &[&Assessment], puzzle: Option<String>) -> Vec<Bre
     let mut all = Vec::new();
     for (exam, set) in sets {
         let failures = runs.iter().filter_map(|run| failures(run, exam, set));
-        let rules = failures.flat_map(|failures| failures.mistakes.first_mistakes.keys().copied()).collect();
+        let rules = failures.clone().flat_map(|failures| failures.mistakes.first_mistakes.keys().copied()).collect();
         for by in By::iter() {
             let rows = groups.iter().map(|(name, runs)| (name.clone(), row(runs, exam, set, by, &rules)));
-            let rows = rows.filter(|row| !row.1.is_empty()).collect();
+            let constant = failures.clone().next().filter(|_| by == By::Wave).map(constant_by_wave);
+            let rows = rows.chain(constant).filter(|row| !row.1.is_empty()).collect();
             all.push(Breakdown { puzzle: puzzle.clone(), exam: exam.into(), set, by, rows });
         }
     }
     all.retain(|breakdown| !breakdown.rows.is_empty());
     all
+}
+
+/// Without it, a model that marks nothing would seem to do better in some waves than in others.
+fn constant_by_wave(failures: &Failures) -> (String, BTreeMap<Column, Shares>) {
+    let mut row: BTreeMap<Column, Shares> = BTreeMap::new();
+    for (column, figure) in figures_by_wave(failures, |wave| wave.constant_guess) {
+        row.entry(column).or_default().add(figure);
+    }
+    (CONSTANT_GUESS.into(), row)
 }
 
 fn failures<'a>(run: &'a Assessment, exam: &str, set: &str) -> Option<&'a Failures> {
@@ -223,8 +241,11 @@ fn row(
             Some(failures) => by.figures_of_failures(failures, rules),
             None => continue,
         };
-        let warnings = strata.first().map_or(&[][..], |stratum| &stratum.warnings);
-        figures.into_iter().for_each(|(column, figure)| row.entry(column).or_default().add(figure, warnings));
+        let under_most_loops = strata.iter().max_by_key(|stratum| stratum.loops).filter(|_| !by.is_of_strata());
+        for (column, mut figure) in figures {
+            figure.warnings.extend(under_most_loops.into_iter().flat_map(|stratum| stratum.warnings.clone()));
+            row.entry(column).or_default().add(figure);
+        }
     }
     row
 }

@@ -5,6 +5,7 @@ use super::{Summary, breakdowns};
 use crate::assessment::{Assessment, FailedRun};
 use crate::draw::{self, write_figure};
 use crate::tables::{Marked, or_empty};
+use crate::tally::OpenCells;
 use crate::{Stratum, render};
 use gridsmith_data::export::spreadsheet_text;
 use gridsmith_data::files::{self, Existing};
@@ -42,6 +43,7 @@ pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[Fai
     const BEFORE: [&str; 3] = ["run", "model", "seed"];
     const AFTER: [&str; 10] =
         ["exam", "set", "size", "grade", "loops", "boards", "solved", "checked", "warnings", "puzzle"];
+    const LAST: [&str; 2] = ["cells", "cell_accuracy"];
     let mut keys: Vec<&str> = Vec::new();
     for (key, _) in runs.iter().flat_map(|run| &run.grid).chain(failed.iter().flat_map(|run| &run.grid)) {
         if !BEFORE.contains(&&**key) && !keys.contains(&&**key) {
@@ -51,7 +53,7 @@ pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[Fai
     let ks: BTreeSet<usize> =
         runs.iter().flat_map(|run| &run.strata).flat_map(|of| of.pass_at.keys().copied()).collect();
     let headings = [&BEFORE[..], &keys, &AFTER].concat().into_iter().map(String::from);
-    let mut rows = vec![headings.chain(ks.iter().map(|k| format!("pass@{k}"))).collect()];
+    let mut rows = vec![headings.chain(ks.iter().map(|k| format!("pass@{k}"))).chain(LAST.map(String::from)).collect()];
     let start_of = |names: [String; 3], grid: &[(String, String)]| -> Vec<String> {
         let value = |key: &&str| or_empty(grid.iter().find(|own| own.0 == *key).map(|own| &own.1));
         names.into_iter().chain(keys.iter().map(value)).collect()
@@ -66,6 +68,10 @@ pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[Fai
             row.extend([boards.to_string(), shares.network, shares.checked, warnings.join("; ")]);
             row.push(run.config.puzzle.clone());
             row.extend(ks.iter().map(|k| share(pass_at.get(k).copied())));
+            row.extend([
+                or_empty(stratum.cells.map(|cells| cells.open)),
+                or_empty(stratum.cells.and_then(OpenCells::accuracy)),
+            ]);
             rows.push(row);
         }
     }
@@ -73,7 +79,7 @@ pub fn write_results_with_failed(path: &Path, runs: &[Assessment], failed: &[Fai
         let mut row = start_of([run.name.clone(), run.model.clone(), run.seed.to_string()], &run.grid);
         row.resize(row.len() + AFTER.len() - 2, String::new());
         row.push(run.warning());
-        row.resize(row.len() + 1 + ks.len(), String::new());
+        row.resize(row.len() + 1 + ks.len() + LAST.len(), String::new());
         rows.push(row);
     }
     write_csv(path, RESULTS_MARK, rows)

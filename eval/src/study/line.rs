@@ -20,6 +20,8 @@ pub(super) struct Line {
     pub sets: Vec<(&'static str, Score)>,
     pub seeds: usize,
     pub pass_at: BTreeMap<usize, f64>,
+    /// The share of its answers that held no grid, if any did not.
+    pub unreadable: Option<f64>,
     pub verdict: Option<String>,
     /// For each set of each further exam, a heading and the verdict.
     pub further_verdicts: Vec<(String, String)>,
@@ -60,6 +62,7 @@ impl Line {
             let share = mean_of(&|run| run.outside.as_ref()?.1.pass_at.get(&k).copied());
             line.pass_at.extend(share.map(|share| (k, share)));
         }
+        line.unreadable = mean_of(&Assessment::unreadable_share).filter(|&share| share > 0.0);
         line.verdict = each_once(runs.iter().flat_map(|run| &run.verdict).map(|verdict| verdict.words));
         for first in &runs[0].further_verdicts {
             let all = runs.iter().flat_map(|run| &run.further_verdicts);

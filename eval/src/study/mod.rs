@@ -16,6 +16,8 @@ pub(crate) use breakdown::{Breakdown, breakdowns};
 pub use files::{RESULTS_MARK, remove_figures, write_figures, write_results, write_results_with_failed};
 pub use summary::Summary;
 
+pub(crate) const CONSTANT_GUESS: &str = "constant guess";
+
 /// How all the figures of a study are drawn.
 #[derive(Default)]
 pub(crate) struct Styles {

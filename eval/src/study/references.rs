@@ -31,7 +31,7 @@ pub(super) fn references(puzzle: &'static dyn Puzzle, runs: &[&Assessment]) -> R
             answer_all(&solver, &boards).answers
         }))
     };
-    let mut lines = vec![line("constant guess", NOTHING, &|examples| constant_guesses(puzzle, examples))];
+    let mut lines = vec![line(super::CONSTANT_GUESS, NOTHING, &|examples| constant_guesses(puzzle, examples))];
     if runs.iter().any(|run| run.is_generalist()) {
         lines.push(solver_line("unit propagation", "statement's counts", UNIT)?);
     }

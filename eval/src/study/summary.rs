@@ -146,6 +146,9 @@ impl Summary {
         for k in BTreeSet::from_iter(self.lines.iter().flat_map(|line| line.pass_at.keys())) {
             columns.push(column(format!("pass@{k}"), |line| line.pass_at.get(k).copied().map(Cell::Share)));
         }
+        if self.lines.iter().any(|line| line.unreadable.is_some()) {
+            columns.push(column("unreadable", |line| line.unreadable.map(Cell::Share)));
+        }
         columns
     }
 
