@@ -1,6 +1,7 @@
 //! The build script of every crate that links libtorch.
 
-use std::{env, path::Path};
+use std::env;
+use std::path::Path;
 
 fn main() {
     println!("cargo:rerun-if-env-changed=DEP_TCH_LIBTORCH_LIB");

@@ -1,24 +1,10 @@
-//! The `gridsmith` command. Each subcommand has a file in `commands/`, which parses, calls and prints.
+//! The subcommands, and the flags that all have.
 
-pub use crate::commands::AnswererFlags;
 use crate::commands::*;
-use anyhow::anyhow;
-use clap::{Args, Parser, Subcommand};
+use crate::exit::Exit;
+use clap::{CommandFactory, Parser, Subcommand};
+use gridsmith_puzzles::STACK_BYTES;
 use std::ffi::OsString;
-use std::io;
-
-/// Of each working thread, for the solvers that recurse.
-pub(crate) const STACK_BYTES: usize = 8 << 20;
-
-/// How a command ended. The number is its exit status.
-#[derive(Clone, Copy)]
-pub(crate) enum Exit {
-    Done = 0,
-    Faults = 1,
-    CouldNotRun = 2,
-    #[cfg(feature = "networks")]
-    Interrupted = 130,
-}
 
 /// Generate logic puzzles, train networks on them, and score the answers by the rules
 #[derive(Parser)]
@@ -27,7 +13,7 @@ pub(crate) enum Exit {
     after_help = "Examples:\n  gridsmith run lightup\n  gridsmith solve hitori 221/212/232\n\n\
     Exit status: 0 done; 1 ran, but found a fault, an invalid record or a board with no solution; 2 could not run"
 )]
-pub(crate) struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Threads to use [default: all cores]
@@ -79,7 +65,7 @@ impl Cli {
             Command::Eval(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Doctor(command) => command.run(),
-            Command::Completions(command) => command.run(),
+            Command::Completions(command) => command.run(Cli::command()),
         }
     }
 }
@@ -96,32 +82,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     #[cfg(feature = "networks")]
-    let ended = crate::networks::as_error(|| cli.run());
+    let ended = crate::out_of_memory::as_error(|| cli.run());
     #[cfg(not(feature = "networks"))]
     let ended = cli.run();
-    ended.unwrap_or_else(report) as u8
-}
-
-fn report(error: anyhow::Error) -> Exit {
-    // Whoever was reading has all that they wanted.
-    let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        return Exit::Done;
-    }
-    crate::console::note(format!("gridsmith: {error:#}"));
-    #[cfg(feature = "networks")]
-    if error.is::<crate::networks::Interrupted>() {
-        return Exit::Interrupted;
-    }
-    Exit::CouldNotRun
-}
-
-/// Reads flags as the command line would, so that a recipe or a Python call can never disagree with it.
-pub fn parse_flags<T: Args>(flags: Vec<String>) -> anyhow::Result<T> {
-    let command = T::augment_args(clap::Command::new("gridsmith").no_binary_name(true).disable_help_flag(true));
-    command.try_get_matches_from(flags).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
-        let text = error.to_string();
-        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        anyhow!("{}", cause.split_whitespace().collect::<Vec<_>>().join(" "))
-    })
+    ended.unwrap_or_else(Exit::reporting) as u8
 }

@@ -1,15 +1,16 @@
 //! What the user sees. Results go to standard output; progress and warnings go to standard error.
 
-use gridsmith_puzzles::text::printable;
+use comfy_table::{CellAlignment, Table, presets};
+use gridsmith_data::files::is_standard_output;
+use gridsmith_data::{Meter, Watcher};
+use gridsmith_puzzles::text::{printable, write_grid};
+use gridsmith_puzzles::{Grid, Puzzle};
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use std::fmt::{self, Display};
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::LazyLock;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-
-/// How long a command may work without a word.
-pub const QUIET_TIME: Duration = Duration::from_secs(5);
 
 const TICK: Duration = Duration::from_millis(200);
 
@@ -33,6 +34,15 @@ fn defused(text: String) -> String {
     text.chars().map(spelt).collect()
 }
 
+/// Prints a result, unless standard output is taken by a file that was named `-`.
+pub fn say_beside(file: Option<&Path>, text: &str) -> io::Result<()> {
+    if file.is_some_and(is_standard_output) {
+        text.lines().for_each(note);
+        return Ok(());
+    }
+    say(text)
+}
+
 pub fn say_json(value: &impl serde::Serialize) -> io::Result<()> {
     say(serde_json::to_string_pretty(value)?)
 }
@@ -43,28 +53,34 @@ pub fn note(text: impl Display) {
     let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", printable(&text.to_string())));
 }
 
+/// Shows what the crates tell of their work.
+pub struct Console;
+
+impl Watcher for Console {
+    fn note(&self, text: String) {
+        note(text);
+    }
+
+    fn meter(&self, label: &str, length: Option<u64>) -> Meter {
+        let bar = bar(label, length);
+        Box::new(move |done| bar.set_position(done))
+    }
+}
+
 /// A progress bar, drawn only on a terminal, that goes when it is dropped.
-pub fn bar(label: &'static str, length: u64) -> ProgressBar {
+pub fn bar(label: &str, length: Option<u64>) -> ProgressBar {
     let left = |state: &ProgressState, out: &mut dyn fmt::Write| {
         // Until something is done, nothing can be said of the rest.
         if state.eta() >= Duration::from_secs(1) {
             _ = write!(out, ", about {:#} left", HumanDuration(state.eta()));
         }
     };
-    let style = ProgressStyle::with_template("{prefix} {spinner} {bar:30} {percent}% in {elapsed}{left} {msg}");
-    let style = style.expect("the template is valid").with_key("left", left);
-    shown(ProgressBar::new(length).with_style(style).with_prefix(label))
-}
-
-/// The same for work of unknown length, of which it counts the `things` that are done.
-pub fn counter(label: &'static str, things: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix} {spinner} {human_pos} {msg} in {elapsed}");
-    let style = style.expect("the template is valid");
-    shown(ProgressBar::no_length().with_style(style).with_prefix(label).with_message(things))
-}
-
-fn shown(bar: ProgressBar) -> ProgressBar {
-    let bar = BARS.add(bar.with_finish(ProgressFinish::AndClear));
+    let (bar, template) = match length {
+        Some(length) => (ProgressBar::new(length), "{prefix} {spinner} {bar:30} {percent}% in {elapsed}{left} {msg}"),
+        None => (ProgressBar::no_length(), "{prefix} {spinner} {human_pos} in {elapsed}"),
+    };
+    let style = ProgressStyle::with_template(template).expect("the template is valid").with_key("left", left);
+    let bar = BARS.add(bar.with_style(style).with_prefix(printable(label)).with_finish(ProgressFinish::AndClear));
     if !bar.is_hidden() {
         // On a busy machine, the work may be over before the ticking thread first draws.
         bar.tick();
@@ -73,44 +89,19 @@ fn shown(bar: ProgressBar) -> ProgressBar {
     bar
 }
 
-/// Does the work. If it is still going on after some seconds, notes what `remark` then has to say.
-pub fn unless_quick<T>(remark: impl FnOnce() -> Option<String> + Send, work: impl FnOnce() -> T) -> T {
-    std::thread::scope(|scope| {
-        let (_working, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            if ended.recv_timeout(QUIET_TIME) == Err(RecvTimeoutError::Timeout) {
-                remark().into_iter().for_each(note);
-            }
-        });
-        work()
-    })
-}
-
 /// Rows of cells in columns: the first to the left, the others to the right.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).enumerate();
-        cells
-            .map(
-                |(column, (cell, &width))| {
-                    if column == 0 { format!("{cell:width$}") } else { format!("  {cell:>width$}") }
-                },
-            )
-            .collect::<String>()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).add_rows(rows.iter().map(|row| row.iter().map(|cell| printable(cell))));
+    for column in table.column_iter_mut() {
+        let (padding, alignment) = if column.index == 0 { (0, CellAlignment::Left) } else { (2, CellAlignment::Right) };
+        column.set_padding((padding, 0)).set_cell_alignment(alignment);
+    }
+    table.to_string()
 }
 
 /// A board, and beside it an answer if there is one.
-pub fn beside(
-    puzzle: &dyn gridsmith_puzzles::Puzzle,
-    board: &gridsmith_puzzles::Grid,
-    answer: Option<&gridsmith_puzzles::Grid>,
-) -> String {
-    use gridsmith_puzzles::text::write_grid;
+pub fn beside(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> String {
     let mut rows = write_grid(puzzle, board, None);
     let answer = answer.map_or_else(Vec::new, |answer| write_grid(puzzle, board, Some(answer)));
     // An answer has no heading and no margin, so it begins beside the first blank, if it has room there.

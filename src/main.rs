@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    gridsmith::cli::main(std::env::args_os()).into()
+    gridsmith::main(std::env::args_os()).into()
 }

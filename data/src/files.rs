@@ -2,11 +2,12 @@
 
 use crate::lock::{IfBusy, PARTIAL};
 pub use crate::lock::{Lock, is_standard_output};
-use crate::{Failure, InFile, Result};
-use serde::{Serialize, de::DeserializeOwned};
+use crate::{Error, InFile, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 /// Far above the manifest of a billion boards.
@@ -19,7 +20,7 @@ pub enum Existing {
     Replace,
     /// It may be the user's.
     Refuse,
-    /// It is ours only if it holds this mark near its start.
+    /// It is ours only if it holds this mark.
     ReplaceMarked(&'static str),
 }
 
@@ -28,7 +29,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 }
 
 pub fn sha256_of_file(path: &Path) -> Result<String> {
-    Ok(sha256_of_stream(File::open(path).in_file(path)?).in_file(path)?)
+    sha256_of_stream(File::open(path).in_file(path)?).in_file(path)
 }
 
 pub(crate) fn sha256_of_stream(mut stream: impl Read) -> io::Result<String> {
@@ -38,16 +39,7 @@ pub(crate) fn sha256_of_stream(mut stream: impl Read) -> io::Result<String> {
 }
 
 /// Writes a file under a temporary name, syncs it and renames it, so that it is whole or absent.
-pub fn write_with(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    Ok(write_and_return(path, existing, |out| Ok(fill(out)?))?)
-}
-
-/// The same, for a `fill` that has a result of its own. A closed pipe can be told from its failure.
-pub fn write_and_return<T>(
-    path: &Path,
-    existing: Existing,
-    fill: impl FnOnce(&mut dyn Write) -> Result<T, Failure>,
-) -> Result<T, Failure> {
+pub fn write_with<T>(path: &Path, existing: Existing, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
     if is_standard_output(path) {
         let mut out = BufWriter::new(io::stdout().lock());
         let result = fill(&mut out)?;
@@ -70,10 +62,10 @@ pub fn write_and_return<T>(
         let ours = match existing {
             Existing::Replace => true,
             Existing::Refuse => false,
-            Existing::ReplaceMarked(mark) => old.is_file() && begins_with_mark(path, mark).in_file(path)?,
+            Existing::ReplaceMarked(mark) => old.is_file() && has_mark(path, mark).in_file(path)?,
         };
         if !ours {
-            return Err(Failure::new(path, "a different file is already there: remove it, or choose another name"));
+            return Err(Error::new(path, "a different file is already there: remove it, or choose another name"));
         }
     }
     partial.file.sync_all().in_file(path)?;
@@ -82,28 +74,35 @@ pub fn write_and_return<T>(
     Ok(result)
 }
 
-pub fn begins_with_mark(path: &Path, mark: &str) -> io::Result<bool> {
-    let mut start = Vec::new();
-    File::open(path)?.take(1024).read_to_end(&mut start)?;
-    Ok(String::from_utf8_lossy(&start).contains(mark))
+/// Whether a file has this text near its start or its end.
+pub fn has_mark(path: &Path, mark: &str) -> io::Result<bool> {
+    const NEAR: u64 = 1024;
+    let (mut file, mut ends) = (File::open(path)?, Vec::new());
+    Read::by_ref(&mut file).take(NEAR).read_to_end(&mut ends)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(NEAR)))?;
+    file.take(NEAR).read_to_end(&mut ends)?;
+    Ok(ends.windows(mark.len()).any(|window| window == mark.as_bytes()))
 }
 
 pub fn write(path: &Path, existing: Existing, bytes: &[u8]) -> Result<()> {
-    write_with(path, existing, |out| Ok(out.write_all(bytes).in_file(path)?))
+    write_with(path, existing, |out| out.write_all(bytes).in_file(path))
 }
 
 pub fn write_json(path: &Path, existing: Existing, value: &impl Serialize) -> Result<()> {
     write(path, existing, (serde_json::to_string_pretty(value).in_file(path)? + "\n").as_bytes())
 }
 
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&fs::read(path).in_file(path)?).0.into())
+}
+
 /// Reads a JSON file whose `format` number must be at most `newest`.
 pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
     let metadata = fs::metadata(path).in_file(path)?;
     if !metadata.is_file() || metadata.len() > MAX_JSON_BYTES {
-        return Err(Failure::new(path, format!("this is not a file of at most {MAX_JSON_BYTES} bytes")).into());
+        return Err(Error::new(path, format!("this is not a file of at most {MAX_JSON_BYTES} bytes")));
     }
-    let text = fs::read_to_string(path).in_file(path)?;
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &read_text(path)?;
     #[derive(serde::Deserialize)]
     struct Version {
         format: u64,
@@ -111,9 +110,9 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T
     let Version { format } = serde_json::from_str(text).in_file(path)?;
     if !(1..=u64::from(newest)).contains(&format) {
         let cause = format!("it is in format {format}, and this gridsmith reads up to {newest}: use a newer one");
-        return Err(Failure::new(path, cause).into());
+        return Err(Error::new(path, cause));
     }
-    Ok(serde_json::from_str(text).in_file(path)?)
+    serde_json::from_str(text).in_file(path)
 }
 
 /// Puts a checksum before the bytes, for files that no manifest lists.
@@ -127,13 +126,13 @@ pub fn unsealed(file: &[u8]) -> Option<&[u8]> {
 }
 
 /// Refuses work whose output plainly cannot fit on the disk that holds `path`.
-pub fn check_space(path: &Path, bytes: u64) -> Result<()> {
+pub(crate) fn check_space(path: &Path, bytes: u64) -> Result<()> {
     let existing = path.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
     match fs4::available_space(existing) {
         Ok(free) if free < bytes => {
             let [needed, free] = [bytes, free].map(|bytes| bytes as f64 / 1e6);
             let cause = format!("this needs at least {needed:.1} MB of disk space, and {free:.1} MB are free");
-            Err(Failure::new(path, cause).into())
+            Err(Error::new(path, cause))
         }
         _ => Ok(()),
     }

@@ -16,52 +16,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod candidates;
-mod columns;
-mod compat;
 mod dataset;
 mod error;
-mod example;
 pub mod export;
 pub mod files;
+mod flags;
 mod generate;
-mod hub_folder;
-pub mod import;
-mod in_memory;
-mod input;
-pub mod inspect;
 mod lock;
-mod manifest;
 pub mod memory;
-mod merge;
-pub mod npy;
-mod open_shards;
-pub mod overlap;
-mod parquet_rows;
-mod readme;
-mod rows;
-mod select;
-mod settings;
-mod solutions;
-mod source;
-pub mod verify;
-mod writer;
+mod read;
+mod request;
+mod watcher;
 
-pub use columns::Columns;
-#[allow(deprecated)]
-pub use compat::{Manifest, Settings, fresh, generate};
-pub use dataset::{Dataset, Shard};
-pub use error::{Context, Error, Failure, InFile, Result};
-pub use example::{Example, Flags, Source};
-pub use generate::{Outcome, fresh_boards, make_dataset};
-pub use in_memory::{Batches, dataset_in_memory};
-pub use input::{Input, InputFile};
-pub use manifest::{Contents, FORMAT, GENERATOR};
-pub use merge::Parts;
-pub use rows::{Permutation, Rows};
-pub use settings::{Imported, Part, Request, Shares, Split, differences};
-pub use solutions::{LAST_LEAKY_GENERATOR, LEAK, Origin, solution_hash};
-pub use source::{BoardSource, LiveBoards};
-
-/// Told how many boards are done so far.
-pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);
+pub use dataset::columns::Columns;
+pub use dataset::example::{Example, Flags, Source, solution_hash};
+pub use dataset::manifest::{Contents, FORMAT, GENERATOR};
+pub use dataset::origin::{LAST_LEAKY_GENERATOR, LEAK, Origin};
+pub use dataset::rows::{BoardSource, Permutation, Rows};
+pub use dataset::{Dataset, Shard, inspect, verify};
+pub use error::{Error, InFile, Result};
+pub use flags::parse_flags;
+pub use generate::in_memory::{Batches, dataset_in_memory};
+pub use generate::live::LiveBoards;
+pub use generate::merge::Parts;
+pub use generate::{fresh_boards, make_dataset};
+pub use read::input::{Input, InputFile};
+pub use read::{import, overlap};
+pub use request::{Imported, Part, Request, Shares, Split, differences};
+pub use watcher::{Meter, Progress, QUIET_TIME, Watcher, unless_quick};

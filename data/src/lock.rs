@@ -1,8 +1,9 @@
 //! Files and folders that one process owns.
 
-use crate::{Failure, InFile};
+use crate::{Error, InFile, Result};
 use gridsmith_puzzles::text::printable;
-use procfs::process::{MountInfo, Process};
+use procfs_core::FromRead;
+use procfs_core::process::{MountInfo, MountInfos};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
@@ -29,7 +30,7 @@ pub(crate) enum IfBusy {
 
 impl Lock {
     /// `guarded` is what the user is told is busy.
-    pub(crate) fn take(folder: &Path, name: &str, guarded: &Path, if_busy: IfBusy) -> Result<Lock, Failure> {
+    pub(crate) fn take(folder: &Path, name: &str, guarded: &Path, if_busy: IfBusy) -> Result<Lock> {
         let new_folders = folder.ancestors().take_while(|folder| !folder.exists()).map(PathBuf::from).collect();
         fs::create_dir_all(folder).in_file(folder)?;
         let path = folder.join(name);
@@ -41,31 +42,31 @@ impl Lock {
         match locked {
             Ok(()) if holds_on_one_node(&file) => warn_once(guarded, "has a flock that holds on this node only"),
             Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(Failure::new(guarded, "another gridsmith is writing it")),
+            Err(TryLockError::WouldBlock) => return Err(Error::new(guarded, "another gridsmith is writing it")),
             Err(TryLockError::Error(error)) if has_no_locks(&error) => warn_once(guarded, "has no flock"),
-            Err(TryLockError::Error(error)) => return Err(Failure::new(guarded, format!("cannot lock it: {error}"))),
+            Err(TryLockError::Error(error)) => return Err(Error::new(guarded, format!("cannot lock it: {error}"))),
         }
         // Its last holder may have removed the file between our opening and our locking it.
         match if_busy {
             _ if is_at(&file, &path) => Ok(Lock { path, file, new_folders }),
-            IfBusy::Refuse => Err(Failure::new(guarded, "another gridsmith has just been writing it: try again")),
+            IfBusy::Refuse => Err(Error::new(guarded, "another gridsmith has just been writing it: try again")),
             IfBusy::Wait => Lock::take(folder, name, guarded, if_busy),
         }
     }
 
     /// Takes a folder that is new, empty, or ours because it holds one of `marks`.
-    pub fn folder(folder: &Path, marks: &[&str]) -> Result<Lock, Failure> {
+    pub fn folder(folder: &Path, marks: &[&str]) -> Result<Lock> {
         Lock::take_folder(folder, marks, IfBusy::Refuse)
     }
 
     /// The same, but it waits for any other process that holds the folder.
-    pub fn folder_when_free(folder: &Path, marks: &[&str]) -> Result<Lock, Failure> {
+    pub fn folder_when_free(folder: &Path, marks: &[&str]) -> Result<Lock> {
         Lock::take_folder(folder, marks, IfBusy::Wait)
     }
 
-    fn take_folder(folder: &Path, marks: &[&str], if_busy: IfBusy) -> Result<Lock, Failure> {
+    fn take_folder(folder: &Path, marks: &[&str], if_busy: IfBusy) -> Result<Lock> {
         if is_standard_output(folder) {
-            return Err(Failure::new(folder, "this writes a folder, which cannot go to standard output: name one"));
+            return Err(Error::new(folder, "this writes a folder, which cannot go to standard output: name one"));
         }
         let lock = Lock::take(folder, LOCK, folder, if_busy)?;
         if !marks.iter().any(|mark| folder.join(mark).exists()) {
@@ -75,7 +76,7 @@ impl Lock {
                     let cause = format!(
                         "it already holds '{name}', which this command did not make: choose a new or empty folder"
                     );
-                    return Err(Failure::new(folder, cause));
+                    return Err(Error::new(folder, cause));
                 }
             }
         }
@@ -96,7 +97,7 @@ fn has_no_locks(error: &io::Error) -> bool {
 
 fn holds_on_one_node(file: &File) -> bool {
     static DEVICES: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let mounts = Process::myself().and_then(|process| process.mountinfo()).into_iter().flatten();
+        let mounts = MountInfos::from_file("/proc/self/mountinfo").into_iter().flatten();
         mounts.filter(has_local_locks).map(|mount| mount.majmin).collect()
     });
     let device = file.metadata().map_or(0, |metadata| metadata.dev());

@@ -1,5 +1,6 @@
 //! Refusing work that this machine's memory cannot hold, before any is taken.
 
+use procfs_core::{FromRead, ProcessCGroup, ProcessCGroups};
 use std::fs;
 use std::path::Path;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
@@ -20,21 +21,20 @@ pub fn total() -> u64 {
     let machine = System::new_with_specifics(ram).total_memory();
     // A system that does not tell has a total of 0.
     let machine = if machine == 0 { u64::MAX } else { machine };
-    let cgroups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let cgroups = ProcessCGroups::from_file("/proc/self/cgroup").map_or_else(|_| Vec::new(), |cgroups| cgroups.0);
     machine.min(cgroup_limit(&cgroups, Path::new("/sys/fs/cgroup")))
 }
 
 /// The lowest limit of these cgroups and of those above them: Slurm sets its own on a job, and runs a task further down.
-/// The last sysinfo that builds on our oldest Rust reads only the root's.
-fn cgroup_limit(cgroups: &str, mount: &Path) -> u64 {
+fn cgroup_limit(cgroups: &[ProcessCGroup], mount: &Path) -> u64 {
     let mut lowest = u64::MAX;
-    for line in cgroups.lines() {
-        let (root, file, cgroup) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
-            [_, "", cgroup] => (mount.to_path_buf(), "memory.max", cgroup),
-            [_, "memory", cgroup] => (mount.join("memory"), "memory.limit_in_bytes", cgroup),
+    for cgroup in cgroups {
+        let (root, file) = match &*cgroup.controllers.concat() {
+            "" => (mount.to_path_buf(), "memory.max"),
+            "memory" => (mount.join("memory"), "memory.limit_in_bytes"),
             _ => continue,
         };
-        for folder in Path::new(cgroup.trim_start_matches('/')).ancestors() {
+        for folder in Path::new(cgroup.pathname.trim_start_matches('/')).ancestors() {
             let limit = fs::read_to_string(root.join(folder).join(file)).unwrap_or_default();
             lowest = lowest.min(limit.trim().parse().unwrap_or(u64::MAX));
         }
@@ -60,8 +60,9 @@ mod tests {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, limit).unwrap();
         }
-        assert_eq!(cgroup_limit("0::/slurm/job_7/step_0/task_0\n", mount.path()), 4000);
-        assert_eq!(cgroup_limit("5:cpu:/slurm/job_8\n4:memory:/slurm/job_7/step_0\n0::/\n", mount.path()), 3000);
-        assert_eq!(cgroup_limit("0::/\n", mount.path()), u64::MAX);
+        let limit = |text: &str| cgroup_limit(&ProcessCGroups::from_read(text.as_bytes()).unwrap().0, mount.path());
+        assert_eq!(limit("0::/slurm/job_7/step_0/task_0\n"), 4000);
+        assert_eq!(limit("5:cpu:/slurm/job_8\n4:memory:/slurm/job_7/step_0\n0::/\n"), 3000);
+        assert_eq!(limit("0::/\n"), u64::MAX);
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use gridsmith_data::{Request, fresh_boards};
-//! use gridsmith_eval::{Score, answer_all};
+//! use gridsmith_eval::{answer_all, score_answers};
 //! use gridsmith_puzzles::{by_name, search::Solver};
 //!
 //! let puzzle = by_name("sudoku")?;
@@ -10,35 +10,27 @@
 //! let boards: Vec<_> = examples.iter().map(|example| example.board.clone()).collect();
 //! let answers = answer_all(&Solver::exact(puzzle), &boards).answers;
 //!
-//! let score = Score::of(puzzle, &examples, &answers, &answers);
+//! let score = score_answers(puzzle, &examples, &answers);
 //! assert_eq!((score.boards, score.solved.network), (20, 1.0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod assessment;
+pub mod answers;
 pub mod compare;
-mod compat;
-pub mod draw;
 mod exam;
-mod mistakes;
-pub mod outside;
-pub mod plot;
-pub mod render;
 pub mod report;
 pub mod run;
 mod score;
-pub mod statistics;
-pub mod study;
-pub mod tables;
-mod tally;
-mod verdict;
-pub mod weights;
+mod statistics;
 
-pub use exam::{Evaluation, Exam, ExamModes, ExamOptions, Examined, Stratum, Subject};
-pub use gridsmith_data::{Error, Result};
-pub use mistakes::{Analysis, Mistake, Mistakes, Wave};
-pub use score::{Answered, Modes, Score, Slice, answer_all};
-pub use verdict::{Conclusion, Finding, Verdict};
+pub use exam::assessment::{Assessment, FailedRun};
+pub use exam::evaluation::MAIN_EXAM;
+pub use exam::options::Exam;
+pub use exam::subject::{Looping, Subject};
+pub use score::answer_all;
+pub use score::counts::Modes;
+pub use score::figures::Score;
+pub use score::tally::{brief_score, score_answers};
 
 /// A share as a percentage. One that is not quite 0 or 100 is never rounded to either.
 pub fn percent(share: f64) -> String {
@@ -51,7 +43,7 @@ pub fn percent(share: f64) -> String {
 }
 
 /// A time in the unit that suits it.
-pub fn duration(seconds: f64) -> String {
+pub(crate) fn duration(seconds: f64) -> String {
     match seconds {
         unknown if unknown.is_nan() => "-".into(),
         ..1e-3 => format!("{:.1} µs", seconds * 1e6),

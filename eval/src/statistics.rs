@@ -4,13 +4,8 @@ use serde::Serialize;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, FisherSnedecor, StudentsT};
 use statrs::function::factorial::ln_binomial;
 
-/// The 95% Wilson interval of a share.
-pub fn wilson_interval(successes: usize, trials: usize) -> [f64; 2] {
-    wilson_interval_of_mean(successes as f64, trials)
-}
-
-/// The same where each trial scores between 0 and 1. Such scores vary less than successes do, so it errs on the wide side.
-pub(crate) fn wilson_interval_of_mean(sum: f64, trials: usize) -> [f64; 2] {
+/// The 95% Wilson interval of a share. Where a trial scores between 0 and 1, it errs on the wide side.
+pub(crate) fn wilson_interval(sum: f64, trials: usize) -> [f64; 2] {
     const Z: f64 = 1.959_963_984_540_054;
     let (k, n) = (sum, trials as f64);
     let centre = (k + Z * Z / 2.0) / (n + Z * Z);
@@ -34,7 +29,7 @@ impl Estimate {
     pub fn of(share_of_each_seed: &[f64], boards: usize) -> Estimate {
         const UPPER_QUANTILE: f64 = 0.975;
         let (mean, variance, seeds) = moments(share_of_each_seed);
-        let [low, high] = wilson_interval_of_mean(mean * boards as f64, boards);
+        let [low, high] = wilson_interval(mean * boards as f64, boards);
         let student = StudentsT::new(0.0, 1.0, seeds - 1.0).map_or(0.0, |t| t.inverse_cdf(UPPER_QUANTILE));
         let of_seeds = student * (variance / seeds).sqrt();
         let (below, above) = ((mean - low).hypot(of_seeds), (high - mean).hypot(of_seeds));
@@ -111,7 +106,7 @@ fn moments(values: &[f64]) -> (f64, f64, f64) {
 }
 
 /// Whether two variances differ. Like the other tests, it needs two or more values in each sample.
-pub fn f_test(a: &[f64], b: &[f64]) -> Test {
+pub(crate) fn f_test(a: &[f64], b: &[f64]) -> Test {
     let ((_, var_a, n_a), (_, var_b, n_b)) = (moments(a), moments(b));
     let statistic = var_a / var_b;
     match FisherSnedecor::new(n_a - 1.0, n_b - 1.0) {
@@ -123,20 +118,20 @@ pub fn f_test(a: &[f64], b: &[f64]) -> Test {
     }
 }
 
-pub fn pooled_t_test(a: &[f64], b: &[f64]) -> Test {
+pub(crate) fn pooled_t_test(a: &[f64], b: &[f64]) -> Test {
     let ((mean_a, var_a, n_a), (mean_b, var_b, n_b)) = (moments(a), moments(b));
     let pooled = ((n_a - 1.0) * var_a + (n_b - 1.0) * var_b) / (n_a + n_b - 2.0);
     Test::t(mean_a - mean_b, pooled * (1.0 / n_a + 1.0 / n_b), n_a + n_b - 2.0)
 }
 
-pub fn welch_t_test(a: &[f64], b: &[f64]) -> Test {
+pub(crate) fn welch_t_test(a: &[f64], b: &[f64]) -> Test {
     let ((mean_a, var_a, n_a), (mean_b, var_b, n_b)) = (moments(a), moments(b));
     let (part_a, part_b) = (var_a / n_a, var_b / n_b);
     let freedom = (part_a + part_b).powi(2) / (part_a.powi(2) / (n_a - 1.0) + part_b.powi(2) / (n_b - 1.0));
     Test::t(mean_a - mean_b, part_a + part_b, freedom)
 }
 
-pub fn paired_t_test(a: &[f64], b: &[f64]) -> Test {
+pub(crate) fn paired_t_test(a: &[f64], b: &[f64]) -> Test {
     let (mean, variance, count) = moments(&a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<_>>());
     Test::t(mean, variance / count, count - 1.0)
 }

@@ -1,7 +1,6 @@
 //! Named arrays in the host's memory, and their safetensors bytes.
 
-use crate::error::Result;
-use crate::{NetError, Parameter};
+use crate::Parameter;
 use gridsmith_puzzles::{Stream, seeded};
 use rand::Rng;
 use safetensors::tensor::{Dtype, SafeTensors, TensorView};
@@ -31,10 +30,11 @@ impl Arrays {
     }
 
     /// Reads a safetensors file that holds arrays of just these names and shapes.
-    pub(crate) fn read(bytes: &[u8], wanted: Vec<(String, Vec<usize>)>) -> Result<Arrays> {
-        let file = SafeTensors::deserialize(bytes)?;
+    pub(crate) fn read(bytes: &[u8], wanted: Vec<(String, Vec<usize>)>) -> Result<Arrays, String> {
+        let file =
+            SafeTensors::deserialize(bytes).map_err(|error| format!("it is damaged, or not safetensors: {error}"))?;
         if let Some(name) = file.names().into_iter().find(|name| wanted.iter().all(|(ours, _)| ours != name)) {
-            return Err(NetError::Mismatch(format!("it holds a tensor {name:?}, which this model does not have")));
+            return Err(format!("it holds a tensor {name:?}, which this model does not have"));
         }
         let array = |(name, shape): (String, Vec<usize>)| {
             let view = file.tensor(&name).map_err(|_| format!("it has no tensor {name}"))?;
@@ -47,7 +47,7 @@ impl Arrays {
             }
             Ok(Array { name, shape, values })
         };
-        wanted.into_iter().map(array).collect::<Result<_, _>>().map(Arrays).map_err(NetError::Mismatch)
+        wanted.into_iter().map(array).collect::<Result<_, _>>().map(Arrays)
     }
 
     /// The numbers of an array, in C order.

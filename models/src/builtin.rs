@@ -1,33 +1,34 @@
 //! The trained networks that are built into the binary. The recipes `PUZZLE-best` and `generalist` make them.
 
-#[cfg(feature = "torch")]
-#[allow(deprecated)]
-pub use crate::compat::find;
-use crate::error::Result;
-use gridsmith_puzzles::Puzzle;
+use gridsmith_data::Result;
+use gridsmith_eval::run::RunRecord;
+use gridsmith_puzzles::by_name;
+use std::path::Path;
 
-/// The two files of a run.
-pub struct Builtin {
-    puzzle: &'static str,
-    pub config: &'static str,
-    pub weights: &'static [u8],
-}
+/// Its name, and the two files of its run.
+type Builtin = (&'static str, &'static str, &'static [u8]);
 
 macro_rules! builtin {
     ($name:literal) => {
-        Builtin {
-            puzzle: $name,
-            config: include_str!(concat!("../builtin/", $name, "/config.json")),
-            weights: include_bytes!(concat!("../builtin/", $name, "/model.safetensors")),
-        }
+        (
+            $name,
+            include_str!(concat!("../builtin/", $name, "/config.json")),
+            include_bytes!(concat!("../builtin/", $name, "/model.safetensors")),
+        )
     };
 }
 
-static BUILTINS: [Builtin; 3] = [builtin!("lightup"), builtin!("sudoku"), builtin!("hitori")];
-pub(crate) static GENERALIST: Builtin = builtin!("generalist");
+static OWN: [Builtin; 3] = [builtin!("lightup"), builtin!("sudoku"), builtin!("hitori")];
+static GENERALIST: Builtin = builtin!("generalist");
 
-/// A puzzle's own model.
-pub fn of(puzzle: &dyn Puzzle) -> Result<&'static Builtin> {
-    let found = BUILTINS.iter().find(|builtin| builtin.puzzle == puzzle.facts().name);
-    found.ok_or_else(|| format!("there is no built-in model for {}", puzzle.facts().title).into())
+/// What follows `builtin:`.
+pub(crate) fn name_in(run: &Path) -> Option<&str> {
+    run.to_str()?.strip_prefix("builtin:")
+}
+
+/// The record and the weights of a puzzle's own model, or else of the generalist.
+pub(crate) fn files(name: &str) -> Result<(RunRecord, Vec<u8>)> {
+    let name = if name == GENERALIST.0 { name } else { by_name(name)?.facts().name };
+    let (_, config, weights) = OWN.iter().find(|(own, ..)| *own == name).unwrap_or(&GENERALIST);
+    Ok((serde_json::from_str(config).expect("the built-in records are whole"), weights.to_vec()))
 }

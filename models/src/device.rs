@@ -1,9 +1,6 @@
 //! Choosing where a network runs.
 
-use crate::NetError;
-#[allow(deprecated)]
-pub use crate::compat::choose;
-use crate::error::Result;
+use gridsmith_data::Result;
 use tch::{Cuda, Device, Kind, Tensor};
 
 pub const LIBTORCH_VERSION: &str = "2.15.0";
@@ -16,9 +13,11 @@ pub(crate) fn find(name: &str) -> Result<(Device, Option<String>)> {
         "cpu" => return Ok((Device::Cpu, None)),
         "mps" => Device::Mps,
         "cuda" => Device::Cuda(0),
-        _ => Device::Cuda(name.strip_prefix("cuda:").and_then(|number| number.parse().ok()).ok_or_else(|| {
-            NetError::Request(format!("there is no device '{name}': use auto, cpu, cuda, cuda:N or mps"))
-        })?),
+        _ => Device::Cuda(
+            name.strip_prefix("cuda:")
+                .and_then(|number| number.parse().ok())
+                .ok_or_else(|| format!("there is no device '{name}': use auto, cpu, cuda, cuda:N or mps"))?,
+        ),
     };
     let remedy = match wanted {
         _ if available().contains(&wanted) => match try_out(wanted) {
@@ -30,7 +29,7 @@ pub(crate) fn find(name: &str) -> Result<(Device, Option<String>)> {
         _ if has_cuda_build() => "libtorch finds no GPU. Check the NVIDIA driver with nvidia-smi, and CUDA_VISIBLE_DEVICES".into(),
         _ => "this gridsmith has the CPU build of libtorch. With an NVIDIA GPU, rebuild it: make build GRIDSMITH_TORCH=cuda".into(),
     };
-    Err(NetError::Request(format!("the device {name} is not available: {remedy}")))
+    Err(format!("the device {name} is not available: {remedy}").into())
 }
 
 /// A card that this libtorch has no kernels for is listed all the same, and fails only at its first operation.
@@ -82,11 +81,6 @@ pub fn name(device: Device) -> String {
         Device::Cuda(number) => format!("cuda:{number}"),
         other => format!("{other:?}").to_lowercase(),
     }
-}
-
-/// Sets the threads over which libtorch spreads one operation.
-pub fn set_threads(threads: usize) {
-    tch::set_num_threads(threads as i32);
 }
 
 #[cfg(test)]

@@ -1,34 +1,21 @@
 //! What training needs of a network: its weights as tensors, its loss, and what it carries between steps.
 
-use crate::error::Result;
-use crate::{Blueprint, Net, Placement, Weights};
+use crate::{Placement, Weights};
 use gridsmith_puzzles::{Grid, Puzzle, Rng, Size};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tch::Tensor;
 
-/// A network with its weights on a device.
-#[non_exhaustive]
+/// A network's weights on a device.
 pub struct DeviceNet {
     pub puzzle: &'static dyn Puzzle,
-    pub blueprint: Blueprint,
     pub weights: Weights,
     pub placement: Placement,
 }
 
 impl DeviceNet {
-    pub fn new(net: &Net, placement: Placement) -> DeviceNet {
-        let weights = Weights::from_host(&net.weights, placement.device);
-        DeviceNet { puzzle: net.puzzle, blueprint: net.blueprint.clone(), weights, placement }
-    }
-
-    pub fn to_host(&self) -> Net {
-        Net { puzzle: self.puzzle, blueprint: self.blueprint.clone(), weights: self.weights.to_host() }
-    }
-
-    /// Whether its training keeps out of libtorch's own arithmetic, and so gives the same bits on every processor.
-    pub fn trains_portably(&self) -> bool {
-        self.blueprint.network.takes_any_puzzle() && !self.placement.needs_tensors
+    pub fn new(puzzle: &'static dyn Puzzle, weights: &crate::Arrays, placement: Placement) -> DeviceNet {
+        DeviceNet { puzzle, weights: Weights::from_host(weights, placement.device), placement }
     }
 
     /// The same tensors, for boards of this puzzle.
@@ -38,12 +25,11 @@ impl DeviceNet {
 
     /// The same tensors, not a copy of them.
     pub(crate) fn shared(&self) -> DeviceNet {
-        DeviceNet { blueprint: self.blueprint.clone(), weights: self.weights.shared(), ..*self }
+        DeviceNet { weights: self.weights.shared(), ..*self }
     }
 }
 
 /// A training board, and the number of its draw.
-#[non_exhaustive]
 pub struct Drawn {
     pub draw: u64,
     pub board: Grid,
@@ -84,7 +70,6 @@ impl Drawn {
 
 /// What a checkpoint keeps of a board that stays in the batch, besides its numbers.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct SlotRecord {
     pub draw: u64,
     /// The network's own.
@@ -92,44 +77,39 @@ pub struct SlotRecord {
     pub fields: Map<String, Value>,
 }
 
-/// Each parameter's gradient, in the weights' order.
-pub struct Gradients {
-    tensors: Vec<Tensor>,
-}
-
-impl From<Vec<Tensor>> for Gradients {
-    fn from(tensors: Vec<Tensor>) -> Gradients {
-        Gradients { tensors }
-    }
-}
-
-impl Gradients {
-    /// Takes them all.
-    pub fn take_ready(&mut self) -> Vec<Tensor> {
-        std::mem::take(&mut self.tensors)
-    }
-
-    /// All that have not been taken.
-    pub fn finish(self, _parameters: &[Tensor]) -> Vec<Tensor> {
-        self.tensors
-    }
+/// The shares of the draws that are no boards of a dataset.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RandomShares {
+    pub statements: f64,
+    pub puzzles: f64,
 }
 
 pub trait Learner {
+    /// Those of its flags that shape its training and not the network, as `config.json` keeps them.
+    fn settings(&self) -> Map<String, Value> {
+        Map::new()
+    }
+    fn random_shares(&self) -> RandomShares {
+        RandomShares::default()
+    }
+    /// Whether it keeps out of libtorch's own arithmetic there, and so gives the same bits on every processor.
+    fn is_portable(&self, _placement: Placement) -> bool {
+        false
+    }
     /// How many boards of its batch stay for the next step, if it is one that keeps any. Its batch is always full.
     fn kept_boards(&self) -> Option<usize> {
         None
     }
 
-    /// Adds new boards to the batch, and returns the loss and its gradients.
-    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Gradients);
+    /// Adds new boards to the batch, and returns the loss and each parameter's gradient.
+    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Vec<Tensor>);
 
     /// How many of these boards a validation can afford.
     fn affordable(&self, _puzzle: &dyn Puzzle, boards: &[Drawn]) -> usize {
         boards.len()
     }
     /// About what scoring a board costs, where a board's place in a training step costs 1.
-    fn validation_cost(&self, net: &DeviceNet) -> f64;
+    fn validation_cost(&self) -> f64;
     /// The mean loss with dropout off, and the answers.
     fn measure(&self, net: &DeviceNet, boards: &[Drawn]) -> (f64, Vec<Grid>);
 
@@ -141,7 +121,7 @@ pub trait Learner {
         Default::default()
     }
     /// Takes those boards back, each drawn again. Their numbers are then set by [`Learner::restore_numbers`].
-    fn restore(&mut self, _net: &DeviceNet, _slots: Vec<(SlotRecord, Drawn)>) -> Result<()> {
+    fn restore(&mut self, _net: &DeviceNet, _slots: Vec<(SlotRecord, Drawn)>) -> serde_json::Result<()> {
         Ok(())
     }
     /// `numbers` has the length that [`Learner::save`] now gives.

@@ -1,80 +1,87 @@
-//! Networks that answer logic puzzles: the paper's four, `resnet`, `transformer`, `looped` and the generalist.
+//! Networks that answer logic puzzles: those that see the `grid`, and the `looped` ones, which see the rules.
 //!
 //! Without the feature `torch`, looped models still load and answer.
 //!
 //! ```
-//! use gridsmith_models::{Mode, Placement, Procedure};
+//! use gridsmith_models::{Model, Placement, Procedure};
 //! use gridsmith_puzzles::{by_name, text::Reader};
 //!
 //! let puzzle = by_name("hitori")?;
 //! let board = Reader::new(puzzle, "221/212/232".as_bytes(), Default::default()).next().unwrap().board?;
 //!
-//! let net = gridsmith_models::load("builtin:hitori", false)?.net;
-//! let answerer = net.answerer(Procedure { mode: Mode::Checked, loops: 256, seed: 0 }, Placement::CPU)?;
-//! let answer = answerer.answer(&[board.clone()]).remove(0);
+//! let net = Model::load("builtin:hitori".as_ref(), Default::default())?.net;
+//! let answer = net.answerer(Procedure::default(), Placement::CPU).answer(&[board.clone()]).remove(0);
 //! assert!(puzzle.is_solution(&board, &answer.grid.unwrap()));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod arrays;
-mod blueprint;
-pub mod builtin;
-mod choices;
+mod builtin;
 #[cfg(feature = "torch")]
-mod compat;
+pub mod design;
 #[cfg(feature = "torch")]
 pub mod device;
-mod error;
-mod generalist;
+mod exam;
+#[cfg(feature = "torch")]
+mod flags;
+#[cfg(feature = "torch")]
+mod grid;
+mod kind;
 #[cfg(feature = "torch")]
 pub mod learner;
 pub mod looped;
 mod net;
 mod network;
-#[cfg(feature = "torch")]
-mod one_pass;
-mod paper;
+mod parameter;
 mod placement;
-mod resnet;
+mod procedure;
 #[cfg(feature = "torch")]
 pub mod spread;
 mod stored;
 #[cfg(feature = "torch")]
 pub mod transfer;
-mod transformer;
 #[cfg(feature = "torch")]
 mod weights;
 
 pub use arrays::Arrays;
-pub use blueprint::{Blueprint, Encoding, Kinds, Parameter, Search};
-#[cfg(feature = "torch")]
-#[allow(deprecated)]
-pub use compat::{Architecture, Error, Kind, Model, Result};
-pub use error::NetError;
-pub use net::{DEFAULT_LOOPS, Mode, Net, Procedure};
-pub use network::{Defaults, Network, NetworkFlags, Preferred, Regimen};
+pub use exam::contender;
+pub use kind::NetworkKind;
+pub use net::Net;
+pub use network::Network;
+pub use parameter::Parameter;
 pub use placement::Placement;
-pub use stored::{Stored, load};
+pub use procedure::{Mode, Procedure};
+pub use stored::Model;
 #[cfg(feature = "torch")]
 pub use tch::Device;
 #[cfg(feature = "torch")]
 pub use weights::Weights;
 
-/// Every network. A new one is a file or a folder beside these, and a line here.
-pub static NETWORKS: &[&dyn Network] = &[
-    &paper::FNN,
-    &paper::CNN,
-    &paper::CNN_DROPOUT,
-    &paper::CNN_SOFTMAX,
-    &looped::Looped,
-    &resnet::Resnet,
-    &transformer::Transformer,
-    &generalist::Generalist,
-];
+/// What a build without the feature `torch` says to whatever needs it.
+pub const NO_LIBTORCH: &str = "this gridsmith was built without libtorch, as the wheel and --no-default-features are. \
+    `make build` makes one that has it, and trains";
 
-pub fn by_name(name: &str) -> std::result::Result<&'static dyn Network, NetError> {
-    NETWORKS.iter().copied().find(|network| network.name() == name).ok_or_else(|| {
-        let names: Vec<&str> = NETWORKS.iter().map(|network| network.name()).collect();
-        NetError::Request(format!("there is no network {name:?}; there are {}", names.join(", ")))
+/// Every network. A new one is a file or a folder in `grid` or `looped`, and a line here.
+#[cfg(feature = "torch")]
+pub static NETWORKS: &[&NetworkKind] = &[
+    &grid::paper::FNN,
+    &grid::paper::CNN,
+    &grid::paper::CNN_DROPOUT,
+    &grid::paper::CNN_SOFTMAX,
+    &looped::LOOPED,
+    &grid::resnet::RESNET,
+    &grid::transformer::TRANSFORMER,
+    &looped::GENERALIST,
+];
+#[cfg(not(feature = "torch"))]
+pub static NETWORKS: &[&NetworkKind] = &[&looped::LOOPED, &looped::GENERALIST];
+
+pub fn by_name(name: &str) -> Result<&'static NetworkKind, String> {
+    NETWORKS.iter().copied().find(|kind| kind.name == name).ok_or_else(|| {
+        let names = NETWORKS.iter().map(|kind| kind.name).collect::<Vec<_>>().join(", ");
+        match cfg!(feature = "torch") {
+            true => format!("there is no network {name:?}; there are {names}"),
+            false => format!("the network {name} needs libtorch, and {NO_LIBTORCH}"),
+        }
     })
 }

@@ -1,85 +1,74 @@
 //! A network with its weights, and how it answers boards.
 
-use crate::error::Result;
-use crate::{Arrays, Blueprint, NetError, Placement, looped};
-use clap::ValueEnum;
-use gridsmith_puzzles::{Answerer, Puzzle, Statement, Work};
+use crate::{Arrays, Network, NetworkKind, Placement, Procedure, by_name};
+use gridsmith_puzzles::{Answerer, Puzzle};
+use serde_json::{Map, Value};
+use std::sync::Arc;
 
-pub const DEFAULT_LOOPS: u64 = 4096;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Mode {
-    /// One deterministic run, which nothing checks or repairs
-    Network,
-    /// Verifier-guided search: the network guesses and retries until the rule check says "done"
-    #[default]
-    Checked,
-}
-
-/// How a looped network is run. The others answer in one pass, the same in both modes.
-#[derive(Clone, Copy, Debug)]
-pub struct Procedure {
-    pub mode: Mode,
-    /// The most loops for a board, retries included.
-    pub loops: u64,
-    /// The seed of the guesses.
-    pub seed: u64,
-}
+const MAX_PARAMETERS: usize = 1_000_000_000;
+/// The field of an `architecture` that names the network.
+const KIND: &str = "kind";
 
 /// A network with its weights, in the host's memory.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Net {
     pub puzzle: &'static dyn Puzzle,
-    pub blueprint: Blueprint,
+    pub kind: &'static NetworkKind,
+    pub network: Arc<dyn Network>,
     pub weights: Arrays,
 }
 
 impl Net {
-    pub fn untrained(puzzle: &'static dyn Puzzle, blueprint: Blueprint, seed: u64) -> Result<Net> {
-        blueprint.check(puzzle)?;
-        Ok(Net { puzzle, weights: Arrays::random(blueprint.parameters(), seed), blueprint })
+    pub(crate) fn check(network: &dyn Network, puzzle: &dyn Puzzle) -> Result<(), String> {
+        network.check(puzzle)?;
+        match network.parameter_count() {
+            ..=MAX_PARAMETERS => Ok(()),
+            count => Err(format!(
+                "this network would have {count} parameters, past the limit of a billion: lower --width or --depth"
+            )),
+        }
+    }
+
+    /// The network that an `architecture` describes, with no weights yet.
+    pub fn described(puzzle: &'static dyn Puzzle, architecture: &Value) -> Result<Net, String> {
+        let kind = by_name(architecture[KIND].as_str().ok_or("its architecture names no network")?)?;
+        let network = (kind.read)(architecture).map_err(|error| error.to_string())?;
+        Net::check(&*network, puzzle)?;
+        Ok(Net { puzzle, kind, network, weights: Arrays::default() })
+    }
+
+    pub fn untrained(
+        puzzle: &'static dyn Puzzle,
+        kind: &'static NetworkKind,
+        network: Arc<dyn Network>,
+        seed: u64,
+    ) -> Net {
+        Net { puzzle, kind, weights: Arrays::random(network.parameters(), seed), network }
     }
 
     /// `bytes` are those of a safetensors file.
-    pub fn with_weights(puzzle: &'static dyn Puzzle, blueprint: Blueprint, bytes: &[u8]) -> Result<Net> {
-        blueprint.check(puzzle)?;
-        let wanted = blueprint.parameters().into_iter().map(|parameter| (parameter.name, parameter.shape));
-        Ok(Net { puzzle, weights: Arrays::read(bytes, wanted.collect())?, blueprint })
+    pub fn with_weights(self, bytes: &[u8]) -> Result<Net, String> {
+        let wanted = self.network.parameters().into_iter().map(|parameter| (parameter.name, parameter.shape));
+        Ok(Net { weights: Arrays::read(bytes, wanted.collect())?, ..self })
     }
 
-    /// The same weights, to be run for just this many loops, if the network has a fixed number.
-    pub fn unrolled(&self, loops: u64) -> Option<Net> {
-        let blueprint = Blueprint { depth: loops as usize, ..self.blueprint.clone() };
-        blueprint.network.unrolls().then(|| Net { blueprint, ..self.clone() })
+    /// As `config.json` has it.
+    pub fn architecture(&self) -> Value {
+        let mut fields = Map::from_iter([(KIND.into(), self.kind.name.into())]);
+        fields.extend(self.network.architecture().as_object().cloned().unwrap_or_default());
+        fields.into()
     }
 
     /// The same weights, to answer boards of this puzzle.
-    pub fn for_puzzle(self, puzzle: &'static dyn Puzzle) -> Result<Net> {
+    pub fn for_puzzle(self, puzzle: &'static dyn Puzzle) -> Result<Net, String> {
         let (own, wanted) = (self.puzzle.facts(), puzzle.facts());
-        if own.name != wanted.name && !self.blueprint.network.takes_any_puzzle() {
-            return Err(NetError::Request(format!("this model is for {}, not {}", own.title, wanted.title)));
+        if own.name != wanted.name && !self.kind.takes_any_puzzle {
+            return Err(format!("this model is for {}, not {}", own.title, wanted.title));
         }
-        self.blueprint.check(puzzle)?;
         Ok(Net { puzzle, ..self })
     }
 
-    /// The same weights, which mode `network` runs with no heat and no chill.
-    pub fn without_heat(mut self) -> Net {
-        self.blueprint.without_heat = true;
-        self
-    }
-
-    /// A generalist's value for each variable of a statement, which is its best try if it finds no solution.
-    pub fn answer_statement(&self, statement: &Statement, procedure: Procedure) -> Result<(Vec<bool>, Work)> {
-        if !self.blueprint.network.takes_any_puzzle() {
-            let own = self.puzzle.facts().title;
-            return Err(NetError::Request(format!("this model is for {own}: only a generalist reads a statement")));
-        }
-        Ok(looped::Runner::new(self, procedure, Placement::CPU).answer_statement(statement))
-    }
-
-    pub fn answerer(&self, procedure: Procedure, placement: Placement) -> Result<Box<dyn Answerer>> {
-        self.blueprint.network.answerer(self, procedure, placement)
+    pub fn answerer(&self, procedure: Procedure, placement: Placement) -> Box<dyn Answerer> {
+        self.network.answerer(self.puzzle, &self.weights, procedure, placement)
     }
 }

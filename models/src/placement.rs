@@ -1,6 +1,6 @@
 //! Where a network runs.
 
-use crate::error::Result;
+use gridsmith_data::{Result, Watcher};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The name of the CPU with the tensor path, which is how a GPU's code is tried without one.
@@ -13,7 +13,6 @@ static WORKING_BYTES: AtomicU64 = AtomicU64::new(Placement::WORKING_MEGABYTES <<
 
 /// A device, and whether a network with a path of its own for the CPU takes that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Placement {
     #[cfg(feature = "torch")]
     pub device: tch::Device,
@@ -39,12 +38,21 @@ impl Placement {
     pub fn choose(name: &str) -> Result<Placement> {
         Placement::choose_and_explain(name).map(|(placement, _)| placement)
     }
+
+    /// The same, and says which it took.
+    pub fn announce(name: &str, watcher: &dyn Watcher) -> Result<Placement> {
+        let (placement, why) = Placement::choose_and_explain(name)?;
+        watcher.note(format!("Device: {}{}", placement.name(), why.map_or(String::new(), |why| format!(" ({why})"))));
+        Ok(placement)
+    }
 }
 
 #[cfg(feature = "torch")]
 impl Placement {
     /// Where `auto` takes the CPU, this also says why.
     pub fn choose_and_explain(name: &str) -> Result<(Placement, Option<String>)> {
+        // Our own threads share the work: see `spread`.
+        tch::set_num_threads(1);
         match name {
             CPU_TENSORS => Ok((Placement { needs_tensors: true, ..Placement::CPU }, None)),
             _ => crate::device::find(name).map(|(device, why)| (device.into(), why)),
@@ -79,7 +87,7 @@ impl Placement {
         match name {
             "auto" => Ok((Placement::CPU, Some("this gridsmith has no libtorch".into()))),
             "cpu" => Ok((Placement::CPU, None)),
-            _ => Err(crate::NetError::NeedsTorch(format!("the device {name}"))),
+            _ => Err(format!("the device {name} needs libtorch, and {}", crate::NO_LIBTORCH).into()),
         }
     }
 

@@ -2,7 +2,6 @@
 
 use crate::Arrays;
 use crate::arrays::Array;
-use crate::error::Result;
 use crate::transfer::{download, upload_tensor};
 use tch::{Device, Kind, Tensor};
 
@@ -90,7 +89,7 @@ impl Weights {
     }
 
     /// Overwrites each tensor with the one of its name in a safetensors file, which must hold no others.
-    pub fn overwrite(&mut self, bytes: &[u8]) -> Result<()> {
+    pub fn overwrite(&mut self, bytes: &[u8]) -> Result<(), String> {
         let wanted = self.names.iter().cloned().zip(self.tensors.iter().map(shape)).collect();
         for (target, array) in self.tensors.iter_mut().zip(Arrays::read(bytes, wanted)?.0) {
             let source = upload_tensor(tensor(&array), target.device());

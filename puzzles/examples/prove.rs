@@ -2,7 +2,11 @@
 
 use gridsmith_puzzles::search::EXACT_NODES;
 use gridsmith_puzzles::text::{Format, Reader};
-use std::{env, error::Error, fs::File, hint::black_box, time::Instant};
+use std::env;
+use std::error::Error;
+use std::fs::File;
+use std::hint::black_box;
+use std::time::Instant;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let [_, puzzle, file, repeats] = &env::args().collect::<Vec<_>>()[..] else {

@@ -1,6 +1,6 @@
 //! A board as yes/no variables and typed groups of them: all that the looped network sees.
 
-/// Which variables share a rule. Nothing in it is deduced from the board.
+/// Which variables share a rule.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Graph {
     /// The kind of each variable: [`Graph::GIVEN`], or a kind of open variable that the puzzle defines.
@@ -11,6 +11,8 @@ pub struct Graph {
     pub members: Vec<u32>,
     /// Where each group ends in `members`.
     pub ends: Vec<u32>,
+    /// If so, a member is twice its variable, plus 1 where it is denied.
+    pub has_signs: bool,
 }
 
 impl Graph {
@@ -18,10 +20,15 @@ impl Graph {
     pub const GIVEN: u8 = 0;
     /// The first kind of open variable.
     pub const OPEN: u8 = 1;
-    /// The kinds of variable that a puzzle may have, unless [`crate::Puzzle::graph_kinds`] says otherwise.
-    pub const VARIABLE_KINDS: usize = 4;
+    /// The kinds of variable that a puzzle may have, unless [`crate::Encoding::graph_kinds`] says otherwise.
+    pub(crate) const VARIABLE_KINDS: usize = 4;
     /// The same for the kinds of group.
     pub const GROUP_KINDS: usize = 12;
+
+    /// The members that stand for one variable.
+    pub fn signs(&self) -> usize {
+        1 + usize::from(self.has_signs)
+    }
 
     /// Adds a group, unless it has no members.
     pub fn add_group(&mut self, kind: u8, members: impl IntoIterator<Item = usize>) {

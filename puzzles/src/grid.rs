@@ -133,7 +133,7 @@ impl View {
     pub(crate) const TRANSPOSE: View = View(4);
 
     /// The views that leave a board of this size the same size.
-    pub fn keeping(size: Size) -> &'static [View] {
+    pub(crate) fn keeping(size: Size) -> &'static [View] {
         &Self::ALL[..if size.rows == size.cols { 8 } else { 4 }]
     }
 

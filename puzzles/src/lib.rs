@@ -14,56 +14,53 @@
 
 mod answer;
 mod bits;
-mod compat;
 mod engine;
 pub mod explain;
-mod genre;
-mod genres;
 mod geometry;
+mod grading;
 mod graph;
 mod grid;
-pub mod hitori;
-pub mod lightup;
-mod logic;
+mod kinds;
 pub mod own_rules;
 mod own_settings;
 mod puzzle;
 mod random;
 pub mod search;
 mod settings;
-pub mod sudoku;
+mod stated;
 pub mod text;
 
 pub use answer::{Answer, Answerer, Status, Work};
-#[allow(deprecated)]
-pub use compat::{BoardSettings, Clues, Walls};
 pub use engine::{BareGraph, Statement};
-pub use genre::{Genre, Part};
+pub use grading::{Difficulty, Grade, Solutions};
 pub use graph::Graph;
 pub use grid::{Grid, Size, View};
-pub use logic::{Difficulty, Grade, Solutions};
 pub use own_settings::{Flag, OwnSettings};
-pub use puzzle::{Facts, Generated, Generator, Puzzle, Violation};
+pub use puzzle::{Encoding, Facts, Generated, Generating, Generator, Grids, Puzzle, Solving, Violation};
 pub use random::{Rng, Stream, combine, mix, seeded};
-pub use settings::{BoardKind, Effort, Sizes, Span, Style, Symmetry};
 
-/// Every puzzle. A new one is a file in `genres`, and a line here.
+/// The stack that a thread needs for the solvers, which recurse.
+pub const STACK_BYTES: usize = 8 << 20;
+pub use settings::{BoardKind, Effort, Sizes, Span, Style, Symmetry};
+pub use stated::{Genre, Part};
+
+/// Every puzzle. A new one is a file in `kinds`, and a line here.
 pub static PUZZLES: &[&dyn Puzzle] = &[
-    &lightup::LightUp,
-    &sudoku::Sudoku,
-    &hitori::Hitori,
-    &genres::binairo::BINAIRO,
-    &genres::minesweeper::MINESWEEPER,
-    &genres::starbattle::STARBATTLE,
-    &genres::tents::TENTS,
-    &genres::futoshiki::FUTOSHIKI,
-    &genres::skyscrapers::SKYSCRAPERS,
-    &genres::jigsaw::JIGSAW,
-    &genres::nonogram::NONOGRAM,
-    &genres::heyawake::HEYAWAKE,
-    &genres::nurikabe::NURIKABE,
-    &genres::tapa::TAPA,
-    &genres::slitherlink::SLITHERLINK,
+    &kinds::lightup::LightUp,
+    &kinds::sudoku::Sudoku,
+    &kinds::hitori::Hitori,
+    &kinds::binairo::BINAIRO,
+    &kinds::minesweeper::MINESWEEPER,
+    &kinds::starbattle::STARBATTLE,
+    &kinds::tents::TENTS,
+    &kinds::futoshiki::FUTOSHIKI,
+    &kinds::skyscrapers::SKYSCRAPERS,
+    &kinds::jigsaw::JIGSAW,
+    &kinds::nonogram::NONOGRAM,
+    &kinds::heyawake::HEYAWAKE,
+    &kinds::nurikabe::NURIKABE,
+    &kinds::tapa::TAPA,
+    &kinds::slitherlink::SLITHERLINK,
 ];
 
 pub fn by_name(name: &str) -> Result<&'static dyn Puzzle, String> {

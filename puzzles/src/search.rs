@@ -1,6 +1,6 @@
 //! Solvers by name: `exact`, and each puzzle's baselines with their parameters.
 
-use crate::logic::Position;
+use crate::grading::Position;
 use crate::{Answer, Answerer, Grid, Puzzle, Rng, Stream, Work, combine, seeded};
 use clap::{Args, ValueEnum};
 use rand::Rng as _;
@@ -189,7 +189,7 @@ impl Solver {
 }
 
 fn by_unit_propagation(puzzle: &dyn Puzzle, board: &Grid) -> Option<Answer> {
-    let (values, waves) = puzzle.statement(board)?.propagate_units()?;
+    let (values, waves) = puzzle.statement(board).propagate_units()?;
     let belief = |value: Option<bool>| value.map_or(0.0, |yes| if yes { 1.0 } else { -1.0 });
     let grid = puzzle.decode(board, &values.into_iter().map(belief).collect::<Vec<f32>>());
     Some(Answer::attempt(grid, Work { evaluations: 1, moves: waves.into(), rollbacks: 0 }))

@@ -4,12 +4,12 @@ use crate::{Grade, OwnSettings, Puzzle, Size, View, combine};
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
 /// The boards to generate.
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[command(next_help_heading = "Boards")]
-#[non_exhaustive]
 pub struct Style {
     /// 7, 10x18 (rows first), or a range of sides such as 8..14 [default: see `gridsmith puzzles`]
     #[arg(long)]

@@ -1,12 +1,12 @@
 //! Answering batches of boards, and judging answers.
 
-use crate::convert::{Array, Packed, exception, puzzle_named};
+use crate::convert::{Array, Packed, Warnings, exception, puzzle_named};
 use crate::work;
 use anyhow::{Context, Error, Result, ensure};
 use clap::ValueEnum;
-use gridsmith::cli::AnswererFlags;
-use gridsmith::cli::parse_flags;
-use gridsmith_eval::outside::Coding;
+use gridsmith::AnswererFlags;
+use gridsmith_data::parse_flags;
+use gridsmith_eval::answers::Coding;
 use gridsmith_models::Placement;
 use gridsmith_puzzles::{Answer, Grid, Puzzle, Size};
 use numpy::IntoPyArray;
@@ -108,15 +108,15 @@ pub fn solve<'py>(
     let puzzle = puzzle_named(puzzle)?;
     let flags: AnswererFlags = parse_flags(flags).map_err(exception)?;
     let (boards, answers, warnings) = work::run(py, threads, move |stop| {
-        let (boards, mut warnings) = (boards.boards(puzzle)?, Vec::new());
-        let answerer = flags.answerer(puzzle, || Ok(Placement::CPU), &mut |warning| warnings.push(warning))?;
+        let (boards, warnings) = (boards.boards(puzzle)?, Warnings::default());
+        let answerer = flags.answerer(puzzle, || Ok(Placement::CPU), &warnings)?;
         let answer = |at: usize| {
             ensure!(!stop.load(Ordering::Relaxed), "it was stopped");
             answerer.check(&boards[at]).map_err(Error::msg).with_context(|| format!("boards[{at}]"))?;
             Ok(answerer.answer(&boards[at..=at]).remove(0))
         };
         let answers = (0..boards.len()).into_par_iter().with_max_len(1).map(answer).collect::<Result<Vec<Answer>>>()?;
-        Ok((boards, answers, warnings))
+        Ok((boards, answers, warnings.into_list()))
     })?;
 
     let (mut status, mut solutions, mut attempts) = (Vec::new(), Vec::new(), Vec::new());

@@ -2,8 +2,7 @@
 
 use crate::convert::{Array, Packed, Run, end_to_end, exception, puzzle_named, runs};
 use crate::work::{self, Job};
-use gridsmith::cli::parse_flags;
-use gridsmith_data::{Batches, Columns, Request, dataset_in_memory};
+use gridsmith_data::{Batches, Columns, Request, dataset_in_memory, parse_flags};
 use gridsmith_puzzles::{Grid, seeded};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;

@@ -1,11 +1,13 @@
 //! Arguments and errors, between Python and Rust.
 
 use anyhow::{Context, Error, Result, ensure};
+use gridsmith_data::Watcher;
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use numpy::PyArray1;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use std::sync::Mutex;
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -72,6 +74,24 @@ pub fn end_to_end(grids: impl IntoIterator<Item = Grid>) -> Vec<u8> {
 
 pub fn puzzle_named(name: &str) -> PyResult<&'static dyn Puzzle> {
     gridsmith_puzzles::by_name(name).map_err(PyValueError::new_err)
+}
+
+/// Keeps the warnings of some work, for Python to raise.
+#[derive(Default)]
+pub struct Warnings(Mutex<Vec<String>>);
+
+impl Watcher for Warnings {
+    fn note(&self, _: String) {}
+
+    fn warn(&self, warning: &str) {
+        self.0.lock().expect("no holder panics").push(warning.into());
+    }
+}
+
+impl Warnings {
+    pub fn into_list(self) -> Vec<String> {
+        self.0.into_inner().expect("no holder panics")
+    }
 }
 
 /// `OSError` where the system is the cause, and else `ValueError`.

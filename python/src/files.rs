@@ -4,11 +4,12 @@ use crate::convert::{Array, Run, end_to_end, exception, puzzle_named, runs};
 use crate::work;
 use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
-use gridsmith::cli::parse_flags;
-use gridsmith_data::{Dataset, Input, InputFile, Split};
-use gridsmith_eval::outside::{self, Boards, Coding, Event};
+use gridsmith_data::{Dataset, Input, InputFile, Split, parse_flags};
+use gridsmith_eval::answers::{self, Boards, Event};
+use gridsmith_eval::run::weights::Kept;
+use gridsmith_models::Model;
 use gridsmith_puzzles::Size;
-use gridsmith_puzzles::text::{Format, ReadOptions};
+use gridsmith_puzzles::text::ReadOptions;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -37,33 +38,12 @@ impl Source {
 /// The keywords of `read` and `score`.
 #[derive(Args)]
 struct Keywords {
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    #[arg(long)]
-    board_field: Option<String>,
-    #[arg(long)]
-    answer_field: Option<String>,
-    #[arg(long)]
-    id_field: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    coding: Coding,
+    #[command(flatten)]
+    read: ReadOptions,
+    #[command(flatten)]
+    answers: answers::AnswerFormat,
     #[arg(long, value_enum)]
     only: Option<Split>,
-}
-
-impl Keywords {
-    fn for_boards(&self) -> ReadOptions {
-        let mut options = ReadOptions::new(self.format, self.board_field.clone());
-        options.id_field.clone_from(&self.id_field);
-        options
-    }
-
-    fn for_answers(&self) -> ReadOptions {
-        let mut options = self.for_boards();
-        options.format = Format::Auto;
-        options.answer_field.clone_from(&self.answer_field);
-        options
-    }
 }
 
 /// The boards' cells and sizes, and the warnings.
@@ -77,7 +57,7 @@ pub fn read<'py>(
     let puzzle = puzzle_named(puzzle)?;
     let keywords: Keywords = parse_flags(flags).map_err(exception)?;
     let (boards, warnings) = work::run(py, 0, move |stop| {
-        let input = source.open(&keywords.for_boards())?;
+        let input = source.open(&keywords.read)?;
         let (mut boards, mut warnings) = (Vec::new(), Vec::new());
         for record in input.boards(puzzle)?.take_while(|_| !stop.load(Ordering::Relaxed)) {
             let place = || format!("{}: line {}", input.name(), record.line);
@@ -104,9 +84,10 @@ pub fn score(
     let puzzle = puzzle_named(puzzle)?;
     let keywords: Keywords = parse_flags(flags).map_err(exception)?;
     work::run(py, threads, move |stop| {
-        let boards = Boards::open(puzzle, boards.open(&keywords.for_boards())?, keywords.only)?;
+        let [of_boards, of_answers] = keywords.answers.read_options(&keywords.read);
+        let boards = Boards::open(puzzle, boards.open(&of_boards)?, keywords.only)?;
         let mut warnings = Vec::new();
-        let scored = outside::score(&boards, answers.open(&keywords.for_answers())?, keywords.coding, &mut |event| {
+        let scored = answers::score(&boards, answers.open(&of_answers)?, keywords.answers.coding, &mut |event| {
             if let Event::Warning(warning) = event {
                 warnings.push(warning);
             }
@@ -142,13 +123,13 @@ type Parameter = (String, Vec<usize>, Vec<f32>);
 #[pyfunction]
 pub fn weights(py: Python, run: PathBuf, best: bool) -> PyResult<(String, Vec<Parameter>, Vec<String>)> {
     work::run(py, 1, move |_| {
-        let mut warnings = Vec::new();
-        let net = gridsmith::networks::load(&run, best, &mut |warning| warnings.push(warning))?;
-        let parameters = net.blueprint.parameters().into_iter().map(|parameter| {
+        let Model { net, weights, .. } = Model::load(&run, if best { Kept::Best } else { Kept::Last })?;
+        let warnings = weights.warning.iter().map(|warning| format!("{}: {warning}", run.display())).collect();
+        let parameters = net.network.parameters().into_iter().map(|parameter| {
             let numbers = net.weights.get(&parameter.name).unwrap_or_default().to_vec();
             (parameter.name, parameter.shape, numbers)
         });
-        Ok((serde_json::to_string(&net.blueprint)?, parameters.collect(), warnings))
+        Ok((net.architecture().to_string(), parameters.collect(), warnings))
     })
 }
 

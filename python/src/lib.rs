@@ -15,7 +15,7 @@ use std::ffi::OsString;
 /// Runs the `gridsmith` command, and returns its exit status.
 #[pyfunction]
 fn main(py: Python, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| gridsmith::cli::main(arguments))
+    py.detach(|| gridsmith::main(arguments))
 }
 
 #[pymodule]

@@ -31,13 +31,13 @@ pub fn graph<'py>(py: Python<'py>, puzzle: &str, board: Packed, label: Option<Pa
     let (puzzle, board) = board_of(puzzle, &board)?;
     let label = label.map(|label| answer_to(puzzle, &board, &label)).transpose()?;
     let graph = puzzle.graph(&board);
-    let denied =
-        |signed: gridsmith_puzzles::Graph| signed.members.iter().map(|member| member % 2 == 1).collect::<Vec<_>>();
+    let denied: Vec<bool> = graph.members.iter().map(|member| member % 2 == 1).collect();
+    let members: Vec<u32> = graph.members.iter().map(|member| member / graph.signs() as u32).collect();
     Ok(Graph {
-        denied: puzzle.signed_graph(&board).map(|signed| denied(signed).into_pyarray(py)),
+        denied: graph.has_signs.then(|| denied.into_pyarray(py)),
+        members: members.into_pyarray(py),
         variables: graph.variables.into_pyarray(py),
         groups: graph.groups.into_pyarray(py),
-        members: graph.members.into_pyarray(py),
         ends: graph.ends.into_pyarray(py),
         targets: label.map(|label| puzzle.encode(&board, &label).into_pyarray(py)),
     })
@@ -57,7 +57,7 @@ pub struct Statement<'py> {
 #[pyfunction]
 pub fn statement<'py>(py: Python<'py>, puzzle: &str, board: Packed) -> PyResult<Statement<'py>> {
     let (puzzle, board) = board_of(puzzle, &board)?;
-    let bare = puzzle.statement(&board).ok_or_else(|| PyValueError::new_err("it has no statement"))?.bare_graph();
+    let bare = puzzle.statement(&board).bare_graph();
     Ok(Statement {
         variables: bare.graph.variables.len(),
         groups: bare.graph.groups.into_pyarray(py),
@@ -108,7 +108,7 @@ pub fn puzzles() -> Vec<&'static str> {
 pub fn draw(puzzle: &str, board: Packed, answer: Option<Packed>) -> PyResult<String> {
     let (puzzle, board) = board_of(puzzle, &board)?;
     let answer = answer.map(|answer| answer_to(puzzle, &board, &answer)).transpose()?;
-    Ok(gridsmith_eval::draw::board_svg(puzzle, &board, answer.as_ref()))
+    Ok(gridsmith_eval::report::draw::board_svg(puzzle, &board, answer.as_ref()))
 }
 
 #[pyfunction]
@@ -134,12 +134,11 @@ pub fn reward(
 ) -> PyResult<f64> {
     let (puzzle, board) = board_of(puzzle, &board)?;
     let reply = text::parse_json(reply_as_json).map_err(PyValueError::new_err)?;
-    let mut reward = text::Reward::default();
-    (reward.is_strict, reward.is_partial) = (strict, partial);
+    let reward = text::Reward { is_strict: strict, is_partial: partial };
     Ok(py.detach(|| reward.of(puzzle, &board, &reply)))
 }
 
 #[pyfunction]
 pub fn png(py: Python, svg: &str) -> PyResult<Vec<u8>> {
-    py.detach(|| gridsmith_eval::render::png(svg)).map_err(PyValueError::new_err)
+    py.detach(|| gridsmith_eval::report::render::png(svg)).map_err(PyValueError::new_err)
 }

@@ -1,9 +1,10 @@
 //! A puzzle of the user's own.
 
-use crate::convert::{Array, exception};
+use crate::convert::{Array, Warnings, exception};
 use crate::work;
 use anyhow::Error;
-use gridsmith::cli::{AnswererFlags, parse_flags};
+use gridsmith::AnswererFlags;
+use gridsmith_data::parse_flags;
 use gridsmith_puzzles::own_rules;
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
@@ -46,8 +47,8 @@ impl Rules {
     fn solve<'py>(&self, py: Python<'py>, flags: Vec<String>) -> PyResult<Found<'py>> {
         let (rules, flags): (_, AnswererFlags) = (self.0.clone(), parse_flags(flags).map_err(exception)?);
         let (answer, warnings) = work::run(py, 0, move |_| {
-            let mut warnings = Vec::new();
-            Ok((flags.answer_rules(&rules, &mut |warning| warnings.push(warning))?, warnings))
+            let warnings = Warnings::default();
+            Ok((flags.answer_rules(&rules, &warnings)?, warnings.into_list()))
         })?;
         let values = answer.values.map(|values| values.into_pyarray(py));
         Ok(Found { status: answer.status.name(), values, evaluations: answer.evaluations, warnings })

@@ -2,6 +2,7 @@
 
 use crate::convert::exception;
 use anyhow::Result;
+use gridsmith_puzzles::STACK_BYTES;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -13,7 +14,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 const LOOK_FOR_SIGNALS: Duration = Duration::from_millis(50);
-const STACK_BYTES: usize = 8 << 20;
 
 /// By process and by number of threads. A forked process inherits the pools but not their threads, so it makes its own.
 /// The lock is taken only with the GIL, and so is never held across a fork.

@@ -1,8 +1,8 @@
-use super::{AnyPuzzle, puzzle_parser, status};
-use crate::cli::Exit;
-use crate::console::{say, say_json, table};
-use crate::study::StudyOptions;
+use crate::console::{Console, say, say_json, table};
+use crate::exit::Exit;
+use crate::flags::{AnyPuzzle, puzzle_parser};
 use anyhow::Result;
+use gridsmith_eval::compare::CompareOptions;
 use std::path::PathBuf;
 
 /// Run solvers and models on the same boards over many seeds, and test the differences
@@ -19,18 +19,19 @@ pub struct Compare {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    options: StudyOptions,
+    options: CompareOptions,
 }
 
 impl Compare {
     pub fn run(self) -> Result<Exit> {
-        let (study, invalid) = self.options.run(self.puzzle, self.out.as_deref())?;
+        let (study, invalid) =
+            self.options.run(self.puzzle, self.out.as_deref(), gridsmith_models::contender, &Console)?;
         if self.json {
             say_json(&study)?;
         } else {
             say(study.tables().iter().map(|rows| table(rows)).collect::<Vec<_>>().join("\n\n"))?;
             say("\nAfter ± stands the standard deviation of the runs.")?;
         }
-        Ok(status(invalid))
+        Ok(Exit::after(invalid))
     }
 }

@@ -1,6 +1,5 @@
-use crate::cli::Exit;
+use crate::exit::Exit;
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 use std::io::Write;
 
@@ -12,9 +11,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<Exit> {
+    pub fn run(self, mut command: clap::Command) -> Result<Exit> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut crate::cli::Cli::command(), "gridsmith", &mut script);
+        clap_complete::generate(self.shell, &mut command, "gridsmith", &mut script);
         std::io::stdout().write_all(&script)?;
         Ok(Exit::Done)
     }

@@ -1,8 +1,13 @@
-use super::{DeviceFlag, status};
-use crate::cli::Exit;
-use crate::{console, networks};
+use crate::console;
+use crate::exit::Exit;
+use crate::flags::DeviceFlag;
 use anyhow::Result;
 use gridsmith_data::{FORMAT, GENERATOR};
+#[cfg(not(feature = "networks"))]
+use gridsmith_models::NO_LIBTORCH;
+use gridsmith_models::Placement;
+#[cfg(feature = "networks")]
+use gridsmith_models::{NETWORKS, device};
 
 /// Show the libtorch in use, the devices, the threads and the SIMD path
 #[derive(clap::Args)]
@@ -19,14 +24,60 @@ impl Doctor {
     pub fn run(self) -> Result<Exit> {
         let version = format!("{} (dataset format {FORMAT}, generator {GENERATOR})", env!("CARGO_PKG_VERSION"));
         let machine = [("threads", rayon::current_num_threads().to_string()), ("SIMD", gridsmith_puzzles::simd_path())];
-        for (name, value) in [("gridsmith", version)].into_iter().chain(networks::describe()).chain(machine) {
+        for (name, value) in [("gridsmith", version)].into_iter().chain(libtorch()).chain(machine) {
             console::say(format!("{name:10} {value}"))?;
         }
-        if !self.check {
-            return Ok(Exit::Done);
-        }
-        let (rows, disagreements) = networks::try_each(self.device.place()?)?;
-        console::say(format!("\n{}", console::table(&rows)))?;
-        Ok(status(disagreements))
+        if self.check { try_each(self.device.place()?) } else { Ok(Exit::Done) }
     }
+}
+
+#[cfg(not(feature = "networks"))]
+fn libtorch() -> Vec<(&'static str, String)> {
+    vec![("libtorch", format!("none: {NO_LIBTORCH}"))]
+}
+
+#[cfg(feature = "networks")]
+fn libtorch() -> Vec<(&'static str, String)> {
+    let build = if device::has_cuda_build() { "CUDA" } else { "CPU" };
+    let devices: Vec<String> = device::available().into_iter().map(device::name).collect();
+    let mut rows = vec![("libtorch", format!("{}, {build} build", device::LIBTORCH_VERSION))];
+    let loaded = ["libtorch_cpu.so", "libtorch_cuda.so"].into_iter().filter_map(device::library);
+    rows.extend(loaded.map(|path| ("loaded", path)));
+    let (auto, why) = Placement::choose_and_explain("auto").unwrap_or((Placement::CPU, None));
+    rows.push(("devices", format!("{} (auto takes {})", devices.join(", "), auto.name())));
+    rows.extend(why.map(|why| ("no GPU", why)));
+    rows
+}
+
+#[cfg(not(feature = "networks"))]
+fn try_each(_: Placement) -> Result<Exit> {
+    anyhow::bail!(NO_LIBTORCH)
+}
+
+/// Prints a table of each network's trial on a device.
+#[cfg(feature = "networks")]
+fn try_each(placement: Placement) -> Result<Exit> {
+    let headings = "network|trains, boards/s|answers, boards/s|waits a step|numbers moved a board|gradient error|\
+    same cells|against the CPU";
+    let (mut rows, mut disagreements) = (vec![headings.split('|').map(String::from).collect()], 0);
+    for &kind in console::bar("Checking", Some(NETWORKS.len() as u64)).wrap_iter(NETWORKS.iter()) {
+        let trial = gridsmith_train::Trial::of(kind, placement)?;
+        let [waits, numbers] = match trial.traffic {
+            Some((waits, numbers)) => [format!("{waits:.1}"), format!("{numbers:.0}")],
+            None => ["-".into(), "-".into()],
+        };
+        rows.push(vec![
+            kind.name.into(),
+            format!("{:.0}", trial.training),
+            format!("{:.0}", trial.answering),
+            waits,
+            numbers,
+            format!("{:.0e}", trial.gradient_error),
+            gridsmith_eval::percent(trial.same_cells),
+            if trial.agrees() { "agrees" } else { "DIFFERS" }.into(),
+        ]);
+        disagreements += usize::from(!trial.agrees());
+    }
+    console::say(format!("\n{}", console::table(&rows)))?;
+    Ok(Exit::after(disagreements))
 }

@@ -1,11 +1,11 @@
-use super::{DeviceFlag, WeightsFlag, say_beside, status};
-use crate::cli::Exit;
-use crate::console::table;
-use crate::networks;
+use crate::console::{Console, say_beside, table};
+use crate::exit::Exit;
+use crate::flags::DeviceFlag;
 use anyhow::{Result, ensure};
 use gridsmith_data::files::{self, Existing};
-use gridsmith_eval::ExamOptions;
-use gridsmith_eval::report::{Assessment, tables};
+use gridsmith_eval::report::scores;
+use gridsmith_eval::{Assessment, Exam};
+use gridsmith_models::Model;
 use std::path::PathBuf;
 
 /// Score a run on its training, validation and fresh boards
@@ -18,9 +18,7 @@ pub struct Eval {
     /// A run's folder, builtin:PUZZLE or builtin:generalist
     run: PathBuf,
     #[command(flatten)]
-    exam: ExamOptions,
-    #[command(flatten)]
-    weights: WeightsFlag,
+    exam: Exam,
     /// Also write a line of JSON for each board to this new file, or to -
     #[arg(long, value_name = "FILE")]
     rows: Option<PathBuf>,
@@ -33,36 +31,38 @@ pub struct Eval {
 impl Eval {
     pub fn run(self) -> Result<Exit> {
         let device = self.device.place()?;
-        let assess = || networks::assess(&self.run, self.weights.are_best(), &self.exam, device);
+        let model = Model::load(&self.run, self.exam.weights)?;
+        let names: Vec<&str> = model.examined_puzzles(&self.exam)?.iter().map(|puzzle| puzzle.facts().name).collect();
+        ensure!(names.len() == 1, "{}: choose one with --puzzle, of {}", self.run.display(), names.join(", "));
+        let assess = || model.assess(&self.exam, device, &Console).map(|mut each| each.remove(0));
         let assessment = match &self.rows {
             // The file is begun first, so that a bad path is refused before the work.
-            Some(path) => files::write_and_return(path, Existing::Refuse, |out| {
-                let assessment = assess().map_err(|error| format!("{error:#}"))?;
-                assessment.examined.write_rows(out, path).map(|()| assessment)
+            Some(path) => files::write_with(path, Existing::Refuse, |out| {
+                let assessment = assess()?;
+                assessment.evaluation.write_rows(out, path).map(|()| assessment)
             })?,
             None => assess()?,
         };
-        let evaluation = &assessment.examined.evaluation;
+        let evaluation = &assessment.evaluation;
         ensure!(!evaluation.sets.is_empty(), "there are no boards to score");
         let text = if self.json { serde_json::to_string_pretty(&assessment)? } else { text(&assessment) };
         say_beside(self.rows.as_deref(), &text)?;
-        Ok(status(evaluation.invalid_records))
+        Ok(Exit::after(evaluation.invalid_records))
     }
 }
 
 fn text(assessment: &Assessment) -> String {
-    let evaluation = &assessment.examined.evaluation;
+    let evaluation = &assessment.evaluation;
     let model = gridsmith_puzzles::text::printable(&evaluation.model);
     let step = assessment.weights_step.map_or(String::new(), |step| format!(", the weights of step {step}"));
     let mut parts = vec![format!("{model} on {}, {} parameters{step}", evaluation.puzzle, evaluation.parameters)];
-    parts.push(table(&tables::scores(&evaluation.sets)));
-    for (name, score) in evaluation.sets.iter().filter(|(name, _)| !["train", "val"].contains(name)) {
-        parts.push(format!("Solved in the set '{name}':"));
-        parts.extend(tables::breakdowns(score).iter().map(|rows| table(rows)));
-        let mistakes = assessment.examined.mistakes(name).map_or_else(Vec::new, tables::mistakes);
-        parts.extend(mistakes.iter().map(|rows| table(rows)));
+    parts.push(table(&scores::of_sets(&evaluation.scores())));
+    for set in evaluation.sets.iter().filter(|set| set.is_a_test()) {
+        parts.push(format!("Solved in the set '{}':", set.name));
+        parts
+            .extend(scores::breakdowns(&set.score).iter().chain(&scores::mistakes(&set.score)).map(|rows| table(rows)));
     }
-    parts.extend(evaluation.control.iter().map(tables::control));
+    parts.extend(evaluation.control.iter().map(scores::control));
     parts.extend(assessment.verdict.iter().map(|verdict| verdict.text.clone()));
     parts.join("\n\n")
 }

@@ -1,9 +1,9 @@
-use crate::cli::Exit;
-use crate::console::{self, note};
-use anyhow::{Result, ensure};
-use gridsmith_data::export::{self, ExportOptions, HubOptions, Layout, Painter};
-use gridsmith_data::{Dataset, Split};
-use gridsmith_eval::{draw, render};
+use crate::console::{Console, note};
+use crate::exit::Exit;
+use anyhow::Result;
+use gridsmith_data::Dataset;
+use gridsmith_data::export::{self, ExportOptions, HubOptions, Painter};
+use gridsmith_eval::report::{draw, render};
 use std::path::PathBuf;
 
 /// Write a dataset in a form that other tools read
@@ -28,44 +28,9 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Result<Exit> {
         let datasets = self.dirs.iter().map(|folder| Dataset::open(folder)).collect::<Result<Vec<_>, _>>()?;
-        let count = match self.options.format {
-            Layout::Parquet => self.write_hub(&datasets)?,
-            _ => self.write_one(&datasets)?,
-        };
+        let paint: Painter = &|puzzle, board| render::png(&draw::board_svg(puzzle, board, None));
+        let count = export::export(&datasets, &self.options, &self.extras, paint, &self.out, &Console)?;
         note(format!("Wrote {count} boards to {}", self.out.display()));
         Ok(Exit::Done)
-    }
-
-    fn write_hub(&self, datasets: &[Dataset]) -> Result<u64> {
-        let paint: Painter = &|puzzle, board| render::png(&draw::board_svg(puzzle, board, None));
-        let counter = console::counter("Exporting", "rows");
-        let progress = |rows| counter.set_position(rows);
-        let count = export::write_hub(datasets, &self.options, &self.extras, paint, &progress, &self.out)?;
-        if !self.extras.with.is_empty() && self.extras.license.is_none() {
-            note("warning: the card names no licence. Give one with --license before you publish it");
-        }
-        Ok(count)
-    }
-
-    fn write_one(&self, datasets: &[Dataset]) -> Result<u64> {
-        ensure!(datasets.len() == 1, "only --format parquet takes several datasets");
-        ensure!(
-            self.extras == HubOptions::default(),
-            "--with, --license and the flags of prompts are for --format parquet"
-        );
-        let count = export::write(&datasets[0], &self.options, &self.out)?;
-        let is_written =
-            |&split: &Split| datasets[0].count(Some(split)) > 0 && self.options.only.is_none_or(|only| only == split);
-        let splits: Vec<Split> = Split::ALL.into_iter().filter(is_written).collect();
-        if self.options.format == Layout::Trm && !splits.contains(&Split::Test) {
-            note("warning: this export has no test split, which HRM and TRM need to start training");
-        }
-        if self.options.format == Layout::Prompts && splits.len() > 1 {
-            note(
-                "warning: this file mixes splits, and `datasets` would load them all as \"train\". Choose one with \
-                 --only, or use --format parquet --with prompts",
-            );
-        }
-        Ok(count)
     }
 }

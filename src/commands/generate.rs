@@ -1,5 +1,6 @@
-use super::{AnyPuzzle, puzzle_parser};
-use crate::cli::Exit;
+use crate::console::Console;
+use crate::exit::Exit;
+use crate::flags::{AnyPuzzle, puzzle_parser};
 use anyhow::Result;
 use gridsmith_data::{Part, Request};
 use std::path::PathBuf;
@@ -23,7 +24,7 @@ pub struct Generate {
 
 impl Generate {
     pub fn run(self) -> Result<Exit> {
-        crate::console::say(crate::generate_with_progress(self.puzzle, self.settings, self.part, &self.out)?)?;
+        crate::console::say(gridsmith_data::make_dataset(self.puzzle, self.settings, self.part, &self.out, &Console)?)?;
         Ok(Exit::Done)
     }
 }

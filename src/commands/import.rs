@@ -1,9 +1,9 @@
-use super::{AnyPuzzle, BoardField, puzzle_parser, status};
-use crate::cli::Exit;
-use crate::console::{self, note, say};
+use crate::console::{Console, say};
+use crate::exit::Exit;
+use crate::flags::{AnyPuzzle, puzzle_parser};
 use anyhow::Result;
-use gridsmith_data::import::{Options, Reason, import_files};
-use gridsmith_data::{InputFile, Outcome};
+use gridsmith_data::InputFile;
+use gridsmith_data::import::{Options, Reason, import};
 use gridsmith_puzzles::text::ReadOptions;
 use std::path::PathBuf;
 
@@ -23,22 +23,18 @@ pub struct Import {
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
-    field: BoardField,
+    read: ReadOptions,
 }
 
 impl Import {
     pub fn run(self) -> Result<Exit> {
-        let read = ReadOptions::new(self.options.format, self.field.board_field);
         let inputs =
-            self.files.iter().map(|file| InputFile::from_argument(file, &read)).collect::<Result<Vec<_>, _>>()?;
-        let counter = console::counter("Importing", "records");
-        let progress = |records| counter.set_position(records);
-        let summary = import_files(self.puzzle, inputs, &self.options, &self.out, &mut note, &progress)?;
-        drop(counter);
-        let verb = if summary.outcome == Outcome::AlreadyDone { "already holds" } else { "now holds" };
+            self.files.iter().map(|file| InputFile::from_argument(file, &self.read)).collect::<Result<Vec<_>, _>>()?;
+        let summary = import(self.puzzle, inputs, &self.options, &self.out, &Console)?;
+        let verb = if summary.was_already_done { "already holds" } else { "now holds" };
         say(format!("{} {verb} {} boards", self.out.display(), summary.kept))?;
-        summary.left_out.iter().try_for_each(|(reason, count)| say(format!("Left out, {}: {count}", reason.name())))?;
-        Ok(status(
+        summary.left_out.iter().try_for_each(|(reason, count)| say(format!("Left out, {reason}: {count}")))?;
+        Ok(Exit::after(
             summary.left_out.keys().filter(|reason| matches!(reason, Reason::Invalid | Reason::WrongLabel)).count(),
         ))
     }

@@ -1,7 +1,7 @@
-use crate::cli::Exit;
 use crate::console::{beside, say, say_json, table};
+use crate::exit::Exit;
 use anyhow::Result;
-use gridsmith_data::inspect::{Group, Summary, summarise};
+use gridsmith_data::inspect::{Group, Inspection, inspect};
 use gridsmith_data::{Dataset, Rows, Split};
 use std::path::PathBuf;
 
@@ -20,11 +20,12 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self) -> Result<Exit> {
         let dataset = Dataset::open(&self.dir)?;
-        let summary = summarise(&dataset)?;
+        let summary = inspect(&dataset)?;
         if self.json {
             return Ok(say_json(&summary).map(|()| Exit::Done)?);
         }
-        let Summary { boards, shards, solvable, unique, labels_solved, labels_unsolved, labels_missing, .. } = summary;
+        let Inspection { boards, shards, solvable, unique, labels_solved, labels_unsolved, labels_missing, .. } =
+            summary;
         let splits: Vec<String> = summary.splits.iter().map(|(split, count)| format!("{count} {split}")).collect();
         say(format!("{boards} {} boards in {shards} shards: {}", dataset.puzzle.facts().title, splits.join(", ")))?;
         say(format!(

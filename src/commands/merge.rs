@@ -1,5 +1,5 @@
-use crate::cli::Exit;
 use crate::console;
+use crate::exit::Exit;
 use anyhow::Result;
 use gridsmith_data::Dataset;
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ pub struct Merge {
 impl Merge {
     pub fn run(self) -> Result<Exit> {
         let parts = gridsmith_data::Parts::open(&self.parts)?;
-        let bar = console::bar("Merging", parts.count());
+        let bar = console::bar("Merging", Some(parts.count()));
         parts.merge(&self.out, &|done| bar.set_position(done))?;
         drop(bar);
         console::say(format!("{} holds {} boards", self.out.display(), Dataset::open(&self.out)?.count(None)))?;

@@ -1,6 +1,6 @@
-use super::{AnyPuzzle, puzzle_parser};
-use crate::cli::Exit;
 use crate::console::say;
+use crate::exit::Exit;
+use crate::flags::{AnyPuzzle, puzzle_parser};
 use anyhow::Result;
 use gridsmith_puzzles::search::Solver;
 use gridsmith_puzzles::{PUZZLES, Size};

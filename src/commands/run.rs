@@ -1,10 +1,10 @@
-use super::{DeviceFlag, status};
-use crate::cli::Exit;
-use crate::console::{note, say, table};
-use crate::{Recipe, RunOptions};
+use crate::console::{Console, note, say, table};
+use crate::exit::Exit;
+use crate::flags::DeviceFlag;
 use anyhow::Result;
 use gridsmith_data::Part;
 use gridsmith_models::Placement;
+use gridsmith_recipes::{Recipe, RunOptions};
 use std::path::{Path, PathBuf};
 
 /// Do a recipe: generate, train, evaluate and report
@@ -19,15 +19,8 @@ pub struct Run {
     /// [default: runs/RECIPE]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The training time of all its models together
-    #[arg(long, value_name = "M")]
-    minutes: Option<f64>,
-    /// Let each plot of shares cover only the shares that it shows, and not 0 to 100%
-    #[arg(long)]
-    zoom: bool,
-    /// The runs that train, and sit their exams, side by side. They share the threads and the GPUs [default: as many as fit]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096), help_heading = "Machine")]
-    jobs: Option<u16>,
+    #[command(flatten)]
+    options: RunOptions,
     /// Train only this share of the runs. The same command without it then does what is left, and reports
     #[arg(long, value_name = "I/N", help_heading = "Machine")]
     part: Option<Part>,
@@ -37,21 +30,18 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<Exit> {
-        let recipe = Recipe::load_path(&self.recipe)?;
+        #[cfg(feature = "networks")]
+        crate::signals::listen()?;
+        let recipe = Recipe::load(&self.recipe)?;
         let out = self.out.unwrap_or_else(|| Path::new("runs").join(self.recipe.file_stem().unwrap_or_default()));
         Placement::set_working_megabytes(self.device.device_memory);
-        let options = RunOptions {
-            minutes: self.minutes,
-            device: self.device.device,
-            jobs: self.jobs.map(usize::from),
-            zooms: self.zoom,
-        };
+        let options = RunOptions { device: self.device.device, ..self.options };
         if let Some(part) = self.part {
-            let (runs, failed) = crate::train_part(&recipe, &out, &options, part)?;
+            let (runs, failed) = recipe.train_part(&out, &options, part, &Console)?;
             say(format!("Trained {} of the {runs} runs of part {part} in {}", runs - failed, out.display()))?;
-            return Ok(status(failed));
+            return Ok(Exit::after(failed));
         }
-        let results = crate::run_recipe_with(&recipe, &out, &options)?;
+        let results = recipe.run(&out, &options, &Console)?;
         note(format!("Wrote {}", out.join("report.html").display()));
         for (name, figures) in &results.studies {
             say(format!("\n{name}"))?;
@@ -69,6 +59,6 @@ impl Run {
             say(format!("\n{caption}.\n\n{}", table(&marked.table)))?;
             marked.footnotes.iter().try_for_each(say)?;
         }
-        Ok(status(results.failed.len()))
+        Ok(Exit::after(results.failed.len()))
     }
 }

@@ -1,13 +1,13 @@
-use super::{AnyPuzzle, ReadFlags, puzzle_parser, say_beside, status};
-use crate::cli::Exit;
-use crate::console::{self, note, table};
+use crate::console::{self, note, say_beside, table};
+use crate::exit::Exit;
+use crate::flags::{AnyPuzzle, puzzle_parser};
 use anyhow::{Result, ensure};
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Failure, InFile, Input, InputFile, Split};
-use gridsmith_eval::outside::{self, Boards, Coding, Event, Scored};
-use gridsmith_eval::report::tables;
-use gridsmith_puzzles::text::Format;
-use serde_json::{Value, json};
+use gridsmith_data::{InFile, Input, InputFile, Split};
+use gridsmith_eval::answers::{self, Boards, Event, Scored};
+use gridsmith_eval::report::scores;
+use gridsmith_puzzles::text::ReadOptions;
+use serde_json::json;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -26,15 +26,8 @@ pub struct Score {
     /// .npy, JSON, CSV, text or -: in board order, or each with its board's id. A missing answer is a failure
     #[arg(long, value_name = "FILE")]
     answers: PathBuf,
-    /// The column, or the keys joined by dots, that holds the answer [default: prediction, output and the like, or else solution]
-    #[arg(long, value_name = "PATH")]
-    answer_field: Option<String>,
-    /// The same for the id that joins an answer to its board [default: id or custom_id]
-    #[arg(long, value_name = "PATH")]
-    id_field: Option<String>,
-    /// What the numbers of an answer mean
-    #[arg(long, value_enum, default_value_t)]
-    coding: Coding,
+    #[command(flatten)]
+    answer_format: answers::AnswerFormat,
     /// The split of the dataset that was answered [default: all, in the order train, val, test]
     #[arg(long, value_enum)]
     only: Option<Split>,
@@ -42,28 +35,25 @@ pub struct Score {
     #[arg(long, value_name = "FILE")]
     rows: Option<PathBuf>,
     #[command(flatten)]
-    read: ReadFlags,
+    read: ReadOptions,
     #[arg(long)]
     json: bool,
 }
 
 impl Score {
     pub fn run(self) -> Result<Exit> {
-        let mut options = self.read.options();
-        options.id_field.clone_from(&self.id_field);
+        let [of_boards, options] = self.answer_format.read_options(&self.read);
         let is_piped = self.answers == Path::new("-");
         ensure!(
             !is_piped || self.boards != Path::new("-"),
             "the boards and the answers cannot both come from standard input"
         );
-        let boards = Boards::open(self.puzzle, InputFile::from_argument(&self.boards, &options)?, self.only)?;
-        options.format = Format::Auto;
-        options.answer_field.clone_from(&self.answer_field);
+        let boards = Boards::open(self.puzzle, InputFile::from_argument(&self.boards, &of_boards)?, self.only)?;
         let answers = InputFile::new(if is_piped { Input::Stdin } else { Input::Path(self.answers.clone()) }, &options);
 
         let scored = match &self.rows {
             Some(path) => {
-                files::write_and_return(path, Existing::Refuse, |out| self.score(&boards, answers, Some((out, path))))?
+                files::write_with(path, Existing::Refuse, |out| self.score(&boards, answers, Some((out, path))))?
             }
             None => self.score(&boards, answers, None)?,
         };
@@ -71,13 +61,13 @@ impl Score {
         let text = match self.json {
             true => serde_json::to_string_pretty(&scored)?,
             false => {
-                let tables = [tables::scored(&scored)].into_iter().chain(tables::breakdowns(&scored.score));
-                let tables = tables.chain(tables::mistakes(&scored.mistakes));
+                let tables = [scores::of_answers(&scored)].into_iter().chain(scores::breakdowns(&scored.score));
+                let tables = tables.chain(scores::mistakes(&scored.score));
                 tables.map(|rows| table(&rows)).collect::<Vec<_>>().join("\n\n")
             }
         };
         say_beside(self.rows.as_deref(), &text)?;
-        Ok(status(scored.invalid_records))
+        Ok(Exit::after(scored.invalid_records))
     }
 
     fn score(
@@ -85,9 +75,9 @@ impl Score {
         boards: &Boards,
         answers: InputFile,
         mut rows: Option<(&mut dyn Write, &Path)>,
-    ) -> Result<Scored, Failure> {
-        let (bar, mut analysis) = (console::bar("Scoring", 1), Value::Null);
-        outside::score(boards, answers, self.coding, &mut |event| {
+    ) -> gridsmith_data::Result<Scored> {
+        let bar = console::bar("Scoring", Some(1));
+        answers::score(boards, answers, self.answer_format.coding, &mut |event| {
             match (event, &mut rows) {
                 (Event::Warning(warning), _) => note(format!("warning: {warning}")),
                 (Event::Read(records), _) => bar.set_message(format!("({records} records read)")),
@@ -95,21 +85,10 @@ impl Score {
                     bar.set_length(all);
                     bar.set_position(done);
                 }
-                (Event::Analysis(next), Some(_)) => analysis = json!(next),
-                (Event::Row(row), Some((out, path))) => {
-                    writeln!(out, "{}", joined(json!(row), analysis.take())).in_file(path)?
-                }
+                (Event::Judgement(row), Some((out, path))) => writeln!(out, "{}", json!(row)).in_file(path)?,
                 _ => {}
             }
             Ok(())
         })
     }
-}
-
-/// The fields of two objects.
-fn joined(mut first: Value, second: Value) -> Value {
-    if let (Value::Object(fields), Value::Object(more)) = (&mut first, second) {
-        fields.extend(more);
-    }
-    first
 }

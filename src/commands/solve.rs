@@ -1,12 +1,14 @@
-use super::{AnswererFlags, AnyPuzzle, DeviceFlag, ReadFlags, puzzle_parser, say_beside, status};
-use crate::cli::Exit;
-use crate::console::{self, beside, note, say};
+use crate::AnswererFlags;
+use crate::console::{Console, beside, note, say, say_beside};
+use crate::exit::Exit;
+use crate::flags::{AnyPuzzle, DeviceFlag, puzzle_parser};
 use anyhow::{Result, ensure};
 use gridsmith_data::files::is_standard_output;
-use gridsmith_data::{Input, InputFile};
-use gridsmith_eval::{answer_all, draw};
+use gridsmith_data::{Input, InputFile, QUIET_TIME, unless_quick};
+use gridsmith_eval::answer_all;
+use gridsmith_eval::report::draw;
 use gridsmith_puzzles::explain::{self, Detail, Step};
-use gridsmith_puzzles::text::{Record, printable};
+use gridsmith_puzzles::text::{ReadOptions, Record, printable};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Size, Status, Work};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -32,7 +34,7 @@ pub struct Solve {
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
-    read: ReadFlags,
+    read: ReadOptions,
     /// Print a line of JSON for each board
     #[arg(long)]
     json: bool,
@@ -67,22 +69,23 @@ struct Line {
 
 impl Solve {
     pub fn run(self) -> Result<Exit> {
-        let options = self.read.options();
-        let mut inputs =
-            self.inputs.iter().map(|input| InputFile::from_argument(input, &options)).collect::<Result<Vec<_>, _>>()?;
+        let mut inputs = self
+            .inputs
+            .iter()
+            .map(|input| InputFile::from_argument(input, &self.read))
+            .collect::<Result<Vec<_>, _>>()?;
         if inputs.is_empty() {
             ensure!(!std::io::stdin().is_terminal(), "name a file or a puzzle to solve, or - to type one");
-            inputs.push(InputFile::new(Input::Stdin, &options));
+            inputs.push(InputFile::new(Input::Stdin, &self.read));
         }
-        let mut warn = |warning| note(format!("warning: {warning}"));
-        let answerer = self.who.answerer(self.puzzle, || self.device.place(), &mut warn)?;
+        let answerer = self.who.answerer(self.puzzle, || self.device.place(), &Console)?;
         let (mut failures, mut pictures, mut printed) = (0, Vec::new(), Ok(()));
         let most_cells = if self.explain { BATCH_CELLS / WEIGHT_OF_STEPS } else { BATCH_CELLS };
         'inputs: for input in &inputs {
             let (mut records, mut wanted) = (input.boards(self.puzzle)?, 1);
             while let Some(batch) = take_cells(&mut records, &mut wanted, most_cells) {
                 let slow = still_working(input, &batch);
-                let mut lines = console::unless_quick(|| Some(slow), || self.answer(&*answerer, input, batch));
+                let mut lines = unless_quick(|| note(slow), || self.answer(&*answerer, input, batch));
                 if self.explain {
                     lines.par_iter_mut().for_each(|line| self.add_steps(input, line));
                 }
@@ -117,7 +120,7 @@ impl Solve {
                 &format!("The board is on the left, and its answer on the right: {legend}"),
             )?;
         }
-        Ok(status(failures))
+        Ok(Exit::after(failures))
     }
 
     fn answer(&self, answerer: &dyn Answerer, input: &InputFile, mut records: Vec<Record>) -> Vec<Line> {
@@ -227,7 +230,7 @@ fn still_working(input: &InputFile, batch: &[Record]) -> String {
     format!(
         "{}: {place}: still working after {} s. The search gives up at its budget, which --evaluations or --loops sets",
         input.name(),
-        console::QUIET_TIME.as_secs()
+        QUIET_TIME.as_secs()
     )
 }
 

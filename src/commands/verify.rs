@@ -1,11 +1,11 @@
-use super::{AnyPuzzle, ReadFlags, puzzle_parser, status};
-use crate::cli::Exit;
 use crate::console::{self, note, say};
+use crate::exit::Exit;
+use crate::flags::{AnyPuzzle, puzzle_parser};
 use anyhow::Result;
 use gridsmith_data::overlap::{self, Remark};
 use gridsmith_data::verify::verify;
 use gridsmith_data::{Dataset, InputFile, LEAK};
-use gridsmith_puzzles::text::printable;
+use gridsmith_puzzles::text::{ReadOptions, printable};
 use std::path::{Path, PathBuf};
 
 /// Faults beyond these are only counted.
@@ -25,7 +25,7 @@ pub struct Verify {
     #[arg(long, value_parser = puzzle_parser(), requires = "other")]
     puzzle: Option<AnyPuzzle>,
     #[command(flatten)]
-    read: ReadFlags,
+    read: ReadOptions,
 }
 
 impl Verify {
@@ -38,7 +38,7 @@ impl Verify {
         };
         let Some(other) = self.other else {
             let dataset = Dataset::open(&self.dir)?;
-            let (boards, bar) = (dataset.count(None), console::bar("Verifying", dataset.count(None)));
+            let (boards, bar) = (dataset.count(None), console::bar("Verifying", Some(dataset.count(None))));
             verify(&dataset, &|done| bar.set_position(done), &mut fault);
             drop(bar);
             faults.iter().try_for_each(|cause| say(printable(cause)))?;
@@ -48,11 +48,11 @@ impl Verify {
                 ),
                 _ => format!("{count} faults found"),
             })?;
-            return Ok(status(count));
+            return Ok(Exit::after(count));
         };
-        let open = |argument: &Path| InputFile::from_argument(argument, &self.read.options())?.rereadable();
+        let open = |argument: &Path| InputFile::from_argument(argument, &self.read)?.rereadable();
         let inputs = [open(&self.dir)?, open(&other)?];
-        let puzzle = self.puzzle.map_or_else(|| overlap::puzzle_of(&inputs), Ok)?;
+        let puzzle = self.puzzle.map_or_else(|| overlap::common_puzzle(&inputs), Ok)?;
         let mut warnings = 0;
         let found = overlap::find(puzzle, &inputs, &mut |remark| match remark {
             Remark::Invalid(cause) => fault(cause),
@@ -75,6 +75,6 @@ impl Verify {
         ))?;
         let cause = if found.is_leak { format!(", which is no fair test: {LEAK}") } else { String::new() };
         say(format!("{} solutions in common{cause}", found.shared_solutions))?;
-        Ok(status(count + found.shared.len() + usize::from(found.is_leak)))
+        Ok(Exit::after(count + found.shared.len() + usize::from(found.is_leak)))
     }
 }

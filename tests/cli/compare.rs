@@ -44,12 +44,10 @@ fn a_deterministic_method_counts_once_a_board_and_boards_solved_are_tested() {
 fn a_study_with_other_settings_is_not_overwritten() {
     let (scratch, compare) = (Scratch::new(), "compare hitori --size 5 --solvers infer,exact --out study");
     scratch.ok(compare);
-    for _ in 0..2 {
-        let before = scratch.files("study");
-        scratch.refuses(&format!("{compare} --count 3"), &["other settings"]);
-        assert_eq!(scratch.files("study"), before);
-        scratch.ok(compare);
-        // Released versions kept no record of the settings.
-        fs::remove_file(scratch.path("study/settings.json")).unwrap();
-    }
+    scratch.ok(compare);
+    let before = scratch.files("study");
+    scratch.refuses(&format!("{compare} --count 3"), &["other settings"]);
+    assert_eq!(scratch.files("study"), before);
+    fs::remove_file(scratch.path("study/settings.json")).unwrap();
+    scratch.refuses(compare, &["not on record"]);
 }

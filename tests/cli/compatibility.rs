@@ -47,60 +47,6 @@ fn a_run_of_the_first_generator_gets_fresh_boards_of_its_own_kind() {
     assert_ne!(stored, fresh_cells("natural".into()));
 }
 
-/// A program that was written against the released interface.
-#[cfg(feature = "networks")]
-#[test]
-#[allow(deprecated)]
-fn the_adapters_do_what_the_command_does() {
-    use gridsmith_data::{Dataset, Input, Settings, generate};
-    use gridsmith_eval::outside::{mark, read_boards};
-    use gridsmith_models::{Device, Kind, Mode, Procedure};
-    use gridsmith_puzzles::{BoardSettings, by_name};
-    use gridsmith_train::{Options, load, train};
-
-    let (scratch, puzzle) = (Scratch::new(), by_name("lightup").unwrap());
-    let style = BoardSettings { walls: "9".parse().ok(), ..BoardSettings::default() };
-    generate(puzzle, Settings { style, seed: 3, ..Settings::new(50) }, None, &scratch.path("old"), &|_| {}).unwrap();
-    scratch.ok("generate lightup --walls 9 --seed 3 --count 50 --out new");
-    assert_eq!(scratch.files("old"), scratch.files("new"));
-
-    let dataset = Dataset::open(&scratch.path("old")).unwrap();
-    assert_eq!(dataset.manifest.settings.style.walls, "9".parse().ok());
-    let options = Options { steps: Some(5), width: Some(16), stay: Some(2), ..Options::new(Kind::Looped) };
-    train(&dataset, &options, &scratch.path("a"), Device::Cpu, &Default::default(), &|_| {}).unwrap();
-    scratch.ok("train new --model looped --steps 5 --width 16 --stay 2 --out b");
-    assert_eq!(scratch.files("a")[Path::new("model.safetensors")], scratch.files("b")[Path::new("model.safetensors")]);
-
-    let entries =
-        read_boards(puzzle, &Input::Path(scratch.path("old")), Default::default(), &|_| Ok(()), &drop).unwrap();
-    let boards: Vec<_> = entries.iter().map(|entry| entry.example.clone().unwrap().board).collect();
-    let model = load("builtin:lightup", false, Device::Cpu).unwrap().model;
-    let answers = model.answerer(Procedure { mode: Mode::Checked, loops: 256, seed: 0 }).answer(&boards);
-    scratch.write(
-        "answers",
-        answers.iter().map(|answer| format!("{}\n", serde_json::json!(answer.grid))).collect::<String>(),
-    );
-    assert_eq!(mark(puzzle, entries, &scratch.path("answers"), &drop).unwrap().score.solved.network, 1.0);
-}
-
-#[cfg(feature = "networks")]
-#[test]
-#[allow(deprecated)]
-fn a_released_program_rebuilds_a_built_in_model_from_its_two_files() {
-    use gridsmith_models::{Device, Mode, Model, Procedure, builtin};
-    use gridsmith_puzzles::{by_name, text::Reader};
-
-    let puzzle = by_name("hitori").unwrap();
-    let files = builtin::find(puzzle).unwrap();
-    let mut config: serde_json::Value = serde_json::from_str(files.config).unwrap();
-    let architecture = serde_json::from_value(config["architecture"].take()).unwrap();
-    let mut model = Model::untrained(puzzle, architecture, 0, Device::Cpu).unwrap();
-    model.weights.load(files.weights).unwrap();
-    let boards = [Reader::new(puzzle, "221/212/232".as_bytes(), Default::default()).next().unwrap().board.unwrap()];
-    let answer = model.answerer(Procedure { mode: Mode::Checked, loops: 64, seed: 0 }).answer(&boards).remove(0);
-    assert!(puzzle.is_solution(&boards[0], &answer.grid.unwrap()));
-}
-
 #[cfg(feature = "networks")]
 #[test]
 fn format_1_runs_answer_as_they_did_and_their_checkpoints_go_on() {

@@ -26,7 +26,7 @@ const SETTINGS: [&str; 13] = [
 fn request(puzzle: &'static dyn Puzzle, flags: &str) -> Option<Request> {
     let side = puzzle.facts().default_side;
     let flags = format!("--count={BOARDS} {}", flags.replace("SIDES", &format!("{}..{side}", side - 1)));
-    let request: Request = gridsmith::cli::parse_flags(flags.split(' ').map(String::from).collect()).unwrap();
+    let request: Request = gridsmith_data::parse_flags(flags.split(' ').map(String::from).collect()).unwrap();
     request.resolved(puzzle).ok()
 }
 

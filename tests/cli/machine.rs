@@ -15,10 +15,10 @@ fn on_a_gpus_path_every_network_agrees_with_the_cpu_and_waits_once_a_step() {
     let said = Scratch::new().ok("doctor --check --device cpu-tensors");
     for network in gridsmith_models::NETWORKS {
         let mut rows = said.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-        let row = rows.find(|row| row.first() == Some(&network.name())).unwrap();
+        let row = rows.find(|row| row.first() == Some(&network.name)).unwrap();
         assert_eq!((row[3], row[7]), ("1.0", "agrees"), "{said}");
         // One state of 32 numbers for each of some 38 variables, there and back, would alone be more.
-        assert!(network.name() != "looped" || row[4].parse::<u32>().unwrap() < 1500, "{said}");
+        assert!(network.name != "looped" || row[4].parse::<u32>().unwrap() < 1500, "{said}");
     }
 }
 

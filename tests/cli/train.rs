@@ -1,4 +1,6 @@
 use crate::*;
+use gridsmith_models::Net;
+use gridsmith_puzzles::by_name;
 
 fn with_data() -> Scratch {
     let scratch = Scratch::new();
@@ -138,7 +140,7 @@ fn pruned_boards_are_in_the_checkpoint_and_resume_exactly() {
     signal(&child, "INT");
     assert_eq!(child.wait().unwrap().code(), Some(130));
     let file = fs::read(checkpoints(&scratch, "run").last().unwrap()).unwrap();
-    let head: Value = serde_json::from_slice(gridsmith_eval::weights::split_checkpoint(&file).unwrap().0).unwrap();
+    let head: Value = serde_json::from_slice(gridsmith_eval::run::weights::split_checkpoint(&file).unwrap().0).unwrap();
     let is_pruned = |slot: &Value| {
         let variables = slot["variables"].as_array().unwrap();
         variables.last().unwrap().as_u64().unwrap() >= variables.len() as u64
@@ -174,9 +176,9 @@ fn a_model_keeps_its_own_numbers_of_kinds() {
     fs::remove_file(scratch.path("run/weights.json")).unwrap();
     for kinds in [20, 3] {
         config["architecture"]["group_kinds"] = kinds.into();
-        let blueprint = serde_json::from_value(config["architecture"].clone()).unwrap();
-        let net =
-            gridsmith_models::Net::untrained(gridsmith_puzzles::by_name("lightup").unwrap(), blueprint, 0).unwrap();
+        let Net { puzzle, kind, network, .. } =
+            Net::described(by_name("lightup").unwrap(), &config["architecture"]).unwrap();
+        let net = Net::untrained(puzzle, kind, network, 0);
         scratch.write("run/config.json", config.to_string());
         scratch.write("run/model.safetensors", net.weights.to_safetensors());
         let line = &json_lines(&scratch.run(1, "solve lightup 3x3:d4a4b --model run --loops 4 --json").0)[0];

@@ -4,22 +4,29 @@
 //!     raw_numbers steps METHOD RATE   [shape, start, gradients] in; the tensor after those steps out
 
 use clap::ValueEnum;
+use gridsmith_models::design::{Brief, NetworkFlags, UpdateRule};
 use gridsmith_models::learner::DeviceNet;
-use gridsmith_models::{Placement, Weights};
+use gridsmith_models::{Model, Placement, Weights};
 use gridsmith_puzzles::Grid;
-use gridsmith_train::{Optimiser, UpdateRule};
+use gridsmith_train::Optimiser;
 use serde_json::{from_reader, json};
-use std::{env, error::Error, io::stdin};
+use std::env;
+use std::error::Error;
+use std::io::stdin;
 use tch::Tensor;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["outputs", run] => {
-            let net = DeviceNet::new(&gridsmith_models::load(run, false)?.net, Placement::CPU);
-            let learner = net.blueprint.network.learner(&net.blueprint, Default::default());
-            let outputs = |board: Grid| learner.raw_outputs(&net, &board, 12);
+            let Model { net, record, .. } = Model::load(run.as_ref(), Default::default())?;
             let boards: Vec<Grid> = from_reader(stdin())?;
+            let flags = &NetworkFlags::default().or_shape_of(net.kind, &record.architecture);
+            let brief =
+                Brief { puzzle: net.puzzle, sizes: &[boards[0].size], flags, earlier: Some(&record.architecture) };
+            let (learner, net) =
+                (net.kind.design(&brief)?.learner, DeviceNet::new(net.puzzle, &net.weights, Placement::CPU));
+            let outputs = |board: Grid| learner.raw_outputs(&net, &board, 12);
             println!("{}", json!(boards.into_iter().map(outputs).collect::<Vec<_>>()));
         }
         ["steps", method, rate] => {

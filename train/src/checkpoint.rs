@@ -4,11 +4,12 @@
 //! file (the weights, the optimiser's moments and the slots' numbers).
 
 use crate::sampler::Sampler;
-use crate::{Budget, Optimiser, UpdateRule};
+use crate::{Budget, Optimiser};
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Failure, InFile};
+use gridsmith_data::{InFile, Result};
 use gridsmith_eval::run::Metric;
-use gridsmith_eval::weights::{checkpoint_path, checkpoints, split_checkpoint};
+use gridsmith_eval::run::weights::{checkpoint_path, checkpoints, split_checkpoint};
+use gridsmith_models::design::UpdateRule;
 use gridsmith_models::learner::{DeviceNet, Learner, SlotRecord};
 use gridsmith_models::{Net, Placement, Weights};
 use safetensors::SafeTensors;
@@ -53,10 +54,10 @@ pub(crate) struct Training {
 
 impl Training {
     pub fn new(net: &Net, placement: Placement, rule: UpdateRule, learner: Box<dyn Learner>) -> Training {
-        let net = DeviceNet::new(net, placement);
-        let suits_muon = net.blueprint.parameters().into_iter().map(|parameter| parameter.suits_muon);
+        let suits_muon = net.network.parameters().into_iter().map(|parameter| parameter.suits_muon);
+        let net = DeviceNet::new(net.puzzle, &net.weights, placement);
         let mut optimiser = Optimiser::for_parameters(rule, net.weights.tensors.iter().zip(suits_muon));
-        optimiser.is_portable = net.trains_portably();
+        optimiser.is_portable = learner.is_portable(placement);
         net.weights.tensors.iter().for_each(|tensor| _ = tensor.set_requires_grad(true));
         Training { net, optimiser, learner, state: State::default() }
     }
@@ -76,7 +77,7 @@ impl Training {
     }
 
     /// Writes a checkpoint, and removes all but the one before it. False if a number in it is not finite.
-    pub fn save(&self, run: &Path) -> Result<bool, Failure> {
+    pub fn save(&self, run: &Path) -> Result<bool> {
         let (slots, numbers) = self.learner.save();
         let tensors = self.tensors(Tensor::from_slice(&numbers));
         if !tensors.are_finite() {
@@ -95,19 +96,19 @@ impl Training {
         Ok(true)
     }
 
-    /// Takes up the newest checkpoint that is whole. `warn` hears of each that is not. False if there is none.
-    pub fn restore(&mut self, run: &Path, sampler: Sampler, warn: &dyn Fn(String)) -> Result<bool, Failure> {
+    /// Takes up the newest checkpoint that is whole. False if there is none.
+    pub fn restore(&mut self, run: &Path, sampler: Sampler, watcher: &dyn gridsmith_data::Watcher) -> Result<bool> {
         for path in checkpoints(run) {
             if self.restore_from(&path, sampler)? {
                 return Ok(true);
             }
-            warn(format!("{}: this checkpoint is damaged, so the one before it is used", path.display()));
+            watcher.warn(&format!("{}: this checkpoint is damaged, so the one before it is used", path.display()));
         }
         Ok(false)
     }
 
     /// False if the checkpoint is damaged.
-    pub fn restore_from(&mut self, path: &Path, sampler: Sampler) -> Result<bool, Failure> {
+    pub fn restore_from(&mut self, path: &Path, sampler: Sampler) -> Result<bool> {
         let file = fs::read(path).in_file(path)?;
         let Some((head, rest)) = split_checkpoint(&file) else { return Ok(false) };
         let (state, records): (State, Vec<SlotRecord>) = serde_json::from_slice(head).in_file(path)?;

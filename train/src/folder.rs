@@ -1,185 +1,145 @@
-//! Beginning or continuing a run in its folder.
+//! What a run's folder is to say of it, and whether that agrees with what it was begun with.
 
 use crate::TrainOptions;
-use crate::options::Plan;
-use gridsmith_data::{Dataset, Failure, GENERATOR, InFile, differences};
+use crate::plan::Plan;
+use gridsmith_data::{Dataset, Error, GENERATOR, InFile, Result, Watcher, differences};
+use gridsmith_eval::run::weights::{Kept, checkpoints};
 use gridsmith_eval::run::{CONFIG, RunRecord, Start, TrainedOn};
-use gridsmith_eval::weights::{Provenance, checkpoints};
-use gridsmith_models::{Blueprint, Net, NetError, Placement, Stored};
+use gridsmith_models::design::Design;
+use gridsmith_models::learner::Learner;
+use gridsmith_models::{Model, Net, Placement};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// A run as its flags describe it, before any checkpoint is read.
 pub(crate) struct Setup {
     pub record: RunRecord,
     pub plan: Plan,
-    /// The plan that the folder was begun with, if it was.
-    pub begun: Option<Plan>,
-    /// Whether its dataset is no longer where its `config.json` says.
-    pub has_moved: bool,
+    pub begun: Option<Begun>,
     pub net: Net,
-    pub warnings: Vec<String>,
+    pub learner: Box<dyn Learner>,
 }
 
 /// What a folder was begun with.
-struct Begun {
-    record: RunRecord,
-    blueprint: Blueprint,
-    plan: Plan,
+pub(crate) struct Begun {
+    pub record: RunRecord,
+    pub plan: Plan,
 }
 
 impl Begun {
-    fn read(run: &Path) -> Result<Option<Begun>, Failure> {
-        let path = run.join(CONFIG);
-        if !path.exists() {
-            return Ok(None);
+    fn read(run: &Path) -> Result<Begun> {
+        let (mut record, path) = (RunRecord::read(run)?, run.join(CONFIG));
+        record.architecture = Net::described(record.puzzle()?, &record.architecture).in_file(&path)?.architecture();
+        Ok(Begun { plan: Plan::deserialize(&record.training).in_file(&path)?, record })
+    }
+
+    /// The budget is judged apart, against how far the run has come.
+    fn check_same_request(&self, record: &RunRecord, run: &Path) -> Result<()> {
+        const SHOWN_DIGITS: usize = 12;
+        let request = |record: &RunRecord| -> Value {
+            let mut training = record.training.clone();
+            training["budget"].take();
+            let identities: Vec<&str> = record.datasets().filter_map(|one| one.identity.get(..SHOWN_DIGITS)).collect();
+            json!({
+                "model": record.model, "dataset": identities.join(" "), "limit": record.dataset.limit,
+                "architecture": record.architecture, "training": training,
+            })
+        };
+        match differences(&request(&self.record), &request(record)).join("; ") {
+            none if none.is_empty() => Ok(()),
+            some => Err(Error::new(run, format!("it was begun with other settings: {some}. Choose another --out"))),
         }
-        let record = RunRecord::read(run)?;
-        let blueprint = Blueprint::deserialize(&record.architecture).in_file(&path)?;
-        let plan = Plan::deserialize(&record.training).in_file(&path)?;
-        Ok(Some(Begun { record, blueprint, plan }))
     }
 }
 
-/// A trained model, and the record of its training.
-pub(crate) struct Parent {
-    pub folder: PathBuf,
-    pub record: RunRecord,
-    pub net: Net,
-    pub start: Start,
-}
-
-impl Parent {
-    pub fn load(run: &Path, best: bool) -> Result<Parent, Failure> {
-        let folder = PathBuf::from(run);
-        let Stored { net, config, .. } = gridsmith_models::load(run, best).map_err(failure)?;
-        let record = RunRecord::deserialize(config).in_file(&folder.join(CONFIG))?;
-        let step = Provenance::of(&folder, &record, &[], best)?.step;
-        let start = Start::of(&folder, &record, &net.weights.to_safetensors(), step)?;
-        Ok(Parent { folder, record, net, start })
-    }
+fn start_from(parent: &Model) -> Result<Start> {
+    Start::of(&parent.run, &parent.record, &parent.net.weights.to_safetensors(), parent.weights.step)
 }
 
 /// Whether the run in `run` is on record as having started from other weights than `parent` now has.
 pub fn has_outdated_start(run: &Path, parent: &Path) -> bool {
     let start = RunRecord::read(run).ok().and_then(|record| record.started_from);
-    start.is_some_and(|start| Parent::load(parent, false).is_ok_and(|parent| parent.start.sha256 != start.sha256))
+    let present = || Model::load(parent, Kept::Last).and_then(|parent| start_from(&parent));
+    start.is_some_and(|start| present().is_ok_and(|present| present.sha256 != start.sha256))
 }
 
-pub(crate) fn failure(error: NetError) -> Failure {
-    match error {
-        NetError::File { path, source } => Failure::new(&path, *source),
-        other => Failure::Request(other.to_string()),
-    }
-}
+impl Setup {
+    /// Refuses flags that differ from those of a run that is already in the folder.
+    pub fn new(
+        datasets: &[Dataset],
+        options: &TrainOptions,
+        run: &Path,
+        placement: Placement,
+        watcher: &dyn Watcher,
+    ) -> Result<Setup> {
+        let puzzle = datasets[0].puzzle;
+        let begun = run.join(CONFIG).exists().then(|| Begun::read(run)).transpose()?;
+        // Once a run has checkpoints it no longer needs the run that it started from, which may be gone.
+        let parent = options.parent(puzzle).filter(|_| checkpoints(run).is_empty());
+        let parent = parent.map(|from| Model::load(&from, Kept::Last)).transpose()?;
 
-/// Refuses flags that differ from those of a run that is already in the folder.
-pub(crate) fn set_up(
-    datasets: &[Dataset],
-    options: &TrainOptions,
-    run: &Path,
-    placement: Placement,
-) -> Result<Setup, Failure> {
-    let (puzzle, begun) = (datasets[0].puzzle, Begun::read(run)?);
-    // Once a run has checkpoints it no longer needs the run that it started from, which may be gone.
-    let parent = match options.parent(puzzle).filter(|_| checkpoints(run).is_empty()) {
-        Some(from) => Some(Parent::load(&from, false)?),
-        None => None,
-    };
+        let earlier = parent.as_ref().map(|parent| &parent.record).or(begun.as_ref().map(|begun| &begun.record));
+        let design = |dataset: &Dataset| -> Result<Design> {
+            let (sizes, earlier) = (dataset.sizes(), earlier.map(|record| &record.architecture));
+            let design = options.design(dataset.puzzle, &dataset.contents.settings, &sizes, earlier)?;
+            options.check_memory(dataset.puzzle, &design, &sizes, placement)?;
+            Ok(design)
+        };
+        let design = datasets.iter().map(design).collect::<Result<Vec<_>>>()?.remove(0);
+        let mut plan = options.plan(&design, begun.as_ref().map(|begun| &begun.plan));
+        if let (Some(from), Some(begun)) = (options.parent(puzzle), &begun) {
+            if has_outdated_start(run, &from) {
+                watcher.warn(&format!("{} has changed since this run started from it", from.display()));
+            } else if begun.record.started_from.is_some() && from.is_dir() {
+                // The same weights, however the path to them is spelt.
+                plan.from.clone_from(&begun.plan.from);
+            }
+        }
+        let Design { network, learner, .. } = design;
+        let net = Net::untrained(puzzle, options.model, network, plan.seed);
 
-    let earlier = parent.as_ref().map(|parent| &parent.net.blueprint).or(begun.as_ref().map(|begun| &begun.blueprint));
-    let mut options = options.clone();
-    match earlier {
-        Some(blueprint) if options.from.is_some() => options.network = options.network.or_shape_of(blueprint),
-        Some(blueprint) if blueprint.network == options.model => {
-            options.network = options.network.or_search_of(blueprint);
+        let share_of_each = (1.0 - learner.random_shares().statements) / datasets.len() as f64;
+        let mut trained_on = Vec::new();
+        for dataset in datasets {
+            let mut one = TrainedOn::new(dataset, options.limit, run)?;
+            if plan.live {
+                one.generator = begun.as_ref().map_or(GENERATOR, |begun| begun.record.dataset.generator);
+                one.live_seed = Some(plan.seed);
+                one.live_share = (share_of_each < 1.0).then_some(share_of_each);
+            }
+            one.puzzle = net.kind.takes_any_puzzle.then(|| dataset.puzzle.facts().name.into());
+            one.limit_warning().inspect(|warning| watcher.warn(warning));
+            trained_on.push(one);
         }
-        _ => {}
-    }
-    let design = |dataset: &Dataset| -> Result<_, Failure> {
-        let sizes = dataset.sizes();
-        let (mut blueprint, regimen) =
-            options.design(dataset.puzzle, &dataset.contents.settings, &sizes).map_err(failure)?;
-        earlier.into_iter().for_each(|earlier| blueprint.inherit(earlier));
-        options.check_memory(dataset.puzzle, &blueprint, &sizes, placement)?;
-        Ok((blueprint, regimen))
-    };
-    let (blueprint, regimen) = design(&datasets[0])?;
-    datasets[1..].iter().try_for_each(|dataset| design(dataset).map(drop))?;
-    let mut plan = options.plan(&blueprint, regimen, begun.as_ref().map(|begun| &begun.plan));
-    let mut warnings = Vec::new();
-    if let (Some(from), Some(begun)) = (options.parent(puzzle), &begun) {
-        if has_outdated_start(run, &from) {
-            warnings.push(format!("{} has changed since this run started from it", from.display()));
-        } else if begun.record.started_from.is_some() && from.is_dir() {
-            // The same weights, however the path to them is spelt.
-            plan.from.clone_from(&begun.plan.from);
+        let (parameters, first) = (net.network.parameter_count(), trained_on.remove(0));
+        let record = RunRecord::new(puzzle, net.kind.name, parameters, net.architecture(), json!(plan), first);
+        let mut setup = Setup { record: RunRecord { mixed: trained_on, ..record }, plan, begun, net, learner };
+        if let Some(parent) = parent {
+            if !parent.net.kind.takes_any_puzzle {
+                datasets[0].expect_puzzle(parent.net.puzzle)?;
+            }
+            setup.inherit(&parent, run)?;
+        } else if let Some(begun) = &setup.begun {
+            setup.record.inherited.clone_from(&begun.record.inherited);
+            setup.record.started_from.clone_from(&begun.record.started_from);
         }
+        setup.begun.iter().try_for_each(|begun| begun.check_same_request(&setup.record, run))?;
+        Ok(setup)
     }
-    let mut net = Net::untrained(puzzle, blueprint.clone(), plan.seed).map_err(failure)?;
 
-    let share_of_each = (1.0 - regimen.random.unwrap_or(0.0)) / datasets.len() as f64;
-    let mut trained_on = Vec::new();
-    for dataset in datasets {
-        let mut one = TrainedOn::new(dataset, options.limit, run)?;
-        if plan.live {
-            one.generator = begun.as_ref().map_or(GENERATOR, |begun| begun.record.dataset.generator);
-        }
-        one.live_seed = plan.live.then_some(plan.seed);
-        one.live_share = (plan.live && share_of_each < 1.0).then_some(share_of_each);
-        one.puzzle = options.model.takes_any_puzzle().then(|| dataset.puzzle.facts().name.into());
-        trained_on.push(one);
-    }
-    let mut record = RunRecord::new(
-        puzzle,
-        options.model.name(),
-        blueprint.parameter_count(),
-        json!(blueprint),
-        json!(plan),
-        trained_on.remove(0),
-    );
-    record.mixed = trained_on;
-    warnings.extend(record.datasets().filter_map(TrainedOn::limit_warning));
-    if let Some(parent) = parent {
-        record.started_from = Some(parent.start);
-        if !parent.net.blueprint.network.takes_any_puzzle() {
-            datasets[0].expect_puzzle(parent.net.puzzle)?;
-        }
-        let fitted = Net::with_weights(puzzle, blueprint, &parent.net.weights.to_safetensors());
-        net = fitted.map_err(|error| format!("its weights do not fit this model: {error}")).in_file(&parent.folder)?;
+    /// Takes a model's weights, and the record of all that it was trained on.
+    fn inherit(&mut self, parent: &Model, run: &Path) -> Result<()> {
+        let fitted = self.net.clone().with_weights(&parent.net.weights.to_safetensors());
+        self.net =
+            fitted.map_err(|cause| format!("its weights do not fit this model: {cause}")).in_file(&parent.run)?;
+        self.record.started_from = Some(start_from(parent)?);
         for trained_on in parent.record.datasets().chain(&parent.record.inherited).cloned() {
-            record.inherited.push(match trained_on.find(&parent.folder, None) {
+            self.record.inherited.push(match trained_on.find(&parent.run, None) {
                 Some(dataset) => trained_on.placed(&dataset.folder, run)?,
                 None => trained_on,
             });
         }
-    } else if let Some(begun) = &begun {
-        record.inherited.clone_from(&begun.record.inherited);
-        record.started_from.clone_from(&begun.record.started_from);
+        Ok(())
     }
-
-    let differences =
-        begun.as_ref().map_or_else(Vec::new, |begun| differences(&request(&begun.record), &request(&record)));
-    if !differences.is_empty() {
-        return Err(Failure::new(
-            run,
-            format!("it was begun with other settings: {}. Choose another --out", differences.join("; ")),
-        ));
-    }
-    let has_moved =
-        begun.as_ref().is_some_and(|begun| begun.record.datasets().any(|one| one.find(run, None).is_none()));
-    Ok(Setup { record, plan, has_moved, begun: begun.map(|begun| begun.plan), net, warnings })
-}
-
-/// What must stay the same while a run goes on. The budget is judged apart, against how far the run has come.
-fn request(record: &RunRecord) -> Value {
-    const SHOWN_DIGITS: usize = 12;
-    let mut training = record.training.clone();
-    training["budget"].take();
-    let identities: Vec<&str> = record.datasets().filter_map(|one| one.identity.get(..SHOWN_DIGITS)).collect();
-    json!({
-        "model": record.model, "dataset": identities.join(" "), "limit": record.dataset.limit,
-        "architecture": record.architecture, "training": training,
-    })
 }

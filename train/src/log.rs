@@ -2,7 +2,7 @@
 
 use crate::checkpoint::State;
 use gridsmith_data::files::{self, Existing};
-use gridsmith_data::{Failure, InFile};
+use gridsmith_data::{InFile, Result};
 use gridsmith_eval::run::{METRICS, Metric};
 use prost::Message;
 use std::fs::File;
@@ -22,7 +22,7 @@ struct Event {
     #[prost(string, optional, tag = "3")]
     file_version: Option<String>,
     #[prost(message, optional, tag = "5")]
-    summary: Option<Summary>,
+    summary: Option<Scalars>,
     #[prost(message, optional, tag = "7")]
     session_log: Option<SessionLog>,
 }
@@ -37,7 +37,7 @@ struct SessionLog {
 const START: i32 = 1;
 
 #[derive(Message)]
-struct Summary {
+struct Scalars {
     #[prost(message, repeated, tag = "1")]
     values: Vec<Scalar>,
 }
@@ -69,7 +69,7 @@ fn event(metric: &Metric, elapsed: f64) -> Vec<u8> {
         values.extend(figures.map(|(name, value)| scalar(format!("{name}/{set}"), value)));
     }
     let wall_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() - elapsed + metric.seconds;
-    record(Event { wall_time, step: metric.step as i64, summary: Some(Summary { values }), ..Event::default() })
+    record(Event { wall_time, step: metric.step as i64, summary: Some(Scalars { values }), ..Event::default() })
 }
 
 fn line(metric: &Metric) -> Vec<u8> {
@@ -77,8 +77,8 @@ fn line(metric: &Metric) -> Vec<u8> {
 }
 
 /// Writes `metrics.jsonl` anew, so that it holds just what the checkpoint does.
-pub(crate) fn rewrite_metrics(run: &Path, metrics: &[Metric]) -> Result<(), Failure> {
-    Ok(files::write(&run.join(METRICS), Existing::Replace, &metrics.iter().flat_map(line).collect::<Vec<u8>>())?)
+pub(crate) fn rewrite_metrics(run: &Path, metrics: &[Metric]) -> Result<()> {
+    files::write(&run.join(METRICS), Existing::Replace, &metrics.iter().flat_map(line).collect::<Vec<u8>>())
 }
 
 /// TensorBoard reads them in the order of their names.
@@ -91,7 +91,7 @@ fn event_files(run: &Path) -> usize {
 }
 
 /// Begins a further event file, since a running TensorBoard would not notice that one was written anew.
-pub(crate) fn begin_events(run: &Path, state: &State) -> Result<(), Failure> {
+pub(crate) fn begin_events(run: &Path, state: &State) -> Result<()> {
     let earlier_files = event_files(run);
     let (step, unwritten) = if earlier_files == 0 { (0, &state.metrics[..]) } else { (state.step + 1, &[][..]) };
     let mut events = record(Event { file_version: Some("brain.Event:2".into()), ..Event::default() });
@@ -101,11 +101,11 @@ pub(crate) fn begin_events(run: &Path, state: &State) -> Result<(), Failure> {
         ..Event::default()
     }));
     events.extend(unwritten.iter().flat_map(|metric| event(metric, state.seconds)));
-    Ok(files::write(&event_file(run, earlier_files), Existing::Replace, &events)?)
+    files::write(&event_file(run, earlier_files), Existing::Replace, &events)
 }
 
 /// Appends, so that whatever is watching the files sees them grow.
-pub(crate) fn append(run: &Path, metric: &Metric) -> Result<(), Failure> {
+pub(crate) fn append(run: &Path, metric: &Metric) -> Result<()> {
     let events = event_file(run, event_files(run).saturating_sub(1));
     for (path, bytes) in [(run.join(METRICS), line(metric)), (events, event(metric, metric.seconds))] {
         File::options()

@@ -1,8 +1,8 @@
 //! The training boards in order. Draw `i` depends on the seed and `i` alone, so one number records the place in them.
 
-use crate::options::Plan;
-use gridsmith_data::{BoardSource, Failure, Permutation};
-use gridsmith_models::learner::Drawn;
+use crate::plan::Plan;
+use gridsmith_data::{BoardSource, Permutation, Result};
+use gridsmith_models::learner::{Drawn, RandomShares};
 use gridsmith_puzzles::{Stream, seeded};
 use rand::Rng;
 use std::sync::mpsc::{Receiver, sync_channel};
@@ -27,15 +27,18 @@ pub(crate) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(sources: &'a [Box<dyn BoardSource + 'a>], plan: &Plan) -> Self {
-        let puzzles = plan.regimen.random_puzzles.unwrap_or(0.0);
-        let random = plan.regimen.random.unwrap_or(0.0) + puzzles;
+    pub fn new(
+        sources: &'a [Box<dyn BoardSource + 'a>],
+        plan: &Plan,
+        RandomShares { statements, puzzles }: RandomShares,
+    ) -> Self {
+        let random = statements + puzzles;
         let puzzles_among_random = if random > 0.0 { puzzles / random } else { 0.0 };
         Sampler { sources, random, puzzles_among_random, seed: plan.seed, augment: plan.augment }
     }
 
     /// `None` if the board has no label.
-    pub fn get(&self, draw: u64) -> Result<Option<Drawn>, Failure> {
+    pub fn get(&self, draw: u64) -> Result<Option<Drawn>> {
         let random_before = chosen_before(draw, self.random);
         if is_chosen(draw, self.random) {
             let is_puzzle = is_chosen(random_before, self.puzzles_among_random);
@@ -64,7 +67,7 @@ impl<'a> Sampler<'a> {
         Ok(Some(if turns > 1 { drawn.of_puzzle(source.puzzle()) } else { drawn }))
     }
 
-    fn chunk(&self, next: &mut u64) -> Result<Vec<Drawn>, Failure> {
+    fn chunk(&self, next: &mut u64) -> Result<Vec<Drawn>> {
         let mut chunk = Vec::with_capacity(CHUNK);
         let tries = self.sources.iter().map(|source| source.boards().map_or(MOST_UNLABELLED, |count| 2 * count));
         let give_up = *next + tries.sum::<u64>();
@@ -90,7 +93,7 @@ fn is_chosen(place: u64, share: f64) -> bool {
 
 /// Hands out the boards that another thread has read ahead.
 pub(crate) struct Loader {
-    chunks: Receiver<Result<Vec<Drawn>, Failure>>,
+    chunks: Receiver<Result<Vec<Drawn>>>,
     chunk: std::vec::IntoIter<Drawn>,
     /// The first draw that has not been handed out.
     pub next_draw: u64,
@@ -105,7 +108,7 @@ impl Loader {
     }
 
     /// `count` boards. It stops short at the draw `end`, once it has any.
-    pub fn take(&mut self, count: usize, end: u64) -> Result<Vec<Drawn>, Failure> {
+    pub fn take(&mut self, count: usize, end: u64) -> Result<Vec<Drawn>> {
         let mut boards = Vec::with_capacity(count);
         while boards.len() < count && (boards.is_empty() || self.next_draw < end) {
             match self.chunk.next() {

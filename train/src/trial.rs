@@ -2,12 +2,11 @@
 
 use crate::TrainOptions;
 use crate::checkpoint::Training;
-use crate::folder::failure;
-use crate::options::Plan;
-use gridsmith_data::{BoardSource, Failure, LiveBoards, Request};
+use crate::plan::Plan;
+use gridsmith_data::{BoardSource, LiveBoards, Request, Result};
 use gridsmith_eval::answer_all;
 use gridsmith_models::learner::Drawn;
-use gridsmith_models::{Mode, Net, Network, Placement, Procedure, Weights, transfer};
+use gridsmith_models::{Mode, Net, NetworkKind, Placement, Procedure, Weights, transfer};
 use gridsmith_puzzles::{Grid, PUZZLES, Stream, seeded};
 use std::time::Instant;
 use tch::Tensor;
@@ -21,7 +20,6 @@ const MOST_GRADIENT_ERROR: f64 = 0.03;
 const LEAST_SAME_CELLS: f64 = 0.99;
 
 /// How one network fared, with its defaults, on the first puzzle's default boards.
-#[non_exhaustive]
 pub struct Trial {
     /// Boards a second.
     pub training: f64,
@@ -37,24 +35,23 @@ pub struct Trial {
 
 impl Trial {
     /// The CPU itself is held against its tensor path.
-    pub fn of(network: &'static dyn Network, placement: Placement) -> Result<Trial, Failure> {
+    pub fn of(kind: &'static NetworkKind, placement: Placement) -> Result<Trial> {
         let is_cpu = placement == Placement::CPU;
-        let reference = if is_cpu { Placement::choose("cpu-tensors").map_err(failure)? } else { Placement::CPU };
-        let (puzzle, options, request) = (PUZZLES[0], TrainOptions::new(network), Request::new(BOARDS));
+        let reference = if is_cpu { Placement::choose("cpu-tensors")? } else { Placement::CPU };
+        let options: TrainOptions = gridsmith_data::parse_flags(vec![format!("--model={}", kind.name)])?;
+        let (puzzle, request) = (PUZZLES[0], Request::new(BOARDS));
         let examples = LiveBoards::new(puzzle, &request, None)?.first(BOARDS)?;
-        let (blueprint, regimen) = options.design(puzzle, &request, &[examples[0].board.size]).map_err(failure)?;
-        let (plan, net) =
-            (options.plan(&blueprint, regimen, None), Net::untrained(puzzle, blueprint, 0).map_err(failure)?);
-        let start =
-            |placement| Training::new(&net, placement, plan.optimiser, network.learner(&net.blueprint, regimen));
+        let design = || options.design(puzzle, &request, &[examples[0].board.size], None);
+        let (plan, net) = (options.plan(&design()?, None), Net::untrained(puzzle, kind, design()?.network, 0));
+        let start = |placement| design().map(|design| Training::new(&net, placement, plan.optimiser, design.learner));
         let draw = |draw: u64| {
             let example = &examples[(draw % BOARDS) as usize];
             Drawn::new(draw, example.board.clone(), example.label.clone())
         };
 
         // The first step also bears the device's start-up, so it is not timed.
-        let mut training = start(placement);
-        let [found, expected] = [&mut training, &mut start(reference)].map(|training| {
+        let mut training = start(placement)?;
+        let [found, expected] = [&mut training, &mut start(reference)?].map(|training| {
             let gradients = gradients(training, &plan, &draw);
             gradients.iter().flat_map(Weights::values).collect::<Vec<f32>>()
         });
@@ -70,10 +67,10 @@ impl Trial {
         let traffic =
             ((transfer::waits() - waits) as f64 / steps, (transfer::numbers_moved() - numbers) as f64 / trained);
 
-        let (net, boards) = (training.net.to_host(), examples.iter().map(|example| example.board.clone()));
-        let boards: Vec<Grid> = boards.collect();
-        let (expected_cells, _) = answer(&net, reference, &boards)?;
-        let (cells, answering) = answer(&net, placement, &boards)?;
+        let net = Net { weights: training.net.weights.to_host(), ..net };
+        let boards: Vec<Grid> = examples.iter().map(|example| example.board.clone()).collect();
+        let (expected_cells, _) = answer(&net, reference, &boards);
+        let (cells, answering) = answer(&net, placement, &boards);
         let same_cells = cells.iter().zip(&expected_cells).filter(|(a, b)| a == b).count();
         Ok(Trial {
             training: trained / seconds,
@@ -94,17 +91,16 @@ fn gradients(training: &mut Training, plan: &Plan, draw: &dyn Fn(u64) -> Drawn) 
     let count = plan.batch_size - learner.kept_boards().unwrap_or(0);
     let boards = (state.next_draw..).take(count).map(draw).collect();
     state.next_draw += count as u64;
-    learner.step(net, boards, &mut seeded(plan.seed, Stream::Step, state.step)).1.take_ready()
+    learner.step(net, boards, &mut seeded(plan.seed, Stream::Step, state.step)).1
 }
 
 /// The cells of all the answers, and the boards a second.
-fn answer(net: &Net, placement: Placement, boards: &[Grid]) -> Result<(Vec<u8>, f64), Failure> {
-    let answerer =
-        net.answerer(Procedure { mode: Mode::Network, loops: LOOPS, seed: 0 }, placement).map_err(failure)?;
+fn answer(net: &Net, placement: Placement, boards: &[Grid]) -> (Vec<u8>, f64) {
+    let answerer = net.answerer(Procedure::new(Mode::Network, LOOPS), placement);
     let started = Instant::now();
     let answers = answer_all(&*answerer, boards).answers;
     let rate = boards.len() as f64 / started.elapsed().as_secs_f64();
-    Ok((answers.into_iter().filter_map(|answer| answer.grid).flat_map(|grid| grid.cells).collect(), rate))
+    (answers.into_iter().filter_map(|answer| answer.grid).flat_map(|grid| grid.cells).collect(), rate)
 }
 
 fn relative_error(found: &[f32], expected: &[f32]) -> f64 {

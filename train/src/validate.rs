@@ -1,11 +1,12 @@
 //! Scores during training, on fixed samples and with dropout off.
 
-use crate::Budget;
-use gridsmith_data::{BoardSource, Example, Failure};
-use gridsmith_eval::Score;
+use crate::plan::{Budget, Plan};
+use gridsmith_data::{BoardSource, Dataset, Error, Example, Result, Rows, Split};
+use gridsmith_eval::brief_score;
 use gridsmith_eval::run::Measured;
 use gridsmith_models::learner::{DeviceNet, Drawn, Learner};
 use gridsmith_puzzles::Puzzle;
+use std::ops::Range;
 
 const MOST_BOARDS: u64 = 1000;
 /// The share of a run that validations are planned to take. It is below a tenth, since their cost is estimated.
@@ -17,9 +18,55 @@ const FEWEST_VALIDATIONS: f64 = 2.0;
 const USEFUL_BOARDS: f64 = 128.0;
 const LEAST_BOARDS: f64 = 16.0;
 
+/// On which boards a run is scored as it trains, and when.
+pub(crate) struct Validation {
+    /// Of the training and the validation boards.
+    pub samples: [Sample; 2],
+    /// How many the budget is cut into, unless the steps between them are given.
+    count: f64,
+    every: Option<u64>,
+}
+
+impl Validation {
+    /// An `epoch` has so many boards.
+    pub fn new(
+        sources: &[Box<dyn BoardSource + '_>],
+        datasets: &[Dataset],
+        learner: &dyn Learner,
+        plan: &Plan,
+        epoch: u64,
+        every: Option<u64>,
+    ) -> Result<Validation> {
+        let held_out: Vec<Box<dyn BoardSource>> =
+            datasets.iter().map(|dataset| Box::new(Rows::new(dataset, Split::Val, None)) as _).collect();
+        let mut samples = [Sample::of(sources, learner)?, Sample::of(&held_out, learner)?];
+        if plan.patience.is_some() && samples[1].len() == 0 {
+            return Err(Error::new(
+                &datasets[0].folder,
+                "--patience needs labelled validation boards, and it has none",
+            ));
+        }
+        let full = samples[0].len().max(samples[1].len());
+        // Either flag asks for validations, whatever they cost.
+        let allowance = match every.or(plan.patience) {
+            Some(_) => Allowance::unbounded(plan.budget, full),
+            None => Allowance::within_share(plan.budget, plan.batch_size, epoch, learner.validation_cost(), full),
+        };
+        samples.iter_mut().for_each(|sample| sample.truncate(allowance.boards));
+        Ok(Validation { samples, count: allowance.validations, every })
+    }
+
+    /// After a step that has made this `progress` through the budget.
+    pub fn is_due(&self, step: u64, progress: Range<f64>, is_affordable: bool) -> bool {
+        const ROUNDING: f64 = 1e-9;
+        let [was, is] = [progress.start, progress.end].map(|share| (share * self.count + ROUNDING).floor());
+        self.every.map_or(is > was && is_affordable, |every| step.is_multiple_of(every))
+    }
+}
+
 /// How many validations a run gets, and on how many boards of each split.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Allowance {
+struct Allowance {
     pub validations: f64,
     pub boards: usize,
 }
@@ -63,7 +110,7 @@ struct Part {
 }
 
 impl Sample {
-    pub fn of(sources: &[Box<dyn BoardSource + '_>], learner: &dyn Learner) -> Result<Sample, Failure> {
+    pub fn of(sources: &[Box<dyn BoardSource + '_>], learner: &dyn Learner) -> Result<Sample> {
         let mut parts = Vec::new();
         for source in sources {
             let mut examples = source.first(MOST_BOARDS.div_ceil(sources.len() as u64))?;
@@ -88,10 +135,6 @@ impl Sample {
         self.0.iter_mut().for_each(|part| part.truncate(each));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// The means over its parts. `None` for an empty sample.
     pub fn measure(&self, net: &DeviceNet, learner: &dyn Learner) -> Option<Measured> {
         let parts = self.0.iter().filter(|part| !part.boards.is_empty());
@@ -114,7 +157,7 @@ impl Part {
 
     fn measure(&self, net: &DeviceNet, learner: &dyn Learner) -> Measured {
         let (loss, answers) = learner.measure(&net.for_puzzle(self.puzzle), &self.boards);
-        let (solved, cell_accuracy) = Score::brief(self.puzzle, &self.examples, &answers);
+        let (solved, cell_accuracy) = brief_score(self.puzzle, &self.examples, &answers);
         Measured { boards: self.boards.len(), loss, solved, cell_accuracy }
     }
 }

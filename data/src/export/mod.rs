@@ -5,21 +5,17 @@ mod traces;
 mod trm;
 
 use crate::files::{self, Existing};
-use crate::{Dataset, Example, Failure, InFile, Result, Source, Split};
+use crate::{Dataset, Error, Example, InFile, Result, Source, Split, Watcher};
 use clap::{Args, ValueEnum};
 use gridsmith_puzzles::text::{printable, write_answer, write_codes, write_prompt, write_url};
 use gridsmith_puzzles::{Grade, Grid, Stream, combine, seeded};
-pub use hub::{Extra, HubOptions, Painter, write_hub};
+pub use hub::{HubOptions, Painter};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::Path;
 
-#[allow(deprecated)]
-pub use crate::compat::{Format, Options, export};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-#[non_exhaustive]
 pub enum Layout {
     /// JSON Lines
     Jsonl,
@@ -38,7 +34,6 @@ pub enum Layout {
 }
 
 #[derive(Args, Clone, Debug)]
-#[non_exhaustive]
 pub struct ExportOptions {
     #[arg(long, value_enum)]
     pub format: Layout,
@@ -51,12 +46,6 @@ pub struct ExportOptions {
     /// The seed of the disguises
     #[arg(long, default_value_t = 0, value_name = "K")]
     pub seed: u64,
-}
-
-impl ExportOptions {
-    pub fn new(format: Layout) -> ExportOptions {
-        ExportOptions { format, only: None, augment: 0, seed: 0 }
-    }
 }
 
 /// A user's text for a CSV field, which a spreadsheet will not run as a formula.
@@ -72,10 +61,20 @@ struct Export<'a> {
 }
 
 /// Writes the export to `path`, or to standard output for `-`, and returns the number of boards in it.
-pub fn write(dataset: &Dataset, options: &ExportOptions, path: &Path) -> Result<u64, Failure> {
+pub fn export(
+    datasets: &[Dataset],
+    options: &ExportOptions,
+    extras: &HubOptions,
+    paint: Painter,
+    path: &Path,
+    watcher: &dyn Watcher,
+) -> Result<u64> {
     if options.format == Layout::Parquet {
-        let no_images: Painter = &|_, _| Ok(Vec::new());
-        return write_hub(std::slice::from_ref(dataset), options, &HubOptions::default(), no_images, &|_| {}, path);
+        return hub::write(datasets, options, extras, paint, path, watcher);
+    }
+    let [dataset] = datasets else { return Err("only --format parquet takes several datasets".into()) };
+    if *extras != HubOptions::default() {
+        return Err("--with, --license and the flags of prompts are for --format parquet".into());
     }
     let export = Export::new(dataset, options)?;
     let count = export.splits().map(|split| export.count(split)).sum::<u64>();
@@ -85,10 +84,20 @@ pub fn write(dataset: &Dataset, options: &ExportOptions, path: &Path) -> Result<
     }
     match options.format {
         Layout::Trm => export.write_trm(path),
-        Layout::Traces => files::write_and_return(path, Existing::Refuse, |out| export.write_traces(out, path)),
-        _ => files::write_and_return(path, Existing::Refuse, |out| export.write_text(out, path)),
+        Layout::Traces => files::write_with(path, Existing::Refuse, |out| export.write_traces(out, path)),
+        _ => files::write_with(path, Existing::Refuse, |out| export.write_text(out, path)),
+    }?;
+    let splits: Vec<Split> = export.splits().filter(|&split| export.count(split) > 0).collect();
+    if options.format == Layout::Trm && !splits.contains(&Split::Test) {
+        watcher.warn("this export has no test split, which HRM and TRM need to start training");
     }
-    .map(|()| count)
+    if options.format == Layout::Prompts && splits.len() > 1 {
+        watcher.warn(
+            "this file mixes splits, and `datasets` would load them all as \"train\". Choose one with --only, or use \
+             --format parquet --with prompts",
+        );
+    }
+    Ok(count)
 }
 
 #[derive(Serialize)]
@@ -109,9 +118,9 @@ struct JsonRow<'a> {
 
 impl<'a> Export<'a> {
     /// Refuses a dataset that is damaged, or has nothing to write.
-    fn new(dataset: &'a Dataset, options: &'a ExportOptions) -> Result<Self, Failure> {
+    fn new(dataset: &'a Dataset, options: &'a ExportOptions) -> Result<Self> {
         if dataset.count(options.only) == 0 {
-            return Err(Failure::new(&dataset.folder, "it has no boards in that split"));
+            return Err(Error::new(&dataset.folder, "it has no boards in that split"));
         }
         dataset.check(options.only)?;
         Ok(Export { dataset, options })
@@ -133,21 +142,13 @@ impl Export<'_> {
     }
 
     /// The boards of a split. An error ends them, and is left in `fault`.
-    fn boards<'a>(
-        &'a self,
-        split: Split,
-        fault: &'a mut Result<(), Failure>,
-    ) -> impl Iterator<Item = (Source, Example)> + 'a {
+    fn boards<'a>(&'a self, split: Split, fault: &'a mut Result<()>) -> impl Iterator<Item = (Source, Example)> + 'a {
         let shards = self.dataset.entries(Some(split)).map(|(number, _)| self.dataset.named_examples(number));
-        shards.map_while(|rows| rows.map_err(|error| *fault = Err(error.into())).ok()).flatten()
+        shards.map_while(|rows| rows.map_err(|error| *fault = Err(error)).ok()).flatten()
     }
 
     /// The same, each followed by its disguises.
-    fn rows<'a>(
-        &'a self,
-        split: Split,
-        fault: &'a mut Result<(), Failure>,
-    ) -> impl Iterator<Item = (Source, Example)> + 'a {
+    fn rows<'a>(&'a self, split: Split, fault: &'a mut Result<()>) -> impl Iterator<Item = (Source, Example)> + 'a {
         self.boards(split, fault).flat_map(move |(source, example)| self.with_disguises(split, source, example))
     }
 
@@ -167,7 +168,7 @@ impl Export<'_> {
         (Source { id: format!("{}~{copy}", source.id), ..source.clone() }, Example { board, label, ..*example })
     }
 
-    fn write_text(&self, out: &mut dyn Write, path: &Path) -> Result<(), Failure> {
+    fn write_text(&self, out: &mut dyn Write, path: &Path) -> Result<()> {
         // Kaggle's layout has two columns. An import's own ids and ratings follow them.
         let columns = if self.dataset.contents.settings.imported.is_some() { 4 } else { 2 };
         let mut table = csv::Writer::from_writer(out);
@@ -215,11 +216,7 @@ impl Export<'_> {
         })
     }
 
-    fn for_each(
-        &self,
-        split: Split,
-        mut visit: impl FnMut(&Source, &Example) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
+    fn for_each(&self, split: Split, mut visit: impl FnMut(&Source, &Example) -> Result<()>) -> Result<()> {
         let mut fault = Ok(());
         self.rows(split, &mut fault).try_for_each(|(source, example)| visit(&source, &example))?;
         fault

@@ -1,17 +1,28 @@
 //! Boards with their step-by-step solutions, as JSON Lines.
 
-use super::{Export, json_row};
-use crate::{Example, Failure, InFile, Source, Split};
-use gridsmith_puzzles::explain::{Detail, write_json};
+use super::{Export, JsonRow, json_row};
+use crate::{Example, InFile, Result, Source, Split};
+use gridsmith_puzzles::explain::{Detail, Step};
 use rayon::prelude::*;
+use serde::Serialize;
 use std::io::Write;
 use std::path::Path;
 
 /// The boards that each thread explains before their lines are written.
 const BOARDS_A_THREAD: usize = 8;
 
+#[derive(Serialize)]
+struct Trace<'a> {
+    #[serde(flatten)]
+    row: JsonRow<'a>,
+    /// Null, with an `error`, unless the board has one solution and its steps are not too many.
+    steps: Option<&'a Vec<Step>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a String>,
+}
+
 impl Export<'_> {
-    pub(super) fn write_traces(&self, out: &mut dyn Write, path: &Path) -> Result<(), Failure> {
+    pub(super) fn write_traces(&self, out: &mut dyn Write, path: &Path) -> Result<()> {
         // The lines keep their memory from batch to batch.
         let mut lines = vec![Vec::new(); BOARDS_A_THREAD * rayon::current_num_threads()];
         for split in self.splits() {
@@ -30,23 +41,14 @@ impl Export<'_> {
         out.flush().in_file(path)
     }
 
-    /// The row of JSON Lines, with `steps`. They are null, with an `error`, unless the board has one solution and its
-    /// steps are not too many.
     fn trace(&self, split: Split, source: &Source, example: &Example, line: &mut Vec<u8>) -> serde_json::Result<()> {
-        line.clear();
-        serde_json::to_writer(&mut *line, &json_row(split, source, example))?;
-        // In place of the closing brace.
-        line.pop();
-        line.extend_from_slice(b",\"steps\":");
         let steps = example.flags.is_unique().then(|| example.steps(self.dataset.puzzle, Detail::Words));
-        match steps.unwrap_or_else(|| Err("it does not have just one solution".into())) {
-            Ok(steps) => write_json(&steps, line),
-            Err(cause) => {
-                line.extend_from_slice(b"null,\"error\":");
-                serde_json::to_writer(&mut *line, &cause)?;
-            }
-        }
-        line.extend_from_slice(b"}\n");
+        let steps = steps.unwrap_or_else(|| Err("it does not have just one solution".into()));
+        let trace =
+            Trace { row: json_row(split, source, example), steps: steps.as_ref().ok(), error: steps.as_ref().err() };
+        line.clear();
+        serde_json::to_writer(&mut *line, &trace)?;
+        line.push(b'\n');
         Ok(())
     }
 }

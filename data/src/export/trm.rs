@@ -1,8 +1,9 @@
 //! The folder that HRM and TRM train on.
 
 use super::Export;
+use crate::dataset::npy;
 use crate::files::{self, Existing, Lock};
-use crate::{Failure, InFile, Split, npy};
+use crate::{Error, InFile, Result, Split};
 use gridsmith_puzzles::{Grid, Size};
 use serde_json::json;
 use std::io::{self, Write};
@@ -12,7 +13,7 @@ use std::path::Path;
 const IDENTIFIERS: &str = "identifiers.json";
 
 impl Export<'_> {
-    pub(super) fn write_trm(&self, folder: &Path) -> Result<(), Failure> {
+    pub(super) fn write_trm(&self, folder: &Path) -> Result<()> {
         let _lock = Lock::folder(folder, &["train", "val", "test"])?;
         self.check_trm_folder(folder)?;
         let padded = self.dataset.covering_size();
@@ -21,7 +22,7 @@ impl Export<'_> {
             largest = largest.max(shard?.boards().iter().copied().max().unwrap_or(0).into());
         }
         if largest == 255 {
-            return Err(Failure::new(&self.dataset.folder, "the number 255 has no code + 1 in uint8"));
+            return Err(Error::new(&self.dataset.folder, "the number 255 has no code + 1 in uint8"));
         }
         // Splits that are there already come first, so that another export is refused before anything is added to it.
         let mut splits: Vec<Split> = self.splits().filter(|&split| self.dataset.count(Some(split)) > 0).collect();
@@ -30,7 +31,7 @@ impl Export<'_> {
             self.write_trm_split(&folder.join(split.to_string()), split, padded, largest)?;
         }
         // Last, so that an unfinished folder does not load.
-        Ok(files::write_json(&folder.join(IDENTIFIERS), Existing::Refuse, &["<blank>"])?)
+        files::write_json(&folder.join(IDENTIFIERS), Existing::Refuse, &["<blank>"])
     }
 
     /// The largest code that such boards and their labels may hold, whichever were drawn: the trainers load two folders
@@ -47,13 +48,13 @@ impl Export<'_> {
 
     /// Refuses a folder that holds another export, whose splits would mix with ours. One that is this very export, or
     /// a part of it, is taken up.
-    fn check_trm_folder(&self, folder: &Path) -> Result<(), Failure> {
+    fn check_trm_folder(&self, folder: &Path) -> Result<()> {
         let is_finished = folder.join(IDENTIFIERS).exists();
         for split in Split::ALL {
             let is_ours = self.splits().any(|ours| ours == split) && self.dataset.count(Some(split)) > 0;
             let is_there = folder.join(split.to_string()).exists();
             if is_there != is_ours && (is_there || is_finished) {
-                return Err(Failure::new(
+                return Err(Error::new(
                     folder,
                     "it holds another export, with other splits: choose a new or empty folder",
                 ));
@@ -62,14 +63,14 @@ impl Export<'_> {
         Ok(())
     }
 
-    fn write_trm_split(&self, folder: &Path, split: Split, padded: Size, largest: usize) -> Result<(), Failure> {
+    fn write_trm_split(&self, folder: &Path, split: Split, padded: Size, largest: usize) -> Result<()> {
         let (groups, copies) = (self.dataset.count(Some(split)), self.copies(split));
         let count =
             i32::try_from(groups * copies).map_err(|_| "this layout holds at most 2^31 boards a split".to_string())?;
-        type Fill<'a> = &'a dyn Fn(&mut dyn Write, &mut Result<(), Failure>) -> io::Result<()>;
+        type Fill<'a> = &'a dyn Fn(&mut dyn Write, &mut Result<()>) -> io::Result<()>;
         let array = |name: &str, fill: Fill| {
             let path = folder.join(format!("all__{name}.npy"));
-            files::write_and_return(&path, Existing::Refuse, |out| {
+            files::write_with(&path, Existing::Refuse, |out| {
                 let mut fault = Ok(());
                 let written = fill(out, &mut fault).in_file(&path);
                 fault.and(written)
@@ -97,6 +98,6 @@ impl Export<'_> {
             "num_puzzle_identifiers": 1, "total_groups": groups, "total_puzzles": groups, "mean_puzzle_examples": 1,
             "sets": ["all"],
         });
-        Ok(files::write_json(&folder.join("dataset.json"), Existing::Refuse, &description)?)
+        files::write_json(&folder.join("dataset.json"), Existing::Refuse, &description)
     }
 }

@@ -1,7 +1,7 @@
 //! A study as tables and plots.
 
 use super::{EVALUATIONS, FITNESS, Measure, Pair, Results, Study};
-use crate::plot::{Plot, Series};
+use crate::report::plot::{Plot, Series};
 use serde::{Deserialize, Serialize};
 
 /// The later columns are of work, which answers from elsewhere do not state.

@@ -2,14 +2,15 @@
 
 mod figures;
 mod folder;
+mod options;
 mod significance;
 
-use crate::exam::as_map;
-use crate::outside::Submission;
+use crate::answers::Submission;
 use crate::statistics::Spread;
 pub use figures::Figures;
 use gridsmith_data::Progress;
 use gridsmith_puzzles::{Answerer, Grid, Puzzle, Work};
+pub use options::CompareOptions;
 use rayon::prelude::*;
 use serde::Serialize;
 pub use significance::Pair;
@@ -63,6 +64,10 @@ pub struct Comparison {
     pub tests: Vec<Pair>,
 }
 
+fn as_map<S: serde::Serializer>(solvers: &[(String, Results)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(solvers.iter().map(|(name, results)| (name, results)))
+}
+
 type Measure = (&'static str, fn(&Trial) -> f64);
 const FITNESS: Measure = ("fitness", |trial| trial.fitness);
 const SOLVED: Measure = ("solved", |trial| trial.solved.into());
@@ -102,7 +107,7 @@ impl Comparison {
     }
 
     /// Adds a model by its answers to the same boards, in a file for each seed. Each answer counts as a run.
-    pub fn add_answers(&mut self, puzzle: &dyn Puzzle, name: &str, seeds: &[&Submission]) {
+    pub(crate) fn add_answers(&mut self, puzzle: &dyn Puzzle, name: &str, seeds: &[&Submission]) {
         let mut trials = Vec::new();
         for board in 0..self.boards {
             let samples = seeds.iter().flat_map(|seed| &seed.boards[board].samples);

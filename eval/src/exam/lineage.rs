@@ -1,7 +1,7 @@
 //! What a run was trained on, and the runs that it started from.
 
 use crate::run::{RunRecord, TrainedOn, read_metrics};
-use gridsmith_data::{Dataset, Example, Failure, GENERATOR, Result, Rows, Split};
+use gridsmith_data::{Dataset, Example, GENERATOR, Result, Rows, Split, Watcher};
 use gridsmith_puzzles::{Grid, Part, Puzzle, Size};
 use std::collections::HashSet;
 use std::path::Path;
@@ -21,7 +21,7 @@ pub(super) struct Lineage<'a> {
 
 impl<'a> Lineage<'a> {
     /// `hint` is a further place to look for the datasets.
-    pub fn find(run: &Path, config: &'a RunRecord, hint: Option<&Path>, tell: &dyn Fn(String)) -> Self {
+    pub fn find(run: &Path, config: &'a RunRecord, hint: Option<&Path>, watcher: &dyn Watcher) -> Self {
         let all = [&config.dataset].into_iter().chain(&config.inherited);
         let last = config.dataset.live_seed.and_then(|_| read_metrics(run).ok()?.pop());
         let share = config.dataset.live_share.unwrap_or(1.0);
@@ -30,22 +30,24 @@ impl<'a> Lineage<'a> {
         let of_other_puzzles = config.mixed.iter().map(with_dataset).collect();
         let lineage = Lineage { sources: all.map(with_dataset).collect(), of_other_puzzles, drawn };
         if lineage.has_lost_its_draws() {
-            tell(
+            watcher.note(
                 "An earlier generator drew this run's --live boards, so they cannot be made again as the set train."
                     .into(),
             );
         }
         if config.dataset.boards == 0 {
-            tell(format!("This model was not trained on {}, so there is no train and no val.", config.puzzle));
+            watcher.note(format!("This model was not trained on {}, so there is no train and no val.", config.puzzle));
         } else if lineage.own_dataset().is_none() {
             let advice = if config.dataset.path.is_some() {
                 " If it has moved, run train again with its new place."
             } else {
                 ""
             };
-            tell(format!("The training data is not at hand, so train, val and seen_in_training are left out.{advice}"));
+            watcher.note(format!(
+                "The training data is not at hand, so train, val and seen_in_training are left out.{advice}"
+            ));
         } else if !lineage.is_whole() {
-            tell("The training data is not at hand, so seen_in_training is left out.".into());
+            watcher.note("The training data is not at hand, so seen_in_training is left out.".into());
         }
         lineage
     }
@@ -71,7 +73,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// The fingerprints of those of these boards that were trained on.
-    pub fn seen_among<'b>(&self, examples: impl Iterator<Item = &'b Example>) -> Result<HashSet<u64>, Failure> {
+    pub fn seen_among<'b>(&self, examples: impl Iterator<Item = &'b Example>) -> Result<HashSet<u64>> {
         let prints: HashSet<u64> = examples.map(|example| example.fingerprint).collect();
         let mut seen = HashSet::new();
         for (trained, dataset) in &self.sources {
@@ -92,7 +94,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// A warning, if `--live` may have drawn boards of this set. Its draws are not kept, so they cannot be counted.
-    pub fn live_doubt(&self, puzzle: &dyn Puzzle, set: &str, examples: &[Example]) -> Result<Option<String>, Failure> {
+    pub fn live_doubt(&self, puzzle: &dyn Puzzle, set: &str, examples: &[Example]) -> Result<Option<String>> {
         let mut live = Vec::new();
         for (trained, _) in self.sources.iter().filter(|(trained, _)| trained.live_seed.is_some()) {
             live.push((trained, trained.drawn_sizes(puzzle)?));
@@ -118,7 +120,7 @@ impl<'a> Lineage<'a> {
         puzzle: &dyn Puzzle,
         set: &str,
         examples: &[Example],
-    ) -> Result<Option<(usize, String)>, Failure> {
+    ) -> Result<Option<(usize, String)>> {
         // A sample may miss a number by chance, but hardly one that is above the side of every board.
         let mut known = 0;
         for (trained, _) in &self.sources {
@@ -148,7 +150,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// A sample of the boards that the run was trained on.
-    pub fn training_sample(&self, dataset: &Dataset, count: u64) -> Result<Vec<Example>, Failure> {
+    pub fn training_sample(&self, dataset: &Dataset, count: u64) -> Result<Vec<Example>> {
         if self.has_lost_its_draws() {
             return Ok(Vec::new());
         }
@@ -156,7 +158,7 @@ impl<'a> Lineage<'a> {
     }
 
     /// The datasets whose training boards may lie in a test share of this size, and so must be kept out of it.
-    pub fn to_exclude(&self, test_share: f64, warnings: &mut Vec<String>) -> Result<Vec<Dataset>, Failure> {
+    pub fn to_exclude(&self, test_share: f64, warnings: &mut Vec<String>) -> Result<Vec<Dataset>> {
         let mut excluded = Vec::new();
         for (trained, dataset) in &self.sources {
             let settings = &trained.settings;

@@ -1,15 +1,14 @@
 //! The sets of boards that an exam scores.
 
-use super::{ExamOptions, Lineage, Scorer};
-use crate::outside::Boards;
+use super::lineage::Lineage;
+use crate::Exam;
+use crate::answers::Boards;
 use gridsmith_data::{
-    Dataset, Example, Failure, InFile, InputFile, Origin, Request, Result, Rows, Split, fresh_boards, memory,
+    Dataset, Example, InFile, InputFile, Origin, Request, Result, Rows, Split, Watcher, fresh_boards, memory,
 };
-use gridsmith_puzzles::text::ReadOptions;
 use gridsmith_puzzles::{Answerer, BoardKind, Grid, Puzzle, Size, Sizes};
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::hash_map::Entry;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
 
 /// The most boards of a test split that are scored.
 const TEST_BOARDS: u64 = 100_000;
@@ -27,11 +26,12 @@ pub(super) struct Set {
     pub ids: Vec<Option<String>>,
     /// Of a stored dataset that the user names.
     pub origin: Option<Origin>,
+    pub warnings: Vec<String>,
 }
 
 impl Set {
-    fn new(name: &'static str, examples: Vec<Example>) -> Set {
-        Set { name, examples, places: Vec::new(), ids: Vec::new(), origin: None }
+    pub fn new(name: &'static str, examples: Vec<Example>) -> Set {
+        Set { name, examples, places: Vec::new(), ids: Vec::new(), origin: None, warnings: Vec::new() }
     }
 }
 
@@ -42,57 +42,50 @@ pub(super) struct Sets {
     pub invalid_records: usize,
     pub fresh_is_like_train: bool,
     pub fresh_kind: String,
-    pub fresh_warnings: Vec<String>,
 }
 
-/// The fresh boards that an exam has made, for the further runs that sit it.
-#[derive(Clone, Debug, Default)]
-pub(super) struct FreshCache(Arc<Mutex<HashMap<String, Vec<Example>>>>);
+impl Exam {
+    /// The sizes of all the boards that it would show to a model that was trained on generated boards of these
+    /// settings, but for those of `--data`. Refuses what it can before there is a model.
+    pub fn sizes(&self, puzzle: &'static dyn Puzzle, trained: &Request) -> Result<Vec<Size>> {
+        let fresh = Fresh::new(self, puzzle, trained.clone(), &[])?;
+        let mut sizes = if fresh.count > 0 { fresh.sizes(puzzle)? } else { Vec::new() };
+        if let Some(file) = &self.boards {
+            let input = InputFile::from_argument(file, &self.read)?;
+            let entries = Boards::open(puzzle, input, self.only)?.read(&|_| Ok(()), &drop::<String>)?;
+            sizes.extend(entries.into_iter().filter_map(|entry| Some(entry.example?.board.size)));
+        }
+        Ok(sizes)
+    }
 
-impl FreshCache {
-    fn boards(
+    /// They are made once for all the runs that sit it.
+    fn fresh_boards(
         &self,
         puzzle: &'static dyn Puzzle,
         request: Request,
         excluded: &[Dataset],
-    ) -> Result<Vec<Example>, Failure> {
+    ) -> Result<Vec<Example>> {
         let identities: Vec<String> = excluded.iter().map(Dataset::identity).collect();
         let key = format!("{} {request:?} {identities:?}", puzzle.facts().name);
-        Ok(match self.0.lock().expect("no thread panics").entry(key) {
+        Ok(match self.fresh_cache.lock().expect("no thread panics").entry(key) {
             Entry::Occupied(made) => made.get().clone(),
             Entry::Vacant(place) => place.insert(fresh_boards(puzzle, request, excluded)?).clone(),
         })
     }
 }
 
-/// See [`ExamOptions::sizes`].
-pub(super) fn sizes(
-    options: &ExamOptions,
-    puzzle: &'static dyn Puzzle,
-    trained: &Request,
-) -> Result<Vec<Size>, Failure> {
-    let fresh = Fresh::new(options, puzzle, trained.clone(), &[])?;
-    let mut sizes = if fresh.count > 0 { fresh.sizes(puzzle)? } else { Vec::new() };
-    if let Some(file) = &options.exam.boards {
-        let input =
-            InputFile::from_argument(file, &ReadOptions::new(options.exam.format, options.board_field.clone()))?;
-        let entries = Boards::open(puzzle, input, options.only)?.read(&|_| Ok(()), &drop)?;
-        sizes.extend(entries.into_iter().filter_map(|entry| Some(entry.example?.board.size)));
-    }
-    Ok(sizes)
-}
-
 impl Sets {
-    /// Whatever may be refused is read before the fresh boards are made.
+    /// Whatever may be refused is read before the fresh boards are made. `affordable` cuts their number.
     pub fn gather(
-        options: &ExamOptions,
+        exam: &Exam,
+        puzzle: &'static dyn Puzzle,
         lineage: &Lineage,
-        scorer: &Scorer,
-        tell: &dyn Fn(String),
-    ) -> Result<Sets, Failure> {
-        let (exam, puzzle, trained) = (&options.exam, scorer.puzzle, lineage.own());
-        let answerer = scorer.subject.answerers(1).network;
-        let fresh = Fresh::new(options, puzzle, trained.stored_settings(puzzle), &trained.sizes)?;
+        answerer: &dyn Answerer,
+        affordable: impl Fn(&[Example]) -> Option<usize>,
+        watcher: &dyn Watcher,
+    ) -> Result<Sets> {
+        let trained = lineage.own();
+        let fresh = Fresh::new(exam, puzzle, trained.stored_settings(puzzle), &trained.sizes)?;
         if fresh.count > 0 {
             let sizes = fresh.sizes(puzzle)?;
             sizes.iter().try_for_each(|&size| answerer.check(&Grid::filled(size, 0)))?;
@@ -109,12 +102,12 @@ impl Sets {
         }
         let (mut named, mut invalid_records) = (Vec::new(), 0);
         if let Some(folder) = &exam.data {
-            named.push(test_set(puzzle, folder, &*answerer)?);
+            named.push(test_set(puzzle, folder, answerer)?);
         }
         if let Some(file) = &exam.boards {
-            let input = InputFile::from_argument(file, &ReadOptions::new(exam.format, options.board_field.clone()))?;
+            let input = InputFile::from_argument(file, &exam.read)?;
             let mut set = Set { origin: input.origin()?, ..Set::new("boards", Vec::new()) };
-            let entries = Boards::open(puzzle, input, options.only)?.read(&|board| answerer.check(board), tell)?;
+            let entries = Boards::open(puzzle, input, exam.only)?.read(&|board| answerer.check(board), watcher)?;
             invalid_records = entries.iter().filter(|entry| entry.example.is_none()).count();
             for entry in entries.into_iter().filter(|entry| entry.example.is_some()) {
                 set.examples.extend(entry.example);
@@ -123,29 +116,31 @@ impl Sets {
             }
             named.push(set);
         }
-        let mut fresh_warnings = Vec::new();
         if fresh.count > 0 {
-            tell(format!("Making {} fresh boards", fresh.count));
-            let mut examples = fresh.make(puzzle, lineage, &options.fresh_cache, &mut fresh_warnings)?;
-            fresh_warnings.iter().for_each(|warning| tell(format!("warning: {warning}")));
-            if let Some(count) = exam.fresh.is_none().then(|| scorer.affordable(&examples)).flatten() {
-                tell(format!("This model needs many loops, so only {count} are scored. --fresh asks for more."));
-                examples.truncate(count);
+            watcher.note(format!("Making {} fresh boards", fresh.count));
+            let mut set = fresh.make(puzzle, lineage, exam)?;
+            if let Some(count) = exam.fresh.is_none().then(|| affordable(&set.examples)).flatten() {
+                watcher
+                    .note(format!("This model needs many loops, so only {count} are scored. --fresh asks for more."));
+                set.examples.truncate(count);
                 if exam.sample.is_none() {
                     all.iter_mut().for_each(|set| set.examples.truncate(count));
                 }
             }
-            all.push(Set::new("fresh", examples));
+            if set.examples.is_empty() {
+                set.warnings.iter().for_each(|warning| watcher.warn(warning));
+            }
+            all.push(set);
         }
         all.extend(named);
         all.retain(|set| !set.examples.is_empty());
         let fresh_is_like_train =
             trained.settings.imported.is_none() && fresh.parts[0].style == trained.stored_settings(puzzle).style;
-        Ok(Sets { all, invalid_records, fresh_is_like_train, fresh_kind: fresh.kind(puzzle), fresh_warnings })
+        Ok(Sets { all, invalid_records, fresh_is_like_train, fresh_kind: fresh.kind(puzzle) })
     }
 }
 
-fn test_set(puzzle: &dyn Puzzle, folder: &Path, answerer: &dyn Answerer) -> Result<Set, Failure> {
+fn test_set(puzzle: &dyn Puzzle, folder: &Path, answerer: &dyn Answerer) -> Result<Set> {
     let dataset = Dataset::open(folder)?;
     dataset.expect_puzzle(puzzle)?;
     let examples = Rows::new(&dataset, Split::Test, None).sample(TEST_BOARDS)?;
@@ -162,13 +157,7 @@ struct Fresh {
 }
 
 impl Fresh {
-    fn new(
-        options: &ExamOptions,
-        puzzle: &'static dyn Puzzle,
-        mut settings: Request,
-        trained_sizes: &[Size],
-    ) -> Result<Fresh, Failure> {
-        let exam = &options.exam;
+    fn new(exam: &Exam, puzzle: &'static dyn Puzzle, mut settings: Request, trained_sizes: &[Size]) -> Result<Fresh> {
         (settings.seed, settings.imported) = (exam.seed, None);
         let style = &mut settings.style;
         if exam.size.is_some() && exam.size != style.size {
@@ -177,8 +166,8 @@ impl Fresh {
         if exam.difficulty.is_some() && exam.difficulty != style.difficulty {
             (style.difficulty, style.effort, style.climb) = (exam.difficulty, None, 0);
         }
-        if options.effort.is_some() {
-            (style.difficulty, style.effort, style.climb) = (exam.difficulty, options.effort, 0);
+        if exam.effort.is_some() {
+            (style.difficulty, style.effort, style.climb) = (exam.difficulty, exam.effort, 0);
         }
         let is_searched = style.is_searched();
         let sizes = match exam.size.or(style.size) {
@@ -202,7 +191,7 @@ impl Fresh {
         Ok(fresh)
     }
 
-    fn sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>, Failure> {
+    fn sizes(&self, puzzle: &dyn Puzzle) -> Result<Vec<Size>> {
         let sizes = self.parts.iter().map(|part| part.style.sizes(puzzle)).collect::<Result<Vec<_>, _>>()?;
         Ok(sizes.concat())
     }
@@ -224,22 +213,17 @@ impl Fresh {
     }
 
     /// Boards from the test share, which no training board is in. Where that does not hold, the datasets are excluded.
-    fn make(
-        &self,
-        puzzle: &'static dyn Puzzle,
-        lineage: &Lineage,
-        cache: &FreshCache,
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<Example>, Failure> {
+    fn make(&self, puzzle: &'static dyn Puzzle, lineage: &Lineage, exam: &Exam) -> Result<Set> {
+        let mut warnings = Vec::new();
         let test_share = self.parts[0].split.share(Split::Test);
-        let excluded = lineage.to_exclude(test_share, warnings)?;
+        let excluded = lineage.to_exclude(test_share, &mut warnings)?;
         let parts = self.parts.len() as u64;
         let mut numbered = Vec::new();
         for (part, turn) in self.parts.iter().zip(0..self.count) {
             let mut request = part.clone();
             request.count = (self.count - turn).div_ceil(parts);
             request.only = (test_share > 0.0).then_some(Split::Test);
-            numbered.extend(cache.boards(puzzle, request, &excluded)?.into_iter().enumerate());
+            numbered.extend(exam.fresh_boards(puzzle, request, &excluded)?.into_iter().enumerate());
         }
         // The sizes take turns, so that the first few boards have them all.
         numbered.sort_by_key(|&(number, _)| number);
@@ -248,6 +232,6 @@ impl Fresh {
             warnings
                 .push(format!("fresh boards ran out: only {found} of {} were found, and those are scored", self.count));
         }
-        Ok(numbered.into_iter().map(|(_, example)| example).collect())
+        Ok(Set { warnings, ..Set::new("fresh", numbered.into_iter().map(|(_, example)| example).collect()) })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::sets::Set;
 use crate::run::TrainedOn;
-use gridsmith_data::{Dataset, Example, Failure, Origin, Rows, Split, solution_hash};
+use gridsmith_data::{Dataset, Example, Origin, Result, Rows, Split, solution_hash};
 use gridsmith_puzzles::search::EXACT_NODES;
 use gridsmith_puzzles::{Puzzle, by_name};
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ pub(super) fn seen_solutions(
     puzzle: &'static dyn Puzzle,
     sources: &[&(&TrainedOn, Option<Dataset>)],
     sets: &[Set],
-) -> Result<Vec<SeenSolutions>, Failure> {
+) -> Result<Vec<SeenSolutions>> {
     let of_set = |set: &Set| set.examples.par_iter().filter_map(|example| solution_of(puzzle, example)).collect();
     let solutions: Vec<Vec<u64>> = sets.iter().map(of_set).collect();
     let wanted: HashSet<u64> = solutions.iter().flatten().copied().collect();

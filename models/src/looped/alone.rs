@@ -6,7 +6,8 @@
 
 use super::state::sigmoid;
 use super::{ROUND, State};
-use crate::{Blueprint, Search};
+use crate::looped::{Looped, Search};
+
 use gridsmith_puzzles::Graph;
 use std::ops::Range;
 
@@ -60,16 +61,15 @@ impl Progress {
     }
 
     /// Whether mode `network` stops here.
-    pub fn has_settled(&self, blueprint: &Blueprint) -> bool {
+    pub fn has_settled(&self, shape: &Looped) -> bool {
         let steady_enough = if self.unsure == 0 { STEADY_IF_SURE } else { STEADY_IF_UNSURE };
-        self.steady >= steady_enough || (blueprint.search == Search::Retry && self.stalled >= GIVE_UP)
+        self.steady >= steady_enough || (shape.search == Search::Retry && self.stalled >= GIVE_UP)
     }
 }
 
 /// Moves each variable's heat towards its doubt, after a round that ends so many loops.
-pub(super) fn warm(blueprint: &Blueprint, state: &mut State, loops: u64) {
-    let has_heat = blueprint.search == Search::Tree && !blueprint.without_heat;
-    if !has_heat || loops * (blueprint.layers as u64) < CALM_LAYERS {
+pub(super) fn warm(shape: &Looped, state: &mut State, loops: u64) {
+    if shape.search == Search::Retry || loops * (shape.layers as u64) < CALM_LAYERS {
         return;
     }
     let rounds = loops / ROUND;

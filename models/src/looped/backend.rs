@@ -1,13 +1,14 @@
 //! The two paths behind one face.
 
-use super::State;
 use super::fused::Fused;
 #[cfg(feature = "torch")]
 pub(super) use super::resident::Resident;
-use crate::{Net, Placement};
+use super::{Looped, State};
+use crate::{Arrays, Placement};
+use gridsmith_puzzles::Puzzle;
 #[cfg(feature = "torch")]
 use {
-    super::{GRADED_LAYERS, loops_for, loss::Target, tensors},
+    super::{GRADED_LAYERS, loss::Target, tensors},
     crate::learner::DeviceNet,
     std::sync::Mutex,
     tch::Tensor,
@@ -27,15 +28,16 @@ impl Resident {
 pub(crate) enum Backend {
     Fused(Box<Fused>),
     #[cfg(feature = "torch")]
-    Tensors(Box<Mutex<DeviceNet>>),
+    Tensors(Looped, Box<Mutex<DeviceNet>>),
 }
 
 impl Backend {
-    pub fn new(net: &Net, placement: Placement) -> Backend {
+    #[cfg_attr(not(feature = "torch"), allow(unused_variables))]
+    pub fn new(shape: Looped, puzzle: &'static dyn Puzzle, weights: &Arrays, placement: Placement) -> Backend {
         match placement.needs_tensors {
             #[cfg(feature = "torch")]
-            true => Backend::Tensors(Box::new(Mutex::new(DeviceNet::new(net, placement)))),
-            _ => Backend::Fused(Box::new(Fused::new(net))),
+            true => Backend::Tensors(shape, Box::new(Mutex::new(DeviceNet::new(puzzle, weights, placement)))),
+            _ => Backend::Fused(Box::new(Fused::new(shape, weights))),
         }
     }
 
@@ -45,7 +47,7 @@ impl Backend {
         match self {
             Backend::Fused(fused) => states.iter_mut().for_each(|state| fused.advance(state, loops)),
             #[cfg(feature = "torch")]
-            Backend::Tensors(net) => tensors::advance(&handle(net), resident, states, loops),
+            Backend::Tensors(shape, net) => tensors::advance(shape, &handle(net), resident, states, loops),
         }
     }
 
@@ -54,7 +56,7 @@ impl Backend {
         match self {
             Backend::Fused(_) => None,
             #[cfg(feature = "torch")]
-            Backend::Tensors(net) => Some(handle(net).placement.working_bytes()),
+            Backend::Tensors(_, net) => Some(handle(net).placement.working_bytes()),
         }
     }
 }
@@ -62,10 +64,10 @@ impl Backend {
 #[cfg(feature = "torch")]
 impl Backend {
     /// On the tensor path it shares the tensors, so that gradients reach them.
-    pub fn in_training(net: &DeviceNet) -> Backend {
+    pub fn in_training(shape: Looped, net: &DeviceNet) -> Backend {
         match net.placement.needs_tensors {
-            true => Backend::Tensors(Box::new(Mutex::new(net.shared()))),
-            false => Backend::new(&net.to_host(), net.placement),
+            true => Backend::Tensors(shape, Box::new(Mutex::new(net.shared()))),
+            false => Backend::Fused(Box::new(Fused::new(shape, &net.weights.to_host()))),
         }
     }
 
@@ -73,15 +75,15 @@ impl Backend {
     /// loops. Both are means over the open variables.
     pub fn learn(&self, resident: &mut Resident, batch: &mut [Target], loops: usize) -> (f64, Vec<Tensor>) {
         let graded_loops = loops.min(match self {
-            Backend::Fused(fused) => loops_for(GRADED_LAYERS, &fused.blueprint),
-            Backend::Tensors(net) => loops_for(GRADED_LAYERS, &handle(net).blueprint),
+            Backend::Fused(fused) => fused.shape.loops_for(GRADED_LAYERS),
+            Backend::Tensors(shape, _) => shape.loops_for(GRADED_LAYERS),
         });
         let graded = batch.iter().filter(|(_, truth)| truth.is_some());
         let variables = graded.map(|(state, _)| state.open().count()).sum::<usize>().max(1);
         let weight = 1.0 / (variables * graded_loops) as f32;
         let gradients = match self {
             Backend::Fused(fused) => fused.learn(batch, loops, weight),
-            Backend::Tensors(net) => tensors::learn(&handle(net), resident, batch, loops, weight),
+            Backend::Tensors(shape, net) => tensors::learn(shape, &handle(net), resident, batch, loops, weight),
         };
         let losses = batch.iter().filter_map(|(state, truth)| Some(state.loss((*truth)?)));
         (losses.sum::<f64>() / variables as f64, gradients)

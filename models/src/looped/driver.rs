@@ -8,14 +8,15 @@
 use super::alone::{self, Progress};
 use super::backend::{Backend, Resident};
 use super::retry::{Guesses, RESTART};
-use super::state::prunes_after;
 use super::tree::Tree;
-use super::{ROUND, State, bytes_on_a_device};
-use crate::{Blueprint, Mode, Procedure, Search};
+use super::{ROUND, State};
+use crate::looped::{Looped, Search};
+use crate::{Mode, Procedure};
 use gridsmith_puzzles::{Answer, Grid, Rng, Size, Work};
 use rayon::prelude::*;
 use std::collections::VecDeque;
 
+const DEFAULT_LOOPS: u64 = 4096;
 /// The graphs that are made at once.
 const PREPARED: usize = 256;
 
@@ -35,7 +36,7 @@ pub(super) struct Question<'a> {
 /// A looped model, and how it is run.
 pub(super) struct Driver {
     pub backend: Backend,
-    pub blueprint: Blueprint,
+    pub shape: Looped,
     pub procedure: Procedure,
 }
 
@@ -79,16 +80,19 @@ struct Queue<'a, Ask> {
 }
 
 impl Driver {
+    fn most_loops(&self) -> u64 {
+        self.procedure.loops.unwrap_or(DEFAULT_LOOPS)
+    }
     /// Runs the boards for at most so many more loops, and reads their answers. Each stops at the end of its round or
     /// of its budget, or where it is pruned.
     fn advance(&self, resident: &mut Resident, attempts: &mut [Attempt], loops: u64) {
-        let pruning = prunes_after(&self.blueprint);
+        let pruning = self.shape.prunes_after();
         for Attempt { state, work, progress, tree, .. } in attempts.iter_mut() {
             let to_pruning = pruning.map(|after| after.saturating_sub(progress.age)).filter(|&left| left > 0);
-            let (to_round, to_budget) = (ROUND - progress.age % ROUND, self.procedure.loops - work.evaluations);
+            let (to_round, to_budget) = (ROUND - progress.age % ROUND, self.most_loops() - work.evaluations);
             state.turn = loops.min(to_round).min(to_budget).min(to_pruning.unwrap_or(loops)) as usize;
-            if self.procedure.mode == Mode::Network && progress.age.is_multiple_of(ROUND) {
-                alone::warm(&self.blueprint, state, progress.age);
+            if self.procedure.mode == Mode::Network && !self.procedure.no_heat && progress.age.is_multiple_of(ROUND) {
+                alone::warm(&self.shape, state, progress.age);
             }
             // What is pruned is gone for good, so that is not judged in a chill.
             if self.searches_a_tree() && to_pruning.is_none() {
@@ -119,7 +123,7 @@ impl Driver {
         ask: impl Fn(usize) -> Question<'a> + Sync,
         finish: impl Fn(&Resident, usize, Answer, State) -> T,
     ) -> Vec<T> {
-        let (most_loops, mut resident) = (self.procedure.loops, Resident::default());
+        let (most_loops, mut resident) = (self.most_loops(), Resident::default());
         let mut queue = Queue { count, ask, begun: 0, prepared: VecDeque::new() };
         let (mut running, mut results) = (Vec::<Attempt>::new(), Vec::new());
         loop {
@@ -127,9 +131,7 @@ impl Driver {
             if running.is_empty() {
                 break;
             }
-            if most_loops > 0 {
-                self.advance(&mut resident, &mut running, ROUND);
-            }
+            self.advance(&mut resident, &mut running, ROUND);
             let has_ended = |attempt: &Attempt| attempt.work.evaluations == most_loops || self.is_finished(attempt);
             let mut ended = running.par_iter().map(has_ended).collect::<Vec<bool>>().into_iter();
             for Attempt { place, answer, work, state, .. } in running.extract_if(.., |_| ended.next() == Some(true)) {
@@ -146,8 +148,8 @@ impl Driver {
     /// Starts as many boards as the working memory has room for. The vector path takes one at a time.
     fn admit<'a>(&self, queue: &mut Queue<'a, impl Fn(usize) -> Question<'a> + Sync>, running: &mut Vec<Attempt<'a>>) {
         let bytes = |Attempt { state, .. }: &Attempt| {
-            let of_tree = if self.searches_a_tree() { Tree::most_bytes(state, &self.blueprint) } else { 0 };
-            bytes_on_a_device(&state.graph, self.blueprint.width) + of_tree
+            let of_tree = if self.searches_a_tree() { Tree::most_bytes(state, &self.shape) } else { 0 };
+            self.shape.bytes_on_a_device(&state.graph) + of_tree
         };
         let (most, mut taken) = (self.backend.working_bytes().unwrap_or(0), running.iter().map(bytes).sum::<u64>());
         while running.is_empty() || taken < most {
@@ -162,25 +164,25 @@ impl Driver {
         }
     }
 
-    /// The network's answer after each of its first loops, with no guesses.
-    pub fn replay(&self, question: Question, loops: usize) -> Vec<Grid> {
+    /// The network's answer after each loop, with no guesses.
+    pub fn replay(&self, question: Question) -> Vec<Grid> {
         let (mut attempts, mut resident) = ([Attempt::new(0, question)], Resident::default());
         let frame = |_| {
             self.advance(&mut resident, &mut attempts, 1);
             attempts[0].answer.clone()
         };
-        (0..loops).map(frame).collect()
+        (0..self.most_loops()).map(frame).collect()
     }
 
     fn is_finished(&self, Attempt { question, answer, progress, .. }: &Attempt) -> bool {
         match &question.is_solution {
-            None => progress.has_settled(&self.blueprint),
+            None => progress.has_settled(&self.shape),
             Some(is_solution) => progress.steady == 0 && is_solution(answer),
         }
     }
 
     fn searches_a_tree(&self) -> bool {
-        self.procedure.mode == Mode::Checked && self.blueprint.search == Search::Tree
+        self.procedure.mode == Mode::Checked && self.shape.search == Search::Tree
     }
 
     /// Chooses what the network is shown next, on boards that the rule check has not passed.
@@ -191,7 +193,7 @@ impl Driver {
                 if progress.age < RESTART { guesses.go_on(state, progress, work, rng) } else { self.restart(attempt) }
             });
         }
-        let is_due = |attempt: &&mut Attempt| attempt.tree.is_due(&self.blueprint, &attempt.progress);
+        let is_due = |attempt: &&mut Attempt| attempt.tree.is_due(&self.shape, &attempt.progress);
         let mut due: Vec<&mut Attempt> = attempts.iter_mut().filter(is_due).collect();
         resident.bring_back(due.iter_mut().map(|attempt| &mut attempt.state));
         due.into_par_iter().for_each(|attempt| {
@@ -199,7 +201,7 @@ impl Driver {
             if tree.is_spent() {
                 self.restart(attempt)
             } else {
-                tree.go_on(&self.blueprint, state, progress.age, work, rng)
+                tree.go_on(&self.shape, state, progress.age, work, rng)
             }
         });
     }

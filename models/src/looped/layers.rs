@@ -1,7 +1,7 @@
 //! The looped network's parameters: their shapes, and their values by name in whatever form a path holds them.
 
-use super::{kinds, message_width, signs};
-use crate::{Blueprint, Kinds, Parameter, Search};
+use crate::Parameter;
+use crate::looped::{Kinds, Looped, Search};
 
 /// The first layer's parameters have no prefix. Those of the second begin with `later.0.`, as in a `ModuleList`.
 const LATER: &str = "later.";
@@ -52,16 +52,16 @@ fn prefix(layer: usize) -> String {
     layer.checked_sub(1).map_or_else(String::new, |later| format!("{LATER}{later}."))
 }
 
-pub(super) fn parameters(blueprint: &Blueprint) -> Vec<Parameter> {
-    let (width, messages) = (blueprint.width, message_width(blueprint));
-    let Kinds { variable_kinds, group_kinds } = kinds(blueprint);
-    let searches_a_tree = blueprint.search == Search::Tree;
+pub(super) fn parameters(shape: &Looped) -> Vec<Parameter> {
+    let (width, messages) = (shape.width, shape.message_width());
+    let Kinds { variable_kinds, group_kinds } = shape.kinds;
+    let searches_a_tree = shape.search == Search::Tree;
     let mut parameters = Vec::new();
-    for layer in 0..blueprint.layers {
+    for layer in 0..shape.layers {
         let name = |own: &str| prefix(layer) + own;
-        parameters.extend(Parameter::layer(&name("send"), &[signs(blueprint) * messages, width]));
+        parameters.extend(Parameter::layer(&name("send"), &[shape.signs() * messages, width]));
         parameters.push(Parameter::weight(&name("from_state"), &[2 * width, width]));
-        parameters.push(Parameter::weight(&name("from_groups"), &[2 * width, signs(blueprint) * messages]));
+        parameters.push(Parameter::weight(&name("from_groups"), &[2 * width, shape.signs() * messages]));
         parameters.extend(Parameter::layer(&name("update"), &[width, 2 * width]));
         if layer == 0 {
             parameters.extend(Parameter::layer("read", &[1, width]));
@@ -73,7 +73,7 @@ pub(super) fn parameters(blueprint: &Blueprint) -> Vec<Parameter> {
         if searches_a_tree {
             parameters.push(Parameter::table(&name("decision.weight"), &[2, 2 * width], 0.0, 1.0));
         }
-        if blueprint.bounded {
+        if shape.bounded {
             parameters.push(Parameter::table(&name("unit"), &[messages], FIRST_UNIT, 0.0));
         }
     }
@@ -86,8 +86,8 @@ pub(super) fn parameters(blueprint: &Blueprint) -> Vec<Parameter> {
 
 impl<T> Block<T> {
     /// Asks for each parameter by its name.
-    pub fn named(blueprint: &Blueprint, get: impl Fn(&str) -> T) -> Block<T> {
-        let searches_a_tree = blueprint.search == Search::Tree;
+    pub fn named(shape: &Looped, get: impl Fn(&str) -> T) -> Block<T> {
+        let searches_a_tree = shape.search == Search::Tree;
         let layer = |layer: usize| {
             let get = |own: &str| get(&(prefix(layer) + own));
             Layer {
@@ -102,20 +102,20 @@ impl<T> Block<T> {
                 group_shift: get("group_shift.weight"),
                 keep: get("keep"),
                 decision: searches_a_tree.then(|| get("decision.weight")),
-                unit: blueprint.bounded.then(|| get("unit")),
+                unit: shape.bounded.then(|| get("unit")),
             }
         };
         let read_out =
             |name: &str| ReadOut { weight: get(&format!("{name}.weight")), bias: get(&format!("{name}.bias")) };
         Block {
-            layers: (0..blueprint.layers).map(layer).collect(),
+            layers: (0..shape.layers).map(layer).collect(),
             read: read_out("read"),
             risk: searches_a_tree.then(|| read_out("risk")),
         }
     }
 
-    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Block<U> {
-        let layer = |layer: &Layer<T>| Layer {
+    pub fn map<'a, U>(&'a self, mut convert: impl FnMut(&'a T) -> U) -> Block<U> {
+        let layer = |layer: &'a Layer<T>| Layer {
             send: convert(&layer.send),
             send_bias: convert(&layer.send_bias),
             from_state: convert(&layer.from_state),
@@ -126,51 +126,19 @@ impl<T> Block<T> {
             group_scale: convert(&layer.group_scale),
             group_shift: convert(&layer.group_shift),
             keep: convert(&layer.keep),
-            decision: layer.decision.as_ref().map(&convert),
-            unit: layer.unit.as_ref().map(&convert),
+            decision: layer.decision.as_ref().map(&mut convert),
+            unit: layer.unit.as_ref().map(&mut convert),
         };
-        let read_out =
-            |read_out: &ReadOut<T>| ReadOut { weight: convert(&read_out.weight), bias: convert(&read_out.bias) };
-        Block {
-            layers: self.layers.iter().map(layer).collect(),
-            read: read_out(&self.read),
-            risk: self.risk.as_ref().map(read_out),
-        }
+        let layers = self.layers.iter().map(layer).collect();
+        let mut read_out = |of: &'a ReadOut<T>| ReadOut { weight: convert(&of.weight), bias: convert(&of.bias) };
+        Block { layers, read: read_out(&self.read), risk: self.risk.as_ref().map(read_out) }
     }
 
+    /// Always in the same order.
     #[cfg(feature = "torch")]
-    pub fn get(&self, name: &str) -> Option<&T> {
-        if let Some(rest) = name.strip_prefix(LATER) {
-            let (later, own) = rest.split_once('.')?;
-            return self.layers.get(1 + later.parse::<usize>().ok()?)?.get(own);
-        }
-        match name {
-            "read.weight" => Some(&self.read.weight),
-            "read.bias" => Some(&self.read.bias),
-            "risk.weight" => Some(&self.risk.as_ref()?.weight),
-            "risk.bias" => Some(&self.risk.as_ref()?.bias),
-            own => self.layers[0].get(own),
-        }
-    }
-}
-
-#[cfg(feature = "torch")]
-impl<T> Layer<T> {
-    fn get(&self, name: &str) -> Option<&T> {
-        match name {
-            "send.weight" => Some(&self.send),
-            "send.bias" => Some(&self.send_bias),
-            "from_state.weight" => Some(&self.from_state),
-            "from_groups.weight" => Some(&self.from_groups),
-            "update.weight" => Some(&self.update),
-            "update.bias" => Some(&self.update_bias),
-            "variable_kind.weight" => Some(&self.variable_kind),
-            "group_scale.weight" => Some(&self.group_scale),
-            "group_shift.weight" => Some(&self.group_shift),
-            "keep" => Some(&self.keep),
-            "decision.weight" => self.decision.as_ref(),
-            "unit" => self.unit.as_ref(),
-            _ => None,
-        }
+    pub fn all(&self) -> Vec<&T> {
+        let mut all = Vec::new();
+        self.map(|parameter| all.push(parameter));
+        all
     }
 }

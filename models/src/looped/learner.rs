@@ -3,15 +3,16 @@
 use super::backend::{Backend, Resident};
 use super::loss::Target;
 use super::practice::Practice;
-use super::state::prunes_after;
-use super::{PRUNE_AFTER, Runner, State, loops_for};
-use crate::error::Result;
-use crate::learner::{DeviceNet, Drawn, Gradients, Learner, Origin, SlotRecord};
-use crate::{Blueprint, Mode, Procedure, Regimen, Search, Weights};
+use super::shape::PRUNE_AFTER;
+use super::{Runner, State};
+use crate::learner::{DeviceNet, Drawn, Learner, Origin, RandomShares, SlotRecord};
+use crate::looped::{Looped, Search};
+use crate::{Mode, Placement, Procedure, Weights};
 use gridsmith_puzzles::{Answerer, Grid, Puzzle, Rng, Statement, Stream, by_name, seeded};
 use rand::Rng as _;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use tch::Tensor;
 
 /// The share of solved boards that stay for another step, so that the network learns to hold on to a solution.
@@ -53,9 +54,9 @@ struct Slot {
 }
 
 impl Slot {
-    fn new(puzzle: &dyn Puzzle, blueprint: &Blueprint, Drawn { draw, board, label, origin }: &Drawn) -> Slot {
-        let of_board = |puzzle: &dyn Puzzle| (State::of_board(puzzle, board, blueprint), puzzle.encode(board, label));
-        let of_statement = |(statement, solution)| (State::of_statement(&statement, blueprint.width), solution);
+    fn new(puzzle: &dyn Puzzle, shape: &Looped, Drawn { draw, board, label, origin }: &Drawn) -> Slot {
+        let of_board = |puzzle: &dyn Puzzle| (State::of_board(puzzle, board, shape), puzzle.encode(board, label));
+        let of_statement = |(statement, solution)| (State::of_statement(&statement, shape.width), solution);
         let (state, truth) = match *origin {
             Origin::Own => of_board(puzzle),
             Origin::Puzzle(name) => of_board(by_name(name).expect("the name is a puzzle's")),
@@ -70,9 +71,9 @@ impl Slot {
 
     /// Shows the state its guess or its decisions. Under a wrong one there is no right answer to learn: what counts is
     /// the risk, and how the network recovers a step later.
-    fn target(&mut self, blueprint: &Blueprint) -> Target<'_> {
+    fn target(&mut self, shape: &Looped) -> Target<'_> {
         let Slot { history, truth, state } = self;
-        let glance = prunes_after(blueprint).filter(|_| blueprint.search == Search::Tree && history.age == 0);
+        let glance = shape.prunes_after().filter(|_| shape.search == Search::Tree && history.age == 0);
         state.turn = glance.map_or(usize::MAX, |loops| loops as usize);
         state.show(history.guess);
         let mut is_graded = history.guess.is_none_or(|variable| truth[state.origins[variable]]);
@@ -84,12 +85,12 @@ impl Slot {
     }
 
     /// Decides whether the board stays, and what it is shown next, as in mode `checked`.
-    fn stays(&mut self, blueprint: &Blueprint, most_steps: u64, guesses: f64, rng: &mut Rng) -> bool {
+    fn stays(&mut self, shape: &Looped, Regimen { stay, guesses, .. }: Regimen, rng: &mut Rng) -> bool {
         let Slot { history, truth, state } = self;
         history.age += 1;
-        let searches_a_tree = blueprint.search == Search::Tree;
-        let first_steps = prunes_after(blueprint).unwrap_or(PRUNE_AFTER).div_ceil(blueprint.depth as u64);
-        if blueprint.prune && history.age == first_steps {
+        let searches_a_tree = shape.search == Search::Tree;
+        let first_steps = shape.prunes_after().unwrap_or(PRUNE_AFTER).div_ceil(shape.depth as u64);
+        if shape.prune && history.age == first_steps {
             if searches_a_tree && !history.draw.is_multiple_of(STRICTLY_PRUNED) {
                 state.prune_below(LOOSE_PRUNING);
             } else {
@@ -103,7 +104,7 @@ impl Slot {
             false => state.beliefs[variable] <= -margin,
         });
         let is_stuck = !is_right && history.age > first_steps;
-        match blueprint.search {
+        match shape.search {
             Search::Retry => {
                 history.guess = if is_stuck && rng.random_bool(guesses) { state.draw_guess(rng) } else { None };
             }
@@ -116,44 +117,67 @@ impl Slot {
                 }
             }
         }
-        history.age < most_steps && (!is_right || rng.random_bool(HOLD_SHARE))
+        history.age < stay && (!is_right || rng.random_bool(HOLD_SHARE))
     }
 }
 
+/// The flags that shape its training and not the network.
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Regimen {
+    pub stay: u64,
+    pub guesses: f64,
+    pub random: Option<f64>,
+    pub random_puzzles: Option<f64>,
+}
+
 pub(super) struct Batch {
+    shape: Looped,
+    regimen: Regimen,
     slots: Vec<Slot>,
     resident: Resident,
-    most_steps: u64,
-    guesses: f64,
 }
 
 impl Batch {
-    pub fn new(regimen: Regimen) -> Batch {
-        Batch {
-            slots: Vec::new(),
-            resident: Resident::default(),
-            most_steps: regimen.stay.unwrap_or(1),
-            guesses: regimen.guesses.unwrap_or(0.0),
-        }
+    pub fn new(shape: Looped, regimen: Regimen) -> Batch {
+        Batch { shape, regimen, slots: Vec::new(), resident: Resident::default() }
+    }
+
+    fn runner(&self, net: &DeviceNet, loops: u64) -> Runner {
+        Runner::on(Backend::in_training(self.shape, net), net.puzzle, self.shape, Procedure::new(Mode::Network, loops))
     }
 }
 
 impl Learner for Batch {
+    fn settings(&self) -> Map<String, Value> {
+        json!(self.regimen).as_object().cloned().unwrap_or_default()
+    }
+
+    fn random_shares(&self) -> RandomShares {
+        RandomShares {
+            statements: self.regimen.random.unwrap_or(0.0),
+            puzzles: self.regimen.random_puzzles.unwrap_or(0.0),
+        }
+    }
+
+    fn is_portable(&self, placement: Placement) -> bool {
+        self.shape.reads_statements() && !placement.needs_tensors
+    }
+
     fn kept_boards(&self) -> Option<usize> {
         Some(self.slots.len())
     }
 
-    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Gradients) {
-        let (puzzle, blueprint) = (net.puzzle, &net.blueprint);
-        let graphs_a_task = if blueprint.signed { 1 } else { GRAPHS_A_TASK };
+    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Vec<Tensor>) {
+        let (puzzle, shape) = (net.puzzle, &self.shape);
+        let graphs_a_task = if shape.signed { 1 } else { GRAPHS_A_TASK };
         let boards = boards.par_iter().with_min_len(graphs_a_task);
-        self.slots.par_extend(boards.map(|drawn| Slot::new(puzzle, blueprint, drawn)));
-        let mut targets: Vec<Target> = self.slots.iter_mut().map(|slot| slot.target(&net.blueprint)).collect();
+        self.slots.par_extend(boards.map(|drawn| Slot::new(puzzle, shape, drawn)));
+        let mut targets: Vec<Target> = self.slots.iter_mut().map(|slot| slot.target(shape)).collect();
         let (loss, mut gradients) =
-            Backend::in_training(net).learn(&mut self.resident, &mut targets, net.blueprint.depth);
-        clip(net, &mut gradients);
-        self.slots.retain_mut(|slot| slot.stays(&net.blueprint, self.most_steps, self.guesses, rng));
-        (loss, gradients.into())
+            Backend::in_training(*shape, net).learn(&mut self.resident, &mut targets, shape.depth);
+        clip(&mut gradients, self.is_portable(net.placement));
+        self.slots.retain_mut(|slot| slot.stays(shape, self.regimen, rng));
+        (loss, gradients)
     }
 
     fn affordable(&self, puzzle: &dyn Puzzle, boards: &[Drawn]) -> usize {
@@ -167,12 +191,12 @@ impl Learner for Batch {
         boards.len()
     }
 
-    fn validation_cost(&self, net: &DeviceNet) -> f64 {
-        loops_for(VALIDATED_LAYERS, &net.blueprint) as f64 / (TRAINING_COST * net.blueprint.depth as f64)
+    fn validation_cost(&self) -> f64 {
+        self.shape.loops_for(VALIDATED_LAYERS) as f64 / (TRAINING_COST * self.shape.depth as f64)
     }
 
     fn measure(&self, net: &DeviceNet, boards: &[Drawn]) -> (f64, Vec<Grid>) {
-        let (runner, puzzle) = (runner(net, loops_for(VALIDATED_LAYERS, &net.blueprint) as u64), net.puzzle);
+        let (runner, puzzle) = (self.runner(net, self.shape.loops_for(VALIDATED_LAYERS) as u64), net.puzzle);
         let measure = |boards: &[Drawn]| {
             let grids: Vec<Grid> = boards.iter().map(|drawn| drawn.board.clone()).collect();
             runner.run_each(&grids, |_, place, answer, state| {
@@ -191,8 +215,7 @@ impl Learner for Batch {
     }
 
     fn raw_outputs(&self, net: &DeviceNet, board: &Grid, loops: u64) -> Vec<f32> {
-        let (_, state) = runner(net, loops).run(std::slice::from_ref(board)).remove(0);
-        state.board_beliefs()
+        self.runner(net, loops).run_each(std::slice::from_ref(board), |_, _, _, state| state.board_beliefs()).remove(0)
     }
 
     fn save(&self) -> (Vec<SlotRecord>, Vec<f32>) {
@@ -202,13 +225,13 @@ impl Learner for Batch {
         (self.slots.iter().map(record).collect(), numbers)
     }
 
-    fn restore(&mut self, net: &DeviceNet, slots: Vec<(SlotRecord, Drawn)>) -> Result<()> {
+    fn restore(&mut self, net: &DeviceNet, slots: Vec<(SlotRecord, Drawn)>) -> serde_json::Result<()> {
         self.slots.clear();
         self.resident = Resident::default();
         for (record, drawn) in slots {
             let mut slot = Slot {
                 history: History::deserialize(serde_json::json!(record))?,
-                ..Slot::new(net.puzzle, &net.blueprint, &drawn)
+                ..Slot::new(net.puzzle, &self.shape, &drawn)
             };
             slot.state.keep(&slot.history.variables);
             self.slots.push(slot);
@@ -222,14 +245,9 @@ impl Learner for Batch {
     }
 }
 
-fn runner(net: &DeviceNet, loops: u64) -> Runner {
-    let procedure = Procedure { mode: Mode::Network, loops, seed: 0 };
-    Runner::on(Backend::in_training(net), net.puzzle, &net.blueprint, procedure)
-}
-
 /// Scales the gradients down together, if need be, to a length of 1.
-fn clip(net: &DeviceNet, gradients: &mut [Tensor]) {
-    if net.trains_portably() {
+fn clip(gradients: &mut [Tensor], is_portable: bool) {
+    if is_portable {
         let squares = |gradient: &Tensor| Weights::values(gradient).iter().map(|&x| f64::from(x * x)).sum::<f64>();
         let length = gradients.iter().map(squares).sum::<f64>().sqrt();
         return gradients.iter_mut().filter(|_| length > 1.0).for_each(|gradient| *gradient *= length.recip());

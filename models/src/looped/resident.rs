@@ -3,12 +3,12 @@
 //! The boards lie side by side. When some leave, the device itself closes the gaps, and is sent only the graphs of
 //! those that come. So nothing is padded, however much their sizes differ.
 
+use super::Looped;
 use super::state::{Place, State};
-use crate::learner::DeviceNet;
 use crate::transfer::{download, upload};
 use gridsmith_puzzles::Graph;
 use rayon::prelude::*;
-use tch::{Kind, Tensor};
+use tch::{Device, Kind, Tensor};
 
 /// An edge joins a group to one of its members: the variable, the group, and the group's kind.
 type Edge = [i32; 3];
@@ -42,10 +42,10 @@ fn first_edge(state: &State) -> Option<usize> {
 
 impl Resident {
     /// Makes it hold just these boards, in this order. Those that are on a device must be on this one.
-    pub(super) fn arrange(&mut self, net: &DeviceNet, states: &mut [&mut State]) -> &mut Batch {
+    pub(super) fn arrange(&mut self, shape: &Looped, device: Device, states: &mut [&mut State]) -> &mut Batch {
         let batch = match self.0.take() {
             Some(batch) if batch.holds_just(states) => batch,
-            earlier => Batch::rearranged(earlier, net, states),
+            earlier => Batch::rearranged(earlier, shape, device, states),
         };
         self.0.insert(batch)
     }
@@ -94,8 +94,8 @@ impl Batch {
         rows == self.state.size()[0]
     }
 
-    fn rearranged(earlier: Option<Batch>, net: &DeviceNet, states: &mut [&mut State]) -> Batch {
-        let (device, width) = (net.placement.device, net.blueprint.width);
+    fn rearranged(earlier: Option<Batch>, shape: &Looped, device: Device, states: &mut [&mut State]) -> Batch {
+        let width = shape.width;
         let (old_rows, old_edges) =
             earlier.as_ref().map_or((0, 0), |old| (old.state.size()[0], old.own_edges.size()[0]));
         let coming = states.par_iter().filter(|state| first_edge(state).is_none());
@@ -139,7 +139,7 @@ impl Batch {
         let [shift, first_row, first_group] = [1, 2, 3].map(|column| by_edge.select(1, column));
         let own_edges = own_edges.index_select(0, &(Tensor::arange(edges as i64, (Kind::Int64, device)) + shift));
         Batch {
-            edge_variables: first_row * super::signs(&net.blueprint) as i64 + own_edges.select(1, 0),
+            edge_variables: first_row * shape.signs() as i64 + own_edges.select(1, 0),
             edge_groups: first_group + own_edges.select(1, 1),
             edge_kinds: own_edges.select(1, 2).to_kind(Kind::Int64),
             own_edges,

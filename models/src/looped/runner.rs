@@ -1,36 +1,35 @@
 //! A looped model as something that answers boards. It turns each into a question, and keeps the puzzle to itself.
 
+use super::State;
 use super::backend::{Backend, Resident};
 use super::driver::{Driver, Question};
-use super::{State, kinds, present_kinds};
-use crate::{Blueprint, Kinds, Mode, Net, Placement, Procedure};
+use crate::looped::{Kinds, Looped};
+use crate::{Arrays, Mode, Placement, Procedure};
 use gridsmith_puzzles::search::board_rng;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Size, Statement, Stream, Work, seeded};
-
-/// The loops between two looks at the beliefs.
-pub const ROUND: u64 = 4;
 
 /// A device works through a long queue, so that it is seldom left with only the last few slow boards.
 const QUEUE_OF_A_DEVICE: usize = 1 << 15;
 
 /// A looped model, and how it is run.
-pub struct Runner {
+pub(crate) struct Runner {
     puzzle: &'static dyn Puzzle,
     driver: Driver,
 }
 
 impl Runner {
-    pub fn new(net: &Net, procedure: Procedure, placement: Placement) -> Runner {
-        Runner::on(Backend::new(net, placement), net.puzzle, &net.blueprint, procedure)
+    pub fn new(
+        shape: Looped,
+        puzzle: &'static dyn Puzzle,
+        weights: &Arrays,
+        procedure: Procedure,
+        placement: Placement,
+    ) -> Runner {
+        Runner::on(Backend::new(shape, puzzle, weights, placement), puzzle, shape, procedure)
     }
 
-    pub(crate) fn on(
-        backend: Backend,
-        puzzle: &'static dyn Puzzle,
-        blueprint: &Blueprint,
-        procedure: Procedure,
-    ) -> Runner {
-        Runner { puzzle, driver: Driver { backend, blueprint: blueprint.clone(), procedure } }
+    pub(super) fn on(backend: Backend, puzzle: &'static dyn Puzzle, shape: Looped, procedure: Procedure) -> Runner {
+        Runner { puzzle, driver: Driver { backend, shape, procedure } }
     }
 
     fn is_checked(&self) -> bool {
@@ -40,7 +39,7 @@ impl Runner {
     fn question<'a>(&self, board: &'a Grid) -> Question<'a> {
         let puzzle = self.puzzle;
         Question {
-            start: State::of_board(puzzle, board, &self.driver.blueprint),
+            start: State::of_board(puzzle, board, &self.driver.shape),
             decode: Box::new(move |beliefs| puzzle.decode(board, beliefs)),
             is_solution: self
                 .is_checked()
@@ -49,36 +48,21 @@ impl Runner {
         }
     }
 
-    /// Answers the boards, and returns the network's last state on each too.
-    pub fn run(&self, boards: &[Grid]) -> Vec<(Answer, State)> {
-        self.run_each(boards, |resident, _, answer, mut state| {
-            resident.bring_back([&mut state].into_iter());
-            (answer, state)
-        })
-    }
-
     /// Gives each board to `finish` as it ends: its place, its answer, and its state, which may be on the device.
     pub(super) fn run_each<T>(&self, boards: &[Grid], finish: impl Fn(&Resident, usize, Answer, State) -> T) -> Vec<T> {
-        let with_size = |resident: &Resident, place: usize, mut answer: Answer, state| {
-            if answer.work.evaluations == 0 {
-                answer.grid = Some(Grid::filled(boards[place].size, u8::MAX));
-            }
-            finish(resident, place, answer, state)
-        };
-        self.driver.run(boards.len(), |place| self.question(&boards[place]), with_size)
+        self.driver.run(boards.len(), |place| self.question(&boards[place]), finish)
     }
 
-    /// The network's answer after each of its first loops, with no guesses.
-    pub fn replay(&self, board: &Grid, loops: usize) -> Vec<Grid> {
-        self.driver.replay(self.question(board), loops)
+    pub(super) fn replay(&self, board: &Grid) -> Vec<Grid> {
+        self.driver.replay(self.question(board))
     }
 
     /// The driver's answer is then one row, with a cell for each variable.
-    pub(crate) fn answer_statement(&self, statement: &Statement) -> (Vec<bool>, Work) {
+    pub fn answer_statement(&self, statement: &Statement) -> (Vec<bool>, Work) {
         let size = Size { rows: 1, cols: statement.variables() };
         let values = |row: &Grid| row.cells.iter().map(|&cell| cell == 1).collect::<Vec<bool>>();
         let question = |_| Question {
-            start: State::of_statement(statement, self.driver.blueprint.width),
+            start: State::of_statement(statement, self.driver.shape.width),
             decode: Box::new(move |beliefs| Grid::from_fn(size, |variable| u8::from(beliefs[variable] > 0.0))),
             is_solution: self.is_checked().then(|| Box::new(move |row: &Grid| statement.holds_for(&values(row))) as _),
             rng: seeded(self.driver.procedure.seed, Stream::Search, 0),
@@ -91,11 +75,11 @@ impl Runner {
 impl Answerer for Runner {
     /// A model from before a puzzle's graph got a further kind has no weights for it.
     fn check(&self, board: &Grid) -> Result<(), String> {
-        let blueprint = &self.driver.blueprint;
-        let Kinds { variable_kinds, group_kinds } = kinds(blueprint);
-        let present = present_kinds(self.puzzle);
+        let shape = &self.driver.shape;
+        let Kinds { variable_kinds, group_kinds } = shape.kinds;
+        let present = Kinds::of(self.puzzle);
         let has_all = variable_kinds >= present.variable_kinds && group_kinds >= present.group_kinds;
-        if has_all || blueprint.network.takes_any_puzzle() {
+        if has_all || shape.reads_statements() {
             return Ok(());
         }
         let graph = self.puzzle.graph(board);
@@ -121,10 +105,10 @@ impl Answerer for Runner {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "torch"))]
 mod tests {
     use super::*;
-    use crate::{NETWORKS, NetworkFlags, Search};
+    use crate::looped::design::untrained;
     use gridsmith_puzzles::{Style, by_name};
     use std::sync::atomic::Ordering;
 
@@ -133,24 +117,18 @@ mod tests {
         let puzzle = by_name("sudoku").unwrap();
         let generate = puzzle.generator(&Style::default().resolved(puzzle).unwrap(), Size::square(6));
         let board = generate(None, &mut seeded(0, Stream::Sample, 0)).unwrap().board;
-        let designs = [(Search::Tree, false), (Search::Tree, true), (Search::Retry, true)];
-        let mut tried = 0;
-        for (network, (search, prune)) in NETWORKS.iter().flat_map(|&network| designs.map(|design| (network, design))) {
-            let (search, layers, width) = (Some(search), Some(2), Some(16));
-            let flags = NetworkFlags { search, prune, layers, width, ..NetworkFlags::default() };
-            let Ok((blueprint, _)) = network.design(puzzle, &[], &flags) else { continue };
-            let net = Net::untrained(puzzle, blueprint, 0).unwrap();
+        let designs =
+            [("looped", ""), ("looped", " --prune"), ("looped", " --prune --search retry"), ("generalist", "")];
+        for (name, flags) in designs {
+            let (shape, net) = untrained(puzzle, name, &format!("--layers 2 --width 16{flags}"));
             // The longest budget is enough for a fresh start.
             for (mode, loops) in [(Mode::Network, 7), (Mode::Network, 300), (Mode::Checked, 7), (Mode::Checked, 1301)] {
-                let runner = Runner::new(&net, Procedure { mode, loops, seed: 0 }, Placement::CPU);
+                let runner = Runner::new(shape, puzzle, &net.weights, Procedure::new(mode, loops), Placement::CPU);
                 let counted = runner.answer(std::slice::from_ref(&board))[0].work.evaluations;
-                #[allow(irrefutable_let_patterns)]
                 let Backend::Fused(fused) = &runner.driver.backend else { panic!("it runs on the CPU") };
                 assert_eq!(fused.layers_run.load(Ordering::Relaxed) as u64, 2 * counted);
                 assert!(counted <= loops && (counted == loops || mode == Mode::Network));
             }
-            tried += 1;
         }
-        assert_eq!(tried, 4);
     }
 }

@@ -1,6 +1,7 @@
 //! A board as the looped network works on it.
 
-use crate::{Blueprint, Search};
+use crate::looped::Looped;
+
 use gridsmith_puzzles::{Graph, Grid, Puzzle, Rng, Statement};
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
@@ -9,19 +10,6 @@ use serde::{Deserialize, Serialize};
 const SURE: f32 = 3.0;
 /// A network that prunes does so once, and drops each variable whose belief is below this: one chance in 3,000.
 const HOPELESS: f32 = -8.0;
-/// With the search `retry`, it prunes after this many loops.
-pub const PRUNE_AFTER: u64 = 8;
-/// With `tree` it takes only a glance of so many layers, since until then a board costs twice as much.
-const GLANCE_LAYERS: usize = 2;
-
-/// The loops after which a network prunes, if it does.
-pub(super) fn prunes_after(blueprint: &Blueprint) -> Option<u64> {
-    let loops = match blueprint.search {
-        Search::Retry => PRUNE_AFTER,
-        Search::Tree => super::loops_for(GLANCE_LAYERS, blueprint) as u64,
-    };
-    blueprint.prune.then_some(loops)
-}
 
 /// A value that the search has chosen for a variable. The network is only shown it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,8 +29,6 @@ pub struct State {
     /// The number that each variable has in the board's own graph. After pruning, some are missing.
     pub origins: Vec<usize>,
     board_variables: usize,
-    /// If this is 2, a member of a group is twice its variable, plus 1 where it is denied.
-    pub(super) signs: usize,
     /// One for each group, or none.
     pub(super) bounds: Vec<f32>,
     pub(super) decisions: Vec<Decision>,
@@ -74,7 +60,6 @@ impl State {
             beliefs: vec![0.0; variables],
             origins: (0..variables).collect(),
             board_variables: variables,
-            signs: 1,
             bounds: Vec::new(),
             decisions: Vec::new(),
             risk: 0.0,
@@ -85,21 +70,17 @@ impl State {
         }
     }
 
-    pub(super) fn of_board(puzzle: &dyn Puzzle, board: &Grid, blueprint: &Blueprint) -> State {
-        let width = blueprint.width;
-        if blueprint.network.takes_any_puzzle() {
-            return State::of_statement(&puzzle.statement(board).expect("the blueprint was checked"), width);
-        }
-        match puzzle.signed_graph(board) {
-            Some(graph) => State { signs: 2, ..State::new(graph, width) },
-            None => State::new(puzzle.graph(board), width),
+    pub(super) fn of_board(puzzle: &dyn Puzzle, board: &Grid, shape: &Looped) -> State {
+        match shape.reads_statements() {
+            true => State::of_statement(&puzzle.statement(board), shape.width),
+            false => State::new(puzzle.graph(board), shape.width),
         }
     }
 
     pub(super) fn of_statement(statement: &Statement, width: usize) -> State {
         let bare = statement.bare_graph();
         let bounds = bare.bounds.iter().map(|&bound| bound as f32).collect();
-        State { signs: 2, bounds, ..State::new(bare.graph, width) }
+        State { bounds, ..State::new(bare.graph, width) }
     }
 
     /// The variables that the network has to decide.
@@ -108,12 +89,12 @@ impl State {
     }
 
     /// The open variables that it has not made up its mind about.
-    pub fn unsure(&self) -> impl Iterator<Item = usize> + Clone {
+    pub(crate) fn unsure(&self) -> impl Iterator<Item = usize> + Clone {
         self.open().filter(|&variable| self.beliefs[variable].abs() < SURE)
     }
 
     /// A belief for each variable of the board's own graph. What is given or guessed is "yes".
-    pub fn board_beliefs(&self) -> Vec<f32> {
+    pub(crate) fn board_beliefs(&self) -> Vec<f32> {
         let mut beliefs = vec![f32::MIN; self.board_variables];
         self.origins.iter().for_each(|&origin| beliefs[origin] = f32::MAX);
         self.open().for_each(|at| beliefs[self.origins[at]] = self.beliefs[at]);
@@ -121,7 +102,7 @@ impl State {
     }
 
     /// Draws a variable to try as "yes" from the network's own beliefs: one that it is unsure of, and leans to.
-    pub fn draw_guess(&self, rng: &mut Rng) -> Option<usize> {
+    pub(crate) fn draw_guess(&self, rng: &mut Rng) -> Option<usize> {
         self.draw(rng, |yes| yes * yes * (1.0 - yes))
     }
 
@@ -156,6 +137,7 @@ impl State {
     }
 
     /// The summed cross-entropy of the open variables' beliefs. `truth` is for the board's own graph.
+    #[cfg(feature = "torch")]
     pub fn loss(&self, truth: &[bool]) -> f64 {
         self.open().map(|at| f64::from(cross_entropy(self.beliefs[at], truth[self.origins[at]]))).sum()
     }
@@ -178,8 +160,9 @@ impl State {
         let width = self.state.len() / self.kinds.len().max(1);
         let mut places = vec![None; self.kinds.len()];
         kept.iter().enumerate().for_each(|(place, &at)| places[at] = Some(place));
-        let mut graph = Graph { variables: pick(&self.graph.variables, kept), ..Graph::default() };
-        let moved = |member: usize| Some(places[member / self.signs]? * self.signs + member % self.signs);
+        let (signs, has_signs) = (self.graph.signs(), self.graph.has_signs);
+        let mut graph = Graph { variables: pick(&self.graph.variables, kept), has_signs, ..Graph::default() };
+        let moved = |member: usize| Some(places[member / signs]? * signs + member % signs);
         let mut bounds = Vec::new();
         for (group, (kind, members)) in self.graph.iter_groups().enumerate() {
             graph.add_group(kind as u8, members.iter().filter_map(|&member| moved(member as usize)));
@@ -204,6 +187,7 @@ pub(super) fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
+#[cfg(feature = "torch")]
 fn cross_entropy(logit: f32, truth: bool) -> f32 {
     softplus(if truth { -logit } else { logit })
 }

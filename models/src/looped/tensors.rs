@@ -4,7 +4,7 @@ use super::layers::{Block, Layer, ReadOut};
 use super::loss::{LEAST_RISK, RISK_WEIGHT, Target};
 use super::resident::{Batch, Resident};
 use super::state::softplus;
-use super::{EPSILON, GRADED_LAYERS, MOST_HEARD, State, loops_for};
+use super::{EPSILON, GRADED_LAYERS, Looped, MOST_HEARD, State};
 use crate::learner::DeviceNet;
 use crate::transfer::{download, upload};
 use gridsmith_puzzles::Graph;
@@ -64,14 +64,20 @@ fn gains(states: &[&mut State], device: Device) -> Option<Tensor> {
 }
 
 impl<'a> Round<'a> {
-    fn new(net: &'a DeviceNet, resident: &'a mut Resident, states: &mut [&mut State], loops: usize) -> Self {
-        let (batch, device) = (resident.arrange(net, states), net.placement.device);
+    fn new(
+        shape: &Looped,
+        net: &'a DeviceNet,
+        resident: &'a mut Resident,
+        states: &mut [&mut State],
+        loops: usize,
+    ) -> Self {
+        let (batch, device) = (resident.arrange(shape, net.placement.device, states), net.placement.device);
         // Guesses, decisions and heat change from round to round.
         let kinds: Vec<u8> = states.iter().flat_map(|state| &state.kinds).copied().collect();
         let kinds = upload(&kinds, device).to_kind(Kind::Int64);
         let decisions = decisions(states, device);
         let bounds: Vec<f32> = states.iter().flat_map(|state| &state.bounds).copied().collect();
-        let bounds = net.blueprint.bounded.then(|| upload(&bounds, device));
+        let bounds = shape.bounded.then(|| upload(&bounds, device));
         let look_up = |layer: &Layer<&Tensor>| {
             let [scale, shift] =
                 [layer.group_scale, layer.group_shift].map(|table| table.index_select(0, &batch.edge_kinds));
@@ -85,7 +91,7 @@ impl<'a> Round<'a> {
             };
             LookedUp { scale, shift, start, totals }
         };
-        let block = Block::named(&net.blueprint, |name| net.weights.named(name));
+        let block = Block::named(shape, |name| net.weights.named(name));
         let turns = states
             .iter()
             .any(|state| state.turn < loops)
@@ -96,7 +102,7 @@ impl<'a> Round<'a> {
             batch,
             turns,
             gains: gains(states, device),
-            saturates: net.blueprint.saturates,
+            saturates: shape.saturates,
         }
     }
 
@@ -163,9 +169,15 @@ impl<'a> Round<'a> {
     }
 }
 
-pub(crate) fn advance(net: &DeviceNet, resident: &mut Resident, states: &mut [&mut State], loops: usize) {
+pub(crate) fn advance(
+    shape: &Looped,
+    net: &DeviceNet,
+    resident: &mut Resident,
+    states: &mut [&mut State],
+    loops: usize,
+) {
     let _no_grad = tch::no_grad_guard();
-    let mut round = Round::new(net, resident, states, loops);
+    let mut round = Round::new(shape, net, resident, states, loops);
     if let Some(beliefs) = (1..=loops).rev().map(|left| round.step(left)).reduce(|_, last| last) {
         let risks = round.risks(states);
         round.finish(&beliefs, risks.as_ref(), states);
@@ -185,6 +197,7 @@ fn risk_loss(risks: &Tensor, states: &[&mut State], are_alive: &[bool]) -> Tenso
 /// The gradient of `weight` times the summed loss on the beliefs, and of that on the risks. The model's tensors must
 /// require gradients.
 pub(crate) fn learn(
+    shape: &Looped,
     net: &DeviceNet,
     resident: &mut Resident,
     batch: &mut [Target],
@@ -201,9 +214,9 @@ pub(crate) fn learn(
     let [targets, weights] = [targets, weights].map(|values| upload(&values, net.placement.device));
     let are_alive: Vec<bool> = batch.iter().map(|(_, truth)| truth.is_some()).collect();
     let mut states: Vec<&mut State> = batch.iter_mut().map(|target| &mut *target.0).collect();
-    let mut round = Round::new(net, resident, &mut states, loops);
+    let mut round = Round::new(shape, net, resident, &mut states, loops);
     let beliefs: Vec<Tensor> = (1..=loops).rev().map(|left| round.step(left)).collect();
-    let graded = Tensor::stack(&beliefs[loops.saturating_sub(loops_for(GRADED_LAYERS, &net.blueprint))..], 0);
+    let graded = Tensor::stack(&beliefs[loops.saturating_sub(shape.loops_for(GRADED_LAYERS))..], 0);
     let targets = targets.expand_as(&graded);
     let mut loss = graded.binary_cross_entropy_with_logits(&targets, Some(&weights), None, Reduction::Sum);
     let risks = round.risks(&states);

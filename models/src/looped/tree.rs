@@ -5,8 +5,8 @@
 
 use super::alone::Progress;
 use super::state::{Decision, sigmoid, softplus};
-use super::{ROUND, State, loops_for};
-use crate::Blueprint;
+use super::{ROUND, State};
+use crate::looped::Looped;
 use gridsmith_puzzles::{Rng, Work};
 use rand::Rng as _;
 use std::sync::Arc;
@@ -73,8 +73,8 @@ impl Tree {
     }
 
     /// The most that a tree keeps for this board.
-    pub fn most_bytes(state: &State, blueprint: &Blueprint) -> u64 {
-        (MOST_SPLITS * node_bytes(state, blueprint)).min(MOST_BYTES) as u64
+    pub fn most_bytes(state: &State, shape: &Looped) -> u64 {
+        (MOST_SPLITS * node_bytes(state, shape)).min(MOST_BYTES) as u64
     }
 
     pub fn is_spent(&self) -> bool {
@@ -82,8 +82,8 @@ impl Tree {
     }
 
     /// Whether the network has had its look at the current branch.
-    pub fn is_due(&self, blueprint: &Blueprint, progress: &Progress) -> bool {
-        let has_had = |layers: usize| progress.age - self.shown_at >= loops_for(layers, blueprint) as u64;
+    pub fn is_due(&self, shape: &Looped, progress: &Progress) -> bool {
+        let has_had = |layers: usize| progress.age - self.shown_at >= shape.loops_for(layers) as u64;
         let has_looked = match (self.splits, self.chill) {
             (0, None) => has_had(LAYERS_A_LOOK) && progress.stalled >= STALLED,
             (0, Some(_)) => has_had(CHILLED_LAYERS),
@@ -93,9 +93,9 @@ impl Tree {
     }
 
     /// Splits the current branch, and sets the state, which must be on the host, to the most promising one.
-    pub fn go_on(&mut self, blueprint: &Blueprint, state: &mut State, age: u64, work: &mut Work, rng: &mut Rng) {
+    pub fn go_on(&mut self, shape: &Looped, state: &mut State, age: u64, work: &mut Work, rng: &mut Rng) {
         self.split(state, rng);
-        let room = (MOST_BYTES / node_bytes(state, blueprint).max(1)).saturating_sub(1).max(1);
+        let room = (MOST_BYTES / node_bytes(state, shape).max(1)).saturating_sub(1).max(1);
         self.open.drain(..self.open.len().saturating_sub(room));
         (self.current, self.shown_at) = (self.open.pop(), age);
         let Some(Branch { parent, decision, .. }) = &self.current else { return };
@@ -135,29 +135,28 @@ impl Tree {
     }
 }
 
-fn node_bytes(state: &State, blueprint: &Blueprint) -> usize {
-    state.kinds.len() * (blueprint.width + 1) * size_of::<f32>()
+fn node_bytes(state: &State, shape: &Looped) -> usize {
+    state.kinds.len() * (shape.width + 1) * size_of::<f32>()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::looped::Looped;
     use gridsmith_puzzles::{Graph, Stream, seeded};
 
-    fn state(variables: usize, width: usize) -> (Blueprint, State) {
+    fn state(variables: usize, width: usize) -> (Looped, State) {
         let graph = Graph { variables: vec![Graph::OPEN; variables], ..Graph::default() };
-        (Blueprint::new(&Looped, width, 1, 2), State::new(graph, width))
+        (Looped { width, ..Looped::default() }, State::new(graph, width))
     }
 
     #[test]
     fn a_live_branch_is_followed_and_a_dead_one_is_left_for_its_parents_state() {
-        let (blueprint, mut state) = state(3, 16);
+        let (shape, mut state) = state(3, 16);
         let (mut tree, mut work, mut rng) = (Tree::first(), Work::default(), seeded(0, Stream::Sample, 0));
         let mut look = |beliefs: [f32; 3], risk: f32, mark: f32| {
             (state.beliefs, state.risk) = (beliefs.to_vec(), risk);
             state.state.fill(mark);
-            tree.go_on(&blueprint, &mut state, 0, &mut work, &mut rng);
+            tree.go_on(&shape, &mut state, 0, &mut work, &mut rng);
             (
                 state.decisions.iter().map(|decision| (decision.variable, decision.yes)).collect::<Vec<_>>(),
                 state.state[0],
@@ -172,14 +171,14 @@ mod tests {
 
     #[test]
     fn a_large_boards_states_keep_within_the_stated_memory() {
-        let (blueprint, mut state) = state(4096, 1024);
+        let (shape, mut state) = state(4096, 1024);
         let (mut tree, mut work, mut rng) = (Tree::first(), Work::default(), seeded(0, Stream::Sample, 0));
         state.beliefs.fill(5.0);
         for _ in 0..8 {
-            tree.go_on(&blueprint, &mut state, 0, &mut work, &mut rng);
+            tree.go_on(&shape, &mut state, 0, &mut work, &mut rng);
         }
         let nodes: std::collections::HashSet<_> =
             tree.open.iter().chain(&tree.current).map(|branch| Arc::as_ptr(&branch.parent)).collect();
-        assert!(nodes.len() > 1 && nodes.len() * node_bytes(&state, &blueprint) <= MOST_BYTES);
+        assert!(nodes.len() > 1 && nodes.len() * node_bytes(&state, &shape) <= MOST_BYTES);
     }
 }

@@ -6,7 +6,6 @@ use crate::Graph;
 
 /// A member of a group is twice its variable, plus 1 where the group has it denied.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct BareGraph {
     pub graph: Graph,
     /// For each group, the number that its count is bounded by if that is 2 or more, and else 0.
@@ -92,6 +91,7 @@ impl BareGraph {
 impl Statement {
     pub fn bare_graph(&self) -> BareGraph {
         let mut bare = BareGraph::default();
+        bare.graph.has_signs = true;
         bare.graph.variables = vec![Graph::OPEN; self.variables()];
         self.counts.iter().for_each(|count| bare.add_count(count, self.literals_of(count)));
         self.connections.iter().for_each(|connection| bare.add_connection(connection));

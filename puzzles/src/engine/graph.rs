@@ -20,10 +20,10 @@ impl Statement {
         self.counts.retain(|count| usize::from(count.rule.number) < rules);
     }
 
-    /// A member is twice its variable, plus 1 where the group has it denied.
-    pub(crate) fn signed_graph(&self) -> Graph {
+    pub(crate) fn graph(&self) -> Graph {
         let kind = |variable: usize| if variable <= self.answers { Graph::OPEN } else { HELPER };
-        let mut graph = Graph { variables: (1..self.variables).map(kind).collect(), ..Graph::default() };
+        let mut graph =
+            Graph { variables: (1..self.variables).map(kind).collect(), has_signs: true, ..Graph::default() };
         for count in &self.counts {
             let number = if count.rule.clue.is_some() { count.least.min(KINDS_A_RULE as i32 - 1) as u8 } else { 0 };
             add_group(&mut graph, count.rule.number * KINDS_A_RULE as u8 + number, self.literals_of(count));

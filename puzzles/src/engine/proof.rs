@@ -3,7 +3,7 @@
 use super::solver::Solver;
 use super::trail::Reason;
 use super::{Literal, Rule, Statement};
-use crate::logic::shortest_refutations;
+use crate::grading::shortest_refutations;
 
 /// A proof is given up once it has looked at so many assumptions, or would nest them deeper than this.
 const MOST_ASSUMPTIONS: usize = 5_000_000;

@@ -5,7 +5,7 @@
 
 use super::solver::Solver;
 use super::{Literal, Rule, Statement};
-use crate::logic::Lengths;
+use crate::grading::Lengths;
 use crate::{Grade, Rng, Size};
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, SliceRandom};

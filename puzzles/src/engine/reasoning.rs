@@ -5,7 +5,7 @@ use super::statement::Connection;
 use super::trail::Truth;
 use super::{Literal, Statement};
 use crate::bits::keep_where;
-use crate::logic::{self, Area, Constraints, Explained, Lengths, Position};
+use crate::grading::{self, Area, Constraints, Explained, Lengths, Position};
 use crate::{Difficulty, Grade, Solutions};
 
 /// How a statement is to be tested for having just one answer.
@@ -128,13 +128,13 @@ impl Solver<'_> {
     }
 
     /// Makes every deduction that `grade` allows, and tells whether that decides the answer.
-    pub fn deduce(&mut self, truth: &[bool], grade: Grade, lengths: Lengths) -> bool {
-        logic::deduce(&mut Player { solver: self, truth, lengths }, &|variable| truth[variable], grade)
+    pub(crate) fn deduce(&mut self, truth: &[bool], grade: Grade, lengths: Lengths) -> bool {
+        grading::deduce(&mut Player { solver: self, truth, lengths }, &|variable| truth[variable], grade)
     }
 
     /// It has taken so many waves to settle.
     fn grade(&mut self, truth: &[bool], lengths: Lengths, waves: u32) -> Difficulty {
-        let rest = logic::grade(Player { solver: self, truth, lengths }, &|variable| truth[variable]);
+        let rest = grading::grade(Player { solver: self, truth, lengths }, &|variable| truth[variable]);
         Difficulty { effort: rest.effort.saturating_add(waves), ..rest }
     }
 }
@@ -176,7 +176,7 @@ impl Explained for Player<'_, '_> {
 
 impl Solver<'_> {
     /// The open variables of a settled solver, and the rules that still bind them.
-    pub fn remaining(&self) -> Constraints {
+    pub(crate) fn remaining(&self) -> Constraints {
         let Solver { statement, trail, limits, .. } = self;
         let mut rules = Constraints::new(statement.variables, self.undecided());
         let mut open = Vec::new();

@@ -4,7 +4,7 @@ use super::reasoning::Player;
 use super::solver::Solver;
 use super::thin::Turns;
 use super::*;
-use crate::logic::{Lengths, plain};
+use crate::grading::{Lengths, plain};
 use crate::{Grade, Rng, Size, Stream, seeded};
 use rand::Rng as _;
 use rand::seq::{IteratorRandom, SliceRandom};

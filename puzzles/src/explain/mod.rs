@@ -1,27 +1,26 @@
 //! Step-by-step solutions. The engine finds the deductions, and a puzzle's `Teller` says what they are about.
 
-mod json;
 mod numbering;
+mod phrases;
 mod reading;
 mod teller;
+pub(crate) mod walk;
 mod words;
 
-pub use json::write_json;
+pub(crate) use phrases::{Fact, Why, cell_name};
 pub use reading::{as_text, by_wave};
 pub(crate) use teller::{Stated, Subject, Teller, Wording};
-pub(crate) use words::{Fact, Why, cell_name};
 
 use crate::search::EXACT_NODES;
 use crate::{Grid, Puzzle};
 use serde::Serialize;
 
 /// The rules of a step that has a refutation, and of that refutation's first step.
-pub const REFUTATION: &str = "refutation";
-pub const ASSUMPTION: &str = "assumption";
+pub(crate) const REFUTATION: &str = "refutation";
+pub(crate) const ASSUMPTION: &str = "assumption";
 
 /// One deduction. A cell is a row and a column of the board's array, from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Step {
     /// `None` for a step about a helper, and for the broken rule that ends a refutation.
     pub cell: Option<[usize; 2]>,

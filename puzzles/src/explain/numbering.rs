@@ -1,5 +1,6 @@
 //! From the engine's deductions to steps.
 
+use super::walk::{Numbered, walk};
 use super::words::Writer;
 use super::{ASSUMPTION, Detail, REFUTATION, Stated, Step, Subject, Teller};
 use crate::engine::{Aim, Deduction, Ground, Literal};
@@ -23,47 +24,28 @@ impl Stated {
 
     pub fn steps(&self, teller: &dyn Teller, detail: Detail) -> Result<Vec<Step>, String> {
         let writer = (detail == Detail::Words).then(|| Writer::new(self, teller));
-        let mut numbering = Numbering { stated: self, teller, writer, places: vec![0; self.statement.variables()] };
-        Ok(numbering.steps(&self.deductions(teller, detail)?, 0))
+        let telling = Telling { stated: self, teller, writer };
+        let is_given = |literal| self.subject(literal).is_some_and(|subject| subject.is_given);
+        Ok(walk(&self.statement, &self.deductions(teller, detail)?, &is_given, &|numbered| telling.step(numbered)))
     }
 }
 
-struct Numbering<'a> {
+struct Telling<'a> {
     stated: &'a Stated,
     teller: &'a dyn Teller,
     writer: Option<Writer<'a>>,
-    /// By variable, the place of its latest step.
-    places: Vec<usize>,
 }
 
-impl Numbering<'_> {
-    fn steps(&mut self, deductions: &[Deduction], first_place: usize) -> Vec<Step> {
-        let mut steps = Vec::with_capacity(deductions.len());
-        let is_assumed = deductions.first().is_some_and(|first| matches!(first.ground, Ground::Assumption));
-        for (place, deduction) in (first_place..).zip(deductions) {
-            steps.push(self.step(deduction, place, is_assumed));
-            if let Some(variable) = deduction.literal.number() {
-                self.places[variable] = place;
-            }
-        }
-        steps
-    }
-
-    fn step(&mut self, deduction: &Deduction, place: usize, is_assumed: bool) -> Step {
+impl Telling<'_> {
+    fn step(&self, Numbered { deduction, wave, because, refutation }: Numbered<Step>) -> Step {
         let (Deduction { literal, ground, premises, .. }, stated) = (deduction, self.stated);
         let (wording, cols) = (self.teller.wording(), self.teller.board().size.cols);
-        let (mut clues, mut because, mut refutation) = (Vec::new(), Vec::with_capacity(premises.len()), None);
-        for &premise in premises {
-            match stated.subject(premise).filter(|subject| subject.is_given) {
-                Some(given) => clues.push([given.cell / cols, given.cell % cols]),
-                None => because.extend(premise.number().map(|variable| self.places[variable])),
-            }
-        }
+        let givens = premises.iter().filter_map(|&premise| stated.subject(premise)).filter(|subject| subject.is_given);
+        let mut clues: Vec<[usize; 2]> = givens.map(|given| [given.cell / cols, given.cell % cols]).collect();
         let rule = match ground {
             Ground::Assumption => ASSUMPTION,
-            Ground::Refutation(deductions) => {
-                let steps = refutation.insert(self.steps(deductions, place));
-                clues.extend(steps.iter().flat_map(|step| &step.clues));
+            Ground::Refutation(_) => {
+                clues.extend(refutation.iter().flatten().flat_map(|step| &step.clues));
                 REFUTATION
             }
             _ => {
@@ -76,7 +58,6 @@ impl Numbering<'_> {
                 wording.rules[usize::from(rule.number)].name(is_upper)
             }
         };
-        because.sort_unstable();
         clues.sort_unstable();
         clues.dedup();
 
@@ -87,8 +68,7 @@ impl Numbering<'_> {
             value: subject.map(|subject| subject.digit.unwrap_or_else(state)),
             holds: literal.value() || subject.is_some_and(|subject| subject.digit.is_none()),
             rule,
-            // What the givens rule out at once counts with the first wave.
-            wave: if is_assumed { deduction.wave } else { deduction.wave.max(1) },
+            wave,
             clues,
             because,
             refutation,

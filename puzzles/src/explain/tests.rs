@@ -2,7 +2,8 @@
 
 use super::*;
 use crate::engine::{Deduction, Ground, Literal, naive};
-use crate::{Generated, Grade, PUZZLES, Puzzle, Size, Stream, Style, hitori, lightup, seeded, sudoku};
+use crate::kinds::{hitori, lightup, sudoku};
+use crate::{Generated, Grade, PUZZLES, Puzzle, Size, Stream, Style, seeded};
 
 fn with_telling<T>(puzzle: &dyn Puzzle, board: &Grid, solution: &Grid, work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
     fn call<T>((stated, teller): (Stated, impl Teller), work: impl Fn(&Stated, &dyn Teller) -> T) -> T {

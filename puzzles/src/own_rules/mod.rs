@@ -14,7 +14,7 @@ mod steps;
 mod tests;
 
 use crate::engine::{Clue, Literal, Rule, Statement};
-use crate::logic::Lengths;
+use crate::grading::Lengths;
 use crate::search::EXACT_NODES;
 use crate::{Difficulty, Size, Status};
 use std::collections::HashSet;
@@ -62,7 +62,6 @@ pub struct Compiled {
 }
 
 /// What a solver or a network made of some rules.
-#[non_exhaustive]
 pub struct Found {
     pub status: Status,
     /// For each variable: a solution, or the best try.

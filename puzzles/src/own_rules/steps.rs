@@ -2,12 +2,12 @@
 
 use super::{Compiled, Constraint, Form, Rules, only_answer};
 use crate::engine::{Aim, Deduction, Ground, Literal};
+use crate::explain::walk::{Numbered, walk};
 use crate::explain::{ASSUMPTION, REFUTATION};
 use serde::Serialize;
 
 /// As [`crate::explain::Step`], but about a variable and not a cell.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Step {
     /// `None` for the broken rule that ends a refutation.
     pub variable: Option<usize>,
@@ -36,48 +36,28 @@ impl Rules {
             nests: true,
         };
         let deductions = compiled.statement.prove(&aim)?;
-        let mut writer = Writer { rules: self, compiled: &compiled, latest: vec![0; self.is_helper.len()] };
-        Ok((writer.steps(&deductions, 0), answer.is_some()))
+        let writer = Writer { rules: self, compiled: &compiled };
+        Ok((walk(&compiled.statement, &deductions, &|_| false, &|numbered| writer.step(numbered)), answer.is_some()))
     }
 }
 
 struct Writer<'a> {
     rules: &'a Rules,
     compiled: &'a Compiled,
-    /// For each of the statement's variables, the place of its latest step.
-    latest: Vec<usize>,
 }
 
 impl Writer<'_> {
-    fn steps(&mut self, deductions: &[Deduction], first_place: usize) -> Vec<Step> {
-        let is_assumed = deductions.first().is_some_and(|first| matches!(first.ground, Ground::Assumption));
-        let mut steps = Vec::new();
-        for (place, deduction) in (first_place..).zip(deductions) {
-            let step = self.step(deduction, place);
-            steps.push(Step { wave: if is_assumed { step.wave } else { step.wave.max(1) }, ..step });
-            if let Some(variable) = deduction.literal.number() {
-                self.latest[variable] = place;
-            }
-        }
-        steps
-    }
-
-    fn step(&mut self, Deduction { literal, ground, wave, premises }: &Deduction, place: usize) -> Step {
-        let mut because: Vec<usize> =
-            premises.iter().filter_map(|premise| Some(self.latest[premise.number()?])).collect();
-        because.sort_unstable();
+    fn step(&self, Numbered { deduction, wave, because, refutation }: Numbered<Step>) -> Step {
+        let Deduction { literal, ground, premises, .. } = deduction;
         let constraint = self.compiled.statement.rule_of(ground).and_then(|(rule, _)| Some(rule.clue?.at()));
-        let (fact, mut refutation) = (self.fact(*literal), None);
+        let fact = self.fact(*literal);
         let (rule, text) = match (constraint.map(|at| &self.rules.constraints[at]), ground) {
             (Some(constraint), _) => (&*constraint.name, self.sentence(fact, constraint, premises)),
-            (None, Ground::Refutation(deductions)) => {
-                refutation = Some(self.steps(deductions, place));
-                (REFUTATION, format!("So {}.", fact.unwrap_or("that cannot be".into())))
-            }
+            (None, Ground::Refutation(_)) => (REFUTATION, format!("So {}.", fact.unwrap_or("that cannot be".into()))),
             (None, _) => (ASSUMPTION, format!("Suppose that {}.", fact.unwrap_or_default())),
         };
         let (variable, holds) = (self.variable(*literal), literal.value());
-        Step { variable, holds, rule: rule.into(), constraint, wave: *wave, because, refutation, text }
+        Step { variable, holds, rule: rule.into(), constraint, wave, because, refutation, text }
     }
 
     fn variable(&self, literal: Literal) -> Option<usize> {

@@ -17,7 +17,7 @@ pub fn write_codes(grid: &Grid) -> String {
 }
 
 /// Reads what [`write_codes`] writes.
-pub fn read_codes(text: &str) -> Result<Grid, String> {
+pub(crate) fn read_codes(text: &str) -> Result<Grid, String> {
     let rows: Vec<Vec<&str>> = match (text.contains('/'), text.contains(' ')) {
         (true, true) => text.split_terminator('/').map(|row| row.split_whitespace().collect()).collect(),
         (true, false) => text.split_terminator('/').map(characters).collect(),

@@ -1,6 +1,5 @@
 //! Numbered lines of bounded length, from UTF-8 or UTF-16 with any line ends.
 
-use super::MAX_DOCUMENT_BYTES;
 use super::tokens::{Kind, Symbols};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::collections::VecDeque;
@@ -20,7 +19,7 @@ pub struct Line {
 
 impl Line {
     /// The text, fully trimmed. That of an unreadable line is a mark that no format takes.
-    pub fn trimmed(&self) -> &str {
+    pub(crate) fn trimmed(&self) -> &str {
         self.text.as_deref().map_or("\u{fffd}", str::trim)
     }
 
@@ -44,7 +43,8 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(input: impl Read + 'a) -> Self {
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        let decoded =
+            DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(input);
         let input = Box::new(BufReader::new(decoded));
         Lines {
             input,
@@ -96,7 +96,7 @@ impl<'a> Lines<'a> {
             Ok(bytes) => {
                 let padding =
                     |c: char| (c.is_whitespace() && c != '\t') || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
-                Ok(String::from_utf8_lossy(&bytes).trim_matches(padding).to_string())
+                Ok(str::from_utf8(&bytes).expect("it was decoded").trim_matches(padding).to_string())
             }
         };
         self.number += 1;
@@ -149,3 +149,6 @@ impl Iterator for Lines<'_> {
         self.ahead.pop_front().or_else(|| self.read())
     }
 }
+
+/// The longest JSON value that spans lines, or that is a whole file on one line. It is held in memory.
+pub(crate) const MAX_DOCUMENT_BYTES: usize = 64 << 20;

@@ -20,19 +20,18 @@ mod tokens;
 mod url;
 mod value;
 
-#[allow(deprecated)]
-pub use crate::compat::grid_from_json;
 use crate::{Genre, Grid, Puzzle, Size};
 pub(crate) use cells::Fault;
-pub use codes::{read_codes, write_codes};
-pub use container::{MAX_DOCUMENT_BYTES, Rows, parse_json};
+use codes::read_codes;
+pub use codes::write_codes;
+pub use container::{Rows, parse_json};
+use lines::MAX_DOCUMENT_BYTES;
 pub use lines::{Line, Lines, MAX_LINE_BYTES};
 pub use prompt::{write_answer, write_picture_prompt, write_prompt};
 pub use reader::{Format, ReadOptions, Reader};
 pub use reply::samples;
-pub use reward::{Reward, earns_reward, reward};
+pub use reward::Reward;
 pub use row::{REPLY_FIELDS, Row};
-pub(crate) use tokens::code_of;
 pub use url::write_url;
 pub use value::{Written, are_flattened, read_answer};
 

@@ -28,20 +28,19 @@ pub enum Format {
     Paper,
 }
 
-/// What a file does not say about itself. A field is a column's name, or keys joined by dots.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
+// What a file does not say about itself. A field is a column's name, or keys joined by dots.
+#[derive(clap::Args, Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReadOptions {
+    /// The format of the files of boards
+    #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// The column, or the keys joined by dots, that holds the board
+    #[arg(long, value_name = "PATH")]
     pub board_field: Option<String>,
+    #[arg(skip)]
     pub id_field: Option<String>,
+    #[arg(skip)]
     pub answer_field: Option<String>,
-}
-
-impl ReadOptions {
-    pub fn new(format: Format, board_field: Option<String>) -> ReadOptions {
-        ReadOptions { format, board_field, ..ReadOptions::default() }
-    }
 }
 
 /// Yields a record for each board, and for each stretch of text that should be one but is not.
@@ -53,7 +52,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(puzzle: &'static dyn Puzzle, input: impl Read + 'a, format: Format) -> Self {
-        Reader::with_options(puzzle, input, &ReadOptions::new(format, None))
+        Reader::with_options(puzzle, input, &ReadOptions { format, ..ReadOptions::default() })
     }
 
     pub fn with_options(puzzle: &'static dyn Puzzle, input: impl Read + 'a, options: &ReadOptions) -> Self {

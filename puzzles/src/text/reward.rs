@@ -8,7 +8,6 @@ use serde_json::Value;
 
 /// How a reply is judged. By default its answer is found as `score` finds it, and earns 1 or 0.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Reward {
     /// The answer counts only in a closed `<answer>` after any thinking.
     pub is_strict: bool,
@@ -50,14 +49,4 @@ fn progress(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> f64 {
     let open = board.cells_where(|code| puzzle.is_open(code)).count();
     // An answer may agree with every step and still break a rule, as by changing a clue.
     right.saturating_sub(free) as f64 / (open.saturating_sub(free) + 1) as f64
-}
-
-/// Whether the answer in a reply obeys every rule. It is found as `score` finds it.
-pub fn earns_reward(puzzle: &dyn Puzzle, board: &Grid, reply: String) -> bool {
-    Reward::default().of_sample(puzzle, board, &reply.into()) > 0.0
-}
-
-/// The share of right answers among the [`samples`] of a reply, which is `score`'s figure for its board.
-pub fn reward(puzzle: &dyn Puzzle, board: &Grid, reply: &Value) -> f64 {
-    Reward::default().of(puzzle, board, reply)
 }

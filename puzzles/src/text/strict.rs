@@ -4,7 +4,8 @@ use super::cells::{Cells, Fault, unquoted_list};
 use super::tokens::{Symbols, whole_number, words};
 use super::value::folded_size;
 use super::{Reading, read_codes};
-use crate::{Genre, Grid, Puzzle};
+use crate::puzzle::Grids;
+use crate::{Genre, Grid};
 use serde_json::Value;
 
 /// Numbers alone are cell codes. Anything else is the text form: whole, or as a list of its rows.

@@ -29,7 +29,6 @@ impl From<Reading> for Board {
 
 /// An answer as it was written. Only numbers depend on a coding.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Written {
     /// In the board's shape if they have its number of cells and no rows of their own.
     Numbers(Grid),

@@ -40,8 +40,7 @@ fn boards_one_cell_apart_have_different_fingerprints() {
 fn fingerprints_are_uniform_and_differ() {
     for &puzzle in PUZZLES {
         let mut ones = [0; 64];
-        let mut style = Style::default();
-        style.boards = gridsmith_puzzles::BoardKind::Solvable;
+        let style = Style { boards: gridsmith_puzzles::BoardKind::Solvable, ..Style::default() };
         let generate = puzzle.generator(&style, default_size(puzzle));
         let boards = (0..).filter_map(|seed| generate(None, &mut rng(seed))).map(|made| made.board);
         let prints: HashSet<u64> = boards.take(1000).map(|board| puzzle.fingerprint(&board)).collect();

@@ -1,9 +1,12 @@
 use crate::*;
-use gridsmith_puzzles::lightup::{BULB, WHITE};
 use gridsmith_puzzles::search::EXACT_NODES;
 use gridsmith_puzzles::{Span, Symmetry, View};
 use proptest::prelude::*;
 use std::collections::HashSet;
+
+/// Two of the cell codes of Light Up.
+const WHITE: u8 = 6;
+const BULB: u8 = 7;
 
 proptest! {
     #![proptest_config(config(90))]
@@ -32,8 +35,7 @@ proptest! {
     fn walls_and_clues_keep_their_count_and_symmetry(quarter: bool, seed: u64) {
         let (symmetry, turn) = if quarter { (Symmetry::Quarter, View::ALL[5]) } else { (Symmetry::Half, View::ALL[3]) };
         let with_flag = |name, value| {
-            let mut style = Style::default();
-            style.symmetry = symmetry;
+            let mut style = Style { symmetry, ..Style::default() };
             style.own.parse(name, value).unwrap().unwrap();
             style
         };
@@ -57,8 +59,7 @@ fn each_grade_can_be_asked_for_and_effort_rises_with_it() {
             None => (&Grade::ALL[..], Size::square(9)),
         };
         let effort = grades.iter().map(|&grade| {
-            let mut settings = Style::default();
-            settings.difficulty = Some(Span { low: grade, high: grade });
+            let settings = Style { difficulty: Some(Span { low: grade, high: grade }), ..Style::default() };
             let effort = |seed| {
                 let made = make(puzzle, &settings, size, Some(grade), seed);
                 let (solution, difficulty) = made.unique.unwrap();
@@ -79,8 +80,7 @@ fn a_range_of_effort_can_be_asked_for() {
     requests.extend(with_strict_form(false).into_iter().map(|puzzle| (puzzle, "..12")));
     requests.push((puzzle("sudoku"), "1000.."));
     for (puzzle, range) in requests {
-        let mut style = Style::default();
-        style.effort = range.parse().ok();
+        let style = Style { effort: range.parse().ok(), ..Style::default() };
         for seed in 0..2 {
             let made = make(puzzle, &style, size_for(puzzle, 9, 9), None, seed);
             let found = puzzle.solve(&made.board, 2, EXACT_NODES);

@@ -34,8 +34,7 @@ fn size_for(puzzle: &dyn Puzzle, rows: usize, cols: usize) -> Size {
     let most = if puzzle.facts().max_side <= 12 { 6 } else { usize::MAX };
     let (rows, cols) = (rows.min(most), cols.min(most));
     let sizes = |area: Size| {
-        let mut style = Style::default();
-        style.size = Some(Sizes::One(area));
+        let style = Style { size: Some(Sizes::One(area)), ..Style::default() };
         style.resolved(puzzle).and_then(|style| style.sizes(puzzle)).ok()
     };
     [Size { rows, cols }].into_iter().chain((rows.max(cols)..).map(Size::square)).find_map(sizes).unwrap()[0]
@@ -88,4 +87,8 @@ fn boards(puzzle: &'static dyn Puzzle, text: impl AsRef<[u8]>) -> Vec<Grid> {
 
 fn grid<const COLS: usize>(rows: &[[u8; COLS]]) -> Grid {
     Grid { size: Size { rows: rows.len(), cols: COLS }, cells: rows.concat() }
+}
+
+fn reward(puzzle: &dyn Puzzle, board: &Grid, reply: &serde_json::Value) -> f64 {
+    gridsmith_puzzles::text::Reward::default().of(puzzle, board, reply)
 }

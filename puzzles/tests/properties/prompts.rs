@@ -1,5 +1,5 @@
 use crate::*;
-use gridsmith_puzzles::text::{earns_reward, write_answer, write_prompt};
+use gridsmith_puzzles::text::{write_answer, write_prompt};
 
 fn solved_boards(puzzle: &'static dyn Puzzle) -> impl Iterator<Item = (Grid, Grid)> {
     let sizes = [(4, 4), (6, 6), (9, 9), (12, 12), (3, 8), (7, 2)].map(|(rows, cols)| size_for(puzzle, rows, cols));
@@ -10,7 +10,7 @@ fn solved_boards(puzzle: &'static dyn Puzzle) -> impl Iterator<Item = (Grid, Gri
 fn the_answer_earns_the_reward_and_nothing_cheap_does() {
     for &puzzle in PUZZLES {
         for (board, solution) in solved_boards(puzzle) {
-            let earns = |reply: String| earns_reward(puzzle, &board, reply);
+            let earns = |reply: String| reward(puzzle, &board, &reply.into()) == 1.0;
             let (prompt, right) = (write_prompt(puzzle, &board), write_answer(puzzle, &board, &solution));
             let shown = prompt.split("\n\n").nth(3).unwrap();
             let changed = spoilt(puzzle, &board, &solution);
@@ -45,7 +45,7 @@ fn the_answer_earns_the_reward_and_nothing_cheap_does() {
 #[test]
 fn either_solution_earns_the_reward_but_a_changed_given_does_not() {
     let earns = |name, rows: Vec<Vec<u8>>, reply: &str| {
-        earns_reward(by_name(name).unwrap(), &rows.try_into().unwrap(), format!("<answer>{reply}</answer>"))
+        reward(by_name(name).unwrap(), &rows.try_into().unwrap(), &format!("<answer>{reply}</answer>").into()) == 1.0
     };
     assert!(earns("lightup", vec![vec![6, 6], vec![6, 6]], "* .\n. *"));
     assert!(earns("lightup", vec![vec![6, 6], vec![6, 6]], ". *\n* ."));

@@ -63,7 +63,12 @@ fn a_field_holds_any_form_of_board_in_json_and_in_csv() {
 fn board_field_reaches_any_other_field() {
     for (puzzle, [board, other]) in pairs(6) {
         let read_field = |path: &str, file: &str| -> Vec<Record> {
-            Reader::with_options(puzzle, file.as_bytes(), &ReadOptions::new(Format::Auto, Some(path.into()))).collect()
+            Reader::with_options(
+                puzzle,
+                file.as_bytes(),
+                &ReadOptions { board_field: Some(path.into()), ..Default::default() },
+            )
+            .collect()
         };
         let row = json!({"board": other, "metadata": {"tries": [board]}}).to_string();
         assert_eq!(read_field("metadata.tries.0", &row)[0].board.as_ref(), Ok(&board));

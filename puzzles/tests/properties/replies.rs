@@ -1,7 +1,7 @@
 //! Replies as language models write them. Each form is tried with a right and with a wrong answer.
 
 use crate::*;
-use gridsmith_puzzles::text::{reward, write_answer, write_prompt};
+use gridsmith_puzzles::text::{write_answer, write_prompt};
 use serde_json::{Value, json};
 
 type Rows = Vec<Vec<String>>;

@@ -2,13 +2,15 @@
 
 use crate::*;
 use gridsmith_puzzles::search::EXACT_NODES;
-use gridsmith_puzzles::{BoardKind, Facts, Statement};
+use gridsmith_puzzles::{BoardKind, Statement};
 use rand::Rng as _;
 
 /// A board with a few cells changed, which may have any number of solutions.
 fn damaged(puzzle: &dyn Puzzle, size: Size, seed: u64) -> Grid {
-    let mut style = Style::default();
-    style.boards = if seed.is_multiple_of(3) { BoardKind::Solvable } else { BoardKind::Unique };
+    let style = Style {
+        boards: if seed.is_multiple_of(3) { BoardKind::Solvable } else { BoardKind::Unique },
+        ..Style::default()
+    };
     let (mut board, rng) = (make(puzzle, &style, size, None, seed).board, &mut rng(seed));
     let other = make(puzzle, &style, size, None, !seed).board;
     for _ in 0..rng.random_range(0..6) {
@@ -21,7 +23,7 @@ fn damaged(puzzle: &dyn Puzzle, size: Size, seed: u64) -> Grid {
 
 /// Counts by the statement and by the puzzle's own solver, which must agree.
 fn count(puzzle: &dyn Puzzle, board: &Grid, limit: usize) -> usize {
-    let statement: Statement = puzzle.statement(board).unwrap();
+    let statement: Statement = puzzle.statement(board);
     let (stated, found) = (statement.solve(limit, EXACT_NODES), puzzle.solve(board, limit, EXACT_NODES));
     assert!(stated.proved && found.proved, "{board:?}");
     assert_eq!(stated.count, found.count, "{}: {board:?}", puzzle.facts().name);
@@ -68,39 +70,4 @@ fn the_statement_and_the_solver_agree_on_published_boards() {
             assert_eq!(count(puzzle(name), &board, 2), 1);
         }
     }
-}
-
-/// Sudoku, without either way to generate its boards.
-struct Unfinished;
-
-macro_rules! as_sudoku {
-    ($($method:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {
-        $(fn $method(&self, $($argument: $type),*) -> $result { puzzle("sudoku").$method($($argument),*) })*
-    };
-}
-
-impl Puzzle for Unfinished {
-    as_sudoku! {
-        facts() -> &'static Facts;
-        largest_board_code(size: Size) -> u8;
-        label_codes(size: Size) -> usize;
-        is_open(code: u8) -> bool;
-        features(board: &Grid) -> Vec<(&'static str, usize)>;
-        violations(board: &Grid, answer: &Grid) -> Vec<gridsmith_puzzles::Violation>;
-        solve(board: &Grid, limit: usize, nodes: u64) -> gridsmith_puzzles::Solutions;
-        reference_count(board: &Grid, limit: usize) -> usize;
-        grade(board: &Grid, solution: &Grid) -> gridsmith_puzzles::Difficulty;
-        fingerprint(board: &Grid) -> u64;
-        augment(board: &Grid, label: &Grid, rng: &mut Rng) -> (Grid, Grid);
-        graph(board: &Grid) -> gridsmith_puzzles::Graph;
-        encode(board: &Grid, label: &Grid) -> Vec<bool>;
-        decode(board: &Grid, beliefs: &[f32]) -> Grid;
-    }
-}
-
-#[test]
-#[should_panic(expected = "must implement Puzzle::generator")]
-fn a_puzzle_that_cannot_generate_is_told_what_it_lacks() {
-    assert!(Style::default().resolved(&Unfinished).unwrap_err().contains("must implement Puzzle::complete_style"));
-    Unfinished.generator(&Style::default(), Size::square(4))(None, &mut rng(0));
 }

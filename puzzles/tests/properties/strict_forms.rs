@@ -2,7 +2,7 @@
 
 use crate::*;
 use gridsmith_puzzles::search::Solver;
-use gridsmith_puzzles::text::{reward, write_answer, write_codes, write_grid};
+use gridsmith_puzzles::text::{write_answer, write_codes, write_grid};
 use serde_json::json;
 
 fn refusal(name: &str, text: &str) -> String {

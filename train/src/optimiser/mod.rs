@@ -3,9 +3,8 @@
 
 mod portable;
 
-use clap::ValueEnum;
+use gridsmith_models::design::UpdateRule;
 use gridsmith_models::spread;
-use serde::{Deserialize, Serialize};
 use tch::{Device, Kind, Tensor};
 
 const BETAS: (f64, f64) = (0.9, 0.999);
@@ -24,16 +23,6 @@ const NEGLIGIBLE: f64 = 1e-24;
 const FLUSH_EVERY: u64 = 100;
 /// libtorch takes fifteen times as long over the root of 0. The root of this vanishes beside [`EPSILON`] just the same.
 const LEAST_SQUARE: f64 = 1e-36;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum UpdateRule {
-    Sgd,
-    Adam,
-    Adamw,
-    /// Orthogonalised momentum for matrices, scaled to suit AdamW's rates, and AdamW for the rest
-    Muon,
-}
 
 pub struct Optimiser {
     rule: UpdateRule,

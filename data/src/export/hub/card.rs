@@ -2,7 +2,8 @@
 
 use super::configuration::{Configuration, File};
 use super::options::{Extra, HubOptions};
-use crate::{Split, files, readme};
+use crate::dataset::readme;
+use crate::{Split, files};
 use gridsmith_puzzles::Puzzle;
 use std::collections::BTreeMap;
 

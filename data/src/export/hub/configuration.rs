@@ -2,8 +2,8 @@
 //! board and no id may stand twice.
 
 use crate::export::{Export, ExportOptions};
-use crate::hub_folder::{FILES, REPEATS};
-use crate::{Dataset, Example, Failure, Source, Split, solutions};
+use crate::read::hub_folder::{FILES, REPEATS};
+use crate::{Dataset, Error, Example, LEAK, Result, Source, Split};
 use std::collections::{HashMap, HashSet};
 
 pub(super) struct Configuration<'a> {
@@ -24,10 +24,7 @@ pub(super) struct File {
     pub holds_repeats: bool,
 }
 
-pub(super) fn of_datasets<'a>(
-    datasets: &'a [Dataset],
-    options: &'a ExportOptions,
-) -> Result<Vec<Configuration<'a>>, Failure> {
+pub(super) fn of_datasets<'a>(datasets: &'a [Dataset], options: &'a ExportOptions) -> Result<Vec<Configuration<'a>>> {
     let mut configurations = Vec::new();
     for (at, dataset) in datasets.iter().enumerate() {
         let (name, export) = (name_at(datasets, at), Export::new(dataset, options)?);
@@ -36,7 +33,7 @@ pub(super) fn of_datasets<'a>(
     if datasets.len() > 1 {
         find_repeats(&mut configurations)?;
         find_clashing_ids(&mut configurations)?;
-        solutions::check_no_leak(datasets)?;
+        check_no_leak(datasets)?;
     }
     Ok(configurations)
 }
@@ -53,7 +50,7 @@ fn name_at(datasets: &[Dataset], at: usize) -> Option<String> {
 }
 
 /// Refuses a board in two splits, as datasets with other shares or with splits of their own may have.
-fn find_repeats(configurations: &mut [Configuration]) -> Result<(), Failure> {
+fn find_repeats(configurations: &mut [Configuration]) -> Result<()> {
     let mut first_places = HashMap::new();
     for Configuration { export: Export { dataset, .. }, repeats, .. } in configurations {
         for (number, shard) in dataset.entries(None) {
@@ -68,7 +65,7 @@ fn find_repeats(configurations: &mut [Configuration]) -> Result<(), Failure> {
                         shard.split,
                         other.display()
                     );
-                    return Err(Failure::new(&dataset.folder, cause));
+                    return Err(Error::new(&dataset.folder, cause));
                 }
                 repeats.insert(fingerprint, split);
             }
@@ -77,7 +74,7 @@ fn find_repeats(configurations: &mut [Configuration]) -> Result<(), Failure> {
     Ok(())
 }
 
-fn find_clashing_ids(configurations: &mut [Configuration]) -> Result<(), Failure> {
+fn find_clashing_ids(configurations: &mut [Configuration]) -> Result<()> {
     let mut owners: HashMap<String, usize> = HashMap::new();
     for at in 0..configurations.len() {
         let dataset = configurations[at].export.dataset;
@@ -93,6 +90,29 @@ fn find_clashing_ids(configurations: &mut [Configuration]) -> Result<(), Failure
         }
     }
     Ok(())
+}
+
+/// Refuses datasets that an earlier generator gave the same solutions.
+fn check_no_leak(datasets: &[Dataset]) -> Result<()> {
+    for (at, dataset) in datasets.iter().enumerate() {
+        let origin = dataset.contents.origin();
+        for twin in datasets[..at].iter().filter(|other| origin.is_twin_of(&other.contents.origin())) {
+            let shared = all_solutions(dataset)?.intersection(&all_solutions(twin)?).count();
+            if shared > 0 {
+                let cause = format!("it shares {shared} solutions with {}: {LEAK}", twin.folder.display());
+                return Err(Error::new(&dataset.folder, cause));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn all_solutions(dataset: &Dataset) -> Result<HashSet<u64>> {
+    let mut solutions = HashSet::new();
+    for shard in dataset.shards(None) {
+        solutions.extend(shard?.solution_hashes(dataset.puzzle).flatten());
+    }
+    Ok(solutions)
 }
 
 impl Configuration<'_> {

@@ -15,7 +15,6 @@ const LICENCES: &str = "
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
 pub enum Extra {
     /// The columns prompt, as chat messages, and answer
     Prompts,
@@ -28,7 +27,6 @@ pub enum Extra {
 /// What a Parquet export has besides the boards.
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "For --format parquet")]
-#[non_exhaustive]
 pub struct HubOptions {
     /// Further columns
     #[arg(long, value_enum, value_delimiter = ',', value_name = "A,B,...")]

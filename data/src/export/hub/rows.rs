@@ -2,7 +2,7 @@
 
 use super::configuration::{Configuration, File};
 use super::options::{Extra, HubOptions};
-use crate::{Dataset, Example, Failure, InFile, Source, Split};
+use crate::{Dataset, Error, Example, InFile, Result, Source, Split};
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 use gridsmith_puzzles::explain::{Detail, as_text};
 use gridsmith_puzzles::search::EXACT;
@@ -29,7 +29,7 @@ pub type Painter<'a> = &'a (dyn Fn(&dyn Puzzle, &Grid) -> Result<Vec<u8>, String
 
 /// Every column that there may be. Only those of [`columns`] are written.
 #[derive(Serialize)]
-struct Row {
+struct HubRow {
     id: String,
     board: Grid,
     solution: Option<Grid>,
@@ -105,7 +105,7 @@ impl<'a> RowWriter<'a> {
         configuration: &'a Configuration,
         extras: &'a HubOptions,
         paint: Painter<'a>,
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self> {
         let columns = columns(datasets, extras);
         let mut writer = RowWriter { configuration, extras, paint, columns, examples: Vec::new() };
         if extras.examples > 0 {
@@ -124,7 +124,7 @@ impl<'a> RowWriter<'a> {
     }
 
     /// The first training boards that have one solution, as a question and its answer.
-    fn find_examples(&self) -> Result<Vec<(u64, [Value; 2])>, Failure> {
+    fn find_examples(&self) -> Result<Vec<(u64, [Value; 2])>, Error> {
         let (dataset, wanted) = (self.configuration.export.dataset, usize::from(self.extras.examples));
         let puzzle = dataset.puzzle;
         let exchange = |example: Example| {
@@ -150,17 +150,11 @@ impl<'a> RowWriter<'a> {
             "--examples {wanted} needs more than {wanted} solved training boards, and it has {}",
             examples.len()
         );
-        Err(Failure::new(&dataset.folder, cause))
+        Err(Error::new(&dataset.folder, cause))
     }
 
     /// `count` hears of the rows of each group.
-    pub fn write(
-        &self,
-        file: &File,
-        count: &mut dyn FnMut(usize),
-        out: &mut dyn Write,
-        path: &Path,
-    ) -> Result<(), Failure> {
+    pub fn write(&self, file: &File, count: &mut dyn FnMut(usize), out: &mut dyn Write, path: &Path) -> Result<()> {
         let (configuration, export) = (self.configuration, &self.configuration.export);
         let largest = export.dataset.sizes().into_iter().map(|size| size.cells()).max().unwrap_or(1);
         let cells = if self.extras.with.is_empty() { CELLS_A_GROUP } else { CELLS_A_GROUP_WITH_EXTRAS };
@@ -180,7 +174,7 @@ impl<'a> RowWriter<'a> {
             }
             count(group.len());
             let rows = group.into_par_iter().map(|(source, example)| self.row(file.split, source, example));
-            let rows = rows.collect::<Result<Vec<Row>, String>>().in_file(path)?;
+            let rows = rows.collect::<Result<Vec<HubRow>, String>>().in_file(path)?;
             writer.write(&serde_arrow::to_record_batch(&self.columns, &rows).in_file(path)?).in_file(path)?;
             writer.flush().in_file(path)?;
             out.write_all(&std::mem::take(writer.inner_mut())).in_file(path)?;
@@ -200,7 +194,7 @@ impl<'a> RowWriter<'a> {
         ArrowWriter::try_new_with_options(Vec::new(), Schema::new(self.columns.clone()).into(), options)
     }
 
-    fn row(&self, split: Split, Source { id, rating }: Source, example: Example) -> Result<Row, String> {
+    fn row(&self, split: Split, Source { id, rating }: Source, example: Example) -> Result<HubRow, String> {
         let (puzzle, extras, board) = (self.configuration.export.dataset.puzzle, self.extras, &example.board);
         let is_solved = example.flags.label_is_solution();
         let (mut prompt, mut answer) = (Vec::new(), None);
@@ -214,7 +208,7 @@ impl<'a> RowWriter<'a> {
         let has_steps = extras.has(Extra::Traces) && example.flags.is_unique();
         let steps = has_steps.then(|| example.steps(puzzle, Detail::Words).ok()).flatten();
         let image = extras.has(Extra::Images).then(|| (self.paint)(puzzle, board)).transpose()?;
-        Ok(Row {
+        Ok(HubRow {
             id,
             split: split.to_string(),
             grade: example.grade().map(Grade::name),

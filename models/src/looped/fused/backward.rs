@@ -4,9 +4,10 @@ use super::{Block, Fused, Layer, Line, Lines, ReadOut, State, Trace, add_row, pr
 use crate::looped::loss::{LEAST_RISK, RISK_WEIGHT, Target};
 use crate::looped::matrix::add_transposed_product;
 use crate::looped::state::sigmoid;
-use crate::looped::{GRADED_LAYERS, MOST_HEARD, loops_for};
+use crate::looped::{GRADED_LAYERS, MOST_HEARD};
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x16};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use std::cell::RefCell;
@@ -59,10 +60,13 @@ impl Fused {
         let queue = largest_first.into_iter().par_bridge();
         let mut shares: Vec<(usize, Block<Lines>)> = queue.map(|(place, target)| (place, of_board(target))).collect();
         shares.sort_by_key(|&(place, _)| place);
+        let names = Block::named(&self.shape, str::to_string);
+        let (names, shares) = (names.all(), shares.iter().map(|(_, share)| share.all()).collect::<Vec<_>>());
         let total = |(name, shape): &(String, Vec<usize>)| {
+            let place = names.iter().position(|&other| other == name).expect("it is a parameter of looped");
             let mut total = vec![0.0f32; shape.iter().product()];
-            for (_, share) in &shares {
-                let parts: &[f32] = cast_slice(share.get(name).expect("it is a parameter of looped"));
+            for share in &shares {
+                let parts: &[f32] = cast_slice(share[place]);
                 total.iter_mut().zip(parts).for_each(|(total, part)| *total += part);
             }
             Tensor::from_slice(&total).view(&shape.iter().map(|&length| length as i64).collect::<Vec<_>>()[..])
@@ -99,8 +103,8 @@ impl Fused {
         upstream: &mut Gradients,
         gradient: &mut Block<Lines>,
     ) {
-        let layers = self.blueprint.layers;
-        let graded_layers = layers * loops_for(GRADED_LAYERS, &self.blueprint);
+        let layers = self.shape.layers;
+        let graded_layers = layers * self.shape.loops_for(GRADED_LAYERS);
         for (later_layers, pair) in traces.windows(2).rev().enumerate() {
             let is_graded = later_layers.is_multiple_of(layers) && later_layers < graded_layers;
             if let Some(truth) = truth.filter(|_| is_graded) {
@@ -113,7 +117,7 @@ impl Fused {
             }
             let layer = layers - 1 - later_layers % layers;
             let (weights, gradient) = (&self.weights.layers[layer], &mut gradient.layers[layer]);
-            dispatch!(self.level, simd => backward(simd, weights, self.blueprint.saturates, state, pair, upstream, gradient));
+            dispatch!(self.level, simd => backward(simd, weights, self.shape.saturates, state, pair, upstream, gradient));
         }
     }
 }
@@ -182,7 +186,7 @@ fn backward<S: Simd>(
     } = gradient;
     let (before, trace) = (&pair[0].state, &pair[1]);
     let (lines, sent_lines) = (keep.len(), send_bias.len());
-    let (width, messages, message_lines) = (16 * lines, 16 * sent_lines, sent_lines / board_state.signs);
+    let (width, messages, message_lines) = (16 * lines, 16 * sent_lines, sent_lines / board_state.graph.signs());
     let zero = f32x16::splat(simd, 0.0);
 
     upstream.mixed.resize(before.len(), Line::zeroed());
@@ -281,10 +285,12 @@ fn through_relu<S: Simd>(simd: S, upstream: &mut [Line], outputs: &[Line], d_bia
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::generalist::Generalist;
+    use crate::Placement;
     use crate::learner::DeviceNet;
-    use crate::looped::{Looped, backend::Backend, resident::Resident, state::Decision};
-    use crate::{Net, Network, NetworkFlags, Placement, Search};
+    use crate::looped::backend::Backend;
+    use crate::looped::resident::Resident;
+    use crate::looped::state::Decision;
+
     use fearless_simd::Level;
     use gridsmith_puzzles::{PUZZLES, Size, Stream, Style, seeded};
 
@@ -298,33 +304,18 @@ mod tests {
     #[test]
     fn every_vector_path_matches_autograd() {
         let shapes = PUZZLES.iter().zip([(48, 32), (16, 16), (32, 16)].into_iter().cycle());
-        let designs: [(&dyn Network, _, _); 4] = [
-            (&Looped, Search::Retry, 1),
-            (&Looped, Search::Tree, 1),
-            (&Looped, Search::Tree, 3),
-            (&Generalist, Search::Tree, 2),
-        ];
-        for ((&puzzle, (width, messages)), (network, search, layers)) in
+        let designs = [("looped", "retry", 1), ("looped", "tree", 1), ("looped", "tree", 3), ("generalist", "tree", 2)];
+        for ((&puzzle, (width, messages)), (name, search, layers)) in
             shapes.flat_map(|shape| designs.map(|design| (shape, design)))
         {
-            let flags = NetworkFlags {
-                width: Some(width),
-                messages: Some(messages),
-                layers: Some(layers),
-                search: Some(search),
-                ..Default::default()
-            };
-            let (blueprint, _) = network.design(puzzle, &[], &flags).unwrap();
-            let net = Net::untrained(puzzle, blueprint, 1).unwrap();
-            let on_device = DeviceNet::new(&net, Placement::choose("cpu-tensors").unwrap());
+            let flags = format!("--width {width} --messages {messages} --layers {layers} --search {search}");
+            let (shape, net) = crate::looped::design::untrained(puzzle, name, &flags);
+            let on_device = DeviceNet::new(puzzle, &net.weights, Placement::choose("cpu-tensors").unwrap());
             on_device.weights.tensors.iter().for_each(|tensor| drop(tensor.set_requires_grad(true)));
             let boards = [4, 8, 6].map(|side| {
                 let generate = puzzle.generator(&Style::default(), puzzle.with_margin(Size::square(side)));
                 let made = (1..).find_map(|index| generate(None, &mut seeded(0, Stream::Sample, index))).unwrap();
-                (
-                    State::of_board(puzzle, &made.board, &net.blueprint),
-                    puzzle.encode(&made.board, &made.unique.unwrap().0),
-                )
+                (State::of_board(puzzle, &made.board, &shape), puzzle.encode(&made.board, &made.unique.unwrap().0))
             });
             let run = |engine: Backend| {
                 let (mut boards, mut resident) = (boards.clone(), Resident::default());
@@ -335,11 +326,11 @@ mod tests {
                 resident.bring_back([&mut last.0].into_iter());
                 first.0.keep(&(1..first.0.kinds.len()).collect::<Vec<_>>());
                 last.0.heat.clear();
-                if search == Search::Tree {
+                if search == "tree" {
                     // A live branch, a dead one, and a board that has only its glance.
                     first.0.decisions = vec![Decision { variable: 2, yes: true }, Decision { variable: 0, yes: false }];
                     last.0.decisions = vec![Decision { variable: 1, yes: true }];
-                    new.0.turn = loops_for(GRADED_LAYERS, &net.blueprint);
+                    new.0.turn = shape.loops_for(GRADED_LAYERS);
                 }
                 let graded = boards.iter_mut().zip([true, true, false]);
                 let mut batch: Vec<Target> =
@@ -356,9 +347,9 @@ mod tests {
                 results.push(Tensor::from(1.0 + boards[0].0.risk + boards[2].0.risk));
                 results
             };
-            let expected = run(Backend::in_training(&on_device));
+            let expected = run(Backend::in_training(shape, &on_device));
             for level in levels() {
-                let found = run(Backend::Fused(Box::new(Fused { level, ..Fused::new(&net) })));
+                let found = run(Backend::Fused(Box::new(Fused { level, ..Fused::new(shape, &net.weights) })));
                 for (at, (found, expected)) in found.iter().zip(&expected).enumerate() {
                     // Boards with no large count leave `unit` without a gradient.
                     let length = expected.norm().clamp_min(f64::from(f32::MIN_POSITIVE));

@@ -10,10 +10,12 @@ mod skylake;
 use super::layers::{Block, Layer, ReadOut};
 use super::matrix::{ROWS, add_product};
 use super::state::softplus;
-use super::{EPSILON, MOST_HEARD, State, message_width, signs};
-use crate::{Blueprint, Net};
+use super::{EPSILON, MOST_HEARD, State};
+use crate::Arrays;
+use crate::looped::Looped;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
 use std::cell::RefCell;
 
@@ -69,7 +71,7 @@ pub fn transpose(matrix: &[f32], columns: usize) -> Vec<f32> {
 
 #[derive(Clone)]
 pub struct Fused {
-    pub(crate) blueprint: Blueprint,
+    pub(crate) shape: Looped,
     level: Level,
     weights: Block<Lines>,
     /// Each layer's `send`, `from_state`, `from_groups` and `update` as `[inputs, outputs]`, the way that the forward
@@ -103,25 +105,25 @@ thread_local! {
 }
 
 impl Fused {
-    pub(crate) fn new(net: &Net) -> Fused {
-        let (width, messages) = (net.blueprint.width, message_width(&net.blueprint));
-        let values = Block::named(&net.blueprint, |name| net.weights.get(name).expect("it is a parameter of looped"));
+    pub(crate) fn new(shape: Looped, weights: &Arrays) -> Fused {
+        let (width, messages) = (shape.width, shape.message_width());
+        let values = Block::named(&shape, |name| weights.get(name).expect("it is a parameter of looped"));
         let transposed = |values: &[f32], inputs: usize| lines_of(&transpose(values, inputs));
         let matrices = |layer: &Layer<&[f32]>| {
             [
                 transposed(layer.send, width),
                 transposed(layer.from_state, width),
-                transposed(layer.from_groups, signs(&net.blueprint) * messages),
+                transposed(layer.from_groups, shape.signs() * messages),
                 transposed(layer.update, 2 * width),
             ]
         };
         Fused {
-            blueprint: net.blueprint.clone(),
+            shape,
             level: Level::new(),
             weights: values.map(|values| lines_of(values)),
             transposed: values.layers.iter().map(matrices).collect(),
             #[cfg(feature = "torch")]
-            parameters: net.weights.0.iter().map(|array| (array.name.clone(), array.shape.clone())).collect(),
+            parameters: weights.0.iter().map(|array| (array.name.clone(), array.shape.clone())).collect(),
             #[cfg(test)]
             layers_run: Default::default(),
         }
@@ -129,18 +131,18 @@ impl Fused {
 
     /// The layers that a board goes through when its batch is run for so many loops.
     fn layers_in(&self, board_state: &State, loops: usize) -> usize {
-        loops.min(board_state.turn) * self.blueprint.layers
+        loops.min(board_state.turn) * self.shape.layers
     }
 
     /// Runs so many layers, from the state in `traces[0]`. With too few traces for them all, it reuses them in turn.
     fn run(&self, board_state: &mut State, layers: usize, traces: &mut [Trace]) {
-        let (width, variables) = (self.blueprint.width, board_state.kinds.len());
+        let (width, variables) = (self.shape.width, board_state.kinds.len());
         assign(&mut traces[0].state, &board_state.state, variables.next_multiple_of(ROWS) * width / 16);
         let count = traces.len();
         for done in 0..layers {
             let [before, trace] =
                 traces.get_disjoint_mut([done % count, (done + 1) % count]).expect("there are two traces");
-            let layer = done % self.blueprint.layers;
+            let layer = done % self.shape.layers;
             dispatch!(self.level, simd => forward(simd, self, layer, board_state, &before.state, trace));
         }
         let last = &traces[layers % count];
@@ -210,8 +212,8 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
     #[cfg(test)]
     network.layers_run.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
     let Trace { sent, totals, heard, hidden, state, factors, beliefs } = trace;
-    let (width, lines) = (network.blueprint.width, keep.len());
-    let message_lines = send_bias.len() / signs(&network.blueprint);
+    let (width, lines) = (network.shape.width, keep.len());
+    let message_lines = send_bias.len() / network.shape.signs();
     let rows = before.len() / lines;
     let zero = f32x16::splat(simd, 0.0);
 
@@ -239,7 +241,7 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
         }
     }
 
-    if network.blueprint.saturates {
+    if network.shape.saturates {
         for line in heard.iter_mut() {
             line.set(line.get(simd) / (line.get(simd) * MOST_HEARD.recip() + 1.0));
         }
@@ -271,7 +273,7 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
     product(simd, state, hidden, update, width, false);
 
     let ReadOut { weight: read, bias: read_bias } = &network.weights.read;
-    let ends_a_loop = layer + 1 == network.blueprint.layers;
+    let ends_a_loop = layer + 1 == network.shape.layers;
     factors.resize(rows, 0.0);
     beliefs.resize(rows, 0.0);
     for ((state, factor), belief) in state.chunks_exact_mut(lines).zip(factors).zip(beliefs) {

@@ -1,6 +1,7 @@
 //! Sets of literals and of limits, as blocks of 256 bits.
 
-use fearless_simd::{prelude::*, u64x4};
+use fearless_simd::prelude::*;
+use fearless_simd::u64x4;
 use std::ops::Range;
 
 pub(super) type Block<S> = u64x4<S>;

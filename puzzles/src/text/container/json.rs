@@ -7,13 +7,10 @@ use super::text::Text;
 use crate::text::row::{BOARD, LABEL, REPLY_FIELDS, could_be_reply};
 use crate::text::tokens::{self, Kind};
 use crate::text::value::PROBE_ROWS;
-use crate::text::{Line, Lines, Row};
+use crate::text::{Line, Lines, MAX_DOCUMENT_BYTES, Row};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use std::collections::{BTreeMap, VecDeque};
-
-/// The longest JSON value that spans lines, or that is a whole file on one line. It is held in memory.
-pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 
 pub(super) struct Json {
     /// Whether values may span lines. In JSON Lines they do not, so that a line that is cut off spoils no other.

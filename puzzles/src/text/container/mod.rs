@@ -16,7 +16,6 @@ use super::{Format, Lines, ReadOptions, Row};
 use crate::{Puzzle, Size};
 use expected::Expected;
 use json::Json;
-pub use json::MAX_DOCUMENT_BYTES;
 pub use json_value::parse_json;
 use std::io::Read;
 use table::Table;

@@ -1,0 +1,225 @@
+//! Heyawake: shade cells that share no side and leave the rest connected, with no straight view through three rooms.
+
+use crate::stated::prelude::*;
+
+const NO_NUMBER: u8 = 0;
+/// The code of a cell with both borders must fit a byte.
+const LARGEST_VALUE: u8 = u8::MAX / 4;
+/// The most cells that a new room aims for. With the small ones that fill the gaps, the mean is as on published boards.
+const ROOM_SIZES: [usize; 8] = [6, 6, 8, 9, 10, 12, 15, 20];
+/// A small board gets smaller rooms, so that it has at least so many.
+const FEWEST_ROOMS: usize = 3;
+/// The chance that a draft tries to shade a cell. Full rooms and empty ones are where a player can begin.
+const SHADING_FIRST: f64 = 0.97;
+
+const RULES: [&str; 5] = ["unknown_code", "shaded_cells_touch", "cut_off_region", "wrong_room_count", "long_view"];
+const SHADED_CELLS_TOUCH: Rule = Rule::new(1);
+const CUT_OFF_REGION: Rule = Rule::new(2);
+const WRONG_ROOM_COUNT: Rule = Rule::new(3);
+const LONG_VIEW: Rule = Rule::new(4);
+
+static FACTS: Facts = Facts {
+    name: "heyawake",
+    title: "Heyawake",
+    default_side: 10,
+    max_side: 50,
+    violations: &RULES,
+    mark: Some((MARK, "shaded cells")),
+    methods: &[rules_baseline(|board, _, _, _| HEYAWAKE.by_direct_rules(board))],
+    notation: &HEYAWAKE,
+};
+
+static WORDING: Wording = Wording {
+    states: &[(0, "is", "unshaded"), (MARK, "is", "shaded")],
+    rules: &[
+        Why::NONE,
+        Why::new("shaded apart", "shaded cells share no side"),
+        Why::new("connected", "the unshaded cells are connected"),
+        Why::two_sided(
+            ["room is full", "room needs all"],
+            "the {value} at {place} counts the shaded cells of its room",
+        ),
+        Why::new("no long view", "the run from {first} to {last} crosses two borders and so has a shaded cell"),
+    ],
+};
+
+pub(crate) static HEYAWAKE: Genre = Genre {
+    facts: &FACTS,
+    shape: Shape::Any,
+    packing: Packing { edges: Edges::Borders, margin: Margin::None },
+    values: Values {
+        name: "numbers",
+        blank: NO_NUMBER,
+        largest: Some(LARGEST_VALUE),
+        writing: Writing::NumberLessOne,
+        stay_open: true,
+    },
+    choice: Choice::Mark("#"),
+    disguise: Disguise::MovedInRegion,
+    validate,
+    rules: &RULES,
+    patterns: 0,
+    check,
+    state,
+    hints: |_, _| {},
+    lengths: Lengths { medium: 3, hard: 12 },
+    flags: &[],
+    complete: |_, _| Ok(()),
+    draft,
+    change,
+    temperature: 2.0,
+    thinning: Thinning { kinds: &[(Place::Cell, &[0.0, 0.1, 0.5, 1.0])], is_gentle: false },
+    words: Words {
+        rules: "Shade some cells. No two shaded cells may share a side, and all unshaded cells must be connected through \
+                shared sides. A number says how many cells of its room are shaded, and may be shaded itself. No straight run \
+                of unshaded cells may cross two borders between rooms.",
+        board: "A cell is the letters of its room, and then the room's number if that stands there.",
+        picture: "Thick lines part the rooms.",
+        answer: "Leave out the letters. Write # for a shaded cell, and . for an unshaded one.",
+        legend: "letters name a room, # a shaded cell",
+        codes: [
+            "4 times (the room's number plus 1), or 0 for none; plus 1 for a border on the right and 2 for one below",
+            "1 a shaded cell, 0 an unshaded one",
+        ],
+    },
+    wording: &WORDING,
+    helper: None,
+    link: Some(link::Link { names: &["heyawake", "heyawacky"], read: read_link, write: write_link }),
+    game: None,
+    draw,
+};
+
+fn validate(board: &Board) -> Result<(), String> {
+    let second_number = |room: Vec<usize>| room.into_iter().filter(|&cell| board.values[cell] != NO_NUMBER).nth(1);
+    match board.regions().into_iter().find_map(second_number) {
+        Some(cell) => Err(format!("the room at {} has two numbers", place_of(board.size, cell))),
+        None => Ok(()),
+    }
+}
+
+/// A room's number, and the cell that it stands in.
+fn number_of(board: &Board, room: &[usize]) -> Option<(usize, u8)> {
+    room.iter().find_map(|&cell| Some((cell, board.values[cell].checked_sub(1)?)))
+}
+
+/// The shortest straight runs that cross two borders.
+fn views(board: &Board) -> Vec<Vec<usize>> {
+    let mut views = Vec::new();
+    for line in board.size.lines() {
+        let cells: Vec<usize> = line.collect();
+        let borders: Vec<usize> = (1..cells.len()).filter(|&at| board.edge(cells[at - 1], cells[at]) > 0).collect();
+        views.extend(borders.windows(2).map(|two| cells[two[0] - 1..=two[1]].to_vec()));
+    }
+    views
+}
+
+fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
+    for cell in answer.cells_where(|code| code == MARK) {
+        broken.unless(answer.marks(board.size.sides(cell)) == 0, SHADED_CELLS_TOUCH, cell);
+    }
+    broken.where_cut_off(CUT_OFF_REGION, board.size.parts(|cell| !answer.is_marked(cell)));
+    for room in board.regions() {
+        if let Some((cell, number)) = number_of(board, &room) {
+            broken.unless(answer.marks(room) == usize::from(number), WRONG_ROOM_COUNT, cell);
+        }
+    }
+    for view in views(board) {
+        broken.unless(answer.marks(view.iter().copied()) > 0, LONG_VIEW, view[1]);
+    }
+}
+
+fn state(board: &Board, statement: &mut Statement) {
+    let size = board.size;
+    for pair in size.pairs() {
+        statement.at_most(SHADED_CELLS_TOUCH, 1, pair.map(mark));
+    }
+    statement.connected(CUT_OFF_REGION, size, (0..size.cells()).map(|cell| !mark(cell)).collect(), None);
+    for room in board.regions() {
+        if let Some((cell, number)) = number_of(board, &room) {
+            statement.exactly(WRONG_ROOM_COUNT.of(Clue::cell(cell)), number.into(), room.into_iter().map(mark));
+        }
+    }
+    for view in views(board) {
+        statement.some(LONG_VIEW, view.into_iter().map(mark));
+    }
+}
+
+fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
+    furnish(size, vec![None; size.cells()], rng, |_, rng| rng.random_bool(SHADING_FIRST))
+}
+
+/// Builds the rooms of the cell and of one near it anew, and shades the board as nearly as it can as before.
+fn change(draft: &Draft, cell: usize, rng: &mut Rng) -> Option<Draft> {
+    let (size, rooms) = (draft.board.size, draft.board.region_numbers());
+    let cleared = [rooms[cell], rooms[size.near(cell, rng)]];
+    let kept: Vec<Option<usize>> =
+        rooms.iter().map(|room| Some(*room).filter(|room| !cleared.contains(room))).collect();
+    furnish(size, kept, rng, |cell, rng| match cleared.contains(&rooms[cell]) {
+        true => rng.random_bool(SHADING_FIRST),
+        false => draft.solution.is_marked(cell),
+    })
+}
+
+/// Gives a room to each cell that has none, finds a shading, and numbers every room.
+fn furnish(
+    size: Size,
+    mut rooms: Vec<Option<usize>>,
+    rng: &mut Rng,
+    guess: impl Fn(usize, &mut Rng) -> bool,
+) -> Option<Draft> {
+    let mut cells: Vec<usize> = (0..size.cells()).collect();
+    cells.shuffle(rng);
+    for cell in cells {
+        if rooms[cell].is_none() {
+            build_room(size, &mut rooms, cell, rng);
+        }
+    }
+    let mut board = Board::new(size, NO_NUMBER, Margin::None);
+    board.set_regions(&rooms);
+    let solution = HEYAWAKE.fill(size, &HEYAWAKE.stated(&board), rng, guess)?;
+    for room in board.regions() {
+        board.values[room[0]] = 1 + solution.marks(room.iter().copied()) as u8;
+    }
+    Some(Draft { board, solution })
+}
+
+/// Widens a rectangle from one cell, a side at a time.
+fn build_room(size: Size, rooms: &mut [Option<usize>], cell: usize, rng: &mut Rng) {
+    let (name, mut room) = (Some(size.cells() + cell), vec![cell]);
+    let most = (size.cells() / FEWEST_ROOMS).min(*ROOM_SIZES.choose(rng).expect("there are some"));
+    let mut steps = crate::grid::SIDES.to_vec();
+    rooms[cell] = name;
+    while !steps.is_empty() {
+        let at = rng.random_range(0..steps.len());
+        let moved = room.iter().map(|&cell| size.step(cell, steps[at]));
+        let new: Option<Vec<usize>> = moved.filter(|other| other.is_none_or(|other| rooms[other] != name)).collect();
+        match new.filter(|new| room.len() + new.len() <= most && new.iter().all(|&other| rooms[other].is_none())) {
+            Some(new) => {
+                new.iter().for_each(|&other| rooms[other] = name);
+                room.extend(new);
+            }
+            None => _ = steps.swap_remove(at),
+        }
+    }
+}
+
+fn read_link(body: &mut link::Body, board: &mut Board) -> Result<(), String> {
+    body.borders(board)?;
+    let rooms = board.regions();
+    for (room, number) in rooms.iter().zip(body.numbers(rooms.len())?) {
+        board.values[room[0]] = number.map_or(NO_NUMBER, |number| number.saturating_add(1));
+    }
+    Ok(())
+}
+
+fn write_link(board: &Board) -> String {
+    let numbers = board.regions().into_iter().map(|room| number_of(board, &room).map(|(_, number)| number));
+    link::borders(board) + &link::numbers(numbers)
+}
+
+fn draw(canvas: &mut picture::Canvas) {
+    canvas.shade(picture::SHADE);
+    canvas.grid();
+    canvas.borders();
+    canvas.clues(picture::WHITE);
+}

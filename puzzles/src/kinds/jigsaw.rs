@@ -1,0 +1,197 @@
+//! Jigsaw Sudoku: each digit once in each row, column and region, where the regions have any shape.
+
+use crate::stated::prelude::*;
+use crate::stated::{latin, regions};
+
+/// The tries at an exchange of cells between two regions, for each cell. By then no trace of their first shape is left.
+const EXCHANGES_A_CELL: usize = 8;
+/// The chance of one that adds a border. The regions are then as compact as published ones.
+const LONGER_BORDERS: f64 = 0.6;
+
+const RULES: [&str; 6] =
+    ["no_digit", "repeated_digit", "changed_given", "region_repeat", "line_in_region", "leftovers"];
+const REGION_REPEAT: Rule = Rule::new(3);
+const LINE_IN_REGION: Rule = Rule::new(4);
+const LEFTOVERS: Rule = Rule::new(5);
+
+static FACTS: Facts = Facts {
+    name: "jigsaw",
+    title: "Jigsaw Sudoku",
+    default_side: 9,
+    max_side: 12,
+    violations: RULES.split_at(4).0,
+    mark: None,
+    methods: &[rules_baseline(|board, _, _, _| JIGSAW.by_direct_rules(board))],
+    notation: &JIGSAW,
+};
+
+static WORDING: Wording = Wording {
+    states: &[],
+    rules: &[
+        latin::ONE_DIGIT,
+        latin::ONCE_IN_LINE,
+        Why::NONE,
+        Why::two_sided(["digit in region", "hidden single"], "the region has just one {digit}"),
+        Why::NONE,
+        Why::new(
+            "leftovers",
+            "the lines on one side hold the same digits as just as many regions, so what only the lines have \
+             ({yes}) has as many {digit}s as what only the regions have ({no})",
+        ),
+    ],
+};
+
+pub(crate) static JIGSAW: Genre = Genre {
+    facts: &FACTS,
+    shape: Shape::Square,
+    packing: Packing { edges: Edges::Borders, margin: Margin::None },
+    values: latin::DIGITS,
+    choice: Choice::Digit,
+    disguise: Disguise::Renumbered,
+    validate,
+    rules: &RULES,
+    patterns: 2,
+    check,
+    state,
+    hints,
+    lengths: Lengths { medium: 3, hard: 6 },
+    flags: &[],
+    complete: |_, _| Ok(()),
+    draft,
+    change: |_, _, _| None,
+    temperature: 2.0,
+    thinning: Thinning { is_gentle: true, ..Thinning::CELLS },
+    words: Words {
+        rules: "Fill every cell with a digit from 1 to the number of rows, so that each digit stands once in each row, each \
+                column and each region.",
+        board: "A cell is the letter of its region, and then its digit if that is given.",
+        answer: latin::ANSWER,
+        picture: "Thick lines part the regions.",
+        legend: "a letter names a region",
+        codes: ["4 times the digit, plus 1 for a border on the right and 2 for one below", "the digit"],
+    },
+    wording: &WORDING,
+    helper: None,
+    link: None,
+    game: Some(game_id::Game {
+        name: "solo",
+        // After the j comes the symmetry of the clues.
+        options: &["j", "ja", "jr2", "jr4", "jm2", "jmd2", "jm4", "jmd4", "jm8"],
+        read: read_game_id,
+    }),
+    draw,
+};
+
+fn validate(board: &Board) -> Result<(), String> {
+    let side = board.size.rows;
+    board.regions().into_iter().find(|region| region.len() != side).map_or(Ok(()), |region| {
+        let place = place_of(board.size, region[0]);
+        Err(format!("its regions are uneven: the one at {place} has {} cells, and each needs {side}", region.len()))
+    })
+}
+
+fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
+    latin::check(board, answer, broken);
+    for region in board.regions() {
+        latin::check_house(REGION_REPEAT, region.into_iter(), answer, broken);
+    }
+}
+
+fn state(board: &Board, statement: &mut Statement) {
+    latin::state(board, statement);
+    for region in board.regions() {
+        latin::state_house(REGION_REPEAT, board.size, region.iter().copied(), statement);
+    }
+    state_leftovers(board, statement);
+}
+
+/// The law of leftovers. The first few rows or columns have the same digits as just as many regions. So the cells that
+/// only those lines have hold the same digits as the cells that only those regions have.
+fn state_leftovers(board: &Board, statement: &mut Statement) {
+    let (size, mut regions) = (board.size, board.regions());
+    for (is_by_rows, lines) in
+        [true, false].into_iter().flat_map(|by_rows| (1..size.rows).map(move |lines| (by_rows, lines)))
+    {
+        let is_within = |cell: usize| (if is_by_rows { cell / size.cols } else { cell % size.cols }) < lines;
+        regions.sort_by_cached_key(|region| region.iter().filter(|&&cell| !is_within(cell)).count());
+        let (nearest, others) = regions.split_at(lines.min(regions.len()));
+        let outside: Vec<usize> = nearest.iter().flatten().copied().filter(|&cell| !is_within(cell)).collect();
+        let inside: Vec<usize> = others.iter().flatten().copied().filter(|&cell| is_within(cell)).collect();
+        for digit in 1..=size.rows {
+            let holds = |cell: &usize| latin::digit(size, *cell, digit);
+            statement.exactly(
+                LEFTOVERS,
+                outside.len(),
+                inside.iter().map(holds).chain(outside.iter().map(|cell| !holds(cell))),
+            );
+        }
+    }
+}
+
+/// The leftovers, and the cells that share both a line and a region, as in a Sudoku's graph.
+fn hints(board: &Board, statement: &mut Statement) {
+    state_leftovers(board, statement);
+    let (size, regions) = (board.size, board.region_numbers());
+    for line in size.lines() {
+        let mut cells: Vec<usize> = line.collect();
+        cells.sort_by_key(|&cell| regions[cell]);
+        for shared in cells.chunk_by(|&one, &other| regions[one] == regions[other]) {
+            for digit in 1..=size.rows {
+                statement.at_most(LINE_IN_REGION, 1, shared.iter().map(|&cell| latin::digit(size, cell, digit)));
+            }
+        }
+    }
+}
+
+/// Starts from a Sudoku's boxes, or from stripes where the side has none. Some shapes have no solution.
+fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
+    let (boxes, is_transposed) = (crate::kinds::sudoku::box_size(size.rows), rng.random());
+    let places = size.places().map(|(row, col)| if is_transposed { (col, row) } else { (row, col) });
+    let mut numbers: Vec<usize> = places.map(|(row, col)| row / boxes.rows * boxes.rows + col / boxes.cols).collect();
+    for _ in 0..EXCHANGES_A_CELL * size.cells() {
+        exchange(size, &mut numbers, rng);
+    }
+    let mut board = Board::new(size, 0, Margin::None);
+    board.set_regions(&numbers);
+    latin::filled(&JIGSAW, board, rng)
+}
+
+/// A random cell goes to the region next to it, which gives one back.
+fn exchange(size: Size, numbers: &mut [usize], rng: &mut Rng) {
+    let cell = rng.random_range(0..size.cells());
+    let giver = numbers[cell];
+    let ties =
+        |numbers: &[usize], cell: usize| size.sides(cell).filter(|&side| numbers[side] == numbers[cell]).count() as i32;
+    let mut lost_ties = ties(numbers, cell);
+    let Some(taker) = regions::give_away(size, numbers, cell, rng) else { return };
+    lost_ties -= ties(numbers, cell);
+    let can_go_back = |&other: &usize| {
+        let borders_giver = || size.sides(other).any(|side| numbers[side] == giver);
+        numbers[other] == taker && other != cell && borders_giver() && size.is_skirted(other, |at| numbers[at] == taker)
+    };
+    let returned = (0..size.cells()).filter(can_go_back).choose(rng).unwrap_or(cell);
+    lost_ties += ties(numbers, returned);
+    numbers[returned] = giver;
+    lost_ties -= ties(numbers, returned);
+    if rng.random::<f64>() > LONGER_BORDERS.powi(lost_ties) {
+        numbers[returned] = taker;
+        numbers[cell] = giver;
+    }
+}
+
+/// The digits, and then the borders: first those within each row, and then those within each column.
+fn read_game_id(description: &str, board: &mut Board) -> Result<(), String> {
+    let (digits, borders) = description.split_once(',').ok_or("it has no regions")?;
+    game_id::digits(digits, board)?;
+    let pairs: Vec<(usize, usize)> = board.size.lines().flat_map(|line| line.clone().zip(line.skip(1))).collect();
+    for ((one, other), border) in pairs.iter().zip(game_id::things(borders, pairs.len(), game_id::usual_gap)?) {
+        board.set_edge(*one, *other, border.is_some().into());
+    }
+    Ok(())
+}
+
+fn draw(canvas: &mut picture::Canvas) {
+    canvas.grid();
+    canvas.borders();
+    canvas.digits();
+}

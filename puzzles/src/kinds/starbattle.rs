@@ -1,0 +1,246 @@
+//! Star Battle: so many stars in each row, column and region, and no two that touch.
+
+use crate::Flag;
+use crate::stated::prelude::*;
+use crate::stated::{regions, wall};
+use std::fmt;
+use std::str::FromStr;
+
+const MOST_STARS: u8 = 3;
+/// Stars cannot keep apart on a smaller board than this many cells a side for each star.
+const SIDE_A_STAR: usize = 4;
+
+const RULES: [&str; 5] = ["unknown_code", "wrong_line_count", "wrong_region_count", "stars_touch", "region_and_line"];
+const WRONG_LINE_COUNT: Rule = Rule::new(1);
+const WRONG_REGION_COUNT: Rule = Rule::new(2);
+const STARS_TOUCH: Rule = Rule::new(3);
+/// A region has as many stars outside a line as the line has outside the region.
+const REGION_AND_LINE: Rule = Rule::new(4);
+
+static FACTS: Facts = Facts {
+    name: "starbattle",
+    title: "Star Battle",
+    default_side: 8,
+    max_side: 25,
+    violations: RULES.split_at(4).0,
+    mark: Some((MARK, "stars")),
+    methods: &[rules_baseline(|board, _, _, _| STARBATTLE.by_direct_rules(board))],
+    notation: &STARBATTLE,
+};
+
+static WORDING: Wording = Wording {
+    states: &[(0, "has", "no star"), (MARK, "has", "a star")],
+    rules: &[
+        Why::NONE,
+        Why::two_sided(["line is full", "line needs all"], "{line} has just {value} of the stars"),
+        Why::two_sided(["region is full", "region needs all"], "the region of {place} has just {value} of the stars"),
+        Why::new("stars apart", "stars may not touch"),
+        Why::new(
+            "region and line",
+            "the region of {place} has as many stars as a line through it, so its other cells ({yes}) have as many \
+             as the line's ({no})",
+        ),
+    ],
+};
+
+pub(crate) static STARBATTLE: Genre = Genre {
+    facts: &FACTS,
+    shape: Shape::Square,
+    packing: Packing { edges: Edges::Borders, margin: Margin::None },
+    values: Values { name: "stars", blank: 0, largest: Some(MOST_STARS), writing: Writing::Heading, stay_open: true },
+    choice: Choice::Mark("*"),
+    disguise: Disguise::None,
+    validate,
+    rules: &RULES,
+    patterns: 1,
+    check,
+    state,
+    hints: |_, _| {},
+    lengths: Lengths { medium: 2, hard: 6 },
+    flags: &[STARS],
+    complete,
+    draft,
+    change,
+    temperature: 10.0,
+    thinning: Thinning::NONE,
+    words: Words {
+        rules: "Place stars, so that each row, each column and each region holds just the stated number of them. No two \
+                stars may touch, not even at a corner.",
+        board: "The line 'stars: N' gives that number. A cell is the letter of its region.",
+        picture: "Thick lines part the regions. The small note in the corner gives the number of stars, and is no star itself.",
+        answer: "Write * for a star, and . for every other cell.",
+        legend: "a letter names a region, * a star",
+        codes: [
+            "4 times the stars of a line, plus 1 for a border on the right and 2 for one below",
+            "1 a star, 0 none",
+        ],
+    },
+    wording: &WORDING,
+    helper: None,
+    link: Some(link::Link {
+        names: &["starbattle"],
+        read: read_link,
+        write: |board| format!("{}/{}", stars(board), link::borders(board)),
+    }),
+    game: None,
+    draw,
+};
+
+const STARS: Flag = Flag::new::<Stars>("stars", "Star Battle's stars in each line and region: 1, 2 or 3 [default: 1]");
+
+struct Stars(u8);
+
+impl FromStr for Stars {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Stars, String> {
+        let stars = text.parse().ok().filter(|stars| (1..=MOST_STARS).contains(stars));
+        stars.map(Stars).ok_or_else(|| format!("give a number from 1 to {MOST_STARS}"))
+    }
+}
+
+impl fmt::Display for Stars {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+fn stars_asked_for(style: &Style) -> u8 {
+    style.own.get(&STARS).map_or(1, |Stars(stars)| stars)
+}
+
+fn complete(style: &mut Style, size: Size) -> Result<(), String> {
+    let stars = stars_asked_for(style);
+    style.own.set(&STARS, Some(stars));
+    match SIDE_A_STAR * usize::from(stars) {
+        least if size.rows < least => Err(format!("--stars {stars} needs a --size of {least} or more, not {size}")),
+        _ => Ok(()),
+    }
+}
+
+fn stars(board: &Board) -> usize {
+    board.values[0].into()
+}
+
+fn validate(board: &Board) -> Result<(), String> {
+    if stars(board) == 0 || board.values.iter().any(|&value| value != board.values[0]) {
+        return Err(format!("every cell must state the same number of stars, from 1 to {MOST_STARS}"));
+    }
+    match board.regions().len() {
+        regions if regions == board.size.rows => Ok(()),
+        regions => Err(format!("it has {regions} regions, but a {} Star Battle has {}", board.size, board.size.rows)),
+    }
+}
+
+fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
+    for mut line in board.size.lines() {
+        broken.unless(answer.marks(line.clone()) == stars(board), WRONG_LINE_COUNT, line.next().unwrap_or_default());
+    }
+    for region in board.regions() {
+        broken.unless(answer.marks(region.iter().copied()) == stars(board), WRONG_REGION_COUNT, region[0]);
+    }
+    broken.where_marks_touch(STARS_TOUCH, answer);
+}
+
+fn state(board: &Board, statement: &mut Statement) {
+    let (regions, mut numbers) = (board.regions(), vec![0; board.size.cells()]);
+    for (number, region) in regions.iter().enumerate() {
+        region.iter().for_each(|&cell| numbers[cell] = number);
+    }
+    state_lines(board.size, stars(board), statement);
+    for region in &regions {
+        statement.exactly(WRONG_REGION_COUNT.of(Clue::cell(region[0])), stars(board), region.iter().copied().map(mark));
+    }
+    // Rows come first among the lines, and then columns.
+    let lines_of: Vec<[usize; 2]> = board.size.places().map(|(row, col)| [row, board.size.rows + col]).collect();
+    for (at, line) in board.size.lines().enumerate() {
+        let mut shared = vec![0; regions.len()];
+        line.clone().for_each(|cell| shared[numbers[cell]] += 1);
+        // Where they share one cell, the two counts say as much by themselves.
+        for (number, region) in regions.iter().enumerate().filter(|&(number, _)| shared[number] > 1) {
+            let rest_of_line = line.clone().filter(|&cell| numbers[cell] != number).map(|cell| !mark(cell));
+            let rest_of_region = region.iter().filter(|&&cell| !lines_of[cell].contains(&at)).map(|&cell| mark(cell));
+            let rule = REGION_AND_LINE.of(Clue::cell(region[0]));
+            statement.exactly(rule, board.size.rows - shared[number], rest_of_line.chain(rest_of_region));
+        }
+    }
+}
+
+/// All the rules but those of the regions.
+fn state_lines(size: Size, stars: usize, statement: &mut Statement) {
+    for line in size.lines() {
+        let first = Clue::cell(line.clone().next().unwrap_or_default());
+        statement.exactly(WRONG_LINE_COUNT.of(first), stars, line.map(mark));
+    }
+    wall::state_apart(STARS_TOUCH, size, statement);
+}
+
+/// Grows a patch around each star, and joins neighbouring patches into regions.
+fn draft(size: Size, style: &Style, rng: &mut Rng) -> Option<Draft> {
+    let (stars, mut statement) = (stars_asked_for(style), Statement::new(size.cells()));
+    state_lines(size, stars.into(), &mut statement);
+    let solution = STARBATTLE.fill(size, &statement, rng, |_, _| true)?;
+    let patches = regions::grow(size, &solution.cells_where(|code| code == MARK).collect::<Vec<_>>(), rng);
+    let region_of_patch = join(size, &patches, stars.into(), rng)?;
+    let mut board = Board::new(size, stars, Margin::None);
+    board.set_regions(&patches.iter().map(|&patch| region_of_patch[patch]).collect::<Vec<_>>());
+    Some(Draft { board, solution })
+}
+
+/// Gives each patch a region of so many. The patch with the fewest free neighbours always goes first.
+fn join(size: Size, patches: &[usize], each: usize, rng: &mut Rng) -> Option<Vec<Option<usize>>> {
+    let mut neighbours = vec![Vec::new(); size.rows * each];
+    for [one, other] in size.pairs().flat_map(|[a, b]| [[patches[a], patches[b]], [patches[b], patches[a]]]) {
+        if one != other && !neighbours[one].contains(&other) {
+            neighbours[one].push(other);
+        }
+    }
+    let mut regions = vec![None; neighbours.len()];
+    for (region, member) in (0..size.rows).flat_map(|region| (0..each).map(move |member| (region, member))) {
+        let beside = |patch: usize, wanted| neighbours[patch].iter().filter(|&&other| regions[other] == wanted).count();
+        let may_join = |&patch: &usize| regions[patch].is_none() && (member == 0 || beside(patch, Some(region)) > 0);
+        let patch =
+            (0..regions.len()).filter(may_join).min_by_key(|&patch| (beside(patch, None), rng.random::<u32>()))?;
+        regions[patch] = Some(region);
+    }
+    Some(regions)
+}
+
+/// A cell with no star goes to another region, along with the straight way there and whatever that cuts off. This ends
+/// any other solution that has a star in the cell.
+fn change(draft: &Draft, cell: usize, rng: &mut Rng) -> Option<Draft> {
+    const SMALLEST_REGION: usize = 2;
+    let (size, step) = (draft.board.size, *crate::grid::SIDES.choose(rng)?);
+    let mut numbers = draft.board.region_numbers();
+    let (own, way) = (numbers[cell], std::iter::successors(Some(cell), |&at| size.step(at, step)));
+    let length = way.clone().position(|at| numbers[at] != own || draft.solution.is_marked(at))?;
+    let taker = way.clone().nth(length).map(|end| numbers[end]).filter(|&taker| taker != own)?;
+    way.take(length).for_each(|at| numbers[at] = taker);
+    for part in size.parts(|at| numbers[at] == own) {
+        if draft.solution.marks(part.iter().copied()) == 0 {
+            part.into_iter().for_each(|at| numbers[at] = taker);
+        } else if part.len() < SMALLEST_REGION {
+            return None;
+        }
+    }
+    let mut changed = draft.clone();
+    changed.board.set_regions(&numbers);
+    Some(changed)
+}
+
+fn read_link(body: &mut link::Body, board: &mut Board) -> Result<(), String> {
+    board.values.fill(body.digit()? as u8);
+    if body.0.next() != Some('/') {
+        return Err(format!("its stars must be a number from 1 to {MOST_STARS}, before a slash"));
+    }
+    body.borders(board)
+}
+
+fn draw(canvas: &mut picture::Canvas) {
+    const STAR: &str = "m10 3l1.8 5.2h5.5l-4.4 3.3l1.6 5.3l-4.5 -3.2l-4.5 3.2l1.6 -5.3l-4.4 -3.3h5.5z";
+    canvas.grid();
+    canvas.borders();
+    canvas.marks(STAR, picture::BLUE);
+    let heading = format!("{}\u{2605}", stars(canvas.board));
+    canvas.small_texts(0, heading.chars().zip([(4, 8), (10, 8)]));
+}
