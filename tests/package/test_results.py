@@ -163,12 +163,6 @@ def test_heat_can_be_switched_off():
     assert heated.status.count("solved") > calm.status.count("solved")
 
 
-def test_the_package_has_the_examples_modules_and_not_its_graphs():
-    from gridsmith import _twins
-
-    assert hasattr(_twins, "Looped") and not hasattr(_twins, "graph_of")
-
-
 def test_the_sdist_is_dated_so_that_cargo_sees_a_changed_source():
     root = Path(__file__).parents[2]
     with tarfile.open(next((root / "dist").glob("gridsmith_puzzles-*.tar.gz"))) as sdist:

@@ -1,0 +1,1 @@
+../python/gridsmith/_twins.py

@@ -1,0 +1,273 @@
+"""gridsmith's networks as PyTorch modules. It needs nothing else of the package."""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+GIVEN, OPEN = 0, 1
+
+
+def one_hot(boards: Tensor, codes: int) -> Tensor:
+    """Boards may come as [batch, rows, cols, channels] already, as those whose codes pack several clues must."""
+    if boards.dim() == 4:
+        return F.pad(boards.float(), (0, codes - boards.shape[-1]))
+    return F.one_hot(boards.long(), codes).float()
+
+
+def normalised(x: Tensor) -> Tensor:
+    return F.layer_norm(x, x.shape[-1:])
+
+
+class Fixed(nn.Module):
+    """fnn and the CNNs. [batch, rows, cols] codes in; [batch, cells, classes] logits or [batch, cells] codes out.
+
+    In the encoding `choices`, a cell's class is whether it gets a bulb or is shaded, or else its digit less 1.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        width: int,
+        depth: int,
+        size: dict[str, int],
+        classes: int,
+        scale: int,
+        centre: int = 0,
+        encoding: str = "paper",
+        codes: int = 1,
+    ) -> None:
+        super().__init__()
+        self.kind, self.scale, self.centre, self.cells = kind, scale, centre, size["rows"] * size["cols"]
+        self.encoding, self.codes = encoding, codes
+        if kind == "fnn":
+            self.hidden = nn.ModuleList(nn.Linear(width if at else codes * self.cells, width) for at in range(depth))
+        else:
+            channels = [codes] + [min(8 << at, 64) for at in range(depth)]
+            self.convs = nn.ModuleList(nn.Conv2d(a, b, 5, padding=2) for a, b in itertools.pairwise(channels))
+            self.dense = nn.Linear(channels[-1] * self.cells, width)
+        self.has_classes = kind in ("fnn", "cnn-softmax") or encoding == "choices"
+        self.out = nn.Linear(width, self.cells * classes if self.has_classes else self.cells)
+
+    def forward(self, boards: Tensor) -> Tensor:
+        if self.encoding == "choices":
+            x = one_hot(boards, self.codes).permute(0, 3, 1, 2)
+        else:
+            x = (boards.float().unsqueeze(1) - self.centre) / self.scale - (0.5 if self.kind == "fnn" else 0)
+        if self.kind == "fnn":
+            x = x.flatten(1)
+            for layer in self.hidden:
+                x = layer(x).relu()
+        else:
+            drops = self.training and self.kind != "cnn"
+            for at, conv in enumerate(self.convs):
+                x = F.dropout(conv(x).relu(), (0.1, 0.2, 0.25)[min(at, 2)], drops)
+            x = F.dropout(self.dense(x.flatten(1)).relu(), 0.3, drops)
+        outputs: Tensor = self.out(x)
+        return outputs.view(len(x), self.cells, -1) if self.has_classes else outputs
+
+
+class Block(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(width, width, 3, padding=1)
+        self.second = nn.Conv2d(width, width, 3, padding=1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        change: Tensor = self.second(self.first(normalised(x).permute(0, 3, 1, 2)).relu())
+        return x + change.permute(0, 2, 3, 1)
+
+
+class Resnet(nn.Module):
+    """[batch, rows, cols] codes in; [batch, cells, classes] logits out. Digits have a class for each row.
+
+    Where a margin adds rows, `side` is that of the playing area.
+    """
+
+    def __init__(self, width: int, depth: int, codes: int, classes: int) -> None:
+        super().__init__()
+        self.embed = nn.Linear(codes, width, bias=False)
+        self.blocks = nn.Sequential(*(Block(width) for _ in range(depth)))
+        self.out = nn.Linear(width, classes)
+
+    def forward(self, boards: Tensor, side: int | None = None) -> Tensor:
+        x = self.blocks(self.embed(one_hot(boards, self.embed.in_features)))
+        logits: Tensor = self.out(normalised(x).flatten(1, 2))
+        return logits[..., : max(2, side or boards.shape[1])]
+
+
+class Transformer(nn.Module):
+    """In and out as `Resnet`."""
+
+    HEADS, POSITIONS, REACH, BIAS_GAIN = 4, 25, 8, 10
+
+    def __init__(self, width: int, depth: int, codes: int, classes: int) -> None:
+        super().__init__()
+        self.loops = depth
+        self.embed = nn.Linear(codes, width, bias=False)
+        self.row = nn.Embedding(self.POSITIONS, width)
+        self.col = nn.Embedding(self.POSITIONS, width)
+        self.offset_bias = nn.Parameter(torch.zeros(self.HEADS, (2 * self.REACH + 1) ** 2))
+        self.qkv = nn.Linear(width, 3 * width)
+        self.mix = nn.Linear(width, width)
+        self.up = nn.Linear(width, 2 * width)
+        self.down = nn.Linear(2 * width, width)
+        self.out = nn.Linear(width, classes)
+
+    def forward(self, boards: Tensor, side: int | None = None) -> Tensor:
+        rows, cols = boards.shape[1:3]
+        cell = torch.arange(rows * cols, device=boards.device)
+        row, col = cell // cols, cell % cols
+        x = self.embed(one_hot(boards, self.embed.in_features).flatten(1, 2))
+        x = x + self.row(row.clamp(max=self.POSITIONS - 1)) + self.col(col.clamp(max=self.POSITIONS - 1))
+        down, right = ((at - at[:, None]).clamp(-self.REACH, self.REACH) + self.REACH for at in (row, col))
+        bias = self.BIAS_GAIN * self.offset_bias[:, down * (2 * self.REACH + 1) + right]
+        h = torch.zeros_like(x)
+        for _ in range(self.loops):
+            h = h + x
+            query, key, value = self.qkv(normalised(h)).unflatten(2, (3, self.HEADS, -1)).permute(2, 0, 3, 1, 4)
+            h = h + self.mix(F.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2))
+            h = h + self.down(self.up(normalised(h)).relu())
+        logits: Tensor = self.out(normalised(h))
+        return logits[..., : max(2, side or rows)]
+
+
+class Layer(nn.Module):
+    """One exchange of messages in `looped`."""
+
+    MOST_HEARD = 4
+
+    def __init__(
+        self,
+        width: int,
+        messages: int,
+        decides: bool,
+        variable_kinds: int,
+        group_kinds: int,
+        signs: int = 1,
+        bounded: bool = False,
+        saturates: bool = False,
+    ) -> None:
+        super().__init__()
+        self.saturates = saturates
+        self.send = nn.Linear(width, signs * messages)
+        self.from_state = nn.Linear(width, 2 * width, bias=False)
+        self.from_groups = nn.Linear(signs * messages, 2 * width, bias=False)
+        self.update = nn.Linear(2 * width, width)
+        self.variable_kind = nn.Embedding(variable_kinds, 2 * width)
+        self.group_scale = nn.Embedding(group_kinds, messages)
+        self.group_shift = nn.Embedding(group_kinds, messages)
+        self.keep = nn.Parameter(torch.ones(width))
+        if decides:
+            self.decision = nn.Embedding(2, 2 * width)
+        self.unit = nn.Parameter(torch.full([messages], 0.5)) if bounded else None
+
+    def on(self, kinds: Tensor, edges: Tensor) -> Callable[[Tensor, Tensor, Tensor], Tensor]:
+        """This layer on a graph: from the states, the dropped variables and the heat, to the next states."""
+        variable, group, group_kind = edges[:3]
+        start, scale, shift = self.variable_kind(kinds), self.group_scale(group_kind), self.group_shift(group_kind)
+        if self.unit is not None:
+            shift = shift - scale * edges[3, :, None] * self.unit
+        messages = self.group_scale.embedding_dim
+        no_totals = start.new_zeros(int(group.max()) + 1, messages)
+        # With signs, a variable has two rows of messages.
+        unheard = start.new_zeros(len(kinds), self.send.out_features).view(-1, messages)
+
+        def exchange(h: Tensor, dropped: Tensor, heat: Tensor) -> Tensor:
+            sent = self.send(h).relu().masked_fill(dropped[:, None], 0).view(-1, messages).index_select(0, variable)
+            others = no_totals.index_add(0, group, sent).index_select(0, group) - sent
+            heard = unheard.index_add(0, variable, shift.addcmul(scale, others).relu()).view(len(kinds), -1)
+            if self.saturates:
+                heard = heard / (1 + heard / self.MOST_HEARD)
+            hidden = (self.from_state(h) + self.from_groups((1 + heat[:, None]) * heard) + start).relu()
+            mixed: Tensor = self.keep * h + self.update(hidden)
+            return mixed * (mixed.square().mean(-1, keepdim=True) + 1e-6).rsqrt()
+
+        return exchange
+
+
+class Looped(Layer):
+    """`Graph.tensors()` in; [loops, variables] beliefs out, where a positive one means "yes".
+
+    It runs as in mode `network`, but never stops early. It is its own first layer, as its weights are named.
+    The generalist is one too, whose edges have a fourth row: the bound of their group.
+    """
+
+    ROUND, HOPELESS, GLANCE_LAYERS = 4, -8, 2
+    CALM_LAYERS, LEAST_HEAT, MOST_HEAT, ROUNDS_A_RISE, WARMING = 48, 0.1, 0.6, 32, 0.1
+    CHILLS, CHILLED_ROUNDS = (0, 0, 0.5, 0, 0.85, 0), 3
+
+    def __init__(
+        self,
+        width: int,
+        prune: bool,
+        variable_kinds: int = 4,
+        group_kinds: int = 12,
+        layers: int = 1,
+        messages: int | None = None,
+        search: str = "retry",
+        signed: bool = False,
+        bounded: bool = False,
+        saturates: bool = False,
+    ) -> None:
+        self.searches_a_tree = search == "tree"
+        shape = (
+            width,
+            messages or width,
+            self.searches_a_tree,
+            variable_kinds,
+            group_kinds,
+            1 + signed,
+            bounded,
+            saturates,
+        )
+        super().__init__(*shape)
+        self.prune = prune
+        self.later = nn.ModuleList(Layer(*shape) for _ in range(layers - 1))
+        self.read = nn.Linear(width, 1)
+        if self.searches_a_tree:
+            self.risk = nn.Linear(width, 1)
+
+    def forward(self, kinds: Tensor, edges: Tensor, loops: int) -> Tensor:
+        exchanges = [layer.on(kinds, edges) for layer in self.modules() if isinstance(layer, Layer)]
+        prunes_after = math.ceil(self.GLANCE_LAYERS / len(exchanges)) if self.searches_a_tree else 8
+        h, heat = self.keep.new_zeros(len(kinds), len(self.keep)), self.keep.new_zeros(len(kinds))
+        dropped, beliefs = torch.zeros_like(kinds, dtype=torch.bool), []
+        for loop in range(1, loops + 1):
+            for exchange in exchanges:
+                h = exchange(h, dropped, heat)
+            beliefs.append(self.read(h).squeeze(-1).masked_fill(dropped, torch.finfo().min))
+            if self.prune and loop == prunes_after:
+                dropped = (beliefs[-1] < self.HOPELESS) & (kinds != GIVEN)
+            if self.searches_a_tree and loop % self.ROUND == 0 and loop * len(exchanges) >= self.CALM_LAYERS:
+                heat = self.warmed(heat, beliefs[-1].detach(), kinds, loop)
+        return torch.stack(beliefs).masked_fill(kinds == GIVEN, torch.finfo().max)
+
+    def warmed(self, heat: Tensor, beliefs: Tensor, kinds: Tensor, loops: int) -> Tensor:
+        rise, phase = divmod(loops // self.ROUND, self.ROUNDS_A_RISE)
+        if phase < self.CHILLED_ROUNDS:
+            return torch.full_like(heat, -self.CHILLS[rise % len(self.CHILLS)]).masked_fill(kinds == GIVEN, 0)
+        if phase == self.CHILLED_ROUNDS:
+            return torch.zeros_like(heat)
+        of_full_doubt = self.LEAST_HEAT + (self.MOST_HEAT - self.LEAST_HEAT) * phase / self.ROUNDS_A_RISE
+        doubt = (4 * beliefs.sigmoid() * (-beliefs).sigmoid()).masked_fill(kinds == GIVEN, 0)
+        return heat.lerp(of_full_doubt * doubt, self.WARMING)
+
+
+Model = Fixed | Resnet | Transformer | Looped
+
+
+def build_model(architecture: dict[str, Any]) -> Model:
+    """An untrained model, from the `architecture` of a `config.json`."""
+    if architecture["kind"] in ("looped", "generalist"):
+        optional = ("variable_kinds", "group_kinds", "layers", "messages", "search", "signed", "bounded", "saturates")
+        design = {name: architecture[name] for name in optional if name in architecture}
+        return Looped(architecture["width"], architecture.get("prune", False), **design)
+    if architecture["kind"] in ("resnet", "transformer"):
+        shape = (architecture[name] for name in ("width", "depth", "codes", "classes"))
+        return (Resnet if architecture["kind"] == "resnet" else Transformer)(*shape)
+    return Fixed(**architecture)
