@@ -6,7 +6,7 @@ use rand::Rng;
 use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 
 #[derive(Clone)]
-pub(crate) struct Array {
+pub struct Array {
     pub name: String,
     pub shape: Vec<usize>,
     /// In C order.
@@ -15,7 +15,11 @@ pub(crate) struct Array {
 
 /// Arrays of `f32` with their names.
 #[derive(Clone, Default)]
-pub struct Arrays(pub(crate) Vec<Array>);
+pub struct Arrays(pub Vec<Array>);
+
+fn open(bytes: &[u8]) -> Result<SafeTensors<'_>, String> {
+    SafeTensors::deserialize(bytes).map_err(|error| format!("it is damaged, or not safetensors: {error}"))
+}
 
 impl Arrays {
     /// Drawn from our own generator, so that a seed gives the same start on every device.
@@ -31,8 +35,7 @@ impl Arrays {
 
     /// Reads a safetensors file that holds arrays of just these names and shapes.
     pub(crate) fn read(bytes: &[u8], wanted: Vec<(String, Vec<usize>)>) -> Result<Arrays, String> {
-        let file =
-            SafeTensors::deserialize(bytes).map_err(|error| format!("it is damaged, or not safetensors: {error}"))?;
+        let file = open(bytes)?;
         if let Some(name) = file.names().into_iter().find(|name| wanted.iter().all(|(ours, _)| ours != name)) {
             return Err(format!("it holds a tensor {name:?}, which this model does not have"));
         }
@@ -48,6 +51,11 @@ impl Arrays {
             Ok(Array { name, shape, values })
         };
         wanted.into_iter().map(array).collect::<Result<_, _>>().map(Arrays)
+    }
+
+    pub(crate) fn read_all(bytes: &[u8]) -> Result<Arrays, String> {
+        let all = open(bytes)?.iter().map(|(name, view)| (name.into(), view.shape().to_vec())).collect();
+        Arrays::read(bytes, all)
     }
 
     /// The numbers of an array, in C order.

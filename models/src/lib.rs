@@ -43,7 +43,7 @@ pub mod transfer;
 #[cfg(feature = "torch")]
 mod weights;
 
-pub use arrays::Arrays;
+pub use arrays::{Array, Arrays};
 pub use exam::contender;
 pub use kind::NetworkKind;
 pub use net::Net;
@@ -51,7 +51,7 @@ pub use network::Network;
 pub use parameter::Parameter;
 pub use placement::Placement;
 pub use procedure::{Mode, Procedure};
-pub use stored::Model;
+pub use stored::{Model, StoredModel};
 #[cfg(feature = "torch")]
 pub use tch::Device;
 #[cfg(feature = "torch")]

@@ -1,6 +1,6 @@
 //! Loading a model from a run's folder, or from the binary.
 
-use crate::{Net, builtin};
+use crate::{Arrays, Net, builtin};
 use gridsmith_data::{Error, InFile, Result, Watcher};
 use gridsmith_eval::run::weights::{Kept, Provenance};
 use gridsmith_eval::run::{CONFIG, RunRecord};
@@ -18,15 +18,35 @@ pub struct Model {
     pub weights: Provenance,
 }
 
-impl Model {
-    /// Loads a run's folder, `builtin:generalist`, or `builtin:PUZZLE`: that puzzle's own model if it has one, and
-    /// else the generalist. Refuses weights that have changed since they were saved.
-    pub fn load(run: &Path, kept: Kept) -> Result<Model> {
-        let (mut record, bytes) = match builtin::name_in(run) {
+/// What a run holds. A build without libtorch reads it too, whatever the network.
+pub struct StoredModel {
+    pub record: RunRecord,
+    /// Those of a safetensors file.
+    bytes: Vec<u8>,
+    pub weights: Provenance,
+}
+
+impl StoredModel {
+    /// Refuses weights that have changed since they were saved.
+    pub fn read(run: &Path, kept: Kept) -> Result<StoredModel> {
+        let (record, bytes) = match builtin::name_in(run) {
             Some(_) if kept == Kept::Best => return Err(Error::new(run, "a built-in model has only its last weights")),
             Some(name) => builtin::files(name)?,
             None => (RunRecord::read(run)?, read_weights(&run.join(kept.file()))?),
         };
+        Ok(StoredModel { weights: Provenance::of(run, &record, kept, &bytes)?, record, bytes })
+    }
+
+    pub fn arrays(&self) -> Result<Arrays, String> {
+        Arrays::read_all(&self.bytes)
+    }
+}
+
+impl Model {
+    /// Loads a run's folder, `builtin:generalist`, or `builtin:PUZZLE`: that puzzle's own model if it has one, and
+    /// else the generalist.
+    pub fn load(run: &Path, kept: Kept) -> Result<Model> {
+        let StoredModel { mut record, bytes, weights } = StoredModel::read(run, kept)?;
         let net = Net::described(record.puzzle()?, &record.architecture).in_file(&run.join(CONFIG))?;
         let mut net = net.with_weights(&bytes).in_file(&run.join(kept.file()))?;
         if let Some(puzzle) = builtin::name_in(run).and_then(|name| by_name(name).ok()) {
@@ -34,7 +54,6 @@ impl Model {
         }
         // So that runs of one design compare equal, whichever release wrote them.
         record.architecture = net.architecture();
-        let weights = Provenance::of(run, &record, kept, &bytes)?;
         Ok(Model { run: run.into(), record, net, weights })
     }
 

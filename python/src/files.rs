@@ -4,10 +4,10 @@ use crate::convert::{Array, Run, end_to_end, exception, puzzle_named, runs};
 use crate::work;
 use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
-use gridsmith_data::{Dataset, Input, InputFile, Split, parse_flags};
+use gridsmith_data::{Dataset, InFile, Input, InputFile, Split, parse_flags};
 use gridsmith_eval::answers::{self, Boards, Event};
 use gridsmith_eval::run::weights::Kept;
-use gridsmith_models::Model;
+use gridsmith_models::StoredModel;
 use gridsmith_puzzles::Size;
 use gridsmith_puzzles::text::ReadOptions;
 use numpy::IntoPyArray;
@@ -123,13 +123,12 @@ type Parameter = (String, Vec<usize>, Vec<f32>);
 #[pyfunction]
 pub fn weights(py: Python, run: PathBuf, best: bool) -> PyResult<(String, Vec<Parameter>, Vec<String>)> {
     work::run(py, 1, move |_| {
-        let Model { net, weights, .. } = Model::load(&run, if best { Kept::Best } else { Kept::Last })?;
-        let warnings = weights.warning.iter().map(|warning| format!("{}: {warning}", run.display())).collect();
-        let parameters = net.network.parameters().into_iter().map(|parameter| {
-            let numbers = net.weights.get(&parameter.name).unwrap_or_default().to_vec();
-            (parameter.name, parameter.shape, numbers)
-        });
-        Ok((net.architecture().to_string(), parameters.collect(), warnings))
+        let kept = if best { Kept::Best } else { Kept::Last };
+        let stored = StoredModel::read(&run, kept)?;
+        let warnings = stored.weights.warning.iter().map(|warning| format!("{}: {warning}", run.display())).collect();
+        let arrays = stored.arrays().in_file(&run.join(kept.file()))?;
+        let parameters = arrays.0.into_iter().map(|array| (array.name, array.shape, array.values));
+        Ok((stored.record.architecture.to_string(), parameters.collect(), warnings))
     })
 }
 
