@@ -133,7 +133,7 @@ def scoring() -> Table:
         for number, line in enumerate(boards):
             print(json.dumps({"id": f"own-{number}", "prediction": json.loads(line)["solution"]}), file=answers)
     for name, source in ("a dataset", "data"), ("JSON Lines", "boards.jsonl"):
-        used = run(GRIDSMITH, f"score lightup {source} --answers answers.jsonl")
+        used = run(GRIDSMITH, f"score lightup {source} --answers answers.jsonl --id-field order")
         yield [f"A million, with the boards in {name}", f"{used.seconds:.0f}", f"{used.megabytes - start_up:,.0f}"]
 
 

@@ -17,7 +17,8 @@ FIRST_MARGIN_CODE = 99
 LARGE_BOARDS = 10
 OWN_STEPS = 4000
 MODEL = os.environ.get("GENERALIST", "builtin:generalist")
-PUZZLES = os.environ.get("PUZZLES", " ".join(gridsmith.PUZZLES)).split()
+# We have no published Takuzu.
+PUZZLES = os.environ.get("PUZZLES", "").split() or [puzzle for puzzle in gridsmith.PUZZLES if puzzle != "takuzu"]
 
 Board = list[list[int]]
 

@@ -10,6 +10,7 @@ GRADES = ["easy", "medium", "hard", "expert"]
 # Each puzzle's default side, a count that takes a few seconds, and Tatham's game with its first setting and count.
 PUZZLES = {
     "binairo": (10, 20_000, ("unruly", "10x10dn", 2000)),
+    "takuzu": (10, 4000, ("unruly", "10x10udn", 1000)),
     "minesweeper": (8, 50_000, None),
     "starbattle": (8, 8000, None),
     "tents": (10, 80_000, ("tents", "10x10dt", 4000)),
@@ -102,7 +103,7 @@ def shares_of_grades(rows: list[dict[str, Any]]) -> str:
 
 
 def published_boards(puzzle: str) -> list[dict[str, Any]]:
-    if not PUBLISHED.exists():
+    if not (PUBLISHED / f"genres/{puzzle}.jsonl").exists():
         return []
     if not (WORK / puzzle).exists():
         # A few published boards have two solutions, which `import` would count as a fault.

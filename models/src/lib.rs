@@ -4,10 +4,10 @@
 //!
 //! ```
 //! use gridsmith_models::{Model, Placement, Procedure};
-//! use gridsmith_puzzles::{by_name, text::Reader};
+//! use gridsmith_puzzles::{by_name, text::read_boards};
 //!
 //! let puzzle = by_name("hitori")?;
-//! let board = Reader::new(puzzle, "221/212/232".as_bytes(), Default::default()).next().unwrap().board?;
+//! let board = read_boards(puzzle, "221/212/232".as_bytes(), Default::default())?.next().unwrap().board?;
 //!
 //! let net = Model::load("builtin:hitori".as_ref(), Default::default())?.net;
 //! let answer = net.answerer(Procedure::default(), Placement::CPU).answer(&[board.clone()]).remove(0);

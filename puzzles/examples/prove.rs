@@ -1,7 +1,7 @@
 //! Times the exact solver alone, for `make bench`: `prove PUZZLE FILE REPEATS` prints the boards proved unique a second.
 
 use gridsmith_puzzles::search::EXACT_NODES;
-use gridsmith_puzzles::text::{Format, Reader};
+use gridsmith_puzzles::text::read_boards;
 use std::env;
 use std::error::Error;
 use std::fs::File;
@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: prove PUZZLE FILE REPEATS".into());
     };
     let (puzzle, repeats) = (gridsmith_puzzles::by_name(puzzle)?, repeats.parse::<usize>()?);
-    let records = Reader::new(puzzle, File::open(file)?, Format::Auto);
+    let records = read_boards(puzzle, File::open(file)?, Default::default())?;
     let boards = records.map(|record| record.board).collect::<Result<Vec<_>, _>>()?;
     let started = Instant::now();
     for _ in 0..repeats {

@@ -1,4 +1,4 @@
-//! Rules, solvers, graders, generators and text formats for fifteen logic puzzles.
+//! Rules, solvers, graders, generators and text formats for sixteen logic puzzles.
 //!
 //! ```
 //! use gridsmith_puzzles::{Size, Stream, Style, by_name, seeded};
@@ -50,6 +50,7 @@ pub static PUZZLES: &[&dyn Puzzle] = &[
     &kinds::sudoku::Sudoku,
     &kinds::hitori::Hitori,
     &kinds::binairo::BINAIRO,
+    &kinds::takuzu::TAKUZU,
     &kinds::minesweeper::MINESWEEPER,
     &kinds::starbattle::STARBATTLE,
     &kinds::tents::TENTS,

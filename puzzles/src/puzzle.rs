@@ -48,6 +48,10 @@ impl<P: Grids + Solving + Generating + Encoding> Puzzle for P {}
 /// margin. Only users' settings and the facts speak of the playing area.
 pub trait Grids: Sync {
     fn facts(&self) -> &'static Facts;
+    #[cfg(test)]
+    fn genre(&self) -> Option<&crate::Genre> {
+        None
+    }
     /// The playing area of a board of this size.
     fn area(&self, size: Size) -> Size {
         size

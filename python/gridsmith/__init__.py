@@ -1,4 +1,4 @@
-"""Fifteen logic puzzles: endless boards, a rule check for the training loop, and rewards for language models.
+"""Sixteen logic puzzles: endless boards, a rule check for the training loop, and rewards for language models.
 
 A puzzle is a name in `PUZZLES`. Boards are `uint8 [count, rows, cols]` in gridsmith's cell codes.
 """

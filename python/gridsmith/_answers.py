@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gridsmith import _native
-from gridsmith._arguments import Setting, flags, switch, thread_count, warn
+from gridsmith._arguments import Setting, flags, reading_flags, switch, thread_count, warn
 from gridsmith._grids import pack, unpack
 from gridsmith._rows import answers_file, as_file, is_table, table_file
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from numpy.typing import ArrayLike, NDArray
 
@@ -69,9 +69,11 @@ def score(
     puzzle: str,
     boards: GridsLike | str | os.PathLike[str],
     answers: GridsLike | Sequence[ArrayLike | str | dict[str, Any] | None] | str | os.PathLike[str],
-    coding: str = "codes",
+    coding: str | None = None,
     *,
     split: str | None = None,
+    clue_field: Mapping[str, str] | str | None = None,
+    plain: bool = False,
     threads: int | None = None,
     **settings: Setting,
 ) -> dict[str, Any]:
@@ -91,7 +93,7 @@ def score(
         # A file's invalid board is left out with a warning, but an array's is the caller's fault.
         _native.decode(puzzle, packed, packed, "codes")
         boards_file = as_file(packed, "board")
-    request = flags(coding=coding, only=split) + flags(**settings)
+    request = flags(coding=coding, only=split) + reading_flags(clue_field, plain) + flags(**settings)
     text, warnings = _native.score(puzzle, boards_file, answers_file(answers, packed), request, thread_count(threads))
     warn(warnings)
     scores: dict[str, Any] = json.loads(text)

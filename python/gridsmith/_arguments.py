@@ -3,6 +3,7 @@
 import operator
 import os
 import warnings
+from collections.abc import Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -28,6 +29,13 @@ def flags(**settings: Setting) -> list[str]:
 def switch(name: str, is_on: bool) -> list[str]:
     """A flag that takes no value."""
     return [f"--{name.replace('_', '-')}"] if is_on else []
+
+
+def reading_flags(clue_field: Mapping[str, str] | str | None, plain: bool) -> list[str]:
+    """`clue_field` maps parts to fields, or is the flag's own text."""
+    if isinstance(clue_field, Mapping):
+        clue_field = ",".join(f"{part}={path}" for part, path in clue_field.items()) or None
+    return flags(clue_field=clue_field) + switch("plain", plain)
 
 
 def whole_number(name: str, value: int, least: int = 0, most: int = LARGEST_NUMBER) -> int:

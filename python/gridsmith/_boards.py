@@ -6,10 +6,12 @@ import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gridsmith import _native
-from gridsmith._arguments import Setting, flags, thread_count, warn, whole_number
+from gridsmith._arguments import Setting, flags, reading_flags, thread_count, warn, whole_number
 from gridsmith._grids import each_grid, pack, unpack
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     import numpy as np
     from numpy.typing import NDArray
 
@@ -115,10 +117,18 @@ def checked_part(part: tuple[int, int]) -> tuple[int, int]:
 
 
 def read(
-    puzzle: str, source: str | bytes | os.PathLike[str], *, format: str | None = None, board_field: str | None = None
+    puzzle: str,
+    source: str | bytes | os.PathLike[str],
+    *,
+    clue_field: Mapping[str, str] | str | None = None,
+    plain: bool = False,
+    **settings: Setting,
 ) -> list[NDArray[np.uint8]]:
-    """The boards of a file, a dataset or a text, in any format. A record that is no board raises `ValueError`."""
-    cells, runs, warnings = _native.read(puzzle, source, flags(format=format, board_field=board_field))
+    """The boards of a file, a dataset or a text, in any format. A record that is no board raises `ValueError`.
+
+    The keywords are the command's flags, such as format, board_field and coding. `clue_field` maps parts to fields.
+    """
+    cells, runs, warnings = _native.read(puzzle, source, reading_flags(clue_field, plain) + flags(**settings))
     warn(warnings)
     return each_grid(cells, runs)
 

@@ -87,7 +87,7 @@ pub fn score(
         let [of_boards, of_answers] = keywords.answers.read_options(&keywords.read);
         let boards = Boards::open(puzzle, boards.open(&of_boards)?, keywords.only)?;
         let mut warnings = Vec::new();
-        let scored = answers::score(&boards, answers.open(&of_answers)?, keywords.answers.coding, &mut |event| {
+        let scored = answers::score(&boards, answers.open(&of_answers)?, &mut |event| {
             if let Event::Warning(warning) = event {
                 warnings.push(warning);
             }

@@ -262,7 +262,9 @@ impl Answers {
         let mut answers: Answers = parse_flags(table)?;
         if answers.data.is_none() && answers.boards.is_none() {
             answers.boards = main_exam.boards.clone().map(PathBuf::from);
-            (answers.only, answers.read) = (main_exam.only, main_exam.read.clone());
+            answers.only = main_exam.only;
+            answers.read =
+                ReadOptions { coding: answers.read.coding.or(main_exam.read.coding), ..main_exam.read.clone() };
             answers.data = answers.boards.is_none().then(|| main_exam.data.clone().unwrap_or(DATA.into()));
         }
         Ok(answers)

@@ -77,7 +77,7 @@ impl Score {
         mut rows: Option<(&mut dyn Write, &Path)>,
     ) -> gridsmith_data::Result<Scored> {
         let bar = console::bar("Scoring", Some(1));
-        answers::score(boards, answers, self.answer_format.coding, &mut |event| {
+        answers::score(boards, answers, &mut |event| {
             match (event, &mut rows) {
                 (Event::Warning(warning), _) => note(format!("warning: {warning}")),
                 (Event::Read(records), _) => bar.set_message(format!("({records} records read)")),

@@ -60,7 +60,7 @@ fn every_command_that_reads_boards_takes_their_field_and_gzip() {
     assert_eq!(scratch.json("compare sudoku set.csv --board-field todo --solvers exact")["boards"], 1);
     scratch.ok("import sudoku set.csv.gz --board-field todo --out data");
     assert!(scratch.run(1, "verify data set.csv --board-field todo").0.contains("1 boards in common"));
-    assert!(scratch.run(0, "verify plain.txt set.csv").1.contains("no blank"));
+    scratch.refuses("verify plain.txt set.csv", &["no blank", "--plain"]);
 
     scratch.write("two.csv", format!("a,b\n{BOARD},12....2..3.....4\n"));
     scratch.ok("import sudoku two.csv --board-field a --out either");

@@ -40,12 +40,15 @@ fn a_text_file_is_one_reply_to_one_board() {
 }
 
 #[test]
-fn other_boxes_than_ours_get_a_warning() {
+fn fields_that_were_not_read_matter_only_where_the_boards_have_no_single_solution() {
     let (scratch, rows) = prompted(1);
-    for (box_rows, is_warned) in [(2, false), (3, true)] {
-        scratch.write("boards.jsonl", json!({ "board": rows[0]["board"], "box_rows": box_rows }).to_string());
-        assert_eq!(scratch.run(0, "solve sudoku boards.jsonl").1.contains("box_rows"), is_warned);
-    }
+    scratch.write("boards.jsonl", json!({ "board": rows[0]["board"], "box_rows": 2 }).to_string());
+    scratch.ok("solve sudoku boards.jsonl");
+    scratch.write("boards.jsonl", json!({ "board": "1...............", "cages": [[0, 1]] }).to_string());
+    scratch.refuses("solve sudoku boards.jsonl", &["boards.jsonl", "line 1", "'cages'", "--plain"]);
+    scratch.refuses("import sudoku boards.jsonl --out none", &["'cages'"]);
+    assert_eq!(scratch.json("solve sudoku boards.jsonl --plain")["status"], "multiple");
+    scratch.ok("import sudoku boards.jsonl --boards solvable --out kept");
 }
 
 #[test]

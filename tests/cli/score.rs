@@ -21,7 +21,8 @@ fn score_judges_by_the_rules_and_counts_a_missing_answer_as_a_failure() {
     let scratch = Scratch::new();
     scratch.write("boards.txt", format!("{BOARD}\n{BOARD}\n1...............\n{BOARD}\n"));
     scratch.write("answers.jsonl", format!("\"{SOLUTION}\"\n\"1143342143122134\"\n\"1432321423414123\"\n"));
-    let score = scratch.json("score sudoku boards.txt --answers answers.jsonl --rows rows.jsonl");
+    scratch.refuses("score sudoku boards.txt --answers answers.jsonl", &["3 answers for 4 boards", "--id-field order"]);
+    let score = scratch.json("score sudoku boards.txt --answers answers.jsonl --id-field order --rows rows.jsonl");
     assert_eq!((&score["boards"], &score["missing_answers"]), (&4.into(), &1.into()));
     assert_eq!((&score["solved"]["network"], &score["matches_label"]), (&0.5.into(), &0.25.into()));
     assert_eq!(score["violations"]["row_repeat"], 1);
@@ -78,6 +79,7 @@ fn a_reply_under_any_unknown_name_keeps_the_reference_from_being_scored() {
     for (path, reply) in [
         ("responses", json!(["no idea"])),
         ("turn", json!({"text": "no"})),
+        ("model_said", Value::Null),
         ("model_said", json!("no idea")),
         ("model_said", json!("1234123412341234")),
         ("grid", json!([[1]])),
@@ -88,14 +90,6 @@ fn a_reply_under_any_unknown_name_keeps_the_reference_from_being_scored() {
         write_lines(&scratch, "answers.jsonl", rows.clone());
         scratch.refuses(score, &[path, "line 30", "--answer-field"]);
         assert_eq!(scratch.json(&format!("{score} --answer-field answer"))["solved"]["network"], 1.0);
-
-        rows[0]["answer"] = json!("1111/1111/1111/1111");
-        write_lines(&scratch, "answers.jsonl", rows);
-        assert!(scratch.json(score)["warnings"][0].as_str().unwrap().contains(path));
-    }
-    scratch.ok("report builtin:sudoku --fresh 0 --boards data --answers mine=answers.jsonl --figures f --out r.html");
-    for file in ["r.html", "f/summary.csv", "f/summary.tex", "f/summary.svg"] {
-        assert!(scratch.read(file).contains("metadata.reply"), "{file}");
     }
 }
 
@@ -121,7 +115,8 @@ fn answers_are_joined_by_id_or_board_in_any_order() {
 
     reversed(&|at| json!({"id": at + 1, "pred": rows[at]["solution"]}));
     scratch.refuses("score hitori numbered.jsonl --answers answers.jsonl", &["line 1", "Only some"]);
-    assert!(scratch.run(0, "score hitori data --answers answers.jsonl").1.contains("taken to be in board order"));
+    scratch.refuses("score hitori data --answers answers.jsonl", &["no board's", "--id-field order"]);
+    assert_eq!(outcome("data", "--id-field order"), (0.0, "order".into()));
     reversed(&|at| json!({"board": rows[at]["solution"], "pred": rows[at]["solution"]}));
     scratch.refuses("score hitori data --answers answers.jsonl", &["not among the boards"]);
 }
@@ -157,8 +152,9 @@ fn any_field_that_names_the_boards_comes_before_order() {
     reversed(&|at| json!({"rank": 3 - at, "number": at}));
     scratch.refuses("score sudoku numbered.jsonl --answers answers.jsonl", &["'number' and 'rank'", "--id-field"]);
     reversed(&|_| json!({"sample_id": 0}));
-    let scored = scratch.json("score sudoku numbered.jsonl --answers answers.jsonl");
-    assert!(scored["warnings"][0].as_str().unwrap().contains("out of order"));
+    scratch.refuses("score sudoku numbered.jsonl --answers answers.jsonl", &["out of order"]);
+    reversed(&|at| json!({"request_id": format!("r{at}")}));
+    scratch.refuses("score sudoku numbered.jsonl --answers answers.jsonl", &["no board's"]);
 
     let long = |at: usize, field: &str, of: &str| {
         format!("{{\"id\": {}{at}, \"{field}\": {}}}\n", "7".repeat(30), rows[at][of])
@@ -204,8 +200,8 @@ fn another_coding_is_named_and_never_taken_in_silence() {
         };
         write_lines(&scratch, "answers.jsonl", rows.iter().map(flat));
         let score = format!("score {puzzle} data --answers answers.jsonl");
-        assert_eq!(scratch.json(&score)["solved"]["network"], 0.0);
-        assert!(scratch.run(0, &score).1.contains(&format!("--coding {coding}")));
+        scratch.refuses(&score, &[&format!("--coding {coding}")]);
+        assert_eq!(scratch.json(&format!("{score} --coding codes"))["solved"]["network"], 0.0);
         assert_eq!(scratch.json(&format!("{score} --coding {coding}"))["solved"]["network"], 1.0);
     }
 }

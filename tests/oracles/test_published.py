@@ -95,7 +95,7 @@ def test_project_eulers_repeat_is_found(gridsmith):
     assert "49 boards" in gridsmith(f"import sudoku {SHARED}/boards/files/euler96.txt --out data")
 
 
-@pytest.mark.parametrize("folder", ["cases", "replies"])
+@pytest.mark.parametrize("folder", ["cases", "replies", "forms"])
 def test_the_small_cases_give_their_results(folder):
     binary = ROOT / "target/release/gridsmith"
     subprocess.run([sys.executable, SHARED / "cases/check", binary, SHARED / folder], check=True)
@@ -137,7 +137,8 @@ def test_a_built_in_model_solves_a_sample_as_the_docs_say(name, row):
     assert_figures_hold(puzzle, boards, 40, figures("results.md", row), model="builtin")
 
 
-@pytest.mark.parametrize("puzzle", gs.PUZZLES)
+# We have no published Takuzu.
+@pytest.mark.parametrize("puzzle", [puzzle for puzzle in gs.PUZZLES if puzzle != "takuzu"])
 def test_the_generalist_solves_a_sample_as_the_docs_say(puzzle):
     name = {"lightup": "lightup", "sudoku": "sudoku-17clue", "hitori": "hitori"}.get(puzzle, f"genres/{puzzle}")
     boards = gs.read(puzzle, SHARED / f"boards/{name}.jsonl")

@@ -11,6 +11,7 @@ import pytest
     "puzzle, game, parameters",
     [
         ("binairo", "unruly", "14x8dn"),
+        ("takuzu", "unruly", "10x10udn"),
         ("tents", "tents", "12x7dt"),
         ("futoshiki", "unequal", "6dk"),
         ("futoshiki", "unequal", "10de"),

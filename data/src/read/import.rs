@@ -63,7 +63,8 @@ pub fn import(
     watcher: &dyn Watcher,
 ) -> Result<ImportCounts> {
     let progress = watcher.meter("Importing", None);
-    let inputs = inputs.into_iter().map(InputFile::rereadable).collect::<Result<Vec<_>, _>>()?;
+    let inputs =
+        inputs.into_iter().map(|input| input.of_kind(options.boards).rereadable()).collect::<Result<Vec<_>, _>>()?;
     let files = inputs.iter().map(identify).collect::<Result<Vec<_>>>()?;
     let mut settings = Request { split: options.split, shard_size: options.shard_size, ..Request::new(0) };
     settings.style.boards = options.boards;

@@ -4,8 +4,8 @@ use crate::dataset::npy;
 use crate::read::{hub_folder, parquet_rows};
 use crate::{Dataset, Error, InFile, Origin, Result, Split};
 use flate2::read::MultiGzDecoder;
-use gridsmith_puzzles::text::{self, Format, ReadOptions, Reader, Record, Row, Rows, printable};
-use gridsmith_puzzles::{Puzzle, Size};
+use gridsmith_puzzles::text::{self, Format, ReadOptions, Record, Row, Rows, printable};
+use gridsmith_puzzles::{BoardKind, Puzzle, Size};
 use std::collections::HashSet;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
@@ -91,6 +91,12 @@ impl InputFile {
         let path = argument.as_ref();
         let input = path.to_str().map_or_else(|| Ok(Input::Path(path.into())), Input::from_argument)?;
         Ok(InputFile::new(input, options))
+    }
+
+    /// The same input, whose boards are to be of this kind.
+    pub(crate) fn of_kind(mut self, kind: BoardKind) -> InputFile {
+        self.options.need_not_be_unique = kind != BoardKind::Unique;
+        self
     }
 
     pub fn name(&self) -> String {
@@ -202,31 +208,44 @@ impl InputFile {
 
     /// Streams its boards. In an array or a dataset, a record's line is its number, counted from 1.
     pub fn boards(&self, puzzle: &'static dyn Puzzle) -> Result<Records> {
+        self.boards_unless_in_doubt(puzzle)?.in_file(Path::new(&self.name()))
+    }
+
+    /// The same. The outer error is a failure to read the input at all.
+    pub(crate) fn boards_unless_in_doubt(&self, puzzle: &'static dyn Puzzle) -> Result<Result<Records, String>> {
         if let Some(folder) = self.folder() {
-            return dataset_records(puzzle, folder);
+            return dataset_records(puzzle, folder).map(Ok);
         }
         if self.chosen.is_none() && !self.exported_puzzles().is_empty() {
             let cause = format!("this export has no {} boards", puzzle.facts().title);
-            return self.exported(puzzle, None)?.ok_or(cause).in_file(Path::new(&self.name()))?.boards(puzzle);
+            return self
+                .exported(puzzle, None)?
+                .ok_or(cause)
+                .in_file(Path::new(&self.name()))?
+                .boards_unless_in_doubt(puzzle);
         }
-        let options = self.options.clone();
-        let mut numbers = match self.open()? {
-            Opened::Text(bytes) => return self.unless_a_missing_file(Reader::with_options(puzzle, bytes, &options)),
-            Opened::Parquet(rows) => return Ok(self.each_once(rows.map(move |row| row.into_record(puzzle, &options)))),
-            Opened::Array(numbers) => numbers,
+        let name = PathBuf::from(self.name());
+        let rows: Answers = match self.open()? {
+            Opened::Text(bytes) => Box::new(Rows::of_boards(puzzle, bytes, &self.options)),
+            Opened::Parquet(rows) => rows,
+            Opened::Array(mut numbers) => {
+                let is_flat = match self.options.format {
+                    Format::Line => true,
+                    Format::Grid => false,
+                    _ => text::are_flattened(puzzle, &numbers.first_rows(), &self.options),
+                };
+                Box::new(numbers.into_rows(is_flat).in_file(&name)?)
+            }
         };
-        let is_flat = match options.format {
-            Format::Line => true,
-            Format::Grid => false,
-            _ => text::are_flattened(puzzle, &numbers.first_rows()),
-        };
-        let rows = numbers.into_rows(is_flat).in_file(Path::new(&self.name()))?;
-        Ok(Box::new(rows.map(move |row| row.into_record(puzzle, &options))))
+        match text::records(puzzle, rows, self.options.clone()) {
+            Ok(records) => self.unless_a_missing_file(self.each_once(records)).map(Ok),
+            Err(doubt) => Ok(Err(doubt)),
+        }
     }
 
     /// A short name such as `1.txt` has the look of a board. If it is none, it was meant as a file's.
-    fn unless_a_missing_file(&self, records: impl Iterator<Item = Record> + 'static) -> Result<Records> {
-        let Input::Text(text) = &self.input else { return Ok(Box::new(records)) };
+    fn unless_a_missing_file(&self, records: Records) -> Result<Records> {
+        let Input::Text(text) = &self.input else { return Ok(records) };
         let (text, mut records) = (String::from_utf8_lossy(text), records.peekable());
         let path = Path::new(&*text);
         let ending = path.extension().unwrap_or_default().to_string_lossy();

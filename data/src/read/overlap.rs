@@ -149,21 +149,27 @@ pub fn common_puzzle(inputs: &[InputFile]) -> Result<&'static dyn Puzzle> {
         return Ok(Dataset::open(folder)?.puzzle);
     }
     // Many grids read as more than one puzzle, but hardly any has exactly one solution as two.
-    let mut readings = Vec::new();
+    let mut readings: Vec<(Vec<_>, usize, _)> = Vec::new();
     for &puzzle in PUZZLES {
-        let (mut unique, mut readable) = (0, 0);
+        let (mut solutions, mut readable) = (Vec::new(), 0);
         for input in inputs {
-            for board in input.boards(puzzle)?.take(PROBED_RECORDS).filter_map(|record| record.board.ok()) {
-                unique += usize::from(puzzle.solve(&board, 2, PROBE_NODES).is_unique());
+            // A file that is in doubt as one puzzle may be sound as another.
+            let records = input.boards_unless_in_doubt(puzzle)?.into_iter().flatten();
+            for board in records.take(PROBED_RECORDS).filter_map(|record| record.board.ok()) {
+                let found = puzzle.solve(&board, 2, PROBE_NODES);
+                solutions.extend(found.is_unique().then_some(found.first));
                 readable += 1;
             }
         }
-        readings.push((unique, readable, puzzle));
+        // A board that does not need Takuzu's own rule is a Binairo too, and it matters not which.
+        if solutions.is_empty() || readings.iter().all(|(others, ..)| *others != solutions) {
+            readings.push((solutions, readable, puzzle));
+        }
     }
-    readings.sort_by_key(|&(unique, readable, _)| std::cmp::Reverse((unique, readable)));
-    match readings[..] {
-        [(unique, _, puzzle), (fewer, ..), ..] if unique > fewer => Ok(puzzle),
-        [(_, 1.., puzzle), (_, 0, _), ..] => Ok(puzzle),
+    readings.sort_by_key(|(solutions, readable, _)| std::cmp::Reverse((solutions.len(), *readable)));
+    match &readings[..] {
+        [(solutions, _, puzzle), (fewer, ..), ..] if solutions.len() > fewer.len() => Ok(*puzzle),
+        [(_, 1.., puzzle), (_, 0, _), ..] => Ok(*puzzle),
         _ => Err("the files do not show which puzzle they hold: name it with --puzzle".to_string().into()),
     }
 }

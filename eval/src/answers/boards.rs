@@ -1,6 +1,6 @@
 //! Boards that come from a user's file or dataset, solved and graded as they are read.
 
-use super::join::{Key, Lookup, hash_id};
+use super::join::{Key, Lookup, hash_id, hash_of_value};
 use super::{BATCH, Event, Listener};
 use gridsmith_data::{Dataset, Error, Example, InputFile, Result, Split, Watcher};
 use gridsmith_puzzles::text::{ReadOptions, Record, Row};
@@ -68,7 +68,7 @@ fn named_puzzle(row: &Row) -> Option<&'static str> {
 }
 
 fn id_of(row: &Row, options: &ReadOptions) -> Option<NonZeroU64> {
-    row.id(options).map(|(_, id)| id.as_str().map_or_else(|| hash_id(&id.to_string()), hash_id))
+    row.id(options).map(|(_, id)| hash_of_value(id))
 }
 
 enum Origin {

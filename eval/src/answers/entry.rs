@@ -1,6 +1,6 @@
 //! Files of answers that were made elsewhere, as `report`, `compare` and recipes take them.
 
-use super::{Boards, Coding, Entrant, Submission};
+use super::{Boards, Entrant, Submission};
 use crate::Assessment;
 use clap::Args;
 use gridsmith_data::{Error, Input, InputFile, Result, Split, Watcher};
@@ -14,12 +14,9 @@ pub struct AnswerFormat {
     /// The column, or the keys joined by dots, that holds an answer [default: prediction, output and the like, or else solution]
     #[arg(long, value_name = "PATH")]
     answer_field: Option<String>,
-    /// The same for the id that joins an answer to its board [default: id or custom_id]
+    /// The same for the id that joins an answer to its board, or `order` if they are in board order [default: id or custom_id]
     #[arg(long, value_name = "PATH")]
     id_field: Option<String>,
-    /// What the numbers of an answer mean
-    #[arg(long, value_enum, default_value_t)]
-    pub coding: Coding,
 }
 
 /// The boards that some answers are to.
@@ -72,7 +69,7 @@ impl AnswerFormat {
         let [read, of_answers] = self.read_options(&questions.read);
         let boards = Boards::open(puzzle, Questions { read, ..*questions }.input()?, questions.only)?;
         let answers = InputFile::new(Input::Path(file.into()), &of_answers);
-        let submission = Submission::judge(&boards, answers, self.coding, watcher)?;
+        let submission = Submission::judge(&boards, answers, watcher)?;
         watcher.note(format!("{}: scored {} for {}", file.display(), submission.scored.method(), puzzle.facts().title));
         Ok(submission)
     }

@@ -1,11 +1,18 @@
 //! Which board each answer is for: the one in its place, or the one that it names by an id or by its cells.
 
+use gridsmith_puzzles::Grid;
 use gridsmith_puzzles::text::{ReadOptions, Row};
-use gridsmith_puzzles::{Grid, Puzzle};
 use serde::Serialize;
 use serde_json::Value;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroU64;
+
+/// What `--id-field` is given to say that the answers are in board order.
+const ORDER: &str = "order";
+
+pub(super) fn insists_on_order(options: &ReadOptions) -> bool {
+    options.id_field.as_deref() == Some(ORDER)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -38,14 +45,18 @@ pub(super) fn hash_id(id: &str) -> NonZeroU64 {
     hash(whole.unwrap_or(id))
 }
 
+pub(super) fn hash_of_value(id: &Value) -> NonZeroU64 {
+    id.as_str().map_or_else(|| hash_id(&id.to_string()), hash_id)
+}
+
 impl Key {
     pub fn of_board(id: Option<&str>, board: Option<&Grid>) -> Key {
         Key { id: id.map(hash_id), board: board.map(hash), line: 0, is_void: board.is_none() }
     }
 
-    pub fn of_answer(puzzle: &dyn Puzzle, row: &Row, id: Option<&Value>, options: &ReadOptions) -> Key {
-        let id = id.map(|id| id.as_str().map_or_else(|| hash_id(&id.to_string()), hash_id));
-        let board = row.named_board(puzzle, options).map(hash);
+    pub fn of_answer(row: &Row, id: Option<&Value>, board: Option<Grid>) -> Key {
+        let id = id.map(hash_of_value);
+        let board = board.map(hash);
         let is_void =
             row.fault().is_some() || row.unnamed().into_iter().chain(row.fields().values()).all(Value::is_null);
         Key { id, board, line: u32::try_from(row.line()).unwrap_or(u32::MAX), is_void }
@@ -94,6 +105,8 @@ impl<'a> Lookup<'a> {
 
 pub(super) struct Join {
     pub by: JoinedBy,
+    /// Whether order was the join for want of any other, and not at the user's word.
+    pub is_assumed: bool,
     /// For each answer, the place of its board. A void one among answers that name their boards has none.
     pub boards: Vec<Option<u32>>,
     /// For each board, the number of its answers.
@@ -101,7 +114,12 @@ pub(super) struct Join {
 }
 
 impl Join {
-    pub fn new(by_id: &Lookup, answers: &[Key], warnings: &mut Vec<String>) -> Result<Join, String> {
+    pub fn new(
+        by_id: &Lookup,
+        answers: &[Key],
+        options: &ReadOptions,
+        warnings: &mut Vec<String>,
+    ) -> Result<Join, String> {
         let boards = by_id.boards;
         let by_board = Lookup::new(boards, |key| key.board);
         let names_ids = answers.iter().any(|answer| !by_id.find(answer).is_empty());
@@ -127,7 +145,12 @@ impl Join {
             () if names_ids && !is_in_order => JoinedBy::Id,
             () => JoinedBy::Order,
         };
-        let mut join = Join { by, boards: Vec::with_capacity(answers.len()), samples: vec![0; boards.len()] };
+        let is_assumed = by == JoinedBy::Order && !insists_on_order(options);
+        if is_assumed {
+            check_order(answers, boards.len(), names_ids)?;
+        }
+        let mut join =
+            Join { by, is_assumed, boards: Vec::with_capacity(answers.len()), samples: vec![0; boards.len()] };
         // For the first of several equal boards, the answers that have gone to them in turn.
         let mut turns = vec![0u32; if is_in_order { 0 } else { boards.len() }];
         for (answer, place) in answers.iter().zip(0..) {
@@ -145,9 +168,6 @@ impl Join {
             join.boards.push(board);
         }
 
-        if by == JoinedBy::Order && !names_ids && answers.iter().any(|answer| answer.id.is_some()) {
-            warnings.push("no id of its answers is a board's, so they are taken to be in board order".into());
-        }
         let unanswered = join.samples.iter().filter(|&&samples| samples == 0).count();
         if unanswered > 0 {
             let answered = boards.len() - unanswered;
@@ -155,6 +175,20 @@ impl Join {
         }
         Ok(join)
     }
+}
+
+/// Refuses to take the answers in board order if anything speaks against it.
+fn check_order(answers: &[Key], boards: usize, names_ids: bool) -> Result<(), String> {
+    let cause = match answers.iter().find(|answer| answer.id.is_some() && !names_ids) {
+        Some(answer) => format!("line {}: its id is no board's, nor is any other answer's", answer.line),
+        None if answers.len() != boards => {
+            format!("it holds {} answers for {boards} boards, and they name none", answers.len())
+        }
+        None => return Ok(()),
+    };
+    Err(format!(
+        "{cause}. Name the field of the boards' ids with --id-field, or use --id-field {ORDER} if they are in board order"
+    ))
 }
 
 /// The board that an answer names.

@@ -1,9 +1,9 @@
 //! Reading single answers, and judging them by the rules.
 
+use super::Boards;
 use super::field::AnswerField;
-use super::{Boards, Coding};
 use clap::ValueEnum;
-use gridsmith_puzzles::text::{self, Written, read_answer};
+use gridsmith_puzzles::text::{self, Coding, Written, read_answer, read_cell_list};
 use gridsmith_puzzles::{Grid, Size};
 use serde_json::Value;
 
@@ -16,7 +16,7 @@ pub(super) struct Judged {
     /// It is a broken record, and not merely a reply without a grid.
     pub is_malformed: bool,
     pub solved: bool,
-    /// If it fails, the other codings under which it would not.
+    /// If it fails in the default coding, the others in which it would not.
     pub would_solve: Vec<Coding>,
 }
 
@@ -29,8 +29,9 @@ impl Judged {
 /// Reads and judges single answers.
 pub(super) struct Judge<'a> {
     pub boards: &'a Boards,
-    pub field: &'a AnswerField,
-    pub coding: Coding,
+    pub field: &'a AnswerField<'a>,
+    /// The one that the user named.
+    pub coding: Option<Coding>,
     pub padded: Size,
 }
 
@@ -59,25 +60,24 @@ impl Judge<'_> {
                 true,
             );
         }
-        let numbers = match read_answer(puzzle, board, value) {
-            Ok(Written::Numbers(numbers)) => numbers,
-            Ok(symbols) => {
-                let grid = symbols.into_grid();
-                return Judged { solved: puzzle.is_solution(board, &grid), grid: Some(grid), ..Judged::default() };
-            }
-            Err(cause) => return faulty(&cause, !value.is_string()),
+        let written = read_answer(puzzle, board, value);
+        let decode = |coding: Coding| match (coding.first_of_cells(), &written) {
+            (Some(first), _) => read_cell_list(puzzle, board, value, first),
+            (None, Ok(Written::Numbers(numbers))) => coding.decode(puzzle, board, numbers, self.padded),
+            (None, written) => written.clone().map(Written::into_grid),
         };
-        let decode = |coding: Coding| coding.decode(puzzle, board, &numbers, self.padded);
-        let mut judged = match decode(self.coding) {
+        let mut judged = match decode(self.coding.unwrap_or_default()) {
             Ok(grid) => Judged { solved: puzzle.is_solution(board, &grid), grid: Some(grid), ..Judged::default() },
             Err(cause) => faulty(&cause, !value.is_string()),
         };
-        if !judged.solved {
-            let solves = |coding: &Coding| {
-                let applies = *coding != self.coding && coding.check(puzzle).is_ok();
-                applies && decode(*coding).is_ok_and(|grid| puzzle.is_solution(board, &grid))
+        if !judged.solved && self.coding.is_none() {
+            let may_differ = |coding: &Coding| match coding.first_of_cells() {
+                Some(_) => judged.grid.is_none(),
+                None => *coding != Coding::default() && matches!(written, Ok(Written::Numbers(_))),
             };
-            judged.would_solve = Coding::value_variants().iter().copied().filter(solves).collect();
+            let others = Coding::value_variants().iter().copied().filter(may_differ);
+            let solves = |coding: &Coding| decode(*coding).is_ok_and(|grid| puzzle.is_solution(board, &grid));
+            judged.would_solve = others.filter(|coding| coding.check(puzzle).is_ok()).filter(solves).collect();
         }
         judged
     }

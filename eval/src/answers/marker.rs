@@ -7,12 +7,13 @@ use super::field::AnswerField;
 use super::join::Join;
 use super::judge::{Judge, Judged};
 use super::misplaced::Misplaced;
-use super::{BATCH, Boards, Coding, Entry, Event, JoinedBy, Judgement, Listener, Scored};
+use super::{BATCH, Boards, Entry, Event, Judgement, Listener, Scored};
 use crate::Modes;
 use crate::score::counts::{Counts, OpenCells};
 use crate::score::mistakes::{Analysis, Diagnosis};
 use crate::score::tally::Tally;
 use gridsmith_data::{Error, Example, Result};
+use gridsmith_puzzles::text::Coding;
 use gridsmith_puzzles::{Grid, text};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, VecDeque};
@@ -20,7 +21,7 @@ use std::path::Path;
 
 /// Unreadable answers beyond these are only counted.
 const LISTED_FAULTS: usize = 10;
-/// Another coding is named if it would solve this many times as many answers.
+/// The default coding is refused if another would solve this many times as many answers.
 const OTHER_CODING_LEAD: usize = 10;
 
 /// A board that waits for its answers.
@@ -35,8 +36,6 @@ struct Waiting {
 struct Reading {
     read: usize,
     solved: usize,
-    /// Those that were read, and are a solution or the label of their board.
-    like_reference: usize,
     unreadable: usize,
     invalid: usize,
     would_solve: BTreeMap<Coding, usize>,
@@ -61,8 +60,8 @@ impl<'a> Marker<'a> {
         boards: &'a Boards,
         index: &Index,
         join: &'a Join,
-        field: &'a AnswerField,
-        coding: Coding,
+        field: &'a AnswerField<'a>,
+        coding: Option<Coding>,
         name: &'a str,
     ) -> Result<Self> {
         Ok(Marker {
@@ -157,9 +156,7 @@ impl<'a> Marker<'a> {
                 continue;
             };
             let right = judged.iter().filter(|judged| judged.solved).count();
-            let is_like_reference = |judged: &&Judged| judged.solved || judged.grid.as_ref() == Some(&example.label);
-            self.counts.like_reference += judged.iter().filter(is_like_reference).count();
-            if self.join.by == JoinedBy::Order {
+            if self.join.is_assumed {
                 let failed = judged.iter().filter(|judged| !judged.solved);
                 self.misplaced.note(&example.label, failed.filter_map(|judged| judged.grid.as_ref()));
             }
@@ -204,35 +201,35 @@ impl<'a> Marker<'a> {
         tell(Event::Judgement(Box::new(Judgement { id, solved, matches_label, error, analysis })))
     }
 
-    /// Also says whether every answer that was read repeats the reference.
-    pub fn finish(mut self, tell: Listener) -> Result<(Scored, bool)> {
+    pub fn finish(mut self, tell: Listener) -> Result<Scored> {
         self.read_boards(self.join.samples.len(), tell)?;
         self.retire(tell)?;
-        let Marker { judge, join, misplaced, tally, counts, .. } = self;
+        let Marker { judge, join, name, misplaced, tally, counts, .. } = self;
         let (samples, score) = (tally.all().samples(), tally.into_score());
         if score.answers == 0 {
             return Err(judge.boards.none_usable(None));
         }
         let none_is_readable = counts.read == 0 && counts.unreadable > 0;
-        let mut warnings = counts.warnings(judge.coding, score.answers, samples);
-        warnings.extend(misplaced.warning(counts.solved));
-        let scored = Scored {
+        if let Some(cause) = counts.better_coding().or_else(|| misplaced.refusal(counts.solved)) {
+            return Err(Error::new(Path::new(name), cause));
+        }
+        let warnings = counts.warnings(score.answers, samples);
+        Ok(Scored {
             answers: score.answers,
             score,
             answer_field: judge.field.name(),
             joined_by: join.by,
             id_field: None,
-            coding: judge.coding,
+            coding: judge.coding.unwrap_or_default(),
             unreadable_answers: counts.unreadable,
             warnings,
             invalid_records: counts.invalid.max(usize::from(none_is_readable)),
-        };
-        Ok((scored, counts.read > 0 && counts.like_reference == counts.read))
+        })
     }
 }
 
 impl Reading {
-    fn warnings(&self, chosen: Coding, answers: usize, (fewest, most): (usize, usize)) -> Vec<String> {
+    fn warnings(&self, answers: usize, (fewest, most): (usize, usize)) -> Vec<String> {
         let mut warnings = Vec::new();
         if self.unreadable > 0 {
             let unreadable = self.unreadable;
@@ -242,14 +239,15 @@ impl Reading {
         if fewest != most {
             warnings.push(format!("boards have from {fewest} to {most} answers. Each board weighs the same"));
         }
-        // Of codings that solve as many, the first is the strictest.
-        let best_other = self.would_solve.iter().rev().max_by_key(|&(_, count)| count);
-        if let Some((other, count)) = best_other.filter(|&(_, &count)| count > OTHER_CODING_LEAD * self.solved) {
-            let solved = self.solved;
-            warnings.push(format!(
-                "read as {chosen}, {solved} answers are right, and with --coding {other} {count} more would be"
-            ));
-        }
         warnings
+    }
+
+    /// Why the default coding is refused, if it is.
+    fn better_coding(&self) -> Option<String> {
+        // Of codings that solve as many, the first is the strictest.
+        let (other, &more) = self.would_solve.iter().rev().max_by_key(|&(_, count)| count)?;
+        let (usual, solved) = (Coding::default(), self.solved);
+        let cause = format!("with --coding {usual}, {solved} answers are right, and with --coding {other} {more} more");
+        (solved + more > OTHER_CODING_LEAD * solved).then_some(cause + ": name the one that they are in")
     }
 }

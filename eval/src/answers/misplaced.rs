@@ -23,13 +23,13 @@ impl Misplaced {
         self.failed.extend(failed.filter(|&answer| answer != label).take(room).map(hash));
     }
 
-    /// A warning, if more answers are right for another board than for their own.
-    pub fn warning(&self, solved: usize) -> Option<String> {
+    /// A refusal, if more answers are right for another board than for their own.
+    pub fn refusal(&self, solved: usize) -> Option<String> {
         let distinct: HashSet<_> = self.failed.iter().filter(|answer| self.labels.contains(answer)).collect();
         (distinct.len() > solved.max(1)).then(|| {
             format!(
                 "{} answers solve another board than the one in their place, so they may be out of order: give each \
-                 its board's id, and name that field with --id-field",
+                 its board's id, and name that field with --id-field, or insist with --id-field order",
                 distinct.len()
             )
         })

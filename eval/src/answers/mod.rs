@@ -4,7 +4,6 @@
 //! which board each is for. The second judges them.
 
 mod boards;
-mod coding;
 mod entry;
 mod field;
 mod join;
@@ -12,22 +11,19 @@ mod judge;
 mod marker;
 mod misplaced;
 mod naming;
-mod reference;
 mod submission;
 
 use crate::Score;
 use crate::score::mistakes::Analysis;
 pub use boards::{Boards, Entry};
-pub use coding::Coding;
 pub use entry::{AnswerFormat, Entries, Questions, named};
 use field::AnswerField;
 use gridsmith_data::{Example, InFile, InputFile, Result};
-use gridsmith_puzzles::text::printable;
+use gridsmith_puzzles::text::{Coding, PROBED_RECORDS, printable, settle_coding};
 pub use join::JoinedBy;
 use join::{Join, Lookup};
 use marker::Marker;
 use naming::Naming;
-use reference::Rival;
 use serde::Serialize;
 use std::path::Path;
 pub use submission::{Entrant, Submission};
@@ -96,9 +92,10 @@ pub enum Event {
 /// Hears of each event. An error ends the work.
 pub type Listener<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
 
-pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener) -> Result<Scored> {
+pub fn score(boards: &Boards, answers: InputFile, tell: Listener) -> Result<Scored> {
     let (puzzle, name) = (boards.puzzle, answers.name());
-    coding.check(puzzle)?;
+    let coding = answers.options().coding;
+    coding.unwrap_or_default().check(puzzle)?;
     let answers = answers.rereadable()?;
     let index = boards.index(tell)?;
     let by_id = Lookup::by_id(&index.keys);
@@ -108,13 +105,13 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
         rows.map(|rows| rows.filter(|row| !others.claim(row, answers.options())))
     };
 
-    let mut field = AnswerField::new(answers.options());
-    let mut rival = Rival::default();
-    let mut naming = Naming::new(puzzle, answers.options(), &by_id);
+    let mut options = answers.options().clone();
+    settle_coding(puzzle, &read_answers()?.take(PROBED_RECORDS).collect::<Vec<_>>(), &mut options);
+    let mut field = AnswerField::new(puzzle, &options);
+    let mut naming = Naming::new(puzzle, &options, &by_id);
     for row in read_answers()? {
         others.check(&row, answers.options()).in_file(Path::new(&name))?;
         field.note(&row).in_file(Path::new(&name))?;
-        rival.note(&row, answers.options());
         naming.note(&row);
         if naming.rows().is_multiple_of(BATCH) {
             tell(Event::Read((index.keys.len() + naming.rows()) as u64))?;
@@ -122,7 +119,8 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
     }
     let mut warnings = field.settle().in_file(Path::new(&name))?;
     let (keys, id_field) = naming.settle().in_file(Path::new(&name))?;
-    let join = Join::new(&by_id, &keys, &mut warnings).in_file(Path::new(&name))?;
+    field.refuse_reference(id_field.as_deref()).in_file(Path::new(&name))?;
+    let join = Join::new(&by_id, &keys, &options, &mut warnings).in_file(Path::new(&name))?;
     drop(keys);
 
     let mut marker = Marker::new(boards, &index, &join, &field, coding, &name)?;
@@ -133,10 +131,7 @@ pub fn score(boards: &Boards, answers: InputFile, coding: Coding, tell: Listener
         judged += batch.len() as u64;
         tell(Event::Judged(judged, join.boards.len() as u64))?;
     }
-    let (mut scored, repeats_reference) = marker.finish(tell)?;
-    if let Some(scored_field) = scored.answer_field.as_deref().filter(|_| field.may_be_reference()) {
-        warnings.extend(rival.judge(scored_field, repeats_reference).in_file(Path::new(&name))?);
-    }
+    let mut scored = marker.finish(tell)?;
     scored.id_field = id_field.filter(|_| join.by == JoinedBy::Id);
     scored.warnings.splice(..0, warnings);
     for warning in &scored.warnings {

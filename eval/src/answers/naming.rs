@@ -1,6 +1,6 @@
 //! What names the board of each answer in a file: an id under any name, the board itself, or its prompt.
 
-use super::join::{Key, Lookup, hash, hash_id};
+use super::join::{Key, Lookup, hash, hash_id, insists_on_order};
 use gridsmith_puzzles::Puzzle;
 use gridsmith_puzzles::text::{ReadOptions, Row, printable};
 use std::collections::{BTreeMap, HashSet};
@@ -34,14 +34,16 @@ pub(super) struct Naming<'a> {
     /// The field of the ids in `keys`.
     id_field: Option<String>,
     others: BTreeMap<String, Candidate>,
+    /// Those of fields that are named like an id, and that neither name a board nor number the rows from 0 or 1.
+    strangers: BTreeMap<String, Column>,
     prompted: Column,
     first_keys: Option<String>,
 }
 
 impl<'a> Naming<'a> {
     pub fn new(puzzle: &'a dyn Puzzle, options: &'a ReadOptions, by_id: &'a Lookup) -> Self {
-        let (keys, others, prompted) = Default::default();
-        Naming { puzzle, options, by_id, keys, id_field: None, others, prompted, first_keys: None }
+        let (keys, others, strangers, prompted) = Default::default();
+        Naming { puzzle, options, by_id, keys, id_field: None, others, strangers, prompted, first_keys: None }
     }
 
     pub fn rows(&self) -> usize {
@@ -50,9 +52,12 @@ impl<'a> Naming<'a> {
 
     pub fn note(&mut self, row: &Row) {
         let place = self.keys.len();
+        if insists_on_order(self.options) {
+            return self.keys.push(Key::of_answer(row, None, None));
+        }
         let is_asked_for = |path: &str| self.options.id_field.as_deref().is_none_or(|asked| asked == path);
         let id = row.id(self.options).filter(|(path, _)| is_asked_for(path));
-        let key = Key::of_answer(self.puzzle, row, id.map(|(_, id)| id), self.options);
+        let key = Key::of_answer(row, id.map(|(_, id)| id), row.named_board(self.puzzle, self.options));
         self.keys.push(key);
         self.first_keys.get_or_insert_with(|| row.keys());
         if self.id_field.is_none() {
@@ -70,12 +75,19 @@ impl<'a> Naming<'a> {
                 let candidate = self.others.entry(path).or_default();
                 candidate.ids.push((place, id));
                 candidate.has_text |= word.parse::<f64>().is_err();
+            } else if Row::is_named_like_id(&path)
+                && !word.parse().is_ok_and(|number| [place, place + 1].contains(&number))
+            {
+                self.strangers.entry(path).or_default().push((place, id));
             }
         }
     }
 
     /// The key of each answer, and the field that its id is from.
     pub fn settle(mut self) -> Result<(Vec<Key>, Option<String>), String> {
+        if insists_on_order(self.options) {
+            return Ok((self.keys, None));
+        }
         if let (Some(path), None) = (&self.options.id_field, &self.id_field) {
             let keys = self.first_keys.unwrap_or("none".into());
             return Err(format!("no row has '{}' for --id-field. The first one's keys: {keys}", printable(path)));
@@ -91,6 +103,10 @@ impl<'a> Naming<'a> {
             self.id_field = Some(path);
         } else if self.prompted.len() == answers {
             self.prompted.into_iter().for_each(|(place, board)| self.keys[place].board = Some(board));
+        } else if self.keys.iter().all(|key| key.id.is_none() && key.board.is_none()) {
+            // One id for all, such as a model's, says nothing of their order.
+            let own_ids = self.strangers.into_values().find(|ids| ids.iter().any(|&(_, id)| id != ids[0].1));
+            own_ids.into_iter().flatten().for_each(|(place, id)| self.keys[place].id = Some(id));
         }
         Ok((self.keys, self.id_field))
     }

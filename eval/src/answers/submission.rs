@@ -1,6 +1,6 @@
 //! One file of answers with each of its boards, so that its model can stand in a report or a comparison.
 
-use super::{Boards, Coding, Event, Scored, score};
+use super::{Boards, Event, Scored, score};
 use crate::exam::evaluation::{AnsweredSet, Evaluation, Outcome};
 use crate::run::{RunRecord, SEED, TrainedOn, without_seed};
 use crate::score::mistakes::Analysis;
@@ -45,9 +45,9 @@ pub(crate) struct AnsweredBoard {
 
 impl Submission {
     /// As [`score`], but it holds all the boards and answers in memory.
-    pub fn judge(boards: &Boards, answers: InputFile, coding: Coding, watcher: &dyn Watcher) -> Result<Self> {
+    pub fn judge(boards: &Boards, answers: InputFile, watcher: &dyn Watcher) -> Result<Self> {
         let mut answered = Vec::<Option<AnsweredBoard>>::new();
-        let scored = score(boards, answers, coding, &mut |event| {
+        let scored = score(boards, answers, &mut |event| {
             match event {
                 Event::Warning(warning) => watcher.warn(&warning),
                 Event::Board(example) => answered.push(example.map(|example| AnsweredBoard {

@@ -9,7 +9,7 @@ fn with_telling<T>(puzzle: &dyn Puzzle, board: &Grid, solution: &Grid, work: imp
     fn call<T>((stated, teller): (Stated, impl Teller), work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
         work(&stated, &teller)
     }
-    match (puzzle.facts().notation.strict(), puzzle.facts().name) {
+    match (puzzle.genre(), puzzle.facts().name) {
         (Some(genre), _) => call(genre.telling(board, Some(solution)), work),
         (_, "lightup") => call(lightup::telling(board, Some(solution)), work),
         (_, "sudoku") => call(sudoku::telling(board, Some(solution)), work),
@@ -94,7 +94,7 @@ fn check(puzzle: &dyn Puzzle, made: Generated) -> bool {
         assert_eq!(difficulty.grade, Grade::Expert, "{name}");
         is_nested = true;
     }
-    let lengths = puzzle.facts().notation.strict().map_or(
+    let lengths = puzzle.genre().map_or(
         match name {
             "sudoku" => [4, 7],
             _ => [3, 6],
@@ -107,7 +107,7 @@ fn check(puzzle: &dyn Puzzle, made: Generated) -> bool {
     // The grader of a Hitori of one line finds its necks in a later wave.
     if difficulty.grade == Grade::Easy && !(name == "hitori" && board.size.rows.min(board.size.cols) == 1) {
         let last_wave = steps.last().map_or(0, |last| last.wave);
-        let is_stated = puzzle.facts().notation.strict().is_some();
+        let is_stated = puzzle.genre().is_some();
         assert!(last_wave == difficulty.effort || (is_stated && last_wave < difficulty.effort), "{name}");
     }
     is_nested

@@ -2,14 +2,14 @@
 
 use crate::stated::prelude::*;
 
-const BLANK: u8 = 0;
+pub(super) const BLANK: u8 = 0;
 
 const RULES: [&str; 4] = ["no_digit", "unbalanced_line", "three_alike", "changed_given"];
 const UNBALANCED_LINE: Rule = Rule::new(1);
 const THREE_ALIKE: Rule = Rule::new(2);
 const CHANGED_GIVEN: Rule = Rule::new(3);
 
-static FACTS: Facts = Facts {
+pub(super) static FACTS: Facts = Facts {
     name: "binairo",
     title: "Binairo",
     default_side: 10,
@@ -20,14 +20,13 @@ static FACTS: Facts = Facts {
     notation: &BINAIRO,
 };
 
-static WORDING: Wording = Wording {
+pub(super) const BALANCE_IN_WORDS: Why = Why::new("balanced line", "{line} has as many 1s as 2s");
+pub(super) const THREE_IN_WORDS: Why =
+    Why::new("no three alike", "the three cells from {first} to {last} may not be alike");
+
+pub(super) static WORDING: Wording = Wording {
     states: &[(1, "is", "1"), (2, "is", "2")],
-    rules: &[
-        Why::NONE,
-        Why::new("balanced line", "{line} has as many 1s as 2s"),
-        Why::new("no three alike", "the three cells from {first} to {last} may not be alike"),
-        Why::NONE,
-    ],
+    rules: &[Why::NONE, BALANCE_IN_WORDS, THREE_IN_WORDS, Why::NONE],
 };
 
 pub(crate) static BINAIRO: Genre = Genre {
@@ -46,7 +45,7 @@ pub(crate) static BINAIRO: Genre = Genre {
     lengths: Lengths { medium: 3, hard: 6 },
     flags: &[],
     complete: |_, _| Ok(()),
-    draft,
+    draft: |size, _, rng| filled(&BINAIRO, size, rng),
     change: |_, _, _| None,
     temperature: 2.0,
     thinning: Thinning::CELLS,
@@ -95,14 +94,15 @@ fn state(board: &Board, statement: &mut Statement) {
     }
 }
 
-fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
-    let statement = BINAIRO.stated(&Board::new(size, BLANK, Margin::None));
-    let solution = BINAIRO.fill(size, &statement, rng, |_, rng| rng.random())?;
+/// A random solution, with every cell given.
+pub(super) fn filled(genre: &Genre, size: Size, rng: &mut Rng) -> Option<Draft> {
+    let statement = genre.stated(&Board::new(size, BLANK, Margin::None));
+    let solution = genre.fill(size, &statement, rng, |_, rng| rng.random())?;
     Some(Draft { board: Board::of_values(solution.clone()), solution })
 }
 
 /// A letter is a gap, from `a` for none, and then a 1, or in capitals a 2.
-fn read_game_id(description: &str, board: &mut Board) -> Result<(), String> {
+pub(super) fn read_game_id(description: &str, board: &mut Board) -> Result<(), String> {
     let gap =
         |letter: char| letter.is_ascii_alphabetic().then(|| usize::from(letter.to_ascii_lowercase() as u8 - b'a'));
     let letters = game_id::things(description, board.size.cells(), gap)?;

@@ -83,6 +83,7 @@ pub(crate) static JIGSAW: Genre = Genre {
 };
 
 fn validate(board: &Board) -> Result<(), String> {
+    board.check_borders()?;
     let side = board.size.rows;
     board.regions().into_iter().find(|region| region.len() != side).map_or(Ok(()), |region| {
         let place = place_of(board.size, region[0]);

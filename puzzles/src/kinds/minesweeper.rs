@@ -34,7 +34,7 @@ pub(crate) static MINESWEEPER: Genre = Genre {
     facts: &FACTS,
     shape: Shape::Any,
     packing: Packing { edges: Edges::None, margin: Margin::None },
-    values: Values { name: "clues", blank: CLOSED, largest: Some(CLOSED), writing: Writing::Number, stay_open: false },
+    values: Values { name: "clues", blank: CLOSED, largest: Some(CLOSED), writing: Writing::Count, stay_open: false },
     choice: Choice::Mark("*"),
     disguise: Disguise::None,
     validate: |_| Ok(()),

@@ -13,5 +13,6 @@ pub(crate) mod skyscrapers;
 pub(crate) mod slitherlink;
 pub(crate) mod starbattle;
 pub(crate) mod sudoku;
+pub(crate) mod takuzu;
 pub(crate) mod tapa;
 pub(crate) mod tents;

@@ -126,6 +126,7 @@ fn validate(board: &Board) -> Result<(), String> {
     if stars(board) == 0 || board.values.iter().any(|&value| value != board.values[0]) {
         return Err(format!("every cell must state the same number of stars, from 1 to {MOST_STARS}"));
     }
+    board.check_borders()?;
     match board.regions().len() {
         regions if regions == board.size.rows => Ok(()),
         regions => Err(format!("it has {regions} regions, but a {} Star Battle has {}", board.size, board.size.rows)),

@@ -1,15 +1,22 @@
-//! A genre as a [`Notation`], and what the reader asks of its strict forms.
+//! A genre as a [`Notation`].
 
 use super::link::Body;
-use super::margin::Frame;
-use super::{Genre, MARK, Writing};
-use crate::puzzle::Grids;
-use crate::text::{Fault, Look, Notation, Reading, excerpt};
+use super::{Board, Edges, Genre, MARK, Writing};
+use crate::text::{Cells, INNER_BORDERS, Layout, Look, Notation, Reading};
 use crate::{Grid, Size};
 
 impl Notation for Genre {
-    fn strict(&self) -> Option<&Genre> {
-        Some(self)
+    fn layout(&self) -> Layout {
+        Layout {
+            values: self.values.name,
+            blank: self.values.blank,
+            has_blanks: !self.has_heading(),
+            stay_open: self.values.stay_open,
+            has_heading: self.has_heading(),
+            shows_counts: self.values.writing == Writing::Count,
+            edges: self.packing.edges,
+            margin: self.packing.margin,
+        }
     }
 
     fn genres(&self) -> &'static [&'static str] {
@@ -20,25 +27,31 @@ impl Notation for Genre {
         self.game.as_ref().map_or("", |game| game.name)
     }
 
-    fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
-        let rows: Vec<String> = tokens.chunks(size.cols.max(1)).map(|row| row.join(",")).collect();
-        self.read_book(&rows.join("\n")).map_err(|fault| (fault.offset * size.cols, fault.cause))
+    fn value_of(&self, token: &str, _: &Cells) -> Option<u8> {
+        self.value_of_symbol(token)
     }
 
-    fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
-        let symbols =
-            self.without_margin(board, tokens).ok_or_else(|| (0, format!("it has {} cells", tokens.len())))?;
-        let code = |(at, (symbol, value)): (usize, (&str, u8))| {
-            let refusal = || (at, format!("{} is not a cell of an answer. {}", excerpt(symbol), self.words.answer));
-            self.answer_code(value, symbol).ok_or_else(refusal)
-        };
-        let cells =
-            symbols.into_iter().zip(self.unpack(board).values).enumerate().map(code).collect::<Result<_, _>>()?;
-        Ok(self.as_label(board, Grid { size: self.area(board.size), cells }))
+    fn board_form(&self) -> &'static str {
+        self.words.board
     }
 
-    fn read_url(&self, _: &str, _: usize) -> Result<Vec<u8>, String> {
-        Err(format!("a URL of {} cannot be read without its size", self.facts.title))
+    fn pack(&self, board: Board) -> Result<Grid, String> {
+        self.pack_checked(&board)
+    }
+
+    fn unpack(&self, board: &Grid) -> Board {
+        Genre::unpack(self, board)
+    }
+
+    fn read_url(&self, area: Size, body: &str) -> Result<Grid, String> {
+        let link = self.link.as_ref().ok_or_else(|| format!("puzz.link has no {}", self.facts.title))?;
+        self.check_area(area)?;
+        let (mut board, mut body) = (self.empty_board(area), Body(body.chars()));
+        (link.read)(&mut body, &mut board)?;
+        if !body.is_empty() {
+            return Err("the URL goes on after its board, as a variant's does".into());
+        }
+        self.pack_checked(&board)
     }
 
     fn write_url(&self, board: &Grid) -> Result<String, String> {
@@ -84,64 +97,26 @@ impl Notation for Genre {
         Look { symbol, dark, ..Look::default() }
     }
 
+    /// An answer has only the playing area.
+    fn text(&self, board: &Grid, answer: Option<&Grid>) -> Option<Vec<String>> {
+        Some(match answer {
+            Some(answer) => self.write_answer(&self.unpack(board), &self.frame(board.size).crop(answer)),
+            None => self.write_board(&self.unpack(board)),
+        })
+    }
+
+    fn text_key(&self, board: &Grid) -> Option<String> {
+        let [right, below] = INNER_BORDERS;
+        let of_inner = format!(
+            " A {right} after a cell is a border on its right, and a {below} one below it, that ends inside the room and counts like any other."
+        );
+        let has_inner = self.packing.edges == Edges::Borders && !self.unpack(board).inner_borders().is_empty();
+        Some(self.words.board.to_string() + if has_inner { &of_inner } else { "" })
+    }
+
     fn figure(&self, board: &Grid, answer: Option<&Grid>) -> Option<String> {
         let frame = self.frame(board.size);
         let answer = answer.map_or_else(|| Grid::filled(frame.area, 0), |answer| frame.crop(answer));
         Some(self.picture(&self.unpack(board), &answer))
-    }
-}
-
-impl Genre {
-    /// How the text form shows a board.
-    pub(crate) fn board_form(&self) -> &'static str {
-        self.words.board
-    }
-
-    /// Whether this letter is a cell's symbol.
-    pub(crate) fn has_letter(&self, letter: char) -> bool {
-        matches!(self.values.writing, Writing::Symbols(symbols) if symbols.iter().any(|symbol| symbol.starts_with(letter)))
-    }
-
-    /// The lines of a board's text, or of an answer's. That has only the playing area.
-    pub(crate) fn write_text(&self, board: &Grid, answer: Option<&Grid>) -> Vec<String> {
-        match answer {
-            Some(answer) => self.write_answer(&self.unpack(board), &self.frame(board.size).crop(answer)),
-            None => self.write_board(&self.unpack(board)),
-        }
-    }
-
-    pub(crate) fn read_text(&self, text: &str) -> Result<Reading, Fault> {
-        self.read_book(text)
-    }
-
-    /// Reads what follows the size in a URL.
-    pub(crate) fn read_link(&self, area: Size, body: &str) -> Result<Reading, String> {
-        let link = self.link.as_ref().ok_or_else(|| format!("puzz.link has no {}", self.facts.title))?;
-        self.check_area(area)?;
-        let (mut board, mut body) = (self.empty_board(area), Body(body.chars()));
-        (link.read)(&mut body, &mut board)?;
-        if !body.is_empty() {
-            return Err("the URL goes on after its board, as a variant's does".into());
-        }
-        self.pack_checked(&board).map(Reading::from)
-    }
-
-    /// An answer may have no margin, that of the codes, or that of the text.
-    fn answer_frames(&self, board: &Grid) -> [Frame; 3] {
-        let frame = self.frame(board.size);
-        let bare = Frame { whole: frame.area, before: Size::square(0), ..frame };
-        [bare, frame, self.shown_frame(&self.unpack(board))]
-    }
-
-    /// The playing area of an answer in any of those.
-    pub(crate) fn without_margin<'a>(&self, board: &Grid, tokens: &[&'a str]) -> Option<Vec<&'a str>> {
-        let frame = self.answer_frames(board).into_iter().find(|frame| frame.whole.cells() == tokens.len())?;
-        Some(frame.cells().map(|cell| tokens[cell]).collect())
-    }
-
-    pub(crate) fn answer_sizes(&self, board: &Grid) -> Vec<Size> {
-        let mut sizes = self.answer_frames(board).map(|frame| frame.whole).to_vec();
-        sizes.dedup();
-        sizes
     }
 }

@@ -13,6 +13,11 @@ use crate::{
 };
 
 impl Grids for Genre {
+    #[cfg(test)]
+    fn genre(&self) -> Option<&Genre> {
+        Some(self)
+    }
+
     fn facts(&self) -> &'static Facts {
         self.facts
     }

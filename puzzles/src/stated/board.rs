@@ -18,7 +18,7 @@ pub(crate) enum Sign {
 pub(crate) type Numbers = smallvec::SmallVec<[u8; 16]>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Board {
+pub struct Board {
     pub size: Size,
     pub values: Vec<u8>,
     /// For each cell, the border or the sign on its right and the one below it. 0 is none.
@@ -35,7 +35,7 @@ pub(crate) struct Draft {
 }
 
 impl Board {
-    pub fn new(size: Size, blank: u8, margin: Margin) -> Board {
+    pub(crate) fn new(size: Size, blank: u8, margin: Margin) -> Board {
         let margins = std::iter::repeat_with(Numbers::new).take(margin.sights(size)).collect();
         Board { size, values: vec![blank; size.cells()], edges: vec![[0; 2]; size.cells()], margins }
     }
@@ -62,13 +62,13 @@ impl Board {
     }
 
     /// Those that have numbers, each as a clue with its cells and its first number.
-    pub fn numbered_sights(&self) -> impl Iterator<Item = (Clue, Vec<usize>, usize)> {
+    pub(crate) fn numbered_sights(&self) -> impl Iterator<Item = (Clue, Vec<usize>, usize)> {
         let sights = self.sights().zip(&self.margins).enumerate();
         sights.filter_map(|(line, (cells, numbers))| Some((Clue::margin(line), cells, usize::from(*numbers.first()?))))
     }
 
     /// Where the edge between two neighbours is kept.
-    pub fn edge_between(&self, one: usize, other: usize) -> Clue {
+    pub(crate) fn edge_between(&self, one: usize, other: usize) -> Clue {
         let is_below = one.abs_diff(other) == self.size.cols;
         Clue::new(if is_below { Place::Below } else { Place::Right }, one.min(other))
     }
@@ -135,6 +135,20 @@ impl Board {
         numbers
     }
 
+    /// Each two neighbours of one region that have a border between them.
+    pub fn inner_borders(&self) -> Vec<[usize; 2]> {
+        let regions = self.region_numbers();
+        self.size.pairs().filter(|&[one, other]| self.edge(one, other) > 0 && regions[one] == regions[other]).collect()
+    }
+
+    /// Refuses one of those.
+    pub fn check_borders(&self) -> Result<(), String> {
+        let cause = |&[cell, _]: &[usize; 2]| {
+            format!("{} has a border with the same region on both sides", place_of(self.size, cell))
+        };
+        self.inner_borders().first().map(cause).map_or(Ok(()), Err)
+    }
+
     /// Draws a border between each two neighbours that differ in this.
     pub fn set_regions<T: PartialEq>(&mut self, names: &[T]) {
         let cols = self.size.cols;
@@ -146,12 +160,12 @@ impl Board {
     }
 
     /// The clues that it has in one kind of place.
-    pub fn clues_in(&self, place: Place, blank: u8) -> impl Iterator<Item = Clue> {
+    pub(crate) fn clues_in(&self, place: Place, blank: u8) -> impl Iterator<Item = Clue> {
         let count = if place == Place::Margin { self.margins.len() } else { self.size.cells() };
         (0..count).map(move |at| Clue::new(place, at)).filter(move |&clue| self.has(clue, blank))
     }
 
-    pub fn has(&self, clue: Clue, blank: u8) -> bool {
+    pub(crate) fn has(&self, clue: Clue, blank: u8) -> bool {
         match clue.place {
             Place::Cell => self.values[clue.at()] != blank,
             Place::Right => self.edges[clue.at()][0] != 0,
@@ -161,7 +175,7 @@ impl Board {
     }
 
     /// Of a clue that it has.
-    pub fn value(&self, clue: Clue) -> u8 {
+    pub(crate) fn value(&self, clue: Clue) -> u8 {
         match clue.place {
             Place::Cell => self.values[clue.at()],
             Place::Right => self.edges[clue.at()][0],
@@ -170,7 +184,7 @@ impl Board {
         }
     }
 
-    pub fn remove(&mut self, clue: Clue, blank: u8) {
+    pub(crate) fn remove(&mut self, clue: Clue, blank: u8) {
         match clue.place {
             Place::Cell => self.values[clue.at()] = blank,
             Place::Right => self.edges[clue.at()][0] = 0,

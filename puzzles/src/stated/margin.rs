@@ -14,7 +14,7 @@ pub(crate) enum Margin {
 }
 
 impl Margin {
-    pub(super) fn sights(self, area: Size) -> usize {
+    pub fn sights(self, area: Size) -> usize {
         match self {
             Margin::None => 0,
             Margin::Before | Margin::Lists => area.rows + area.cols,
@@ -22,7 +22,7 @@ impl Margin {
         }
     }
 
-    pub(super) fn around(self, area: Size) -> Frame {
+    pub fn around(self, area: Size) -> Frame {
         let extents = |side: usize| match self {
             Margin::None => (0, side),
             Margin::Before => (1, side.saturating_add(1)),
@@ -34,7 +34,7 @@ impl Margin {
     }
 
     /// The frame of a grid of codes. If no board has this size, the frame's whole is another.
-    pub(super) fn within(self, whole: Size) -> Frame {
+    pub fn within(self, whole: Size) -> Frame {
         let side = |length: usize| match self {
             Margin::None => length,
             Margin::Before => length.saturating_sub(1),
@@ -47,7 +47,7 @@ impl Margin {
 
 /// Where a playing area lies in a larger grid.
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(crate) struct Frame {
     pub area: Size,
     pub whole: Size,
     /// The rows above the area, and the columns on its left.

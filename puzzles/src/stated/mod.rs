@@ -3,13 +3,12 @@
 //! - `board` is a board as a puzzle sees it, and `packing` turns that into cell codes and back;
 //! - `as_puzzle` and `generate` put the engine to work on it, and `disguise` turns it;
 //! - `graph` and `parts` show it to networks;
-//! - `book`, `link`, `game_id` and `picture` write and draw it, and `telling` speaks of it in a step-by-step solution;
+//! - `text`, `link`, `game_id` and `picture` write and draw it, and `telling` speaks of it in a step-by-step solution;
 //! - `broken`, `latin`, `regions` and `wall` are what several puzzles' checks, statements and drafts have in common.
 
 mod as_notation;
 mod as_puzzle;
 mod board;
-mod book;
 mod broken;
 mod disguise;
 pub(crate) mod game_id;
@@ -23,8 +22,12 @@ mod parts;
 pub(crate) mod picture;
 pub(crate) mod regions;
 mod telling;
+mod text;
 pub(crate) mod wall;
 
+pub(crate) use board::{Board, Numbers};
+pub(crate) use margin::{Frame, Margin};
+pub(crate) use packing::Edges;
 pub use parts::Part;
 
 /// All that a puzzle's file needs.
@@ -143,6 +146,8 @@ pub(crate) struct Values {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Writing {
     Number,
+    /// A number that any cell without a mark has, and that an answer may show.
+    Count,
     /// The number is 1 less than the value, so that 0 can be one.
     NumberLessOne,
     /// One for each value.

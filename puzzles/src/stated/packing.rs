@@ -143,13 +143,6 @@ impl Genre {
                 return Err(format!("{} has a border or a sign on the board's own edge", place_of(size, cell)));
             }
         }
-        if self.packing.edges == Edges::Borders {
-            let regions = board.region_numbers();
-            let is_loose = |&[one, other]: &[usize; 2]| board.edge(one, other) > 0 && regions[one] == regions[other];
-            if let Some([cell, _]) = size.pairs().find(is_loose) {
-                return Err(format!("{} has a border with the same region on both sides", place_of(size, cell)));
-            }
-        }
         Ok(())
     }
 

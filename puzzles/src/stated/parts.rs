@@ -64,7 +64,7 @@ impl Genre {
             _ if value == self.values.blank => NONE,
             Writing::Symbols(symbols) => symbols[usize::from(value)].parse().unwrap_or(value.into()),
             Writing::NumberLessOne => i16::from(value) - 1,
-            Writing::Number | Writing::Heading => value.into(),
+            Writing::Number | Writing::Count | Writing::Heading => value.into(),
         };
         let mut parts = Vec::new();
         parts.extend(self.has_values().then(|| Part::new(self.values.name, size, board.values.iter().map(number))));

@@ -1,7 +1,7 @@
 //! Puzzles as questions for a language model.
 
-use super::Format;
-use super::value::read_board;
+use super::value::{Source, read_board};
+use super::{Format, ReadOptions};
 use crate::{Grid, Puzzle, Size};
 
 const BEFORE_BOARD: &str = "The board:";
@@ -22,8 +22,8 @@ fn question(puzzle: &dyn Puzzle, board: &Grid, shown: &str) -> String {
     let (facts, Size { rows, cols }) = (puzzle.facts(), puzzle.area(board.size));
     let (title, mut rules, form) = (facts.title, facts.notation.rules(board.size), facts.notation.answer_form());
     let mut layout = "in the same layout:";
-    if let Some(genre) = facts.notation.strict() {
-        (rules, layout) = (format!("{rules} {}", genre.board_form()), "as");
+    if let Some(key) = facts.notation.text_key(board) {
+        (rules, layout) = (format!("{rules} {key}"), "as");
     }
     format!(
         "Solve this {title} puzzle of {rows} rows and {cols} columns.\n\n{rules}\n\n{shown}\n\n\
@@ -35,7 +35,9 @@ fn question(puzzle: &dyn Puzzle, board: &Grid, shown: &str) -> String {
 /// The board of each of our prompts in a text.
 pub(super) fn boards_in(puzzle: &dyn Puzzle, text: &str) -> impl Iterator<Item = Grid> {
     let shown = text.split(BEFORE_BOARD).skip(1).filter_map(|rest| rest.split_once(AFTER_BOARD));
-    shown.filter_map(move |(grid, _)| Some(read_board(puzzle, &grid.trim().into(), Some(Format::Grid)).ok()?.grid))
+    let options = ReadOptions { format: Format::Grid, ..ReadOptions::default() };
+    let read = move |text: &str| read_board(Source { puzzle, options: &options, is_block: true }, &text.into());
+    shown.filter_map(move |(text, _)| Some(read(text).ok()?.board))
 }
 
 /// An answer in the form that the prompt asks for, without the element around it.
@@ -45,8 +47,8 @@ pub fn write_answer(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> String 
 
 /// Spaces keep a tokeniser from running cells together.
 pub(super) fn spaced_rows(puzzle: &dyn Puzzle, board: &Grid, answer: Option<&Grid>) -> String {
-    if let Some(genre) = puzzle.facts().notation.strict() {
-        return genre.write_text(board, answer).join("\n");
+    if let Some(lines) = puzzle.facts().notation.text(board, answer) {
+        return lines.join("\n");
     }
     let mut text = String::with_capacity(2 * board.cells.len());
     for (cell, (_, col)) in board.size.places().enumerate() {

@@ -1,5 +1,5 @@
 use crate::*;
-use gridsmith_puzzles::text::{write_codes, write_grid, write_url};
+use gridsmith_puzzles::text::{Format, write_codes, write_grid, write_url};
 use proptest::prelude::*;
 use rand::Rng as _;
 
@@ -42,12 +42,12 @@ fn files(puzzle: &dyn Puzzle, board: &Grid, solution: &Grid) -> Vec<String> {
         write_grid(puzzle, board, None).join("\n") + "\n",
         format!("quizzes,solutions\n{},{}\n", write_codes(board), write_codes(solution)),
     ];
-    if puzzle.facts().notation.strict().is_some() {
-        let lines = write_grid(puzzle, board, None);
-        files.extend([lines.join("/") + "\n", format!("{}\n", serde_json::json!({"board": lines}))]);
-    } else {
-        let titled = format!("Grid 01\n{}\n", write_grid(puzzle, board, None).join("\n"));
-        files.extend([titled, format!("{rows} {cols}\n{}", tokens(" ")), tokens(","), game_id(puzzle, board)]);
+    let (lines, area) = (write_grid(puzzle, board, None), puzzle.area(board.size));
+    files.extend([lines.join("/") + "\n", format!("{}\n", serde_json::json!({"board": lines}))]);
+    files.push(format!("Grid 01\n{}\n", lines.join("\n")));
+    files.push(format!("{}x{}\n{}\n", area.rows, area.cols, lines.join("\n")));
+    if !is_stated(puzzle) {
+        files.extend([format!("{rows} {cols}\n{}", tokens(" ")), tokens(","), game_id(puzzle, board)]);
     }
     files.extend(write_url(puzzle, board).map(|url| url + "\n"));
     if puzzle.facts().name == "lightup" {
@@ -114,10 +114,11 @@ proptest! {
             for (&puzzle, &format) in readers.iter().flat_map(|puzzle| <Format as clap::ValueEnum>::value_variants().iter().map(move |format| (puzzle, format))) {
                 // A fault is placed on a line that the file has, and a board survives being written and read again.
                 let lines = bytes.split(|byte| b"\r\n".contains(byte)).count();
-                for record in Reader::new(puzzle, &bytes[..], format) {
+                for record in read_with(puzzle, &bytes, ReadOptions { format, ..Default::default() }) {
                     prop_assert!((1..=lines).contains(&record.line));
                     if let (Ok(board), Format::Auto) = (record.board, format) {
-                        prop_assert_eq!(boards(puzzle, serde_json::json!({"board": board}).to_string()), [board]);
+                        let (row, plain) = (serde_json::json!({"board": board}), ReadOptions { plain: true, ..Default::default() });
+prop_assert_eq!(read_with(puzzle, row.to_string(), plain).remove(0).board, Ok(board));
                     }
                 }
             }

@@ -54,9 +54,9 @@ proptest! {
 fn each_grade_can_be_asked_for_and_effort_rises_with_it() {
     for &puzzle in PUZZLES {
         // Not every puzzle has expert boards of a small size.
-        let (grades, size) = match puzzle.facts().notation.strict() {
-            Some(_) => (&Grade::ALL[..3], default_size(puzzle)),
-            None => (&Grade::ALL[..], Size::square(9)),
+        let (grades, size) = match is_stated(puzzle) {
+            true => (&Grade::ALL[..3], default_size(puzzle)),
+            false => (&Grade::ALL[..], Size::square(9)),
         };
         let effort = grades.iter().map(|&grade| {
             let settings = Style { difficulty: Some(Span { low: grade, high: grade }), ..Style::default() };
@@ -77,7 +77,7 @@ fn each_grade_can_be_asked_for_and_effort_rises_with_it() {
 #[test]
 fn a_range_of_effort_can_be_asked_for() {
     let mut requests: Vec<_> = PUZZLES.iter().map(|&puzzle| (puzzle, "60..90")).collect();
-    requests.extend(with_strict_form(false).into_iter().map(|puzzle| (puzzle, "..12")));
+    requests.extend(stated(false).into_iter().map(|puzzle| (puzzle, "..12")));
     requests.push((puzzle("sudoku"), "1000.."));
     for (puzzle, range) in requests {
         let style = Style { effort: range.parse().ok(), ..Style::default() };
@@ -136,7 +136,7 @@ fn alike(a: u32, b: u32) -> bool {
 
 #[test]
 fn no_position_or_digit_is_favoured_over_its_mirror_image() {
-    for puzzle in with_strict_form(false) {
+    for puzzle in stated(false) {
         let size = default_size(puzzle);
         // By cell and code: on the board, then in the solution.
         let mut counts = vec![[0u32; 20]; size.cells()];
@@ -169,7 +169,7 @@ fn sudoku_grids_are_not_shuffles_of_one_pattern() {
 
 #[test]
 fn no_puzzle_favours_a_view_of_its_solutions() {
-    for puzzle in with_strict_form(true) {
+    for puzzle in stated(true) {
         let size = size_for(puzzle, 6, 6);
         let (area, mut ones) = (puzzle.area(size), vec![0; 36]);
         for seed in 0..600 {
@@ -187,7 +187,8 @@ fn no_puzzle_favours_a_view_of_its_solutions() {
 #[test]
 fn a_stated_puzzle_has_no_needless_clue_in_a_cell() {
     type Without = fn(u8) -> u8;
-    let puzzles: [(&str, Without); 8] = [
+    let puzzles: [(&str, Without); 9] = [
+        ("takuzu", |_| 0),
         ("binairo", |_| 0),
         ("minesweeper", |_| 9),
         ("futoshiki", |code| code % 9),

@@ -4,15 +4,16 @@ mod answers;
 mod disguises;
 mod formats;
 mod generators;
+mod parts;
 mod prompts;
 mod reading;
 mod refusals;
 mod replies;
 mod solvers;
+mod stated_forms;
 mod statements;
-mod strict_forms;
 
-use gridsmith_puzzles::text::{Format, Reader, Record};
+use gridsmith_puzzles::text::{ReadOptions, Record, read_boards};
 use gridsmith_puzzles::{Generated, Grade, Grid, PUZZLES, Puzzle, Rng, Size, Sizes, Stream, Style, by_name, seeded};
 use proptest::test_runner::{Config, RngSeed};
 
@@ -44,9 +45,13 @@ fn default_size(puzzle: &dyn Puzzle) -> Size {
     Style::default().sizes(puzzle).unwrap()[0]
 }
 
-/// The puzzles whose text has one strict form, or the others, whose text has a token for each cell.
-fn with_strict_form(is_strict: bool) -> Vec<&'static dyn Puzzle> {
-    PUZZLES.iter().copied().filter(|puzzle| puzzle.facts().notation.strict().is_some() == is_strict).collect()
+/// Whether it runs on the engine alone. The others have their own solvers and generators.
+fn is_stated(puzzle: &dyn Puzzle) -> bool {
+    !["lightup", "sudoku", "hitori"].contains(&puzzle.facts().name)
+}
+
+fn stated(wanted: bool) -> Vec<&'static dyn Puzzle> {
+    PUZZLES.iter().copied().filter(|&puzzle| is_stated(puzzle) == wanted).collect()
 }
 
 /// The same answer with one open cell changed.
@@ -73,8 +78,17 @@ fn unique(puzzle: &dyn Puzzle, size: Size, seed: u64) -> (Grid, Grid) {
     (made.board, made.unique.unwrap().0)
 }
 
+/// The refusal of a whole file comes as one record.
+fn read_with(puzzle: &'static dyn Puzzle, text: impl AsRef<[u8]>, options: ReadOptions) -> Vec<Record> {
+    read_boards(puzzle, text.as_ref(), options).map_or_else(|cause| vec![Record::new(1, Err(cause))], Iterator::collect)
+}
+
 fn read(puzzle: &'static dyn Puzzle, text: impl AsRef<[u8]>) -> Vec<Record> {
-    Reader::new(puzzle, text.as_ref(), Format::Auto).collect()
+    read_with(puzzle, text, ReadOptions::default())
+}
+
+fn refusal(name: &str, text: &str) -> String {
+    read(puzzle(name), text).remove(0).board.expect_err(text)
 }
 
 /// The boards of a text that must have no fault.

@@ -1,14 +1,12 @@
 //! Files as people really have them: each kind of thing that must not be misread.
 
 use crate::*;
-use gridsmith_puzzles::text::{ReadOptions, write_codes, write_grid, write_url};
+use gridsmith_puzzles::text::{Format, write_codes, write_grid, write_url};
 use serde_json::{Value, json};
 
 /// Two boards of each puzzle, of a size that all of them have.
 fn pairs(side: usize) -> impl Iterator<Item = (&'static dyn Puzzle, [Grid; 2])> {
-    with_strict_form(false)
-        .into_iter()
-        .map(move |puzzle| (puzzle, [1, 2].map(|seed| unique(puzzle, Size::square(side), seed).0)))
+    stated(false).into_iter().map(move |puzzle| (puzzle, [1, 2].map(|seed| unique(puzzle, Size::square(side), seed).0)))
 }
 
 fn rows(board: &Grid, separator: &str, cell: impl Fn(u8) -> String) -> Vec<String> {
@@ -63,12 +61,7 @@ fn a_field_holds_any_form_of_board_in_json_and_in_csv() {
 fn board_field_reaches_any_other_field() {
     for (puzzle, [board, other]) in pairs(6) {
         let read_field = |path: &str, file: &str| -> Vec<Record> {
-            Reader::with_options(
-                puzzle,
-                file.as_bytes(),
-                &ReadOptions { board_field: Some(path.into()), ..Default::default() },
-            )
-            .collect()
+            read_with(puzzle, file, ReadOptions { board_field: Some(path.into()), ..Default::default() })
         };
         let row = json!({"board": other, "metadata": {"tries": [board]}}).to_string();
         assert_eq!(read_field("metadata.tries.0", &row)[0].board.as_ref(), Ok(&board));
@@ -147,27 +140,34 @@ fn a_flattened_board_on_each_row_is_not_one_wide_board() {
         assert_eq!(boards(puzzle(name), symbols(puzzle(name), &wide)), [wide]);
     }
     let unchecked = "4...............\n...4............";
-    assert!(warning("lightup", unchecked).contains("flattened 4x4"));
+    assert!(refusal("lightup", unchecked).contains("flattened 4x4"));
+    let as_lines = read_with(puzzle("lightup"), unchecked, ReadOptions { format: Format::Line, ..Default::default() });
+    assert_eq!(as_lines.iter().filter(|record| record.board.is_ok()).count(), 2);
+}
+
+#[test]
+fn a_reading_that_is_probably_wrong_is_refused_unless_it_is_to_be_plain() {
+    for (text, cause) in [
+        ("1243342143122134", "no blank"),
+        ("0.....1..2.....3", "start at 0"),
+        (r#"{"board": "1.....2.........", "cages": [[0, 1]]}"#, "'cages'"),
+        ("puzzle,type\n1.....2.........,Killer Sudoku", "'type'"),
+        (r#"{"board": "1.....2..3.....4", "game": "Jigsaw"}"#, "jigsaw"),
+    ] {
+        let said = refusal("sudoku", text);
+        assert!(said.contains(cause) && said.contains("--plain"), "{text}: {said}");
+        let plain = read_with(puzzle("sudoku"), text, ReadOptions { plain: true, ..Default::default() });
+        assert!(plain[0].board.is_ok(), "{text}");
+    }
+    let (board, _) = unique(puzzle("sudoku"), Size::square(4), 0);
     assert_eq!(
-        Reader::new(puzzle("lightup"), unchecked.as_bytes(), Format::Line)
-            .filter(|record| record.board.is_ok())
-            .count(),
-        2
+        boards(puzzle("sudoku"), json!({"board": board, "cages": [[0]], "puzzle": "sudoku"}).to_string()),
+        [board]
     );
 }
 
 #[test]
-fn a_reading_that_is_probably_wrong_gets_a_warning() {
-    assert!(warning("sudoku", "1243342143122134").contains("no blank"));
-    assert!(warning("sudoku", "0132231032011023").contains("start at 0"));
-    assert!(warning("sudoku", "0.....1..2.....3").contains("start at 0"));
-    assert!(warning("sudoku", r#"{"board": "1.....2..3.....4", "cages": [[0, 1]]}"#).contains("cages"));
-    assert!(warning("sudoku", "puzzle,type\n1.....2..3.....4,Killer Sudoku").contains("variant"));
-    assert!(
-        warning("sudoku", r#"{"board": "1.....2..3.....4", "puzzle": "2.....1..3.....4"}"#).contains("another board")
-    );
-    assert_eq!(warning("sudoku", r#"{"board": "1.....2..3.....4", "variant": "classic", "puzzle": "sudoku"}"#), "");
-
+fn a_sudoku_that_is_drawn_with_tall_boxes_is_transposed() {
     let (board, _) = unique(puzzle("sudoku"), Size::square(6), 0);
     let drawn = |board: &Grid, wide: usize| {
         let barred =

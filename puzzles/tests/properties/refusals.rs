@@ -45,7 +45,7 @@ fn a_sudoku_that_lost_its_leading_zeros_does_not_become_its_solution() {
 
 #[test]
 fn a_size_with_no_rows_under_it_is_refused() {
-    for puzzle in with_strict_form(false) {
+    for puzzle in stated(false) {
         assert!(read(puzzle, "4 4\n")[0].board.is_err());
     }
 }

@@ -1,7 +1,7 @@
 //! How Hitori is written down.
 
 use super::{FACTS, Hitori, NO_NUMBER, SHADED, UNSHADED};
-use crate::text::{Look, Notation, Reading, covering, excerpt, read_each, two_digits, unexpected};
+use crate::text::{Cells, Layout, Look, Notation, Reading, covering, two_digits, unexpected};
 use crate::{Grid, Size};
 
 impl Notation for Hitori {
@@ -13,31 +13,21 @@ impl Notation for Hitori {
         "singles"
     }
 
-    fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
-        let board =
-            read_each(size, tokens, "a Hitori cell: a number up to 255, or . or - for none", |token| match token {
-                "." | "-" | "" => Some(NO_NUMBER),
-                _ => token.parse().ok(),
-            });
-        board.map(Reading::from)
+    fn layout(&self) -> Layout {
+        Layout { stay_open: true, has_blanks: false, ..Layout::CODES }
+    }
+
+    fn value_of(&self, token: &str, _: &Cells) -> Option<u8> {
+        token.parse().ok()
+    }
+
+    fn board_form(&self) -> &'static str {
+        "A cell is a number up to 255, or . for none."
     }
 
     fn doubt(&self, board: &Grid) -> Option<&'static str> {
         let is_sparse = 2 * board.cells_where(|code| code == NO_NUMBER).count() > board.cells.len();
         is_sparse.then_some("most cells have no number: is this an answer, or another puzzle's board?")
-    }
-
-    /// A number that is not the board's becomes a code that the rule check refuses.
-    fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
-        const CHANGED_NUMBER: u8 = u8::MAX;
-        let code = |(at, (&token, &number)): (usize, (&&str, &u8))| match (token, token.parse::<u8>()) {
-            ("#" | "x" | "X", _) => Ok(SHADED),
-            ("." | "-" | "", _) => Ok(UNSHADED),
-            (_, Ok(written)) => Ok(if written == number { UNSHADED } else { CHANGED_NUMBER }),
-            _ => Err((at, format!("{} is not a cell of a Hitori answer: # shaded, or the number", excerpt(token)))),
-        };
-        let cells = tokens.iter().zip(&board.cells).enumerate().map(code).collect::<Result<_, _>>()?;
-        Ok(Grid { size: board.size, cells })
     }
 
     /// With 0 for a shaded cell. A number above 1 tells them from codes.
@@ -53,7 +43,11 @@ impl Notation for Hitori {
         Some(Grid { size: board.size, cells: numbers.cells.iter().zip(&board.cells).map(code).collect::<Option<_>>()? })
     }
 
-    fn read_url(&self, body: &str, wanted: usize) -> Result<Vec<u8>, String> {
+    fn pzpr_token<'a>(&self, token: &'a str) -> Option<&'a str> {
+        Some(if token == "-" { "?" } else { token })
+    }
+
+    fn read_url(&self, size: Size, body: &str) -> Result<Grid, String> {
         let (mut cells, mut chars) = (Vec::new(), body.chars());
         while let Some(c) = chars.next() {
             cells.push(match (c, c.to_digit(36)) {
@@ -73,7 +67,7 @@ impl Notation for Hitori {
                 _ => return Err(unexpected(c)),
             });
         }
-        Ok(if body.is_empty() { vec![NO_NUMBER; wanted] } else { cells })
+        covering(size, if body.is_empty() { vec![NO_NUMBER; size.cells()] } else { cells })
     }
 
     fn write_url(&self, board: &Grid) -> Result<String, String> {

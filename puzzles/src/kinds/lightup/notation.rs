@@ -1,7 +1,7 @@
 //! How Light Up is written down.
 
 use super::{BULB, FACTS, LIT, LightUp, NO_BULB, WALL, WHITE, rules};
-use crate::text::{Look, Notation, Reading, covering, push_gap, read_each, unexpected};
+use crate::text::{CHANGED, Cells, Layout, Look, Notation, Reading, covering, push_gap, unexpected};
 use crate::{Grid, Size};
 
 impl Notation for LightUp {
@@ -13,50 +13,44 @@ impl Notation for LightUp {
         "lightup"
     }
 
-    fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
-        // A grid of nothing but digits is in cell codes. Elsewhere a 5 or a 6 betrays another puzzle.
-        let in_codes = tokens.iter().all(|token| token.parse::<u8>().is_ok());
-        let board =
-            read_each(size, tokens, "a Light Up cell: . or - white, # or x wall, or 0 to 4", |token| match token {
-                "." | "-" | "" => Some(WHITE),
-                "#" | "x" | "X" => Some(WALL),
-                _ => token.parse().ok().filter(|&code| code < WALL || (in_codes && code <= WHITE)),
-            })?;
-        if in_codes && size.rows > 1 && 4 * board.cells_where(|code| code == WHITE).count() <= size.cells() {
-            return Err((0, "a grid of digits with so few white cells (6) looks like another puzzle's".into()));
-        }
-        Ok(board.into())
+    fn layout(&self) -> Layout {
+        Layout { blank: WHITE, ..Layout::CODES }
     }
 
-    /// Only the bulbs and the walls are read. The light follows from them.
-    fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
-        let expected = "a cell of a Light Up answer: * bulb, . no bulb, # wall, or 0 to 4";
-        let written = read_each(board.size, tokens, expected, |token| match token {
-            "*" => Some(BULB),
-            "." | "-" | "_" | "" => Some(WHITE),
-            "#" => Some(WALL),
-            "x" | "X" => Some(NO_BULB),
-            _ => token.parse().ok().filter(|&clue| clue < WALL),
-        })?;
-        let lit = rules::with_bulbs(board, |cell| written.cells[cell] == BULB);
-        Ok(Grid::from_fn(board.size, |cell| match (board.cells[cell], written.cells[cell]) {
-            (WHITE, WHITE | NO_BULB) => lit.cells[cell],
-            // On a board, `x` is a plain wall.
-            (WALL, NO_BULB) => WALL,
-            (_, code) => code,
-        }))
+    fn value_of(&self, token: &str, _: &Cells) -> Option<u8> {
+        if ["#", "x", "X"].contains(&token) { Some(WALL) } else { token.parse().ok().filter(|&clue| clue < WALL) }
     }
 
-    fn pzpr_token<'a>(&self, token: &'a str) -> &'a str {
-        match token {
+    fn board_form(&self) -> &'static str {
+        "A cell is . if it is white, # or x for a wall, or 0 to 4."
+    }
+
+    /// The others are walls or bulbs.
+    fn other_blanks(&self) -> &'static [&'static str] {
+        &["?"]
+    }
+
+    /// The light follows from the bulbs.
+    fn with_marks(&self, board: &Grid, marks: Grid) -> Grid {
+        let lit = rules::with_bulbs(board, |cell| marks.cells[cell] == 1);
+        Grid::from_fn(board.size, |cell| match marks.cells[cell] {
+            0 => lit.cells[cell],
+            CHANGED => CHANGED,
+            _ => BULB,
+        })
+    }
+
+    fn pzpr_token<'a>(&self, token: &'a str) -> Option<&'a str> {
+        Some(match token {
             "-" => "#",
             // The player's bulbs and marks.
             "#" | "+" => ".",
             _ => token,
-        }
+        })
     }
 
-    fn read_url(&self, body: &str, wanted: usize) -> Result<Vec<u8>, String> {
+    fn read_url(&self, size: Size, body: &str) -> Result<Grid, String> {
+        let wanted = size.cells();
         let (mut cells, mut absorbed) = (Vec::new(), 0);
         for c in body.chars() {
             let (wall, white) = match (c, c.to_digit(36)) {
@@ -72,7 +66,7 @@ impl Notation for LightUp {
         if body.is_empty() || (wanted..=wanted + absorbed).contains(&cells.len()) {
             cells.resize(wanted, WHITE);
         }
-        Ok(cells)
+        covering(size, cells)
     }
 
     fn write_url(&self, board: &Grid) -> Result<String, String> {

@@ -2,7 +2,7 @@
 
 use super::{BLANK, SIDES, Sudoku, box_size};
 use crate::puzzle::Grids;
-use crate::text::{Look, Notation, Reading, covering, push_gap, read_each, two_digits, unexpected};
+use crate::text::{Cells, Look, Notation, Reading, covering, push_gap, two_digits, unexpected};
 use crate::{Grid, Size, View};
 
 /// puzz.link does not store the shape of the boxes, and gets it wrong for these sides.
@@ -11,54 +11,6 @@ fn check_url_side(side: usize) -> Result<(), String> {
         Err(format!("puzz.link has no {side}x{side} Sudoku with ordinary boxes"))
     } else {
         Ok(())
-    }
-}
-
-/// The blanks that cannot be digits.
-const BLANK_SIGNS: [&str; 6] = [".", "_", "*", "-", "?", ""];
-
-/// How digits are written. Above 9x9 they may be letters, in one of three ways that the grid as a whole tells apart.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Alphabet {
-    /// Numbers, or 1 to 9 and then A for 10.
-    FromOne,
-    /// 0 to 9 and then A, where 0 is the first digit.
-    FromZero,
-    /// A for 1, and so on.
-    Letters,
-}
-
-impl Alphabet {
-    fn of(side: usize, tokens: &[&str]) -> Alphabet {
-        let has = |test: &dyn Fn(u8) -> bool| tokens.iter().any(|token| token.len() == 1 && test(token.as_bytes()[0]));
-        if side <= 9 || !has(&|c| c.is_ascii_alphabetic() && !b"xX".contains(&c)) {
-            return Alphabet::FromOne;
-        }
-        let is_top = |c: u8| char::from(c).to_digit(36) == Some(side as u32);
-        if !has(&|c| (b'1'..=b'9').contains(&c)) {
-            Alphabet::Letters
-        } else if has(&|c| c == b'0') && !has(&is_top) {
-            Alphabet::FromZero
-        } else {
-            Alphabet::FromOne
-        }
-    }
-
-    fn read(self, size: Size, tokens: &[&str]) -> Result<Grid, (usize, String)> {
-        let side = size.cols;
-        let x_is_digit = self == Alphabet::Letters && side > usize::from(b'x' - b'a');
-        read_each(size, tokens, "a digit or a blank of a Sudoku of this size", |token| {
-            let value = match token.as_bytes() {
-                [] | [b'.' | b'_' | b'*' | b'-' | b'?'] => 0,
-                [b'x' | b'X'] if !x_is_digit => 0,
-                [c] if self == Alphabet::Letters && c.is_ascii_alphabetic() => {
-                    u32::from(c.to_ascii_lowercase() - b'a') + 1
-                }
-                [c] => char::from(*c).to_digit(36)? + u32::from(self == Alphabet::FromZero),
-                _ => token.parse().ok()?,
-            };
-            (value as usize <= side).then_some(value as u8)
-        })
     }
 }
 
@@ -79,45 +31,36 @@ impl Notation for Sudoku {
         SIDES.contains(&side).then(|| box_size(side))
     }
 
-    fn read_cells(&self, size: Size, tokens: &[&str]) -> Result<Reading, (usize, String)> {
-        let alphabet = Alphabet::of(size.cols, tokens);
-        let has_blank_sign = || tokens.iter().any(|token| BLANK_SIGNS.contains(token));
-        if alphabet == Alphabet::FromZero && size.rows > 1 && !has_blank_sign() {
-            return Err((0, "0 may be a blank or a digit on a board of this size: write blanks as '.'".into()));
-        }
-        let board = alphabet.read(size, tokens)?;
-        let lacks_top_digit = || !board.cells.contains(&(size.cols as u8));
-        let warning = match alphabet {
-            Alphabet::FromZero => Some("the digits start at 0, so each was raised by 1"),
-            _ if tokens.contains(&"0") && has_blank_sign() && lacks_top_digit() => {
-                Some("0 was read as a blank, but it has another blank too: if its digits start at 0, raise each by 1")
-            }
-            _ => None,
-        };
-        Ok(Reading { board, warning })
+    /// Above 9x9 a digit may be a letter: from A for 10, or from A for 1 on a board with no numbers.
+    fn value_of(&self, token: &str, Cells { size, tokens }: &Cells) -> Option<u8> {
+        const LAST_NUMERAL: u8 = 9;
+        let is_numeral = |token: &&str| token.starts_with(|c: char| c.is_ascii_digit() && c != '0');
+        let digit = token.parse().ok().or_else(|| {
+            let from_ten =
+                u8::from_str_radix(token, 36).ok().filter(|_| token.len() == 1 && size.cols > LAST_NUMERAL.into())?;
+            Some(if tokens.iter().any(is_numeral) { from_ten } else { from_ten - LAST_NUMERAL })
+        });
+        digit.filter(|&digit| (1..=size.cols).contains(&digit.into()))
+    }
+
+    fn board_form(&self) -> &'static str {
+        "A cell is a digit up to the board's side, or . for a blank."
     }
 
     fn doubt(&self, board: &Grid) -> Option<&'static str> {
         let (side, blanks) = (board.size.cols, board.cells_where(|code| code == BLANK).count());
-        if blanks == 0 {
-            return Some("it has no blank: is it a solution, or are its digits shifted?");
-        }
         let is_full_from_zero = blanks == side && !board.cells.contains(&(side as u8));
         is_full_from_zero
             .then_some("its only blanks stand for the top digit: is it a solution whose digits start at 0?")
     }
 
-    fn read_answer(&self, board: &Grid, tokens: &[&str]) -> Result<Grid, (usize, String)> {
-        Alphabet::of(board.size.cols, tokens).read(board.size, tokens)
-    }
-
     /// In pzprjs `-` is a given whose digit is unknown, and not a blank.
-    fn pzpr_token<'a>(&self, token: &'a str) -> &'a str {
-        if token == "-" { "an unknown given" } else { token }
+    fn pzpr_token<'a>(&self, token: &'a str) -> Option<&'a str> {
+        Some(if token == "-" { "an unknown given" } else { token })
     }
 
-    fn read_url(&self, body: &str, wanted: usize) -> Result<Vec<u8>, String> {
-        check_url_side(wanted.isqrt())?;
+    fn read_url(&self, size: Size, body: &str) -> Result<Grid, String> {
+        self.check_size(size).and(check_url_side(size.rows))?;
         let (mut cells, mut chars) = (Vec::new(), body.chars());
         while let Some(c) = chars.next() {
             match (c, c.to_digit(36)) {
@@ -129,7 +72,7 @@ impl Notation for Sudoku {
                 _ => return Err(unexpected(c)),
             }
         }
-        Ok(if body.is_empty() { vec![BLANK; wanted] } else { cells })
+        covering(size, if body.is_empty() { vec![BLANK; size.cells()] } else { cells })
     }
 
     fn write_url(&self, board: &Grid) -> Result<String, String> {

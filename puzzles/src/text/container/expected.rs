@@ -1,6 +1,8 @@
 //! What every container is told about its file.
 
-use crate::text::tokens::Symbols;
+use crate::text::record::names::{BOARD, is_among};
+use crate::text::record::{names_part, part_names};
+use crate::text::value::tokens::Symbols;
 use crate::text::{self, Format, ReadOptions};
 use crate::{Puzzle, Size};
 
@@ -14,8 +16,12 @@ pub(super) struct Expected {
 }
 
 impl Expected {
-    pub fn is_strict(&self) -> bool {
-        self.answer_sizes.is_none() && self.puzzle.facts().notation.strict().is_some()
+    /// Whether a field of this name holds a board, or a part of one.
+    pub fn names_board(&self, name: &str) -> bool {
+        let is_asked_for = self.options.clue_fields.iter().any(|(_, path)| path.eq_ignore_ascii_case(name));
+        is_among(&BOARD, name)
+            || is_asked_for
+            || part_names(self.symbols.layout)[1..].iter().any(|part| names_part(name, part))
     }
 
     /// Whether a run of this many cells is known to be a whole grid.
@@ -33,7 +39,7 @@ impl Expected {
             Some(sizes) => self.is_whole(width) && !sizes.iter().any(|size| size.cols == width && size.rows > 1),
             None if text::value::folded_size(self.puzzle, width).is_none() => false,
             None if self.options.format == Format::Line || (self.is_whole(width) && !could_be_row) => true,
-            None => text::are_flattened(self.puzzle, &rows()),
+            None => text::are_flattened(self.puzzle, &rows(), &self.options),
         }
     }
 }

@@ -2,12 +2,14 @@
 
 use super::expected::Expected;
 use super::json_value::{nesting, parse_json, read, starts};
+use super::lines::{Line, Lines, MAX_DOCUMENT_BYTES};
 use super::python_json::strict;
 use super::text::Text;
-use crate::text::row::{BOARD, LABEL, REPLY_FIELDS, could_be_reply};
-use crate::text::tokens::{self, Kind};
+use crate::text::Row;
+use crate::text::record::names::{LABEL, REPLY_FIELDS, is_among};
 use crate::text::value::PROBE_ROWS;
-use crate::text::{Line, Lines, MAX_DOCUMENT_BYTES, Row};
+use crate::text::value::headings::heading_value;
+use crate::text::value::tokens::{self, Kind};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use std::collections::{BTreeMap, VecDeque};
@@ -99,14 +101,15 @@ fn wrapped_list<'a>(expected: &Expected, text: &'a str) -> Option<&'a str> {
     let options = &expected.options;
     let paths = [&options.board_field, &options.answer_field].into_iter().flatten();
     let asked_for = paths.filter_map(|path| path.split('.').next());
-    let known: Vec<&str> = BOARD.into_iter().chain(LABEL).chain(REPLY_FIELDS).chain(asked_for).collect();
-    let is_known = |key: &String| known.iter().any(|name| name.eq_ignore_ascii_case(key));
+    let known: Vec<&str> = LABEL.into_iter().chain(REPLY_FIELDS).chain(asked_for).collect();
+    let is_known = |key: &String| is_among(&known, key) || expected.names_board(key);
     let holds_records = |value: &RawValue| {
         let items: Vec<BTreeMap<String, &RawValue>> = serde_json::from_str(value.get()).unwrap_or_default();
         items.iter().any(|item| item.keys().any(is_known))
     };
     let (lists, others): (Vec<_>, Vec<_>) = fields.iter().partition(|(_, value)| holds_records(value));
-    let is_grid_or_reply = |value: &RawValue| parse_json(value.get()).is_ok_and(|value| could_be_reply(&value));
+    let is_word = |text: &str| text.trim_matches('"').chars().all(|c| c.is_ascii_alphabetic() || "-_".contains(c));
+    let is_grid_or_reply = |value: &RawValue| value.get().starts_with(['[', '{', '"']) && !is_word(value.get());
     let is_record = others.iter().any(|(key, value)| is_known(key) && is_grid_or_reply(value));
     match lists[..] {
         [(_, list)] if !is_record => Some(list.get()),
@@ -122,10 +125,10 @@ fn records<'a>(expected: &Expected, text: &'a str) -> Option<Vec<&'a RawValue>> 
     let probe = || values().take(PROBE_ROWS).collect();
     let are_records = match &first {
         Value::Object(_) => true,
-        Value::Array(row) if row.first().is_some_and(Value::is_array) => true,
+        Value::Array(row) if row.iter().all(Value::is_array) => !row.is_empty(),
         Value::Array(row) if row.iter().all(|cell| cell.as_str().is_some_and(|text| text.len() > 2)) => true,
         Value::Array(row) => expected.are_flattened(row.len(), probe),
-        Value::String(text) if text.contains(['/', '\n', ':', '[']) => true,
+        Value::String(text) if text.contains(['/', '\n', ':', '[']) => heading_value(text, expected.symbols).is_none(),
         Value::String(text) if tokens::is_prose(text) => !expected.symbols.is_row(text),
         Value::String(text) => text.len() > 2 && expected.are_flattened(expected.symbols.split(text).len(), probe),
         _ => false,

@@ -1,7 +1,9 @@
 //! One JSON value, in a file of any container.
 
+use super::lines::Line;
 use super::python_json::strict;
-use crate::text::{Line, Row, tokens};
+use crate::text::Row;
+use crate::text::value::tokens;
 use serde_json::Value;
 
 pub fn parse_json(text: &str) -> Result<Value, String> {

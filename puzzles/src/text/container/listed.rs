@@ -1,9 +1,11 @@
 //! A line that holds a whole board among other fields, with no header to name them.
 
 use super::expected::Expected;
-use crate::text::tokens::{is_prose, is_word};
-use crate::text::value::is_scientific;
-use crate::text::{Line, Row, game_id, url};
+use super::lines::Line;
+use crate::text::Row;
+use crate::text::value::headings::heading_value;
+use crate::text::value::tokens::{DELIMITERS, is_prose, is_scientific, is_word};
+use crate::text::value::{game_id, url};
 
 /// A field this long is a board, or what is left of one. A shorter run counts only if no other field is longer.
 const LONG_RUN: usize = 26;
@@ -20,6 +22,9 @@ fn unquoted(field: &str) -> &str {
 /// The row, if the line holds a link, a game ID, a run of all the cells, or rows parted by slashes.
 pub(super) fn split(expected: &Expected, line: &Line) -> Option<Row> {
     let text = line.trimmed();
+    // A spreadsheet quotes a line that it took for one field, and pads it.
+    let quoted = text.trim_end_matches(DELIMITERS).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let text = quoted.filter(|inner| !inner.contains('"')).unwrap_or(text);
     let alone = |field: &str| Some(Row::new(line.number, field.into()));
     let is_bare_run = text.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit()) && expected.is_whole(text.len());
     if is_bare_run || text.contains("?pzprv3") {
@@ -43,9 +48,19 @@ pub(super) fn split(expected: &Expected, line: &Line) -> Option<Row> {
     }
     match run {
         Some(run) => Some(with_neighbours(line, &fields, run)),
-        None if text.contains('/') && !is_prose(text) => alone(unquoted(text)),
-        None => None,
+        None => has_rows(expected, text).then(|| Row::new(line.number, text.trim_matches(['"', '\'']).into())),
     }
+}
+
+/// Whether slashes part the rows of a board, and not the words of a title or the numbers of one clue.
+fn has_rows(expected: &Expected, text: &str) -> bool {
+    let Some((first, rest)) = text.split_once('/') else { return false };
+    let (symbols, second) = (expected.symbols, rest.split('/').next().unwrap_or(rest));
+    let are_alike = symbols.split(first).len() == symbols.split(second).len() && text.matches('/').count() > 1;
+    let is_one_row = symbols.split(text).iter().all(|&token| token != "/") && symbols.is_row(text);
+    are_alike
+        || heading_value(first, symbols).is_some()
+        || !(is_prose(text) || (is_one_row && symbols.layout.edges == crate::stated::Edges::None))
 }
 
 /// The place of the field that is the board, even if it is damaged: its solution must not pass for it.

@@ -4,19 +4,23 @@ mod block;
 mod expected;
 mod json;
 mod json_value;
+mod lines;
 mod listed;
+mod non;
 mod paper;
 mod python_json;
-mod strict;
 mod table;
 mod text;
+mod whole;
 
-use super::tokens::{Kind, Symbols};
-use super::{Format, Lines, ReadOptions, Row};
+use super::value::tokens::{Kind, Symbols};
+use super::{Format, ReadOptions, Row};
 use crate::{Puzzle, Size};
 use expected::Expected;
 use json::Json;
 pub use json_value::parse_json;
+use lines::Lines;
+pub use lines::MAX_LINE_BYTES;
 use std::io::Read;
 use table::Table;
 use text::Text;
@@ -30,8 +34,7 @@ enum Container {
     Paper,
     /// Boards on a line each, or in blocks of lines.
     Text(Text),
-    /// The same, for a puzzle whose text has one strict form.
-    Strict,
+    Non,
     /// The whole file is one row, such as the refusal of its format.
     One(Option<Row>),
 }
@@ -82,10 +85,6 @@ impl Container {
         Container::One(Some(row))
     }
 
-    fn text(expected: &Expected, lines: &mut Lines) -> Container {
-        if expected.is_strict() { Container::Strict } else { Container::Text(Text::new(expected, lines)) }
-    }
-
     /// Looks no further than the first line that is not a title or a comment, unless that line leaves a doubt.
     fn decide(expected: &Expected, lines: &mut Lines) -> Container {
         let format = expected.options.format;
@@ -93,7 +92,7 @@ impl Container {
             Format::Paper => return Container::Paper,
             Format::Jsonl => return Container::Json(Json::new(expected, lines, 0)),
             Format::Auto | Format::Csv => {}
-            _ => return Container::text(expected, lines),
+            _ => return Container::Text(Text::new(expected, lines)),
         }
         for skip in 0..HEAD_LINES {
             let Some(line) = lines.peek(skip).cloned() else { break };
@@ -108,11 +107,11 @@ impl Container {
                 let cause = "this is XML or HTML, which is not read: save the boards as text, CSV or JSON";
                 return Container::one(Row::faulty(line.number, cause));
             }
+            if non::starts(expected, text) {
+                return Container::Non;
+            }
             if let Some(table) = Table::with_header(expected, lines, skip) {
                 return Container::Table(Box::new(table));
-            }
-            if expected.is_strict() {
-                break;
             }
             if format == Format::Auto && expected.answer_sizes.is_none() && paper::starts(expected, lines, skip) {
                 return Container::Paper;
@@ -121,7 +120,7 @@ impl Container {
                 break;
             }
         }
-        Container::text(expected, lines)
+        Container::Text(Text::new(expected, lines))
     }
 }
 
@@ -135,7 +134,7 @@ impl Iterator for Rows<'_> {
             Container::Table(table) => table.next(expected, lines),
             Container::Paper => paper::next(expected, lines),
             Container::Text(text) => text.next(expected, lines),
-            Container::Strict => strict::next(expected, lines),
+            Container::Non => non::next(lines),
             Container::One(row) => row.take(),
         }
     }

@@ -1,9 +1,10 @@
 //! The Light Up paper's board files: the width, the height, then `column row code` for each wall.
 
 use super::expected::Expected;
+use super::lines::{Line, Lines};
 use crate::Size;
-use crate::text::tokens::Kind;
-use crate::text::{Line, Lines, Row, excerpt};
+use crate::text::value::tokens::Kind;
+use crate::text::{Row, excerpt};
 
 /// The largest clue. Two single numbers up to this could also be a board of one column.
 const LARGEST_CLUE: usize = 4;
@@ -22,7 +23,7 @@ fn side(numbers: &[usize]) -> Option<usize> {
 }
 
 fn is_filler(expected: &Expected, line: &str) -> bool {
-    line.starts_with('#') || !matches!(expected.symbols.kind(line), Kind::Cells | Kind::Prose)
+    line.trim_start().starts_with('#') || !matches!(expected.symbols.kind(line), Kind::Cells | Kind::Prose)
 }
 
 /// The numbers of the first `count` lines with content, after `skip` others.

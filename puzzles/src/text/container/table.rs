@@ -1,12 +1,13 @@
 //! CSV and its kin under a header, whose columns become a row's fields.
 
 use super::expected::Expected;
+use super::lines::Lines;
 use super::listed;
-use crate::text::row::{BOARD, ID, LABEL};
-use crate::text::spreadsheet::count_from;
-use crate::text::tokens::{self, Kind};
+use crate::text::Row;
+use crate::text::record::names::{BOARD, ID, LABEL, is_among};
 use crate::text::value::PROBE_ROWS;
-use crate::text::{Lines, Row};
+use crate::text::value::spreadsheet::count_from;
+use crate::text::value::tokens::{self, Kind};
 use csv_core::ReadRecordResult;
 use serde_json::Value;
 use std::ops::Range;
@@ -30,7 +31,7 @@ impl Table {
     /// The table whose header stands after `skip` lines, if that line is one. The lines down to it are then taken.
     pub fn with_header(expected: &Expected, lines: &mut Lines, skip: usize) -> Option<Table> {
         let line = lines.peek(skip)?.clone();
-        let header = line.text.as_deref().ok()?;
+        let header = line.text.as_deref().ok()?.trim_matches(' ');
         if listed::split(expected, &line).is_some() && !header.contains(',') {
             return None;
         }
@@ -63,7 +64,7 @@ impl Table {
         let has = |wanted: &str| self.names.iter().any(|name| name.eq_ignore_ascii_case(wanted));
         let options = &expected.options;
         let asked_for = [&options.board_field, &options.answer_field].into_iter().flatten().any(|name| has(name));
-        let has_board = asked_for || BOARD.into_iter().any(has);
+        let has_board = asked_for || self.names.iter().any(|name| expected.names_board(name));
         let has_label = LABEL.into_iter().any(has);
         if has_board && has_label {
             return true;
@@ -79,8 +80,7 @@ impl Table {
         let Some(line) = lines.peek(below).cloned() else { return false };
         let Some(fields) = self.split(line.padded()) else { return true };
         let is_header_too =
-            fields.iter().any(|field| BOARD.iter().chain(&ID).any(|name| field.eq_ignore_ascii_case(name)))
-                && fields.iter().all(is_name);
+            fields.iter().any(|field| is_among(&BOARD, field) || is_among(&ID, field)) && fields.iter().all(is_name);
         let is_whole = |field: &String| {
             let has_rows = field.contains(['/', '[', ':']) || expected.is_whole(field.len());
             has_rows || (expected.answer_sizes.is_none() && self.names.len() == 1 && is_flat_board(expected, field))
@@ -109,7 +109,7 @@ impl Table {
 
     /// The fields of a row. `None` if a quoted one is still open at its end.
     fn split(&mut self, row: &str) -> Option<Vec<String>> {
-        let input = [row, "\n"].concat();
+        let input = [row.trim_start_matches(' '), "\n"].concat();
         let (mut bytes, mut ends) = (vec![0; input.len()], vec![0; input.len()]);
         self.parser.reset();
         let (result, _, _, count) = self.parser.read_record(input.as_bytes(), &mut bytes, &mut ends);
@@ -117,7 +117,11 @@ impl Table {
             return None;
         }
         let starts = [0].into_iter().chain(ends.iter().copied());
-        let field = |(start, &end)| String::from_utf8_lossy(&bytes[start..end]).trim().trim_matches('"').to_string();
+        // Spaces at the start of a drawn board place its cells.
+        let field = |(start, &end)| match String::from_utf8_lossy(&bytes[start..end]) {
+            drawn if drawn.contains('\n') => drawn.into_owned(),
+            field => field.trim().trim_matches('"').to_string(),
+        };
         let mut fields: Vec<String> = starts.zip(&ends[..count]).map(field).collect();
         if self.delimiter == b' ' {
             fields.retain(|field| !field.is_empty());
@@ -128,7 +132,7 @@ impl Table {
     /// The fields of a row whose quoted field runs on. A stray quote must not swallow the rows below it, so the lines
     /// are taken only if they close it and give the header's number of fields.
     fn split_over_lines(&mut self, first: &str, lines: &mut Lines) -> Option<Vec<String>> {
-        let (mut row, limit) = (first.to_string(), lines.limit(first.as_bytes()));
+        let (mut row, limit) = (first.to_string(), lines.limit(first));
         for skip in 0.. {
             let line = lines.peek(skip)?.padded();
             row.extend(["\n", line]);
@@ -175,8 +179,7 @@ impl Table {
     /// Files that were joined repeat their header, perhaps in another order.
     fn is_header_again(&self, fields: &[String]) -> bool {
         let is_name = |field: &String| self.names.iter().any(|name| name.eq_ignore_ascii_case(field));
-        let is_known =
-            |names: &[&str]| fields.iter().any(|field| names.iter().any(|name| field.eq_ignore_ascii_case(name)));
+        let is_known = |names: &[&str]| fields.iter().any(|field| is_among(names, field));
         let is_same = match self.cell_columns {
             Some(_) => fields == self.names,
             None => fields.len() == self.names.len() && fields.iter().all(is_name),
@@ -189,12 +192,13 @@ impl Table {
         if fields.iter().skip(self.names.len()).any(|field| !field.is_empty()) {
             // The delimiters of an unquoted last field are its own.
             let rest = fields.split_off(self.names.len() - 1);
-            let is_whole = self.names.len() == 1 || rest[0].len() <= 2 || rest[0].starts_with('[');
-            let joined = rest.join(&char::from(self.delimiter).to_string());
-            fields.push(if is_whole { joined } else { rest[0].clone() });
-            if !is_whole {
-                row.warnings.push("the row has more fields than the header".into());
+            if self.names.len() > 1 && rest[0].len() > 2 && !rest[0].starts_with('[') && !rest[0].contains(':') {
+                return Row::faulty(
+                    number,
+                    "the row has more fields than the header: put quotes around one that holds a delimiter",
+                );
             }
+            fields.push(rest.join(&char::from(self.delimiter).to_string()));
         }
         fields.resize(self.names.len(), String::new());
         if let Some(columns) = self.cell_columns.clone() {

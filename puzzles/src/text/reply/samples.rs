@@ -1,8 +1,8 @@
 //! The replies inside what a harness or a chat service wrote.
 
+use super::symbols::Key;
 use crate::text::REPLY_FIELDS;
-use crate::text::tokens::is_prose;
-use crate::text::value::read_whole_answer;
+use crate::text::value::tokens::is_prose;
 use crate::{Grid, Puzzle, Size};
 use serde_json::{Map, Value};
 use std::borrow::Cow;
@@ -23,6 +23,12 @@ pub fn samples<'a>(puzzle: &dyn Puzzle, board: &Grid, value: &'a Value) -> Vec<C
     match value {
         Value::Object(message) if message.contains_key("role") => {
             inside(message.get("content").or(message.get("parts")).filter(|_| is_models(value)))
+        }
+        // A batch service's record of a request that failed.
+        Value::Object(fields)
+            if wrapped(fields).is_none() && (fields.contains_key("error") || fields.contains_key("type")) =>
+        {
+            inside(None)
         }
         Value::Object(fields) => wrapped(fields).map_or(vec![Cow::Borrowed(value)], |inner| inside(Some(inner))),
         Value::Array(messages) if any_has(messages, "role") => inside(messages.iter().rfind(|item| is_models(item))),
@@ -60,7 +66,7 @@ fn wrapped(fields: &Map<String, Value>) -> Option<&Value> {
 /// Whether an item of a list is more than a row of the board.
 fn is_sample(area: Size, item: &Value) -> bool {
     match item {
-        Value::Object(_) => true,
+        Value::Object(fields) => !fields.values().all(Value::is_number),
         Value::String(text) => text.len() >= area.cells() || is_prose(text),
         Value::Array(inner) => {
             let is_row = |part: &Value| part.is_array() || part.as_str().is_some_and(|text| text.len() > 2);
@@ -71,5 +77,5 @@ fn is_sample(area: Size, item: &Value) -> bool {
 }
 
 fn is_grid(puzzle: &dyn Puzzle, board: &Grid, value: &Value) -> bool {
-    read_whole_answer(puzzle, board, value).is_ok_and(|answer| answer.into_grid().size == board.size)
+    Key::new(puzzle, board).read_whole(value).is_ok_and(|answer| answer.into_grid().size == board.size)
 }

@@ -1,21 +1,21 @@
 //! Simon Tatham's game IDs, bare, in web links and in save files.
 
-use super::{Reading, excerpt};
 use crate::Puzzle;
+use crate::text::{Reading, excerpt};
 use percent_encoding::percent_decode_str;
 
 /// How a save file begins.
-pub(super) const SAVE_FILE: &str = "SAVEFILE:";
+pub const SAVE_FILE: &str = "SAVEFILE:";
 
 /// Whether the text begins as a game ID does, or is a link to one.
-pub(super) fn is_game_id(text: &str) -> bool {
+pub fn is_game_id(text: &str) -> bool {
     let (params, description) = text.split_once([':', '#', '%']).unwrap_or_default();
     let digits = params.bytes().take_while(u8::is_ascii_digit).count();
     let short = (1..=12).contains(&digits) && params.bytes().all(|byte| byte.is_ascii_alphanumeric());
     (short && !description.contains("://")) || (text.contains(".html#") && !text.contains('?'))
 }
 
-pub(super) fn read(puzzle: &dyn Puzzle, text: &str) -> Result<Reading, String> {
+pub fn read(puzzle: &dyn Puzzle, text: &str) -> Result<Reading, String> {
     let mut id = text;
     if let Some((page, fragment)) = text.split_once(".html#") {
         check_game(puzzle, page.rsplit('/').next().unwrap_or(page))?;
@@ -51,11 +51,11 @@ fn check_game(puzzle: &dyn Puzzle, game: &str) -> Result<(), String> {
 }
 
 /// Whether a line has a save file's form, `KEY     :length:value`.
-pub(super) fn is_save_line(line: &str) -> bool {
+pub fn is_save_line(line: &str) -> bool {
     line.as_bytes().get(8) == Some(&b':') && line.starts_with(|c: char| c.is_ascii_uppercase())
 }
 
-pub(super) fn read_save_file(puzzle: &dyn Puzzle, lines: &[&str]) -> Result<Reading, String> {
+pub fn read_save_file(puzzle: &dyn Puzzle, lines: &[&str]) -> Result<Reading, String> {
     let value = |key: &str| {
         let line = lines.iter().find(|line| line.split(':').next().map(str::trim) == Some(key));
         line.and_then(|line| line.splitn(3, ':').nth(2)).ok_or(format!("the save file has no {key} line"))

@@ -1,8 +1,11 @@
 //! The grids of a board's size that stand in plain text.
 
-use crate::text::spreadsheet::count_from;
-use crate::text::tokens::{characters, plain, whole_number};
-use crate::{Grid, Puzzle, Size};
+use super::symbols::Key;
+use crate::Size;
+use crate::text::Cells;
+use crate::text::value::spreadsheet;
+use crate::text::value::tokens::{characters, is_blank, plain, whole_number};
+use std::collections::HashSet;
 
 /// The cells of a row or of a grid.
 pub(super) type Tokens<'a> = Vec<&'a str>;
@@ -11,6 +14,8 @@ pub(super) type Tokens<'a> = Vec<&'a str>;
 const COMMON_SYMBOLS: &str = "0123456789#*._-?";
 /// What may stand between the cells of a row. Any other sign, and any word, ends it.
 const SEPARATORS: [char; 6] = [' ', ',', '|', '"', '\'', '+'];
+/// Where any symbol may be a cell, only these end a row.
+const ROW_ENDS: &str = "[](){}:;/<>=";
 const BULLETS: [&str; 2] = ["-", "*"];
 const BOLD: &str = "**";
 const LONGEST_NUMBER: usize = 3;
@@ -22,34 +27,30 @@ struct Row<'a> {
     cells: Tokens<'a>,
 }
 
+pub(super) enum Alphabet {
+    /// Rows of these may stand anywhere among words.
+    Known(String),
+    /// A row is all that stands between two of [`ROW_ENDS`].
+    Any,
+}
+
+impl Alphabet {
+    /// The common symbols, and the letters that are a puzzle's own.
+    pub fn of(key: &Key) -> Alphabet {
+        let (notation, cells) = (key.puzzle.facts().notation, Cells { size: key.area, tokens: Vec::new() });
+        let is_cell = |letter: &char| notation.value_of(letter.encode_utf8(&mut [0; 4]), &cells).is_some();
+        Alphabet::Known(
+            COMMON_SYMBOLS.chars().chain(['x', 'X']).chain(('a'..='z').chain('A'..='Z').filter(is_cell)).collect(),
+        )
+    }
+}
+
 pub(super) struct Scanner {
-    size: Size,
-    symbols: String,
+    pub size: Size,
+    pub alphabet: Alphabet,
 }
 
 impl Scanner {
-    /// For answers that are written in this size.
-    pub fn new(puzzle: &dyn Puzzle, board: &Grid, size: Size) -> Scanner {
-        let notation = puzzle.facts().notation;
-        let is_cell = |letter: &char| match notation.strict() {
-            Some(genre) => genre.has_letter(*letter),
-            None => notation.read_answer(board, &vec![letter.to_string().as_str(); board.cells.len()]).is_ok(),
-        };
-        let letters = ('a'..='z').chain('A'..='Z').filter(is_cell);
-        Scanner { size, symbols: COMMON_SYMBOLS.chars().chain(letters).collect() }
-    }
-
-    pub fn is_symbol(&self, character: char) -> bool {
-        self.symbols.contains(character)
-    }
-
-    /// Whether a text is a try at a grid, of whatever size.
-    pub fn is_mostly_cells(&self, text: &str) -> bool {
-        let cells = text.chars().filter(|&character| self.is_symbol(character)).count();
-        let letters = text.chars().filter(|&c| c.is_alphabetic() && !self.is_symbol(c)).count();
-        cells > letters && 2 * cells > self.size.cells()
-    }
-
     /// Every grid, from the first to the last, each with the line of prose or the end that follows it.
     pub fn grids<'a>(&self, text: &'a str) -> Vec<(usize, Tokens<'a>)> {
         let mut grids = Vec::new();
@@ -76,10 +77,11 @@ impl Scanner {
     /// The rows on a line, and the grids that stand in it whole.
     fn read_line<'a>(&self, line: &'a str) -> (Vec<Row<'a>>, Vec<Tokens<'a>>) {
         let (mut rows, mut grids) = (Vec::new(), Vec::new());
-        let is_drawn = line.contains("--") && line.chars().all(|c| "-=+|: ".contains(c));
+        let is_drawn = line.bytes().all(|byte| b"-=+|: ".contains(&byte)) && line.contains("--");
         for words in self.runs(line).iter().filter(|_| !is_drawn) {
             // A full stop that stands alone at the end of a row is its last cell.
             let is_labelled = words.len() == self.size.cols + 1 && words.last() == Some(&".");
+            let cells = |words, count| cells(words, count, &self.alphabet);
             if let Some(grid) = cells(words, self.size.cells()) {
                 grids.push(grid);
             } else if let Some(cells) = cells(words, self.size.cols).filter(|_| !is_labelled) {
@@ -93,11 +95,15 @@ impl Scanner {
 
     /// The stretches of a line whose words are all made of cells.
     fn runs<'a>(&self, line: &'a str) -> Vec<Tokens<'a>> {
-        let ends_run = |c: char| !c.is_ascii_alphabetic() && !self.is_symbol(c) && !SEPARATORS.contains(&c);
+        let is_symbol = |c: char| match &self.alphabet {
+            Alphabet::Known(symbols) => symbols.contains(c),
+            Alphabet::Any => c.is_ascii_alphanumeric() || !ROW_ENDS.contains(c),
+        };
+        let ends_run = |c: char| !c.is_ascii_alphabetic() && !is_symbol(c) && !SEPARATORS.contains(&c);
         let mut runs = Vec::new();
         for part in line.split(ends_run) {
             let words: Tokens = part.split(SEPARATORS).filter(|word| !["", BOLD].contains(word)).collect();
-            let is_prose = |word: &&str| !word.chars().all(|character| self.is_symbol(character));
+            let is_prose = |word: &&str| !word.chars().all(is_symbol);
             runs.extend(words.split(is_prose).filter(|run| !run.is_empty()).map(<[&str]>::to_vec));
         }
         runs
@@ -109,7 +115,8 @@ impl Scanner {
         let (mut grids, mut rows) = (Vec::new(), Vec::new());
         while let Some(mut band) = bands.pop() {
             let is_heading = |row: &Row| counts_up(&row.cells);
-            if (band.len() + rows.len()) % height == 1 && band.first().is_some_and(is_heading) {
+            let is_one_too_many = band.len() + rows.len() > height && (band.len() + rows.len()) % height == 1;
+            if is_one_too_many && band.first().is_some_and(is_heading) {
                 band.remove(0);
             }
             if band.len() + rows.len() <= height {
@@ -127,7 +134,7 @@ impl Scanner {
 }
 
 fn counts_up(tokens: &[&str]) -> bool {
-    [0, 1].into_iter().any(|first| count_from(first, tokens.iter().copied()))
+    spreadsheet::counts_up(tokens.iter().copied())
 }
 
 /// `None` if what was taken for labels is one column too many.
@@ -139,14 +146,18 @@ fn without_labels<'a>(rows: &[Row<'a>]) -> Option<Tokens<'a>> {
 }
 
 /// Exactly `count` cells: a word for each, or even groups of characters.
-fn cells<'a>(words: &[&'a str], count: usize) -> Option<Tokens<'a>> {
+fn cells<'a>(words: &[&'a str], count: usize, alphabet: &Alphabet) -> Option<Tokens<'a>> {
+    let is_any = matches!(alphabet, Alphabet::Any);
+    let cell = |word: &'a str| cell(word).or(is_any.then(|| unbolded(word)));
     if words.len() == count {
         return words.iter().map(|word| cell(word)).collect();
     }
     let in_groups = |groups: Tokens<'a>| {
-        let width = groups.first()?.len();
-        let fits = width * groups.len() == count && groups.iter().all(|group| group.len() == width);
-        fits.then(|| groups.into_iter().flat_map(characters).collect())
+        let width = groups.first()?.chars().count();
+        let are_even = groups.iter().all(|group| group.chars().count() == width);
+        let fits = width * groups.len() == count && are_even && (groups.len() == 1 || !is_any);
+        let cells = fits.then(|| groups.into_iter().flat_map(characters).collect::<Tokens>());
+        cells.filter(|cells| !is_any || is_of_few_signs(cells))
     };
     // An asterisk and a full stop may be cells too, so the words are tried with them first.
     let (last, others) = words.split_last()?;
@@ -161,8 +172,17 @@ fn cells<'a>(words: &[&'a str], count: usize) -> Option<Tokens<'a>> {
     })
 }
 
+/// Prose may have as many words or letters as a row, but not so few different ones.
+pub(super) fn is_of_few_signs(tokens: &[&str]) -> bool {
+    const MOST_SYMBOLS: usize = 3;
+    let symbols: HashSet<&&str> =
+        tokens.iter().filter(|token| token.parse::<u8>().is_err() && !is_blank(token)).collect();
+    symbols.len() <= MOST_SYMBOLS && symbols.iter().all(|symbol| symbol.chars().count() == 1)
+}
+
 fn unbolded(word: &str) -> &str {
-    word.trim_start_matches(BOLD).trim_end_matches(BOLD)
+    let word = word.strip_prefix(BOLD).unwrap_or(word);
+    word.strip_suffix(BOLD).unwrap_or(word)
 }
 
 /// A word without its emphasis or its full stop, if that is one cell.
@@ -172,5 +192,5 @@ fn cell(word: &str) -> Option<&str> {
         return Some(plain(number));
     }
     let unstopped = word.strip_suffix('.').unwrap_or(word);
-    [word, unbolded(word), unbolded(unstopped)].into_iter().find(|symbol| symbol.len() == 1)
+    [word, unbolded(word), unbolded(unstopped)].into_iter().find(|symbol| symbol.chars().count() == 1)
 }

@@ -1,18 +1,15 @@
-//! The boards of the puzzles whose text has one strict form.
+//! The text of the stated puzzles' boards.
 
 use crate::*;
 use gridsmith_puzzles::search::Solver;
 use gridsmith_puzzles::text::{write_answer, write_codes, write_grid};
 use serde_json::json;
 
-fn refusal(name: &str, text: &str) -> String {
-    read(puzzle(name), text).remove(0).board.expect_err(text)
-}
-
 #[test]
 fn a_board_reads_the_same_as_typed_and_as_a_game_id() {
     for (name, text, id) in [
         ("binairo", "1..2/..1./2.../...1", "4x4dn:aCcBga"),
+        ("takuzu", "1..2/..1./2.../...1", "4x4udn:aCcBga"),
         ("tents", "sep=;\n;1;0;1;\n1;.;T;.;\n0;.;.;.;\n1;.;T;.;", "3x3:aea,1,0,1,1,0,1"),
         ("tents", "- 1 0 1/1 . T ./0 . . ./1 . T .", "3x3dt:aea,1,0,1,1,0,1"),
         ("futoshiki", "1<. ./- v -/. .>./. . .", "3:1,0LD,0,0,0R,0,0,0,0,"),
@@ -41,12 +38,13 @@ fn wrong_codes_and_variants_are_refused_with_their_cause() {
         ("futoshiki", "2a:0R,0L,0,0,", "variant"),
         ("futoshiki", ". ./v/. .", "each cell above"),
         ("binairo", "4x4u:aCcBga", "variant"),
-        ("binairo", "0.../..../..../...1", "'0' is not"),
+        ("takuzu", "4x4:aCcBga", "variant"),
+        ("binairo", "0.../..../..../...1", "--coding zero-based"),
         ("binairo", ".../.../...", "even sides"),
         ("tents", "- 5/1 .", "run from 0 to 1"),
         ("tents", "[[0,100],[100,0]]", "in the margin"),
         ("tents", ".T./...", "margin"),
-        ("skyscrapers", "- 0 -/- . -/- - -", "run from 1 to 1"),
+        ("skyscrapers", "- 2 -/- . -/- - -", "run from 1 to 1"),
         (
             "nonogram",
             "[[99,99,101,99,99],[99,99,99,99,99],[99,99,0,0,0],[99,99,0,0,0],[99,99,0,0,0]]",
@@ -59,8 +57,7 @@ fn wrong_codes_and_variants_are_refused_with_their_cause() {
         ("nurikabe", "https://puzz.link/p?nurikabe/2/2/.i", "variant"),
         ("nurikabe", "https://puzz.link/p?nurikabe/2/2/1g", "truncated"),
         ("nurikabe", "https://puzz.link/p?mines/2/2/1i", "Minesweeper"),
-        ("minesweeper", "1,,\n,,\n,2,", "write . for a blank"),
-        ("minesweeper", "1..\n..", "this row has 2 cells"),
+        ("minesweeper", "1..\n..", "row 2 has 2 cells"),
     ] {
         let said = refusal(name, text);
         assert!(said.contains(cause), "{name}: {text}: {said}");
@@ -69,8 +66,7 @@ fn wrong_codes_and_variants_are_refused_with_their_cause() {
 
 #[test]
 fn an_answer_may_come_with_or_without_its_margin() {
-    for puzzle in
-        with_strict_form(true).into_iter().filter(|puzzle| puzzle.area(default_size(*puzzle)) != default_size(*puzzle))
+    for puzzle in stated(true).into_iter().filter(|puzzle| puzzle.area(default_size(*puzzle)) != default_size(*puzzle))
     {
         let (board, solution) = unique(puzzle, default_size(puzzle), 0);
         for (answer, expected) in [(solution.clone(), 1.0), (spoilt(puzzle, &board, &solution), 0.0)] {
@@ -104,9 +100,15 @@ fn an_answer_may_come_with_or_without_its_margin() {
 
 #[test]
 fn the_largest_boards_with_nothing_given_are_decided() {
-    for (name, blank) in
-        [("binairo", 0), ("minesweeper", 9), ("futoshiki", 0), ("heyawake", 0), ("tapa", 0), ("slitherlink", 5)]
-    {
+    for (name, blank) in [
+        ("binairo", 0),
+        ("takuzu", 0),
+        ("minesweeper", 9),
+        ("futoshiki", 0),
+        ("heyawake", 0),
+        ("tapa", 0),
+        ("slitherlink", 5),
+    ] {
         let (puzzle, side) = (puzzle(name), puzzle(name).facts().max_side);
         assert_eq!(Solver::exact(puzzle).solve(&Grid::filled(Size::square(side), blank)).proved, Some(2), "{name}");
     }

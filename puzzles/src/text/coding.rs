@@ -1,7 +1,7 @@
 //! The ways in which models write an answer as numbers.
 
+use crate::{Grid, Puzzle, Size};
 use clap::ValueEnum;
-use gridsmith_puzzles::{Grid, Puzzle, Size};
 use serde::Serialize;
 use std::borrow::Cow;
 
@@ -23,6 +23,16 @@ pub enum Coding {
     Trm,
     /// Only the marks are read from the label's codes, and the rest is derived
     Marks,
+    /// A list of the marked cells, each a row and a column from 0
+    #[value(name = "cells-0")]
+    #[serde(rename = "cells-0")]
+    #[strum(to_string = "cells-0")]
+    CellsFromZero,
+    /// The same from 1
+    #[value(name = "cells-1")]
+    #[serde(rename = "cells-1")]
+    #[strum(to_string = "cells-1")]
+    CellsFromOne,
 }
 
 impl Coding {
@@ -31,10 +41,15 @@ impl Coding {
         let has_marks = puzzle.facts().mark.is_some();
         let applies = match self {
             Coding::Codes | Coding::Trm => true,
-            Coding::Mask | Coding::Marks => has_marks,
+            Coding::Mask | Coding::Marks | Coding::CellsFromZero | Coding::CellsFromOne => has_marks,
             Coding::ZeroBased => !has_marks,
         };
         if applies { Ok(()) } else { Err(format!("--coding {self} does not apply to {}", puzzle.facts().title)) }
+    }
+
+    /// If an answer is a list of cells, the number of the first row and column.
+    pub fn first_of_cells(self) -> Option<usize> {
+        [Coding::CellsFromZero, Coding::CellsFromOne].iter().position(|&coding| coding == self)
     }
 
     /// The answer to `board`, in the label's codes, that these numbers stand for. In `trm` they may be `padded`.
@@ -59,6 +74,9 @@ impl Coding {
             Coding::Codes => numbers.clone(),
             Coding::ZeroBased => mapped(|number| number.saturating_add(1)),
             Coding::Trm => mapped(|number| number.checked_sub(1).unwrap_or(NO_CODE)),
+            Coding::CellsFromZero | Coding::CellsFromOne => {
+                return Err(format!("a grid is no list of cells, as in {self}"));
+            }
             Coding::Marks => with_marks(puzzle, board, mark, &cells, mark),
             Coding::Mask => {
                 let mut answer = with_marks(puzzle, board, mark, &cells, 1);

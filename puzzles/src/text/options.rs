@@ -1,8 +1,6 @@
-//! The streaming reader of boards: the rows of a container, each read as a record.
+//! The flags of every command that reads boards.
 
-use super::{Record, Rows};
-use crate::Puzzle;
-use std::io::Read;
+use super::Coding;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -37,33 +35,25 @@ pub struct ReadOptions {
     /// The column, or the keys joined by dots, that holds the board
     #[arg(long, value_name = "PATH")]
     pub board_field: Option<String>,
+    /// The field that holds a part of the board: regions, left, top, right, bottom, stars or another that gs.parts names
+    #[arg(long = "clue-field", value_name = "NAME=PATH", value_delimiter = ',', value_parser = name_and_path)]
+    pub clue_fields: Vec<(String, String)>,
+    /// Read the board's field alone, under the standard rules, whatever else a record holds
+    #[arg(long)]
+    pub plain: bool,
+    /// What the numbers of an answer mean. zero-based holds for boards too, where they have another blank [default: codes]
+    #[arg(long, value_enum)]
+    pub coding: Option<Coding>,
+    /// Whether the boards are expected to have any number of solutions.
+    #[arg(skip)]
+    pub need_not_be_unique: bool,
     #[arg(skip)]
     pub id_field: Option<String>,
     #[arg(skip)]
     pub answer_field: Option<String>,
 }
 
-/// Yields a record for each board, and for each stretch of text that should be one but is not.
-pub struct Reader<'a> {
-    puzzle: &'static dyn Puzzle,
-    options: ReadOptions,
-    rows: Rows<'a>,
-}
-
-impl<'a> Reader<'a> {
-    pub fn new(puzzle: &'static dyn Puzzle, input: impl Read + 'a, format: Format) -> Self {
-        Reader::with_options(puzzle, input, &ReadOptions { format, ..ReadOptions::default() })
-    }
-
-    pub fn with_options(puzzle: &'static dyn Puzzle, input: impl Read + 'a, options: &ReadOptions) -> Self {
-        Reader { puzzle, options: options.clone(), rows: Rows::of_boards(puzzle, input, options) }
-    }
-}
-
-impl Iterator for Reader<'_> {
-    type Item = Record;
-
-    fn next(&mut self) -> Option<Record> {
-        Some(self.rows.next()?.into_record(self.puzzle, &self.options))
-    }
+fn name_and_path(text: &str) -> Result<(String, String), &'static str> {
+    let (name, path) = text.split_once('=').ok_or("give a part, = and a field, such as top=clues.north")?;
+    Ok((name.into(), path.into()))
 }

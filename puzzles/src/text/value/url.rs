@@ -1,11 +1,13 @@
 //! puzz.link and pzv.jp URLs, and pzprv3 files. The URL gives the width first; the file gives the rows first.
 
-use super::{Reading, excerpt};
+use super::Source;
+use super::drawn::read_values;
+use crate::text::{Cells, ReadOptions, excerpt};
 use crate::{Grid, PUZZLES, Puzzle, Size};
 use percent_encoding::percent_decode_str;
 
 /// How a file of pzprjs begins.
-pub(super) const PZPR_FILE: &str = "pzprv3";
+pub const PZPR_FILE: &str = "pzprv3";
 
 pub fn write_url(puzzle: &dyn Puzzle, board: &Grid) -> Result<String, String> {
     let notation = puzzle.facts().notation;
@@ -15,14 +17,14 @@ pub fn write_url(puzzle: &dyn Puzzle, board: &Grid) -> Result<String, String> {
     Ok(format!("https://puzz.link/p?{}/{cols}/{rows}/{body}{end}", notation.genres()[0]))
 }
 
-pub(super) fn is_url(text: &str) -> bool {
+pub fn is_url(text: &str) -> bool {
     text.contains("://")
         || text
             .split_once('?')
             .is_some_and(|(page, data)| !page.is_empty() && data.contains('/') && data.starts_with(char::is_alphabetic))
 }
 
-pub(super) fn read(puzzle: &dyn Puzzle, url: &str) -> Result<Reading, String> {
+pub fn read(puzzle: &dyn Puzzle, url: &str) -> Result<Grid, String> {
     let (_, query) = url.split_once('?').ok_or("the URL has no puzzle in it")?;
     let query = query.split('#').next().unwrap_or(query);
     // Other parameters may stand before the puzzle, and link trackers put theirs after it.
@@ -39,30 +41,14 @@ pub(super) fn read(puzzle: &dyn Puzzle, url: &str) -> Result<Reading, String> {
         return read_file(puzzle, &parts.collect::<Vec<_>>());
     }
     check_genre(puzzle, parts.next().unwrap_or_default())?;
-    while let Some(part) = parts.next_if(|part| !part.starts_with(|c: char| c.is_ascii_digit())) {
-        if part.starts_with("v:") {
-            return Err("'v:' marks a variant with rules of its own, which are not supported".into());
-        }
-        if puzzle.facts().notation.strict().is_some() && !part.is_empty() {
-            return Err(format!("{} marks a variant with rules of its own, which are not supported", excerpt(part)));
-        }
+    if let Some(part) = parts.next_if(|part| !part.starts_with(|c: char| c.is_ascii_digit())) {
+        return Err(format!("{} marks a variant with rules of its own, which are not supported", excerpt(part)));
     }
     let mut number =
         || parts.next().and_then(|part| part.parse().ok()).ok_or("the URL has no readable width and height");
     let size = Size { cols: number()?, rows: number()? };
-    if let Some(genre) = puzzle.facts().notation.strict() {
-        return genre.read_link(size, &parts.collect::<Vec<_>>().join("/"));
-    }
-    puzzle.check_size(size)?;
-    let cells = puzzle.facts().notation.read_url(parts.next().unwrap_or_default(), size.cells())?;
-    match (cells.len(), size.cells()) {
-        (found, wanted) if found < wanted => Err(format!("the URL is truncated: it covers {found} of {wanted} cells")),
-        (found, wanted) if found > wanted => {
-            Err(format!("the URL describes {found} cells, but a {size} board has {wanted}"))
-        }
-        _ if parts.any(|part| !part.is_empty()) => Err("the URL goes on after its board, as a variant's does".into()),
-        _ => Ok(Grid { size, cells }.into()),
-    }
+    puzzle.facts().check_limit(size)?;
+    puzzle.facts().notation.read_url(size, parts.collect::<Vec<_>>().join("/").trim_end_matches('/'))
 }
 
 fn check_genre(puzzle: &dyn Puzzle, genre: &str) -> Result<(), String> {
@@ -76,12 +62,8 @@ fn check_genre(puzzle: &dyn Puzzle, genre: &str) -> Result<(), String> {
 }
 
 /// Reads the lines of a pzprv3 file. Any answer after the board is left unread.
-pub(super) fn read_file(puzzle: &dyn Puzzle, lines: &[&str]) -> Result<Reading, String> {
+pub fn read_file(puzzle: &dyn Puzzle, lines: &[&str]) -> Result<Grid, String> {
     check_genre(puzzle, lines.get(1).unwrap_or(&""))?;
-    let notation = puzzle.facts().notation;
-    if notation.strict().is_some() {
-        return Err(format!("pzprv3 files of {} are not read: use the board's URL", puzzle.facts().title));
-    }
     let numbers: Vec<usize> = lines.iter().skip(2).take(2).map_while(|line| line.parse().ok()).collect();
     let (&rows, &cols) = numbers.first().zip(numbers.last()).ok_or("the pzprv3 file has no size")?;
     let size = Size { rows, cols };
@@ -91,6 +73,9 @@ pub(super) fn read_file(puzzle: &dyn Puzzle, lines: &[&str]) -> Result<Reading, 
     if grid.len() < rows || grid.iter().any(|row| row.len() != cols) {
         return Err(format!("the pzprv3 file does not hold the {size} cells that it states"));
     }
-    let tokens: Vec<&str> = grid.concat().into_iter().map(|token| notation.pzpr_token(token)).collect();
-    notation.read_cells(size, &tokens).map_err(|(_, cause)| cause)
+    let tokens =
+        grid.concat().into_iter().map(|token| puzzle.facts().notation.pzpr_token(token)).collect::<Option<_>>();
+    let tokens = tokens.ok_or(format!("pzprv3 files of {} are not read: use the board's URL", puzzle.facts().title))?;
+    let source = Source { puzzle, options: &ReadOptions::default(), is_block: false };
+    Ok(Grid { size, cells: read_values(source, &Cells { size, tokens }).map_err(|(_, cause)| cause)? })
 }

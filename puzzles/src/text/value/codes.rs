@@ -17,7 +17,7 @@ pub fn write_codes(grid: &Grid) -> String {
 }
 
 /// Reads what [`write_codes`] writes.
-pub(crate) fn read_codes(text: &str) -> Result<Grid, String> {
+pub fn read_codes(text: &str) -> Result<Grid, String> {
     let rows: Vec<Vec<&str>> = match (text.contains('/'), text.contains(' ')) {
         (true, true) => text.split_terminator('/').map(|row| row.split_whitespace().collect()).collect(),
         (true, false) => text.split_terminator('/').map(characters).collect(),
@@ -25,5 +25,5 @@ pub(crate) fn read_codes(text: &str) -> Result<Grid, String> {
     };
     let row = |row: Vec<&str>| row.into_iter().map(str::parse).collect::<Result<Vec<u8>, _>>();
     let rows = rows.into_iter().map(row).collect::<Result<Vec<_>, _>>();
-    rows.map_err(|_| format!("{} is not a grid of cell codes", super::excerpt(text)))?.try_into()
+    rows.map_err(|_| format!("{} is not a grid of cell codes", crate::text::excerpt(text)))?.try_into()
 }

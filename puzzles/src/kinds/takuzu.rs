@@ -1,0 +1,106 @@
+//! Takuzu: Binairo in which no two rows are alike, nor two columns.
+
+use super::binairo::{self, BINAIRO};
+use crate::stated::prelude::*;
+
+const RULES: [&str; 6] = ["no_digit", "unbalanced_line", "three_alike", "changed_given", "repeated_line", "difference"];
+const REPEATED_LINE: Rule = Rule::new(4);
+/// It only says what a helper means, so no answer breaks it.
+const DIFFERENCE: Rule = Rule::new(5);
+
+static FACTS: Facts = Facts {
+    name: "takuzu",
+    title: "Takuzu",
+    violations: RULES.split_at(DIFFERENCE.number as usize).0,
+    methods: &[rules_baseline(|board, _, _, _| TAKUZU.by_direct_rules(board))],
+    notation: &TAKUZU,
+    ..binairo::FACTS
+};
+
+static WORDING: Wording = Wording {
+    states: binairo::WORDING.states,
+    rules: &[
+        Why::NONE,
+        binairo::BALANCE_IN_WORDS,
+        binairo::THREE_IN_WORDS,
+        Why::NONE,
+        Why::new("no repeated line", "two lines may not be the same, and so differ in at least two places"),
+        Why::new("comparing lines", "two cells are the same just if they hold the same digit"),
+    ],
+};
+
+pub(crate) static TAKUZU: Genre = Genre {
+    facts: &FACTS,
+    rules: &RULES,
+    check,
+    state,
+    complete: |_, size| check_shape(size),
+    draft: |size, _, rng| binairo::filled(&TAKUZU, size, rng),
+    words: Words {
+        rules: "Fill every cell with 1 or 2. Each row and each column holds as many 1s as 2s. No three cells in a row, \
+                across or down, are alike. No two rows are the same, and no two columns.",
+        ..BINAIRO.words
+    },
+    wording: &WORDING,
+    helper: Some(helper),
+    game: Some(game_id::Game { name: "unruly", options: &["u"], read: binairo::read_game_id }),
+    link: None,
+    thinning: Thinning::CELLS,
+    values: Values { ..BINAIRO.values },
+    ..BINAIRO
+};
+
+/// A narrow board has too few different lines across it.
+fn check_shape(size: Size) -> Result<(), String> {
+    /// A length, and how many lines of it are balanced and have no three alike. Longer ones are enough for any board.
+    const LINES: [(usize, usize); 3] = [(2, 2), (4, 6), (6, 14)];
+    let (narrow, long) = (size.rows.min(size.cols), size.rows.max(size.cols));
+    match LINES.into_iter().find(|&(length, lines)| length == narrow && lines < long) {
+        Some((_, lines)) => {
+            Err(format!("a {size} Takuzu has no solution: only {lines} lines of {narrow} cells differ"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The cells of each two rows, and of each two columns.
+fn pairs_of_lines(size: Size) -> Vec<[Vec<usize>; 2]> {
+    let lines: Vec<Vec<usize>> = size.lines().map(Iterator::collect).collect();
+    let (rows, columns) = lines.split_at(size.rows);
+    let mut pairs = Vec::new();
+    for alike in [rows, columns] {
+        for (at, later) in alike.iter().enumerate() {
+            pairs.extend(alike[..at].iter().map(|earlier| [earlier.clone(), later.clone()]));
+        }
+    }
+    pairs
+}
+
+fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
+    (BINAIRO.check)(board, answer, broken);
+    for [earlier, later] in pairs_of_lines(board.size) {
+        let are_alike = |(&one, &other): (&usize, &usize)| {
+            answer.cells[one] == answer.cells[other] && answer.cells[one] != binairo::BLANK
+        };
+        broken.unless(!earlier.iter().zip(&later).all(are_alike), REPEATED_LINE, later[0]);
+    }
+}
+
+/// A helper says that two cells differ. Balanced lines cannot differ in one place alone.
+fn state(board: &Board, statement: &mut Statement) {
+    (BINAIRO.state)(board, statement);
+    for [earlier, later] in pairs_of_lines(board.size) {
+        let mut differences = Vec::new();
+        for (one, other) in earlier.into_iter().zip(later) {
+            let differ = statement.helper([one, other, 0]);
+            statement.either(DIFFERENCE, [0, 2], [Literal::answer(one), Literal::answer(other), differ]);
+            differences.push(differ);
+        }
+        statement.between(REPEATED_LINE, 2..=differences.len(), differences);
+    }
+}
+
+fn helper(board: &Board, [one, other, _]: Meaning, differ: bool) -> Fact<'static> {
+    let verb = if differ { "differs from" } else { "is the same as" };
+    Fact::new(cell_name(board.size, one), verb, cell_name(board.size, other))
+}
