@@ -6,7 +6,7 @@ from pathlib import Path
 import gridsmith as gs
 
 FOLDER = Path(__file__).parents[1] / "docs/puzzles"
-IN_A_ROW, SIDE, GAP, CAPTION = 5, 170, 20, 24
+IN_A_ROW, SIDE, GAP, CAPTION = 4, 170, 20, 24
 
 
 def main() -> None:
