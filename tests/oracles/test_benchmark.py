@@ -104,7 +104,8 @@ def test_an_interval_adds_scipys_errors_of_the_boards_and_of_the_seeds(gridsmith
     gridsmith("generate hitori --size 5 --count 100 --out data")
     rows = [json.loads(line) for line in gridsmith("export data --format jsonl --out -").splitlines()]
     for count in 50, 60, 70:
-        Path(f"{count}.jsonl").write_text("".join(json.dumps(row["solution"]) + "\n" for row in rows[:count]))
+        answers = [row["solution"] for row in rows[:count]] + [None] * (100 - count)
+        Path(f"{count}.jsonl").write_text("".join(json.dumps(answer) + "\n" for answer in answers))
     gridsmith("report --boards data --answers a=50.jsonl a=60.jsonl a=70.jsonl --figures figures --out page.html")
     row = next(row for row in csv.DictReader(Path("figures/summary.csv").read_text().splitlines()) if row["run"] == "a")
     of_boards = np.subtract(stats.binomtest(60, 100).proportion_ci(method="wilson"), 0.6)

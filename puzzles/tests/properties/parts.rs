@@ -76,6 +76,7 @@ fn other_layouts_are_the_same_board() {
     let nonogram = "- - 1 - 1/- - 1 1 1/- 3 . . ./- 0 . . ./1 1 . . .";
     for (name, usual, other) in [
         ("futoshiki", ". > . ./- - -/. 3 ./- v -/2 . < .", ";>;;;\n;;;;\n;;3;;\n;;v;;\n2;;;<;"),
+        ("sudoku", "..3.1.......2..4", "Grid 01\n0030\n1000\n0000\n2004"),
         ("tents", tents, "  1 0 1\n1 . T .\n0 . . .\n1 . T ."),
         ("tents", tents, ". T . 1\n. . . 0\n. T . 1\n1 0 1"),
         ("tents", tents, r#"{"grid": ["_T_", "___", "_T_"], "row_clues": [1, 0, 1], "col": "1 0 1"}"#),

@@ -99,7 +99,9 @@ impl<'a> Symbols<'a> {
         let cells = Cells { size: Size { rows: 1, cols: tokens.len() }, tokens };
         let is_cell = |token: &&str| match self.layout.edges {
             Edges::Borders => token.starts_with(char::is_alphanumeric),
-            _ => is_blank(token) || notation.value_of(token, &cells).is_some(),
+            _ => {
+                is_blank(token) || notation.value_of(token, &cells).is_some() || notation.other_blanks().contains(token)
+            }
         };
         fits && cells.tokens.iter().all(is_cell)
     }

@@ -18,7 +18,9 @@ pub fn write_url(puzzle: &dyn Puzzle, board: &Grid) -> Result<String, String> {
 }
 
 pub fn is_url(text: &str) -> bool {
-    text.contains("://")
+    // A scheme begins with a letter, where a game ID such as 4://2/ begins with its size.
+    let scheme = text.split_once("://").and_then(|(before, _)| before.rsplit(|c: char| !c.is_alphanumeric()).next());
+    scheme.is_some_and(|scheme| scheme.starts_with(char::is_alphabetic))
         || text
             .split_once('?')
             .is_some_and(|(page, data)| !page.is_empty() && data.contains('/') && data.starts_with(char::is_alphabetic))
