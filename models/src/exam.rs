@@ -70,9 +70,15 @@ impl Subject for Examinee {
         self.net.network.looping()
     }
 
-    fn control(&self) -> Box<dyn Subject> {
-        let net = Net::untrained(self.net.puzzle, self.net.kind, self.net.network.clone(), self.procedure.seed);
-        Box::new(Examinee { net, answered: self.answered.clone(), ..*self })
+    fn control(&self) -> Option<Box<dyn Subject>> {
+        matches!(self.looping(), Looping::Open { .. }).then(|| {
+            let net = Net::untrained(self.net.puzzle, self.net.kind, self.net.network.clone(), self.procedure.seed);
+            Box::new(Examinee { net, answered: self.answered.clone(), ..*self }) as _
+        })
+    }
+
+    fn sights(&self, board: &Grid, cell: usize) -> Vec<Vec<f32>> {
+        self.net.network.sights(self.net.puzzle, &self.net.weights, board, cell)
     }
 
     fn replay(&self, board: &Grid, loops: usize) -> Vec<Grid> {

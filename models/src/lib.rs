@@ -30,6 +30,7 @@ mod kind;
 #[cfg(feature = "torch")]
 pub mod learner;
 pub mod looped;
+mod looping;
 mod net;
 mod network;
 mod parameter;
@@ -72,6 +73,7 @@ pub static NETWORKS: &[&NetworkKind] = &[
     &grid::resnet::RESNET,
     &grid::transformer::TRANSFORMER,
     &looped::GENERALIST,
+    &grid::recurrent::RECURRENT,
 ];
 #[cfg(not(feature = "torch"))]
 pub static NETWORKS: &[&NetworkKind] = &[&looped::LOOPED, &looped::GENERALIST];

@@ -5,6 +5,7 @@ use gridsmith_eval::Looping;
 use gridsmith_puzzles::{Answerer, Grid, Puzzle, Size};
 use serde_json::Value;
 
+const MAX_LAYERS: usize = 16;
 const MAX_DEPTH: usize = 64;
 const MAX_WIDTH: usize = 1 << 20;
 
@@ -48,6 +49,11 @@ pub trait Network: Send + Sync {
         Vec::new()
     }
 
+    /// If it learns lines of sight: for each head, how well this cell sees each of the board's.
+    fn sights(&self, _puzzle: &'static dyn Puzzle, _weights: &Arrays, _board: &Grid, _cell: usize) -> Vec<Vec<f32>> {
+        Vec::new()
+    }
+
     fn parameter_count(&self) -> usize {
         self.parameters().iter().map(|parameter| parameter.shape.iter().product::<usize>()).sum()
     }
@@ -60,6 +66,14 @@ pub(crate) fn check_width_and_depth(width: usize, depth: usize) -> Result<(), St
         }
     }
     Ok(())
+}
+
+pub(crate) fn check_layers(layers: usize) -> Result<(), String> {
+    if (1..=MAX_LAYERS).contains(&layers) {
+        Ok(())
+    } else {
+        Err(format!("--layers must lie between 1 and {MAX_LAYERS}"))
+    }
 }
 
 /// The memory of so many of a network's numbers.

@@ -25,6 +25,7 @@ pub mod own_rules;
 mod own_settings;
 mod puzzle;
 mod random;
+mod scene;
 pub mod search;
 mod settings;
 mod stated;
@@ -38,6 +39,7 @@ pub use grid::{Grid, Size, View};
 pub use own_settings::{Flag, OwnSettings};
 pub use puzzle::{Encoding, Facts, Generated, Generating, Generator, Grids, Puzzle, Solving, Violation};
 pub use random::{Rng, Stream, combine, mix, seeded};
+pub use scene::SeenCell;
 
 /// The stack that a thread needs for the solvers, which recurse.
 pub const STACK_BYTES: usize = 8 << 20;

@@ -142,6 +142,10 @@ pub trait Generating: Grids {
     }
     /// A hash that is the same for the same puzzle in disguise. Frozen with the dataset format.
     fn fingerprint(&self, board: &Grid) -> u64;
+    /// Whether its numbers are only names, which a disguise may swap.
+    fn renumbers(&self) -> bool {
+        false
+    }
     /// The board, turned or mirrored.
     fn viewed(&self, board: &Grid, view: View) -> Grid {
         board.viewed(view)

@@ -2,7 +2,7 @@
 
 use crate::*;
 
-fn with_fixtures() -> Scratch {
+pub fn with_fixtures() -> Scratch {
     let scratch = Scratch::new();
     scratch.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"), ".");
     scratch
@@ -51,11 +51,13 @@ fn a_run_of_the_first_generator_gets_fresh_boards_of_its_own_kind() {
 #[test]
 fn format_1_runs_answer_as_they_did_and_their_checkpoints_go_on() {
     let scratch = with_fixtures();
-    for (run, flags) in
-        [("looped", "--model looped --width 16 --batch 2"), ("cnn", "--model cnn-dropout --width 4 --depth 1")]
-    {
+    for (run, flags, loops) in [
+        ("looped", "--model looped --width 16 --batch 2", 64),
+        ("cnn", "--model cnn-dropout --width 4 --depth 1", 64),
+        ("transformer", "--model transformer --width 8 --depth 3 --batch 4", 3),
+    ] {
         let last = json_lines(&scratch.read(&format!("{run}/metrics.jsonl"))).pop().unwrap();
-        let scored = scratch.json(&format!("eval {run} --fresh 0 --loops 64"));
+        let scored = scratch.json(&format!("eval {run} --fresh 0 --loops {loops}"));
         let [now, then] =
             [&scored["sets"]["train"], &last["train"]].map(|score| score["cell_accuracy"].as_f64().unwrap());
         assert!((now - then).abs() < 0.01, "{run}: {now} and {then}");

@@ -70,10 +70,10 @@ fn states_on_a_device_are_in_the_checkpoint() {
 #[test]
 fn huge_values_and_running_out_of_memory_name_the_flag() {
     let scratch = with_data();
-    for model in ["fnn", "cnn", "resnet", "transformer", "looped"] {
+    for model in ["fnn", "cnn", "resnet", "transformer", "recurrent", "looped"] {
         scratch.refuses(&format!("train data --model {model} --width 1048576 --out run"), &["--width"]);
     }
-    for model in ["resnet --depth 8", "transformer", "looped"] {
+    for model in ["resnet --depth 8", "transformer", "recurrent", "looped"] {
         scratch.refuses(&format!("train data --model {model} --batch 65536 --width 1024 --out run"), &["--batch"]);
     }
     scratch.refuses("compare lightup --solvers anneal --runs 1000000 --count 1000000", &["--runs", "--count"]);

@@ -67,7 +67,8 @@ fn each_trains_and_is_examined() {
     for (name, network) in names().zip(networks.into_iter().cycle()) {
         let scratch = Scratch::new();
         scratch.ok(&format!("generate {name} --count 30 --size 6 --difficulty easy --split 60/20/20 --out data"));
-        for (run, flags) in [("grid", format!("{network} --augment")), ("graph", "looped --live".into())] {
+        let grid = format!("{network} --augment");
+        for (run, flags) in [("grid", &*grid), ("scene", "recurrent --depth 1"), ("graph", "looped --live")] {
             scratch.ok(&format!("train data --model {flags} --steps 2 --batch-size 4 --out {run}"));
             let exam = scratch.json(&format!("eval {run} --fresh 3 --sample 0 --loops 4 --data data --boards data"));
             assert_eq!(exam["sets"]["fresh"]["boards"], 3, "{name}");

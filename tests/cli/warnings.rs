@@ -47,16 +47,21 @@ fn a_named_exams_warning_goes_wherever_its_figure_goes() {
 }
 
 #[test]
-fn a_transformer_runs_the_loops_asked_for_and_names_a_code_that_it_never_saw() {
-    let scratch = Scratch::new();
-    scratch.ok("generate hitori --size 6 --count 200 --out data");
-    scratch.ok("train data --model transformer --steps 200 --depth 3 --out run");
-    let exam = |flags: &str| scratch.json(&format!("eval run --fresh 30 --sample 20 {flags}"));
+fn a_transformer_that_carries_no_state_runs_the_loops_asked_for() {
+    let scratch = compatibility::with_fixtures();
+    let exam = |flags: &str| scratch.json(&format!("eval transformer --fresh 30 --sample 20 {flags}"));
     let cells = |flags: &str| exam(flags)["sets"]["fresh"]["cell_accuracy"].clone();
     assert_eq!(cells(""), cells("--loops 1,3"));
     assert_ne!(cells(""), cells("--loops 1"));
     assert_eq!(exam("")["warnings"], serde_json::json!([]));
-    let verdict = &exam("--size 7")["verdict"];
+}
+
+#[test]
+fn a_transformer_names_a_code_that_it_never_saw() {
+    let scratch = Scratch::new();
+    scratch.ok("generate hitori --size 6 --count 200 --out data");
+    scratch.ok("train data --model transformer --steps 20 --depth 3 --out run");
+    let verdict = &scratch.json("eval run --fresh 30 --sample 20 --size 7 --loops 8")["verdict"];
     assert!(verdict["finding"] == "unseen_codes" && verdict["text"].as_str().unwrap().contains("number 7"));
 }
 
@@ -102,9 +107,10 @@ fn a_run_that_diverges_holds_up_no_other() {
 
 #[test]
 fn each_number_of_loops_has_its_own_warning_and_cell_accuracy() {
-    let scratch = Scratch::new();
-    let recipe = "puzzle = 'lightup'\ngenerate = { count = 60, size = 5 }\neval.fresh = 30\n\
-                  train = [{ model = 'transformer', steps = 2, depth = 6, eval_loops = [6, 12, 48] }]\n";
+    let scratch = compatibility::with_fixtures();
+    fs::rename(scratch.path("transformer"), scratch.path("stored")).unwrap();
+    let recipe = "puzzle = 'lightup'\ngenerate = { count = 60, size = 5 }\neval.fresh = 30\ntrain = [\
+                  { model = 'transformer', from = 'stored', steps = 2, width = 8, depth = 6, eval_loops = [6, 12, 48] }]\n";
     study(&scratch, 0, recipe);
     let results = csv_rows(&scratch.read("out/results.csv"));
     for row in results.iter().chain(&csv_rows(&scratch.read("out/figures/eval-fresh-by-loops.csv"))) {

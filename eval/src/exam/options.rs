@@ -34,7 +34,7 @@ pub struct Exam {
     pub boards: Option<String>,
     #[command(flatten)]
     pub read: ReadOptions,
-    /// Limits on the loops for a board, or for transformer the loops to run. The scores are those of the largest [default: 4,16,64,256,1024,4096; for transformer its --depth]
+    /// Limits on the loops for a board. The scores are those of the largest [default: 4,16,64,256,1024,4096]
     #[arg(long, value_name = "N,N,...", value_delimiter = ',', value_parser = clap::value_parser!(u64).range(1..))]
     pub loops: Vec<u64>,
     /// The split of --boards, where that is a dataset or its Parquet export [default: all]

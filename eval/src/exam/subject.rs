@@ -3,6 +3,9 @@
 use crate::Modes;
 use gridsmith_puzzles::{Answerer, Grid};
 
+/// What a model is given, unless we or its user say.
+pub(crate) const UNKNOWN: &str = "unknown";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Looping {
     /// It answers in one pass, the same in both modes.
@@ -16,13 +19,27 @@ pub enum Looping {
 pub trait Subject {
     /// The model in each mode, with these loops for a board or else its own.
     fn answerers(&self, loops: Option<u64>) -> Modes<Box<dyn Answerer>>;
-    fn looping(&self) -> Looping;
-    /// The same model with untrained weights.
-    fn control(&self) -> Box<dyn Subject>;
+    fn looping(&self) -> Looping {
+        Looping::Never
+    }
+    /// The same model with untrained weights, if its loops are open: its search might do the work.
+    fn control(&self) -> Option<Box<dyn Subject>> {
+        None
+    }
     /// Its answer after each of its first loops.
-    fn replay(&self, board: &Grid, loops: usize) -> Vec<Grid>;
+    fn replay(&self, _board: &Grid, _loops: usize) -> Vec<Grid> {
+        Vec::new()
+    }
+    /// If it learns lines of sight: for each head, how well this cell sees each of the board's.
+    fn sights(&self, _board: &Grid, _cell: usize) -> Vec<Vec<f32>> {
+        Vec::new()
+    }
     /// Whether each code has weights of its own, which stay untrained if no training board has that code.
-    fn learns_each_code(&self) -> bool;
+    fn learns_each_code(&self) -> bool {
+        false
+    }
     /// What it is given besides its training boards, in a few words.
-    fn given(&self) -> &'static str;
+    fn given(&self) -> &'static str {
+        UNKNOWN
+    }
 }

@@ -48,7 +48,7 @@ impl Choices {
 /// The target of a cell that is not to be decided, or that its label leaves undecided.
 const NO_TARGET: i64 = -1;
 
-fn targets(puzzle: &dyn Puzzle, Drawn { board, label, .. }: &Drawn) -> impl Iterator<Item = i64> {
+pub(super) fn targets(puzzle: &dyn Puzzle, Drawn { board, label, .. }: &Drawn) -> impl Iterator<Item = i64> {
     board.cells.iter().zip(&label.cells).map(move |(&code, &answer)| match puzzle.facts().mark {
         _ if !puzzle.is_open(code) => NO_TARGET,
         Some((mark, _)) => i64::from(answer == mark),
@@ -56,12 +56,59 @@ fn targets(puzzle: &dyn Puzzle, Drawn { board, label, .. }: &Drawn) -> impl Iter
     })
 }
 
-fn decode(puzzle: &dyn Puzzle, board: &Grid, choices: &[f32]) -> Grid {
-    let chosen = Grid::from_fn(board.size, |cell| match puzzle.facts().mark {
-        Some((mark, _)) => mark * choices[cell] as u8,
-        None => choices[cell] as u8 + 1,
+/// What a batch's loss is the mean over.
+pub(super) fn decided_cells<'a>(puzzle: &dyn Puzzle, batch: impl Iterator<Item = &'a Drawn>) -> f64 {
+    let decided = batch.flat_map(|drawn| targets(puzzle, drawn)).filter(|&target| target != NO_TARGET);
+    decided.count().max(1) as f64
+}
+
+/// Cross-entropy, as a mean of the readings.
+pub(super) fn part_of_loss(net: &DeviceNet, readings: &[Tensor], boards: &[&Drawn], loss_count: f64) -> Tensor {
+    let targets: Vec<i64> = boards.iter().flat_map(|drawn| targets(net.puzzle, drawn)).collect();
+    let targets = upload(&targets, net.placement.device).view([boards.len() as i64, -1]);
+    let loss = |logits: &Tensor| {
+        logits.transpose(1, 2).cross_entropy_loss(&targets, None::<Tensor>, Reduction::Sum, NO_TARGET, 0.0)
+    };
+    readings.iter().map(loss).sum::<Tensor>() / readings.len() as f64 / loss_count
+}
+
+/// The first of the highest.
+pub(super) fn likeliest(logits: &[f32]) -> usize {
+    (0..logits.len()).fold(0, |best, class| if logits[class] > logits[best] { class } else { best })
+}
+
+/// From a logit for each cell and class.
+pub(super) fn decode_logits(puzzle: &dyn Puzzle, board: &Grid, logits: &[f32]) -> Grid {
+    let classes = logits.len() / board.cells.len();
+    let chosen = Grid::from_fn(board.size, |cell| {
+        let choice = likeliest(&logits[cell * classes..][..classes]) as u8;
+        puzzle.facts().mark.map_or(choice + 1, |(mark, _)| mark * choice)
     });
     puzzle.complete_answer(board, &chosen)
+}
+
+/// Refuses a board with a code beyond so many.
+pub(super) fn check_codes(puzzle: &dyn Puzzle, board: &Grid, codes: usize) -> Result<(), String> {
+    // Where a puzzle has channels, those stand for all its codes.
+    let is_beyond = |code: &&u8| puzzle.channels(board.size).is_none() && usize::from(**code) >= codes;
+    match board.cells.iter().find(is_beyond) {
+        Some(code) => Err(format!("this network takes numbers up to {}, not {code}", codes - 1)),
+        None => Ok(()),
+    }
+}
+
+/// `[boards, rows, cols, codes]`.
+pub(super) fn one_hot(net: &DeviceNet, boards: &[&Grid], count: usize) -> Tensor {
+    let (size, device) = (boards[0].size, net.placement.device);
+    let planes = boards.iter().flat_map(|board| net.puzzle.planes(board));
+    let codes: Vec<u8> = planes.flat_map(|plane| plane.cells).collect();
+    let codes = upload(&codes, device).view([boards.len() as i64, -1, size.rows as i64, size.cols as i64, 1]);
+    codes.eq_tensor(&Tensor::arange(count as i64, (Kind::Uint8, device))).any_dim(1, false).to_kind(Kind::Float)
+}
+
+/// Without the classes of the digits that boards of this size lack.
+pub(super) fn for_size(puzzle: &dyn Puzzle, size: Size, logits: &Tensor) -> Tensor {
+    logits.narrow(2, 0, Choices::of(puzzle, size).classes as i64)
 }
 
 #[derive(Clone, Copy)]
@@ -73,44 +120,25 @@ impl<L: Layers + Copy + 'static> OnePass for Chooser<L> {
     }
 
     fn check_codes(self, puzzle: &dyn Puzzle, board: &Grid) -> Result<(), String> {
-        // Where a puzzle has channels, those stand for all its codes.
-        let is_beyond = |code: &&u8| puzzle.channels(board.size).is_none() && usize::from(**code) >= self.0.codes();
-        match board.cells.iter().find(is_beyond) {
-            Some(code) => Err(format!("this network takes numbers up to {}, not {code}", self.0.codes() - 1)),
-            None => Ok(()),
-        }
+        check_codes(puzzle, board, self.0.codes())
     }
 
     fn readings(self, net: &DeviceNet, boards: &[&Grid], training: InTraining) -> Vec<Tensor> {
-        let (size, device) = (boards[0].size, net.placement.device);
-        let planes = boards.iter().flat_map(|board| net.puzzle.planes(board));
-        let codes: Vec<u8> = planes.flat_map(|plane| plane.cells).collect();
-        let codes = upload(&codes, device).view([boards.len() as i64, -1, size.rows as i64, size.cols as i64, 1]);
-        let one_hot = codes.eq_tensor(&Tensor::arange(self.0.codes() as i64, (Kind::Uint8, device))).any_dim(1, false);
-        let classes = Choices::of(net.puzzle, size).classes;
-        let readings = self.0.logits(net, &one_hot.to_kind(Kind::Float), training);
-        readings.into_iter().map(|logits| logits.narrow(2, 0, classes as i64)).collect()
+        let readings = self.0.logits(net, &one_hot(net, boards, self.0.codes()), training);
+        readings.iter().map(|logits| for_size(net.puzzle, boards[0].size, logits)).collect()
     }
 
-    /// The cells that are to be decided.
     fn loss_count(self, puzzle: &dyn Puzzle, batch: &[Drawn]) -> f64 {
-        let decided = batch.iter().flat_map(|drawn| targets(puzzle, drawn)).filter(|&target| target != NO_TARGET);
-        decided.count().max(1) as f64
+        decided_cells(puzzle, batch.iter())
     }
 
-    /// Cross-entropy, as a mean of the readings.
     fn part_of_loss(self, net: &DeviceNet, readings: &[Tensor], boards: &[&Drawn], loss_count: f64) -> Tensor {
-        let targets: Vec<i64> = boards.iter().flat_map(|drawn| targets(net.puzzle, drawn)).collect();
-        let targets = upload(&targets, net.placement.device).view([boards.len() as i64, -1]);
-        let loss = |logits: &Tensor| {
-            logits.transpose(1, 2).cross_entropy_loss(&targets, None::<Tensor>, Reduction::Sum, NO_TARGET, 0.0)
-        };
-        readings.iter().map(loss).sum::<Tensor>() / readings.len() as f64 / loss_count
+        part_of_loss(net, readings, boards, loss_count)
     }
 
     fn answers(self, net: &DeviceNet, boards: &[&Grid], logits: &Tensor) -> Vec<Grid> {
-        let choices = download(&logits.argmax(-1, false).to_kind(Kind::Float));
-        let by_board = choices.chunks(boards[0].cells.len());
-        boards.iter().zip(by_board).map(|(board, choices)| decode(net.puzzle, board, choices)).collect()
+        let logits = download(logits);
+        let by_board = logits.chunks(logits.len() / boards.len());
+        boards.iter().zip(by_board).map(|(board, logits)| decode_logits(net.puzzle, board, logits)).collect()
     }
 }

@@ -1,16 +1,17 @@
 //! Training and answering, for any network that answers a board in one pass.
 
+use super::passes::{self, Pass};
 use crate::learner::{DeviceNet, Drawn, Learner};
 use crate::transfer::download;
 use crate::{Network, Placement, spread};
-use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Size, Work};
+use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Rng, Work};
 use rand::Rng as _;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use tch::{Device, Tensor};
+use tch::Tensor;
 
 const ANSWERED_AT_ONCE: usize = 4096;
-const VALIDATED_CELLS: usize = 25_000;
+pub(super) const VALIDATED_CELLS: usize = 25_000;
 /// Scoring a board, against training on it.
 const VALIDATION_COST: f64 = 0.35;
 
@@ -52,33 +53,9 @@ pub(crate) trait OnePass: Copy + Send + Sync + 'static {
     fn answers(self, net: &DeviceNet, boards: &[&Grid], reading: &Tensor) -> Vec<Grid>;
 }
 
-/// Some boards of one size, by their places in a batch, and the network for the thread that takes them.
-struct Pass {
-    places: Vec<usize>,
-    net: DeviceNet,
-}
-
-impl Pass {
-    fn of<'a, T>(&self, batch: &'a [T]) -> Vec<&'a T> {
-        self.places.iter().map(|&at| &batch[at]).collect()
-    }
-}
-
-/// Cuts a batch into passes that fit the working memory. A CPU gets one for each thread, if they are large enough.
 fn passes<'a>(network: impl OnePass, net: &DeviceNet, boards: impl Iterator<Item = &'a Grid>) -> Vec<Pass> {
-    let mut by_size: BTreeMap<Size, Vec<usize>> = BTreeMap::new();
-    boards.enumerate().for_each(|(at, board)| by_size.entry(board.size).or_default().push(at));
-    let threads = if net.placement.device == Device::Cpu { rayon::current_num_threads() } else { 1 };
-    let mut passes = Vec::new();
-    for (size, places) in by_size {
-        let board_bytes = network.network().bytes_a_board(net.puzzle, size, net.placement);
-        let fitting = (net.placement.working_bytes() / board_bytes).max(1) as usize;
-        let count =
-            (places.len() / network.network().fewest_boards()).clamp(1, threads).max(places.len().div_ceil(fitting));
-        let chunks = places.chunks(places.len().div_ceil(count));
-        passes.extend(chunks.map(|places| Pass { places: places.into(), net: net.shared() }));
-    }
-    passes
+    let layers = network.network();
+    passes::for_threads(layers, net, boards.map(|board| board.size), layers.fewest_boards())
 }
 
 fn boards_of<'a>(drawn: &[&'a Drawn]) -> Vec<&'a Grid> {
@@ -87,20 +64,6 @@ fn boards_of<'a>(drawn: &[&'a Drawn]) -> Vec<&'a Grid> {
 
 fn in_board_order(placed: impl Iterator<Item = (usize, Grid)>) -> Vec<Grid> {
     placed.collect::<BTreeMap<_, _>>().into_values().collect()
-}
-
-/// Adds each parameter's later gradients to its first, in their order.
-fn add_up(device: Device, total: &[Tensor], more: &[Vec<Tensor>]) {
-    let of_parameter = |at: usize| {
-        let parts: Vec<&Tensor> = [&total[at]].into_iter().chain(more.iter().map(|part| &part[at])).collect();
-        spread::pieces(&parts)
-    };
-    if !more.is_empty() {
-        spread::each(device, (0..total.len()).flat_map(of_parameter).collect(), |parts| {
-            let mut sum = parts[0].shallow_clone();
-            parts[1..].iter().for_each(|part| sum += part);
-        });
-    }
 }
 
 impl<N: OnePass> Learner for N {
@@ -115,29 +78,20 @@ impl<N: OnePass> Learner for N {
         // A network with dropout takes one size, so the places of its passes are consecutive.
         let with_masks = |pass: Pass| {
             let own = masks.iter().map(|mask| mask.narrow(0, pass.places[0] as i64, pass.places.len() as i64));
-            (own.collect::<Vec<Tensor>>(), pass)
+            let own: Vec<Tensor> = own.collect();
+            (pass, own)
         };
-        let passes = passes(network, net, batch.iter().map(|drawn| &drawn.board));
-        let mut jobs: Vec<_> = passes.into_iter().map(with_masks).collect();
+        let jobs = passes(network, net, batch.iter().map(|drawn| &drawn.board)).into_iter().map(with_masks).collect();
         let loss_count = network.loss_count(net.puzzle, &batch);
-        let learn = |(masks, pass): (Vec<Tensor>, Pass)| {
+        let (losses, gradients) = passes::learn(device, jobs, |pass, masks| {
             let (net, drawn) = (&pass.net, pass.of(&batch));
             let readings = network.readings(net, &boards_of(&drawn), Some(&masks));
-            let loss = network.part_of_loss(net, &readings, &drawn, loss_count);
-            (loss.detach(), Tensor::run_backward(&[loss], &net.weights.tensors, false, false))
-        };
-
-        // A pass for each thread at a time, which bounds the gradients that are held.
-        let (mut losses, mut total) = (Vec::new(), None);
-        while !jobs.is_empty() {
-            let round = jobs.drain(..jobs.len().min(rayon::current_num_threads())).collect();
-            let (more_losses, mut more): (Vec<Tensor>, Vec<_>) = spread::each(device, round, learn).into_iter().unzip();
-            losses.extend(more_losses);
-            add_up(device, total.get_or_insert_with(|| more.remove(0)), &more);
-        }
+            (network.part_of_loss(net, &readings, &drawn, loss_count), ())
+        });
+        let losses: Vec<Tensor> = losses.into_iter().map(|(loss, ())| loss).collect();
         // The step's one wait for the device.
         let loss: f32 = download(&Tensor::stack(&losses, 0)).iter().sum();
-        (loss.into(), total.unwrap_or_default())
+        (loss.into(), gradients)
     }
 
     fn affordable(&self, _: &dyn Puzzle, boards: &[Drawn]) -> usize {

@@ -5,21 +5,27 @@
 //! h = h + x                                       in each loop, from h = 0
 //! h = h + mix(attention(layer_norm(h)))           with a learnt bias for each head and offset between two cells
 //! h = h + down(relu(up(layer_norm(h))))
+//! h = layer_norm(h)
 //! logits = out(layer_norm(h))
 //! ```
+//!
+//! One that was stored before it carried its state has no norm at the end of a loop, and runs a fixed number of loops.
 
+use super::block::{Batch, Block, Runner};
 use super::choices::{self, Choices, Chooser};
 use super::one_pass::{self, InTraining, Layers};
 use crate::design::{Brief, Defaults, Design, UpdateRule};
 use crate::kind::read;
-use crate::learner::DeviceNet;
+use crate::learner::{DeviceNet, Learner};
+use crate::looping::ROUND;
+use crate::looping::stay::Stay;
 use crate::network::{bytes, check_width_and_depth};
 use crate::weights::normalised;
 use crate::{Arrays, Network, NetworkKind, Parameter, Placement, Procedure};
 use clap::Args;
 use gridsmith_data::Result;
 use gridsmith_eval::Looping;
-use gridsmith_puzzles::{Answerer, Puzzle, Size};
+use gridsmith_puzzles::{Answerer, Grid, Puzzle, Size};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -50,24 +56,32 @@ struct Flags {
     /// transformer: a cell's state
     #[arg(long, value_name = "N", default_value_t = 32)]
     width: usize,
-    /// transformer: the loops
+    /// transformer: the loops in a training step
     #[arg(long, value_name = "N", default_value_t = 6)]
     depth: usize,
+    #[command(flatten)]
+    stay: Stay,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Transformer {
     width: usize,
     depth: usize,
+    /// Whether it carries its state from one training step to the next, and so can run any number of loops.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    carries: bool,
     #[serde(flatten)]
     choices: Choices,
 }
 
 fn design(brief: &Brief) -> Result<Design> {
-    let Flags { width, depth, .. } = brief.own_flags()?;
-    let transformer = Transformer { width, depth, choices: Choices::of_any_size(brief.puzzle) };
+    let Flags { width, depth, stay, .. } = brief.own_flags()?;
+    let carries = brief.earlier::<Transformer>().is_none_or(|earlier| earlier.carries);
+    let transformer = Transformer { width, depth, carries, choices: Choices::of_any_size(brief.puzzle) };
     let defaults = Defaults::two_minutes(32, 0.012, UpdateRule::Muon);
-    Ok(Design { network: Arc::new(transformer), learner: Box::new(Chooser(transformer)), defaults })
+    let learner: Box<dyn Learner> =
+        if carries { Box::new(Batch::new(transformer, stay)) } else { Box::new(Chooser(transformer)) };
+    Ok(Design { network: Arc::new(transformer), learner, defaults })
 }
 
 impl Network for Transformer {
@@ -124,7 +138,12 @@ impl Network for Transformer {
     }
 
     fn looping(&self) -> Looping {
-        Looping::Fixed(self.depth as u64)
+        if self.carries { Looping::Open { round: ROUND } } else { Looping::Fixed(self.depth as u64) }
+    }
+
+    fn replay(&self, puzzle: &'static dyn Puzzle, weights: &Arrays, board: &Grid, procedure: Procedure) -> Vec<Grid> {
+        let runner = || Runner::new(*self, DeviceNet::new(puzzle, weights, Placement::CPU), procedure);
+        if self.carries { runner().replay(board) } else { Vec::new() }
     }
 
     fn answerer(
@@ -134,23 +153,21 @@ impl Network for Transformer {
         procedure: Procedure,
         placement: Placement,
     ) -> Box<dyn Answerer> {
+        if self.carries {
+            return Box::new(Runner::new(*self, DeviceNet::new(puzzle, weights, placement), procedure));
+        }
         let depth = procedure.loops.map_or(self.depth, |loops| loops as usize);
         one_pass::answerer(Chooser(Transformer { depth, ..*self }), puzzle, weights, placement)
     }
 }
 
-impl Layers for Transformer {
-    fn codes(&self) -> usize {
-        self.choices.codes
-    }
-
-    fn logits(&self, net: &DeviceNet, one_hot: &Tensor, training: InTraining) -> Vec<Tensor> {
+impl Transformer {
+    /// The cells with their positions, and the bias of attention as `[boards, heads, cells, cells]`.
+    fn embed(self, net: &DeviceNet, one_hot: &Tensor) -> Vec<Tensor> {
         /// A bias must grow far larger than any other weight, in as many steps.
         const BIAS_GAIN: f64 = 10.0;
-        /// The last loops bear the loss.
-        const READINGS: usize = 3;
 
-        let (weights, depth) = (&net.weights, self.depth);
+        let weights = &net.weights;
         let (boards, rows, cols, _) = one_hot.size4().expect("it has four dimensions");
         let (cells, heads, reach) = (rows * cols, HEADS as i64, REACH as i64);
         let cell = Tensor::arange(cells, (tch::Kind::Int64, net.placement.device));
@@ -161,21 +178,61 @@ impl Layers for Transformer {
         let offset = |at: &Tensor| (at.unsqueeze(0) - at.unsqueeze(1)).clamp(-reach, reach) + reach;
         let offsets = (offset(&row) * OFFSETS as i64 + offset(&col)).flatten(0, 1);
         let bias = (weights.named("offset_bias") * BIAS_GAIN).index_select(1, &offsets).view([heads, cells, cells]);
-        let bias = bias.repeat([boards, 1, 1]);
-        let scale = ((self.width / HEADS) as f64).powf(-0.5);
+        vec![x, bias.repeat([boards, 1, 1, 1])]
+    }
+}
 
-        let mut h = x.zeros_like();
-        let mut readings = Vec::new();
-        for done in 1..=depth {
-            h = &h + &x;
-            let qkv = weights.linear("qkv", &normalised(&h)).view([boards, cells, 3, heads, -1]);
-            let qkv = qkv.permute([2, 0, 3, 1, 4]).flatten(1, 2).unbind(0);
-            let attention = bias.baddbmm(&qkv[0], &qkv[1].transpose(1, 2), 1.0, scale).softmax(-1, None);
-            let heard = attention.bmm(&qkv[2]).view([boards, heads, cells, -1]).transpose(1, 2).flatten(2, 3);
-            h = &h + weights.linear("mix", &heard);
-            h = &h + weights.linear("down", &weights.linear("up", &normalised(&h)).relu());
-            if done == depth || (training.is_some() && done + READINGS > depth) {
-                readings.push(weights.linear("out", &normalised(&h)));
+impl Block for Transformer {
+    fn depth(self) -> usize {
+        self.depth
+    }
+
+    fn check_codes(self, puzzle: &dyn Puzzle, board: &Grid) -> Result<(), String> {
+        choices::check_codes(puzzle, board, self.choices.codes)
+    }
+
+    fn state_shape(self, _: &dyn Puzzle, size: Size) -> Vec<i64> {
+        vec![size.cells() as i64, self.width as i64]
+    }
+
+    fn look(self, net: &DeviceNet, boards: &[&Grid]) -> Vec<Tensor> {
+        self.embed(net, &choices::one_hot(net, boards, self.choices.codes))
+    }
+
+    fn step(self, net: &DeviceNet, seen: &[Tensor], h: &Tensor) -> Tensor {
+        let (weights, x, bias) = (&net.weights, &seen[0], seen[1].flatten(0, 1));
+        let (boards, cells, _) = h.size3().expect("it has three dimensions");
+        let (heads, scale) = (HEADS as i64, ((self.width / HEADS) as f64).powf(-0.5));
+        let h = h + x;
+        let qkv = weights.linear("qkv", &normalised(&h)).view([boards, cells, 3, heads, -1]);
+        let qkv = qkv.permute([2, 0, 3, 1, 4]).flatten(1, 2).unbind(0);
+        let attention = bias.baddbmm(&qkv[0], &qkv[1].transpose(1, 2), 1.0, scale).softmax(-1, None);
+        let heard = attention.bmm(&qkv[2]).view([boards, heads, cells, -1]).transpose(1, 2).flatten(2, 3);
+        let h = h + weights.linear("mix", &heard);
+        let h = &h + weights.linear("down", &weights.linear("up", &normalised(&h)).relu());
+        if self.carries { normalised(&h) } else { h }
+    }
+
+    fn logits(self, net: &DeviceNet, size: Size, h: &Tensor) -> Tensor {
+        choices::for_size(net.puzzle, size, &net.weights.linear("out", &normalised(h)))
+    }
+}
+
+impl Layers for Transformer {
+    fn codes(&self) -> usize {
+        self.choices.codes
+    }
+
+    fn logits(&self, net: &DeviceNet, one_hot: &Tensor, training: InTraining) -> Vec<Tensor> {
+        /// The last loops bear the loss.
+        const READINGS: usize = 3;
+
+        let seen = self.embed(net, one_hot);
+        let (mut h, mut readings) = (seen[0].zeros_like(), Vec::new());
+        for loops_left in (0..self.depth).rev() {
+            h = self.step(net, &seen, &h);
+            if loops_left == 0 || (training.is_some() && loops_left < READINGS) {
+                readings.push(net.weights.linear("out", &normalised(&h)));
             }
         }
         readings

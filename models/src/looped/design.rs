@@ -5,6 +5,7 @@ use super::network::has_signs;
 use super::shape::{Variant, WIDTH_STEP};
 use super::{Kinds, Looped, Search};
 use crate::design::{Brief, Defaults, Design, UpdateRule};
+use crate::looping::stay::Stay;
 use clap::Args;
 use gridsmith_data::Result;
 use std::sync::Arc;
@@ -21,9 +22,8 @@ struct CommonFlags {
     /// looped, generalist: the loops in a training step [default: 8 layers' worth]
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
-    /// looped, generalist: the most steps that an unsolved board stays in the batch
-    #[arg(long, value_name = "STEPS", default_value_t = 6, value_parser = clap::value_parser!(u64).range(1..))]
-    stay: u64,
+    #[command(flatten)]
+    stay: Stay,
     /// looped, generalist: the share of boards on which it practises its search [default: 0.3]. With --search retry, the share of steps [0.03]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     guesses: Option<f64>,

@@ -7,7 +7,8 @@ use super::shape::PRUNE_AFTER;
 use super::{Runner, State};
 use crate::learner::{DeviceNet, Drawn, Learner, Origin, RandomShares, SlotRecord};
 use crate::looped::{Looped, Search};
-use crate::{Mode, Placement, Procedure, Weights};
+use crate::looping::stay::{MARGIN, Stay, TRAINING_COST, VALIDATED_LAYERS, clip};
+use crate::{Mode, Placement, Procedure};
 use gridsmith_puzzles::{Answerer, Grid, Puzzle, Rng, Statement, Stream, by_name, seeded};
 use rand::Rng as _;
 use rayon::prelude::*;
@@ -15,20 +16,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tch::Tensor;
 
-/// The share of solved boards that stay for another step, so that the network learns to hold on to a solution.
-const HOLD_SHARE: f64 = 0.1;
-/// For a network that searches a tree, a board is solved only once every belief is this far on the right side. Else it
-/// would never learn to be sure of a solution that it has found.
-const MARGIN: f32 = 2.0;
-/// Such a network has most boards pruned at this belief, since it takes long to get as sure as an answer needs it.
+/// A network that searches a tree has most boards pruned at this belief, since it takes long to get as sure as an answer needs it.
 const LOOSE_PRUNING: f32 = -5.0;
 /// One board in so many is pruned as in an answer, so that it also knows the variables that this leaves.
 const STRICTLY_PRUNED: u64 = 8;
-/// A validation is cut to about this many variables, and gets this many layers, to keep it quick.
+/// A validation is cut to about this many variables, to keep it quick.
 const VALIDATED_VARIABLES: usize = 30_000;
-const VALIDATED_LAYERS: usize = 64;
-/// A loop in training, with its gradient, costs about as much as this many without.
-const TRAINING_COST: f64 = 3.0;
 /// Fewer graphs are not worth waking another thread for, unless they come from statements.
 const GRAPHS_A_TASK: usize = 8;
 
@@ -117,14 +110,15 @@ impl Slot {
                 }
             }
         }
-        history.age < stay && (!is_right || rng.random_bool(HOLD_SHARE))
+        stay.keeps(history.age, is_right, rng)
     }
 }
 
 /// The flags that shape its training and not the network.
 #[derive(Clone, Copy, Serialize)]
 pub(super) struct Regimen {
-    pub stay: u64,
+    #[serde(flatten)]
+    pub stay: Stay,
     pub guesses: f64,
     pub random: Option<f64>,
     pub random_puzzles: Option<f64>,
@@ -199,7 +193,7 @@ impl Learner for Batch {
         let (runner, puzzle) = (self.runner(net, self.shape.loops_for(VALIDATED_LAYERS) as u64), net.puzzle);
         let measure = |boards: &[Drawn]| {
             let grids: Vec<Grid> = boards.iter().map(|drawn| drawn.board.clone()).collect();
-            runner.run_each(&grids, |_, place, answer, state| {
+            runner.run_each(&grids, |place, answer, state| {
                 let truth = puzzle.encode(&boards[place].board, &boards[place].label);
                 (state.loss(&truth), state.open().count(), answer.grid)
             })
@@ -215,7 +209,7 @@ impl Learner for Batch {
     }
 
     fn raw_outputs(&self, net: &DeviceNet, board: &Grid, loops: u64) -> Vec<f32> {
-        self.runner(net, loops).run_each(std::slice::from_ref(board), |_, _, _, state| state.board_beliefs()).remove(0)
+        self.runner(net, loops).run_each(std::slice::from_ref(board), |_, _, state| state.board_beliefs()).remove(0)
     }
 
     fn save(&self) -> (Vec<SlotRecord>, Vec<f32>) {
@@ -243,16 +237,4 @@ impl Learner for Batch {
         let places = self.slots.iter_mut().flat_map(|slot| &mut slot.state.state);
         places.zip(numbers).for_each(|(place, &saved)| *place = saved);
     }
-}
-
-/// Scales the gradients down together, if need be, to a length of 1.
-fn clip(gradients: &mut [Tensor], is_portable: bool) {
-    if is_portable {
-        let squares = |gradient: &Tensor| Weights::values(gradient).iter().map(|&x| f64::from(x * x)).sum::<f64>();
-        let length = gradients.iter().map(squares).sum::<f64>().sqrt();
-        return gradients.iter_mut().filter(|_| length > 1.0).for_each(|gradient| *gradient *= length.recip());
-    }
-    let norms: Vec<Tensor> = gradients.iter().map(Tensor::norm).collect();
-    let length = Tensor::stack(&norms, 0).norm().clamp_min(1.0);
-    gradients.iter_mut().for_each(|gradient| *gradient /= &length);
 }

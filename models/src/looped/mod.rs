@@ -17,15 +17,15 @@
 //! `tensors` defines it on tch, and runs it on a GPU. On a CPU, libtorch spends most of its time moving these small
 //! arrays about, so `fused` does the same sums a board at a time in cache. The tests hold the two together.
 
-mod alone;
 mod backend;
 #[cfg(feature = "torch")]
 mod design;
-mod driver;
 mod fused;
+mod heat;
 mod layers;
 #[cfg(feature = "torch")]
 mod learner;
+mod looper;
 #[cfg(feature = "torch")]
 mod loss;
 mod matrix;
@@ -44,6 +44,8 @@ mod tree;
 
 use crate::NetworkKind;
 use crate::kind::read;
+#[cfg(feature = "torch")]
+use crate::looping::GRADED_LAYERS;
 #[cfg(feature = "torch")]
 pub use fused::products;
 use runner::Runner;
@@ -72,13 +74,7 @@ pub(crate) const GENERALIST: NetworkKind = NetworkKind {
     design: design::generalist,
 };
 
-/// The loops between two looks at the beliefs.
-const ROUND: u64 = 4;
 /// Keeps `rms_norm` finite at a state of zero.
 const EPSILON: f32 = 1e-6;
 /// A network that saturates hears less than this, however many groups a variable has.
 const MOST_HEARD: f32 = 4.0;
-/// Only the last loops of a training step add to the loss: those that hold this many layers. A loss on every loop
-/// rewards quick answers over right ones.
-#[cfg(feature = "torch")]
-const GRADED_LAYERS: usize = 2;

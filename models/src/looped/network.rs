@@ -1,8 +1,9 @@
 //! A looped network, as the rest of gridsmith sees it.
 
 use super::shape::{Variant, WIDTH_STEP};
-use super::{Kinds, Looped, ROUND, Runner, Search, State, layers};
-use crate::network::{bytes, check_width_and_depth};
+use super::{Kinds, Looped, Runner, Search, State, layers};
+use crate::looping::ROUND;
+use crate::network::{bytes, check_layers, check_width_and_depth};
 use crate::{Arrays, Net, Network, Parameter, Placement, Procedure};
 use gridsmith_eval::Looping;
 use gridsmith_puzzles::{Answerer, Grid, Puzzle, Size, Statement, Work};
@@ -10,8 +11,6 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 const MAX_WIDTH: usize = 1024;
-
-const MAX_LAYERS: usize = 16;
 
 /// A board with nothing given, which has about the largest graph.
 fn empty_board(puzzle: &dyn Puzzle, size: Size) -> Grid {
@@ -49,9 +48,7 @@ impl Network for Looped {
                 return Err(format!("the {flag} of looped must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}"));
             }
         }
-        if !(1..=MAX_LAYERS).contains(&self.layers) {
-            return Err(format!("--layers must lie between 1 and {MAX_LAYERS}"));
-        }
+        check_layers(self.layers)?;
         check_width_and_depth(self.width, self.depth)
     }
 

@@ -1,8 +1,8 @@
 //! The search `retry`. When the network stalls, it is shown a guess drawn from its own beliefs, for a while. Now and
 //! then it starts afresh.
 
-use super::alone::Progress;
-use super::{ROUND, State};
+use super::State;
+use crate::looping::{Progress, ROUND};
 use gridsmith_puzzles::{Rng, Work};
 use rand::Rng as _;
 use std::ops::RangeInclusive;

@@ -1,11 +1,11 @@
 //! A looped model as something that answers boards. It turns each into a question, and keeps the puzzle to itself.
 
 use super::State;
-use super::backend::{Backend, Resident};
-use super::driver::{Driver, Question};
+use super::backend::Backend;
+use super::looper::{GraphLooper, Run};
 use crate::looped::{Kinds, Looped};
+use crate::looping::{Driver, Question};
 use crate::{Arrays, Mode, Placement, Procedure};
-use gridsmith_puzzles::search::board_rng;
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle, Size, Statement, Stream, Work, seeded};
 
 /// A device works through a long queue, so that it is seldom left with only the last few slow boards.
@@ -14,7 +14,7 @@ const QUEUE_OF_A_DEVICE: usize = 1 << 15;
 /// A looped model, and how it is run.
 pub(crate) struct Runner {
     puzzle: &'static dyn Puzzle,
-    driver: Driver,
+    driver: Driver<GraphLooper>,
 }
 
 impl Runner {
@@ -29,28 +29,23 @@ impl Runner {
     }
 
     pub(super) fn on(backend: Backend, puzzle: &'static dyn Puzzle, shape: Looped, procedure: Procedure) -> Runner {
-        Runner { puzzle, driver: Driver { backend, shape, procedure } }
+        Runner { puzzle, driver: Driver { looper: GraphLooper { backend, shape }, procedure } }
     }
 
     fn is_checked(&self) -> bool {
         self.driver.procedure.mode == Mode::Checked
     }
 
-    fn question<'a>(&self, board: &'a Grid) -> Question<'a> {
-        let puzzle = self.puzzle;
-        Question {
-            start: State::of_board(puzzle, board, &self.driver.shape),
-            decode: Box::new(move |beliefs| puzzle.decode(board, beliefs)),
-            is_solution: self
-                .is_checked()
-                .then(|| Box::new(move |answer: &Grid| puzzle.is_solution(board, answer)) as _),
-            rng: board_rng(self.driver.procedure.seed, board),
-        }
+    fn question<'a>(&self, board: &'a Grid) -> Question<'a, Run> {
+        let run = Run::new(State::of_board(self.puzzle, board, &self.driver.looper.shape));
+        let decode = |puzzle: &dyn Puzzle, board: &Grid, beliefs: &[f32]| puzzle.decode(board, beliefs);
+        Question::of_board(self.puzzle, board, self.driver.procedure, run, decode)
     }
 
     /// Gives each board to `finish` as it ends: its place, its answer, and its state, which may be on the device.
-    pub(super) fn run_each<T>(&self, boards: &[Grid], finish: impl Fn(&Resident, usize, Answer, State) -> T) -> Vec<T> {
-        self.driver.run(boards.len(), |place| self.question(&boards[place]), finish)
+    pub(super) fn run_each<T>(&self, boards: &[Grid], finish: impl Fn(usize, Answer, State) -> T) -> Vec<T> {
+        let ask = |place: usize| self.question(&boards[place]);
+        self.driver.run(boards.len(), ask, |place, answer, run| finish(place, answer, run.state))
     }
 
     pub(super) fn replay(&self, board: &Grid) -> Vec<Grid> {
@@ -62,12 +57,12 @@ impl Runner {
         let size = Size { rows: 1, cols: statement.variables() };
         let values = |row: &Grid| row.cells.iter().map(|&cell| cell == 1).collect::<Vec<bool>>();
         let question = |_| Question {
-            start: State::of_statement(statement, self.driver.shape.width),
+            run: Run::new(State::of_statement(statement, self.driver.looper.shape.width)),
             decode: Box::new(move |beliefs| Grid::from_fn(size, |variable| u8::from(beliefs[variable] > 0.0))),
             is_solution: self.is_checked().then(|| Box::new(move |row: &Grid| statement.holds_for(&values(row))) as _),
             rng: seeded(self.driver.procedure.seed, Stream::Search, 0),
         };
-        let answer = self.driver.run(1, question, |_, _, answer, _| answer).remove(0);
+        let answer = self.driver.run(1, question, |_, answer, _| answer).remove(0);
         (answer.grid.iter().flat_map(values).collect(), answer.work)
     }
 }
@@ -75,7 +70,7 @@ impl Runner {
 impl Answerer for Runner {
     /// A model from before a puzzle's graph got a further kind has no weights for it.
     fn check(&self, board: &Grid) -> Result<(), String> {
-        let shape = &self.driver.shape;
+        let shape = &self.driver.looper.shape;
         let Kinds { variable_kinds, group_kinds } = shape.kinds;
         let present = Kinds::of(self.puzzle);
         let has_all = variable_kinds >= present.variable_kinds && group_kinds >= present.group_kinds;
@@ -97,11 +92,11 @@ impl Answerer for Runner {
     }
 
     fn batch_size(&self) -> usize {
-        if matches!(self.driver.backend, Backend::Fused(_)) { 1 } else { QUEUE_OF_A_DEVICE }
+        if matches!(self.driver.looper.backend, Backend::Fused(_)) { 1 } else { QUEUE_OF_A_DEVICE }
     }
 
     fn answer(&self, boards: &[Grid]) -> Vec<Answer> {
-        self.run_each(boards, |_, _, answer, _| answer)
+        self.run_each(boards, |_, answer, _| answer)
     }
 }
 
@@ -125,7 +120,7 @@ mod tests {
             for (mode, loops) in [(Mode::Network, 7), (Mode::Network, 300), (Mode::Checked, 7), (Mode::Checked, 1301)] {
                 let runner = Runner::new(shape, puzzle, &net.weights, Procedure::new(mode, loops), Placement::CPU);
                 let counted = runner.answer(std::slice::from_ref(&board))[0].work.evaluations;
-                let Backend::Fused(fused) = &runner.driver.backend else { panic!("it runs on the CPU") };
+                let Backend::Fused(fused) = &runner.driver.looper.backend else { panic!("it runs on the CPU") };
                 assert_eq!(fused.layers_run.load(Ordering::Relaxed) as u64, 2 * counted);
                 assert!(counted <= loops && (counted == loops || mode == Mode::Network));
             }

@@ -1,13 +1,12 @@
 //! A board as the looped network works on it.
 
 use crate::looped::Looped;
+use crate::looping::SURE;
 
 use gridsmith_puzzles::{Graph, Grid, Puzzle, Rng, Statement};
 use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 
-/// A belief this far from 0 counts as settled: a probability of 95%.
-const SURE: f32 = 3.0;
 /// A network that prunes does so once, and drops each variable whose belief is below this: one chance in 3,000.
 const HOPELESS: f32 = -8.0;
 

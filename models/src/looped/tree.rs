@@ -3,10 +3,10 @@
 //! A branch is a list of decisions that the network is shown. Its promise is the logarithm of the chance that the
 //! solution lies in it: the beliefs at each split, less the risks that the network saw on the way.
 
-use super::alone::Progress;
+use super::State;
 use super::state::{Decision, sigmoid, softplus};
-use super::{ROUND, State};
 use crate::looped::Looped;
+use crate::looping::{Progress, ROUND};
 use gridsmith_puzzles::{Rng, Work};
 use rand::Rng as _;
 use std::sync::Arc;

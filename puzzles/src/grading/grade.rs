@@ -51,7 +51,7 @@ impl FromStr for Grade {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Difficulty {
     pub grade: Grade,
     /// The waves of direct deduction, plus the squared length of the shortest refutation each time that they stall.

@@ -122,6 +122,10 @@ impl Solving for Genre {
 }
 
 impl Generating for Genre {
+    fn renumbers(&self) -> bool {
+        self.disguise == super::Disguise::Renumbered
+    }
+
     fn flags(&self) -> &'static [Flag] {
         self.flags
     }

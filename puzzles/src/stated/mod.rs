@@ -27,7 +27,7 @@ pub(crate) mod wall;
 
 pub(crate) use board::{Board, Numbers};
 pub(crate) use margin::{Frame, Margin};
-pub(crate) use packing::Edges;
+pub(crate) use packing::{Edges, NO_NUMBER};
 pub use parts::Part;
 
 /// All that a puzzle's file needs.

@@ -7,7 +7,7 @@ use crate::stated::margin::Frame;
 use crate::{Grid, Size};
 
 /// In the margin: no number, and what is added to one.
-pub(super) const NO_NUMBER: u8 = 99;
+pub(crate) const NO_NUMBER: u8 = 99;
 pub(super) const NUMBER_ZERO: u8 = 100;
 
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ impl Edges {
 
     /// The value and the edges of a code.
     #[inline]
-    pub(super) fn unpack(self, code: u8) -> (u8, [u8; 2]) {
+    pub(crate) fn unpack(self, code: u8) -> (u8, [u8; 2]) {
         match self {
             Edges::None => (code, [0, 0]),
             Edges::Borders => (code / 4, [code % 2, code / 2 % 2]),

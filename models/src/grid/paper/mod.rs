@@ -117,7 +117,7 @@ fn design(kind: Variant, brief: &Brief) -> Result<Design> {
     let (puzzle, flags) = (brief.puzzle, brief.own_flags::<Flags>()?);
     let &[size] = brief.sizes else {
         let count = brief.sizes.len();
-        let remedy = "use resnet, transformer or looped, or one --size";
+        let remedy = "use recurrent, resnet, transformer or looped, or one --size";
         return Err(format!("{kind} takes one board size, and this dataset has {count}: {remedy}").into());
     };
     let (width, depth) = if kind == Variant::Fnn { (1024, 2) } else { (256, 4) };

@@ -95,6 +95,10 @@ impl Solving for Hitori {
 }
 
 impl Generating for Hitori {
+    fn renumbers(&self) -> bool {
+        true
+    }
+
     fn complete_style(&self, style: &mut Style, _: Size) -> Result<(), String> {
         FACTS.refuse("symmetry", style.symmetry != Symmetry::None)
     }

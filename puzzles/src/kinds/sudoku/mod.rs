@@ -104,6 +104,10 @@ impl Solving for Sudoku {
 }
 
 impl Generating for Sudoku {
+    fn renumbers(&self) -> bool {
+        true
+    }
+
     fn flags(&self) -> &'static [Flag] {
         &[CLUES]
     }

@@ -1,21 +1,16 @@
-//! The network left alone: how doubt heats a variable, and when a run has settled.
+//! The network left alone: how doubt heats a variable.
 //!
 //! A network that is trained to be well calibrated comes to rest where it cannot tell. Heat makes a doubtful variable
 //! overreact to what it hears, which upsets that rest, but leaves alone whatever is settled. The run then wanders until
 //! it finds a state that it has no doubt about. Training has no heat, or the network would learn to make up for it.
 
+use super::State;
 use super::state::sigmoid;
-use super::{ROUND, State};
 use crate::looped::{Looped, Search};
+use crate::looping::ROUND;
 
 use gridsmith_puzzles::Graph;
 use std::ops::Range;
-
-/// Rounds with the same answer after which the run stops, if the network is sure of every variable, and if it is not.
-const STEADY_IF_SURE: u64 = 4;
-const STEADY_IF_UNSURE: u64 = 32;
-/// A run without heat also stops after so many rounds without progress.
-const GIVE_UP: u64 = 128;
 
 /// There is no heat for the first so many layers, which are enough for most boards.
 const CALM_LAYERS: u64 = 48;
@@ -29,43 +24,6 @@ const CHILLS: [f32; 6] = [0.0, 0.0, 0.5, 0.0, 0.85, 0.0];
 const CHILLED_ROUNDS: u64 = 3;
 /// The share of the way to its due heat that a variable goes in a round.
 const WARMING: f32 = 0.1;
-
-/// How a run has gone of late.
-#[derive(Clone, Copy)]
-pub(super) struct Progress {
-    /// Loops since the last fresh start.
-    pub age: u64,
-    /// Rounds in a row in which the answer has stayed the same.
-    pub steady: u64,
-    /// The variables that the network is unsure of, and the fewest that there have been.
-    pub unsure: usize,
-    fewest_unsure: usize,
-    /// Rounds without progress, which is a new low in those.
-    pub stalled: u64,
-}
-
-impl Progress {
-    pub const START: Progress =
-        Progress { age: 0, steady: 0, unsure: usize::MAX, fewest_unsure: usize::MAX, stalled: 0 };
-
-    pub fn note_unsure(&mut self, unsure: usize) {
-        self.unsure = unsure;
-        self.stalled += 1;
-        if unsure < self.fewest_unsure {
-            self.measure_progress_from_here();
-        }
-    }
-
-    pub fn measure_progress_from_here(&mut self) {
-        (self.fewest_unsure, self.stalled) = (self.unsure, 0);
-    }
-
-    /// Whether mode `network` stops here.
-    pub fn has_settled(&self, shape: &Looped) -> bool {
-        let steady_enough = if self.unsure == 0 { STEADY_IF_SURE } else { STEADY_IF_UNSURE };
-        self.steady >= steady_enough || (shape.search == Search::Retry && self.stalled >= GIVE_UP)
-    }
-}
 
 /// Moves each variable's heat towards its doubt, after a round that ends so many loops.
 pub(super) fn warm(shape: &Looped, state: &mut State, loops: u64) {
