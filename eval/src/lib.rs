@@ -26,6 +26,7 @@ mod statistics;
 pub use exam::assessment::{Assessment, FailedRun};
 pub use exam::evaluation::MAIN_EXAM;
 pub use exam::options::Exam;
+pub use exam::own_model::{OwnModel, Sitting};
 pub use exam::subject::{Looping, Subject};
 pub use score::answer_all;
 pub use score::counts::Modes;

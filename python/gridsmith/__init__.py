@@ -7,6 +7,7 @@ from gridsmith import _native
 from gridsmith._answers import Checked, Solved, check, decode, score, solve
 from gridsmith._boards import Batch, Stream, augment, generate, read, stream
 from gridsmith._dataset import Dataset
+from gridsmith._evaluate import evaluate
 from gridsmith._language import GrpoReward, answer_text, prompt, reward
 from gridsmith._rules import Found, Rules
 from gridsmith._steps import explain, waves
@@ -34,6 +35,7 @@ __all__ = [
     "decode_beliefs",
     "denied",
     "draw",
+    "evaluate",
     "explain",
     "generate",
     "graph",

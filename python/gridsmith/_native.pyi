@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias, TypedDict, final, type_check_only
@@ -17,6 +18,7 @@ __all__ = [
     "decode_beliefs",
     "describe",
     "draw",
+    "evaluate",
     "explain",
     "generate",
     "graph",
@@ -28,6 +30,7 @@ __all__ = [
     "puzzles",
     "read",
     "reward",
+    "scene",
     "score",
     "shards",
     "solve",
@@ -114,6 +117,10 @@ def decode(puzzle: str, boards: _Packed, answers: _Packed, coding: str) -> _Code
 def solve(puzzle: str, boards: _Packed, flags: list[str], threads: int) -> _Solved: ...
 def read(puzzle: str, source: _Source, flags: list[str]) -> tuple[_Codes, _Runs, list[str]]: ...
 def score(puzzle: str, boards: _Source, answers: _Source, flags: list[str], threads: int) -> tuple[str, list[str]]: ...
+def evaluate(
+    predict: Callable[[str, _Codes, _Runs], _Packed], data: str, flags: list[str], threads: int
+) -> tuple[str, list[str]]: ...
+def scene(puzzle: str, board: _Packed) -> _Codes: ...
 def shards(folder: str | PathLike[str], flags: list[str]) -> tuple[str, list[tuple[Path, Path, int]]]: ...
 def weights(run: str, best: bool) -> tuple[str, list[tuple[str, list[int], list[float]]], list[str]]: ...
 def graph(puzzle: str, board: _Packed, label: _Packed | None) -> _Graph: ...

@@ -3,6 +3,7 @@
 mod answers;
 mod boards;
 mod convert;
+mod evaluate;
 mod files;
 mod one_board;
 mod rules;
@@ -24,9 +25,12 @@ mod _native {
     use super::{
         answers::{check, decode, solve},
         boards::{Stream, augment, generate},
+        evaluate::evaluate,
         files::{describe, read, score, shards, weights},
         main,
-        one_board::{answer_text, decode_beliefs, draw, graph, parts, planes, png, prompt, puzzles, reward, statement},
+        one_board::{
+            answer_text, decode_beliefs, draw, graph, parts, planes, png, prompt, puzzles, reward, scene, statement,
+        },
         rules::Rules,
         steps::{explain, waves},
     };

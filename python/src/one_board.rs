@@ -142,3 +142,11 @@ pub fn reward(
 pub fn png(py: Python, svg: &str) -> PyResult<Vec<u8>> {
     py.detach(|| gridsmith_eval::report::render::png(svg)).map_err(PyValueError::new_err)
 }
+
+/// What `recurrent` is given, as `[rows, cols, 7]`.
+#[pyfunction]
+pub fn scene<'py>(py: Python<'py>, puzzle: &str, board: Packed) -> PyResult<Array<'py, u8>> {
+    let (puzzle, board) = board_of(puzzle, &board)?;
+    let cells = gridsmith_puzzles::SeenCell::all(puzzle, &board);
+    Ok(cells.into_iter().flat_map(|cell| cell.numbers()).collect::<Vec<u8>>().into_pyarray(py))
+}

@@ -13,7 +13,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-const LOOK_FOR_SIGNALS: Duration = Duration::from_millis(50);
+pub const LOOK_FOR_SIGNALS: Duration = Duration::from_millis(50);
 
 /// By process and by number of threads. A forked process inherits the pools but not their threads, so it makes its own.
 /// The lock is taken only with the GIL, and so is never held across a fork.

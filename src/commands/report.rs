@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use gridsmith_data::overlap;
 use gridsmith_eval::answers::{Entries, Questions, named};
 use gridsmith_eval::report::{self, Summary};
-use gridsmith_eval::{Assessment, Exam};
+use gridsmith_eval::{Assessment, Exam, Sitting};
 use gridsmith_models::Model;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
     gridsmith report builtin:sudoku --boards test.jsonl --answers mine=answers.npy --figures figures --out report.html\n  \
     gridsmith report --boards benchmark --only test --answers big=big.jsonl small=small.jsonl --out report.html")]
 pub struct Report {
-    /// Runs' folders, builtin:PUZZLE or builtin:generalist
+    /// Folders of runs or of gs.evaluate, builtin:PUZZLE or builtin:generalist
     #[arg(required_unless_present = "answers", value_name = "RUN")]
     runs: Vec<PathBuf>,
     #[arg(long, value_name = "FILE.html")]
@@ -42,15 +42,18 @@ impl Report {
             ensure!(folder != Path::new("-"), "--figures writes a folder, which cannot go to standard output");
             std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
         }
-        let models = self.runs.iter().map(|run| Model::load(run, self.exam.weights)).collect::<Result<Vec<_>, _>>()?;
+        let (sittings, runs): (Vec<_>, Vec<_>) = self.runs.iter().partition(|run| Sitting::is_in(run));
+        let models = runs.iter().map(|run| Model::load(run, self.exam.weights)).collect::<Result<Vec<_>, _>>()?;
+        let own_models = sittings.iter().map(|folder| Sitting::assess(folder)).collect::<Result<Vec<_>, _>>()?;
         let outside = self.assess_answers(models.first())?;
         let mut runs = Vec::new();
-        if !self.runs.is_empty() {
+        if !models.is_empty() {
             let device = self.device.place()?;
             for model in models {
                 runs.extend(model.assess(&self.exam, device, &Console)?);
             }
         }
+        runs.extend(own_models);
         runs.extend(outside);
 
         let summary = Summary::new(&runs, &[], self.zoom)?;

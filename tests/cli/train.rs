@@ -44,6 +44,7 @@ fn a_run_that_is_stopped_killed_and_damaged_ends_with_the_same_bytes() {
         "cnn-dropout --encoding choices --steps 200 --width 16 --depth 2 --batch 8",
         "resnet --live --steps 200 --width 16 --depth 1 --batch 8",
         "transformer --steps 200 --width 16 --depth 2 --batch 8",
+        "recurrent --steps 200 --width 16 --depth 2 --batch 8 --augment",
     ] {
         let (scratch, train) = (with_data(), format!("train data --model {model} --threads 2 --device cpu"));
         scratch.ok(&format!("{train} --out whole"));
@@ -192,9 +193,9 @@ fn each_fair_network_learns_each_puzzle_and_never_changes_a_given() {
         let scratch = Scratch::new();
         scratch.ok(&format!("generate {puzzle} {settings} --count 40 --split 100/0/0 --out data"));
         let models = ["fnn --encoding choices --width 64", "cnn --encoding choices --depth 2", "resnet --depth 2"];
-        for (run, model) in models.into_iter().chain(["transformer --depth 2"]).enumerate() {
+        for (run, model) in models.into_iter().chain(["transformer --depth 2", "recurrent --depth 2"]).enumerate() {
             scratch.ok(&format!("train data --model {model} --steps 150 --batch 20 --lr 0.01 --threads 1 --out {run}"));
-            let score = scratch.json(&format!("eval {run} --fresh 0"))["sets"]["train"].take();
+            let score = scratch.json(&format!("eval {run} --fresh 0 --loops 16"))["sets"]["train"].take();
             assert!(score["solved"]["network"].as_f64().unwrap() > 0.3, "{puzzle} {model}: {score}");
             for kind in ["changed_wall", "lit_without_bulb", "changed_given", "no_digit", "unknown_code"] {
                 assert!(score["violations"].get(kind).is_none_or(|count| count == 0), "{puzzle} {model}: {kind}");
@@ -204,18 +205,40 @@ fn each_fair_network_learns_each_puzzle_and_never_changes_a_given() {
 }
 
 #[test]
-fn resnet_and_transformer_take_any_size() {
+fn resnet_transformer_and_recurrent_take_any_size() {
     let scratch = Scratch::new();
     scratch.ok("generate sudoku --size 4..6 --count 40 --out data");
-    for model in ["resnet", "transformer"] {
+    for model in ["resnet", "transformer", "recurrent"] {
         scratch.ok(&format!("train data --model {model} --steps 3 --device cpu-tensors --out {model}"));
-        assert_eq!(scratch.json(&format!("eval {model} --size 9 --fresh 3"))["sets"]["fresh"]["boards"], 3);
+        assert_eq!(scratch.json(&format!("eval {model} --size 9 --fresh 3 --loops 8"))["sets"]["fresh"]["boards"], 3);
         scratch.refuses(&format!("train data --model {model} --encoding paper --out other"), &["--encoding"]);
     }
     scratch.refuses("train data --model looped --encoding choices --out other", &["--encoding"]);
     scratch.refuses("train data --model looped --layers 0 --out other", &["--layers"]);
     scratch.refuses("train data --model looped --messages 20 --out other", &["--messages", "multiple"]);
     scratch.refuses("train data --model resnet --search tree --out other", &["--search", "looped"]);
+}
+
+#[test]
+fn recurrent_learns_the_rules_for_boards_larger_than_its_own_and_its_report_draws_its_sight() {
+    let scratch = Scratch::new();
+    scratch.ok("generate lightup --size 5 --difficulty easy --count 2000 --out data");
+    scratch.ok("train data --model recurrent --steps 300 --threads 1 --out run");
+    let exam = |threads: usize| {
+        let flags = format!("--size 7 --fresh 100 --sample 0 --loops 1,64 --threads {threads}");
+        scratch.json(&format!("eval run {flags}"))["sets"]["fresh"]["by_loops"].take()
+    };
+    let by_loops = exam(1);
+    let solved = |at: usize, mode: &str| by_loops[at]["solved"][mode].as_f64().unwrap();
+    assert!(solved(0, "network") < 0.2 && solved(1, "network") > 0.6, "{by_loops}");
+    assert!(solved(1, "checked") >= solved(1, "network"), "{by_loops}");
+    assert_eq!(by_loops, exam(2));
+
+    scratch.ok("train data --model recurrent --local --steps 1 --out local");
+    scratch.ok("report run local --fresh 20 --sample 20 --loops 16 --out page.html");
+    let page = scratch.read("page.html");
+    assert_eq!(page.matches("<figcaption>Head ").count(), 4);
+    assert!(["the best is run", "run: solved", "local: wrong"].iter().all(|words| page.contains(words)));
 }
 
 #[test]

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 import score_replies
-import train_own_model
 
 import gridsmith as gs
 
@@ -43,7 +42,3 @@ def test_the_reward_takes_what_a_grpo_trainer_passes():
     ]
     found = reward(prompts=[""] * 3, completions=completions, completion_ids=[], board=[[[1, 1], [2, 3]]] * 3)
     assert (found, reward.__name__) == ([1.0, 1.0, 0.0], "hitori_solved")
-
-
-def test_the_training_example_reaches_its_stated_score():
-    assert train_own_model.main() > 0.45

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// Every cell of a label for which the labeller had nothing to give, and the grade of an ungraded board.
 pub(crate) const NOTHING: u8 = 255;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flags(pub u8);
 
 impl Flags {
@@ -37,7 +37,7 @@ pub struct Source {
     pub rating: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Example {
     pub board: Grid,
     pub label: Grid,

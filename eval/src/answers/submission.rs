@@ -27,6 +27,18 @@ impl Entrant {
         let seed = name[model.len()..].strip_prefix(SEED).and_then(|seed| seed.parse().ok());
         Entrant { name: model.into(), seed, ..Entrant::default() }
     }
+
+    /// Runs are seeds of one design if nothing else differs in their records.
+    pub(crate) fn record(&self, puzzle: &dyn Puzzle, dataset: TrainedOn) -> RunRecord {
+        let (architecture, training) = (json!({ "answers of": self.name }), json!({ "seed": self.seed }));
+        RunRecord::new(puzzle, &self.name, self.parameters.unwrap_or(0) as usize, architecture, training, dataset)
+    }
+
+    pub(crate) fn assessment(self, record: RunRecord, evaluation: Evaluation) -> Assessment {
+        let name = self.seed.map_or(self.name.clone(), |seed| format!("{}{SEED}{seed}", self.name));
+        let assessment = Assessment::new(&name, record, Vec::new(), evaluation, Default::default());
+        Assessment { given: self.given.unwrap_or_else(|| assessment.given.clone()), ..assessment }
+    }
 }
 
 pub struct Submission {
@@ -73,7 +85,7 @@ impl Submission {
     }
 
     /// As an exam of one set, `test` or `boards`, in which a board's first answer is the one to show.
-    pub fn assess(self, Entrant { name: model, seed, parameters, given }: Entrant, set: &'static str) -> Assessment {
+    pub fn assess(self, entrant: Entrant, set: &'static str) -> Assessment {
         let Submission { scored, puzzle, boards } = self;
         let outcome = |AnsweredBoard { example, id, mut samples }: AnsweredBoard| {
             let (analysis, is_solved) = samples.swap_remove(0);
@@ -93,18 +105,12 @@ impl Submission {
         answered.score.strata.values_mut().for_each(|counts| counts.solved.checked = f64::NAN);
         let evaluation = Evaluation {
             puzzle: puzzle.facts().name.into(),
-            model: model.clone(),
+            model: entrant.name.clone(),
             sets: vec![answered],
             invalid_records: scored.invalid_records,
             ..Evaluation::default()
         };
-
-        // Runs are seeds of one design if nothing else differs in their records.
-        let (architecture, training) = (json!({ "answers of": model }), json!({ "seed": seed }));
-        let (parameters, dataset) = (parameters.unwrap_or(0) as usize, TrainedOn::unplaced(Request::new(0)));
-        let config = RunRecord::new(puzzle, &model, parameters, architecture, training, dataset);
-        let name = seed.map_or(model.clone(), |seed| format!("{model}{SEED}{seed}"));
-        let assessment = Assessment::new(&name, config, Vec::new(), evaluation, Default::default());
-        Assessment { given: given.unwrap_or_else(|| assessment.given.clone()), outside: Some(scored), ..assessment }
+        let record = entrant.record(puzzle, TrainedOn::unplaced(Request::new(0)));
+        Assessment { outside: Some(scored), ..entrant.assessment(record, evaluation) }
     }
 }

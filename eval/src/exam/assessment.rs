@@ -46,6 +46,9 @@ pub struct Assessment {
     /// Only of answers that were made elsewhere.
     #[serde(skip)]
     pub(crate) outside: Option<Scored>,
+    /// Whether it is a user's model that sat the exam.
+    #[serde(skip)]
+    pub(crate) is_own_model: bool,
 }
 
 #[derive(Serialize)]
@@ -89,10 +92,11 @@ impl Assessment {
             run_warnings,
             further_sets: Vec::new(),
             further_verdicts: Vec::new(),
-            given: "unknown".into(),
+            given: super::subject::UNKNOWN.into(),
             grid: Vec::new(),
             replays: Replays::default(),
             outside: None,
+            is_own_model: false,
         }
     }
 
@@ -174,6 +178,9 @@ impl Assessment {
         }
         let mut dataset = json!(self.config.dataset.settings);
         dataset["limit"] = self.config.dataset.limit.map(|_| self.config.dataset.boards).into();
+        if self.is_own_model {
+            return vec![("Given", self.given.clone()), ("Dataset", in_words(&dataset))];
+        }
         let parts =
             [("Network", &self.config.architecture), ("Training", &self.config.training), ("Dataset", &dataset)];
         parts.map(|(name, settings)| (name, in_words(settings))).into()

@@ -4,7 +4,8 @@ pub(crate) mod assessment;
 pub(crate) mod evaluation;
 mod lineage;
 pub(crate) mod options;
-mod replay;
+pub(crate) mod own_model;
+pub(crate) mod replay;
 mod scorer;
 mod sets;
 mod solutions;
@@ -14,7 +15,7 @@ pub(crate) mod verdict;
 use crate::run::weights::Provenance;
 use crate::run::{RunRecord, read_metrics};
 use crate::score::figures::Slice;
-use crate::{Assessment, Exam, Looping, Subject};
+use crate::{Assessment, Exam, Subject};
 use evaluation::{AnsweredSet, Evaluation};
 use gridsmith_data::{LEAK, Result, Watcher};
 use lineage::Lineage;
@@ -78,10 +79,9 @@ impl Exam {
             warnings.filter(|warning| told.insert(warning.clone())).for_each(|warning| watcher.warn(&warning));
             answered.push(new);
         }
-        let loops_on = matches!(subject.looping(), Looping::Open { .. });
-        let control = sets.all.last().filter(|_| loops_on).map(|set| {
+        let control = sets.all.last().zip(subject.control()).map(|(set, control)| {
             let first_few = Set::new(set.name, set.examples.iter().take(CONTROL_BOARDS).cloned().collect());
-            let score = Scorer::new(puzzle, &*subject.control(), self).score(&first_few).score;
+            let score = Scorer::new(puzzle, &*control, self).score(&first_few).score;
             Slice { name: set.name.into(), boards: score.boards, solved: score.solved }
         });
         Ok(Evaluation {

@@ -3,7 +3,7 @@
 use super::evaluation::Outcome;
 use crate::Subject;
 use gridsmith_puzzles::explain::Detail;
-use gridsmith_puzzles::{Grid, Puzzle};
+use gridsmith_puzzles::{Grid, Puzzle, Size};
 
 /// The most loops that the report's slider steps through, and the boards that it chooses from.
 const LOOPS: usize = 48;
@@ -15,6 +15,22 @@ pub(crate) struct Replays {
     pub longest: Option<(Grid, Vec<Grid>)>,
     /// For each cell of the boards that it solves: its wave, and the loop from which the model has it right.
     pub settling: Vec<(u32, usize)>,
+    pub sight: Option<Sight>,
+}
+
+/// For each head, how well one cell sees each cell of its board.
+pub(crate) struct Sight {
+    pub board: Grid,
+    pub cell: usize,
+    pub heads: Vec<Vec<f32>>,
+}
+
+/// From the open cell that is nearest to the middle.
+fn sight(puzzle: &dyn Puzzle, subject: &dyn Subject, board: &Grid) -> Option<Sight> {
+    let Size { rows, cols } = board.size;
+    let distance = |cell: &usize| (cell / cols).abs_diff(rows / 2) + (cell % cols).abs_diff(cols / 2);
+    let cell = board.cells_where(|code| puzzle.is_open(code)).min_by_key(distance)?;
+    Some(Sight { board: board.clone(), cell, heads: subject.sights(board, cell) })
 }
 
 pub(super) fn follow(puzzle: &dyn Puzzle, subject: &dyn Subject, boards: &[Outcome]) -> Replays {
@@ -34,5 +50,6 @@ pub(super) fn follow(puzzle: &dyn Puzzle, subject: &dyn Subject, boards: &[Outco
             (longest, replays.longest) = (solved_at, Some((example.board.clone(), frames)));
         }
     }
+    replays.sight = replays.longest.as_ref().and_then(|(board, _)| sight(puzzle, subject, board));
     replays
 }

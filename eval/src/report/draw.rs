@@ -43,6 +43,17 @@ pub(crate) fn mistake_svg(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid, step
     picture(puzzle, board, Some(answer), &overlay.concat())
 }
 
+/// A board with one cell framed, and each cell as blue as it is well seen from there.
+pub(crate) fn sight_svg(puzzle: &dyn Puzzle, board: &Grid, cell: usize, seen: &[f32]) -> String {
+    const FULL_OPACITY: f32 = 0.7;
+    let places: Vec<[usize; 2]> = board.size.places().map(<[usize; 2]>::from).collect();
+    let tint = |(place, seen): (&[usize; 2], &f32)| {
+        squares([place], &format!(r##"fill="#0066b8" fill-opacity="{:.2}""##, FULL_OPACITY * seen.min(1.0)))
+    };
+    let tints: String = places.iter().zip(seen).filter(|&(_, &seen)| seen > 0.0).map(tint).collect();
+    picture(puzzle, board, None, &(tints + &squares([&places[cell]], DECIDED)))
+}
+
 /// For [`sheet`]: the board after each wave, with the cells that it decides and the clues that it uses.
 pub fn waves(puzzle: &dyn Puzzle, board: &Grid, steps: &[Step]) -> Vec<(Size, String)> {
     let (size, waves) = (board.size, by_wave(steps));

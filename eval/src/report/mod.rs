@@ -1,6 +1,7 @@
 //! What is shown of some runs: one page, and its tables and plots as files.
 
 pub mod draw;
+mod overview;
 mod page;
 pub(crate) mod plot;
 mod reasons;

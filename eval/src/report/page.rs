@@ -1,12 +1,13 @@
 //! One self-contained HTML page about some runs and comparisons.
 
-use super::draw::{board_svg, mistake_svg};
+use super::draw::{board_svg, mistake_svg, sight_svg};
 use super::plot::{Plot, Series};
 use super::tables::breakdown::{Breakdown, breakdowns};
 use super::tables::groups::Styles;
-use super::{Summary, reasons, scores};
+use super::{Summary, overview, reasons, scores};
 use crate::compare::Figures;
 use crate::exam::evaluation::Outcome;
+use crate::exam::replay::Sight;
 use crate::exam::verdict::Verdict;
 use crate::run::{Measured, Metric};
 use crate::score::mistakes::Mistake;
@@ -50,6 +51,8 @@ pub fn write_page(path: &Path, runs: &[Assessment], summary: &Summary, studies: 
         context! { caption => breakdown.caption(), table => breakdown.table(), plots }
     });
     let page = context! {
+        result => overview::result(summary),
+        one_board => overview::one_board(runs)?,
         picture => summary.picture().map(Value::from_safe_string),
         by_puzzle => summary.by_puzzle().map(|(caption, table)| context! { caption, table }),
         comparison => (!summary.is_empty()).then(|| summary.marked_table()),
@@ -110,6 +113,9 @@ fn section(run: &Assessment, styles: &Styles) -> Result<Value> {
     });
     let frames =
         run.replays.longest.iter().flat_map(|(board, frames)| frames.iter().map(|frame| picture(board, Some(frame))));
+    let sights = run.replays.sight.iter().flat_map(|Sight { board, cell, heads }| {
+        heads.iter().map(|seen| Value::from_safe_string(sight_svg(puzzle, board, *cell, seen)))
+    });
     Ok(context! {
         name => run.name,
         model => run.config.model,
@@ -129,6 +135,7 @@ fn section(run: &Assessment, styles: &Styles) -> Result<Value> {
         control => evaluation.control.as_ref().map(scores::control),
         gallery => gallery.collect::<Vec<_>>(),
         frames => frames.collect::<Vec<_>>(),
+        sights => sights.collect::<Vec<_>>(),
     })
 }
 

@@ -93,6 +93,9 @@ impl RunRecord {
     }
 
     pub fn read(run: &Path) -> Result<RunRecord> {
+        if crate::Sitting::is_in(run) {
+            return Err(Error::new(run, "it holds a model's answers, and no weights: only report takes it"));
+        }
         if !run.join(CONFIG).exists() {
             return Err(Error::new(run, "this is not a run: it has no config.json"));
         }

@@ -120,7 +120,7 @@ impl ByPuzzle {
         let Marked { table, footnotes } = self.table();
         let bar = |(row, cells): (&ModelShares, &Vec<String>)| {
             let model = row.model.as_ref().and_then(|name| styles.place(name));
-            Some(Bar { name: cells[0].clone(), share: self.shares(row).pop()??, interval: None, model })
+            Some(Bar { name: cells[0].clone(), share: self.shares(row).pop()??, interval: None, model, training: None })
         };
         let bars: Vec<_> = self.rows.iter().zip(&table[1..]).filter_map(bar).collect();
         let title = format!("Boards solved, as the mean over {} puzzles", self.puzzles.len());

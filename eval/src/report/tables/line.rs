@@ -16,6 +16,8 @@ pub(super) struct Line {
     pub given: String,
     /// Its parameters, the boards that it saw, and its seconds of training.
     pub cost: [Option<f64>; 3],
+    /// How many it had to train on, unless they were ever new.
+    pub training_boards: Option<u64>,
     /// The sets of all its seeds, one after another.
     pub sets: Vec<(&'static str, Score)>,
     pub seeds: usize,
@@ -53,6 +55,8 @@ impl Line {
         let sets = runs.iter().flat_map(|run| &run.evaluation.sets).map(|set| (set.name, set.score.clone())).collect();
         let given = each_once(runs.iter().map(|run| &run.given)).unwrap_or_default();
         let mut line = Line { seeds: runs.len(), ..Line::new(name, &given, sets) };
+        let dataset = &runs[0].config.dataset;
+        line.training_boards = Some(dataset.boards).filter(|&boards| boards > 0 && dataset.live_seed.is_none());
         line.cost = [
             mean_of(&|run| Some(run.config.parameters as f64).filter(|&count| count > 0.0)),
             mean_of(&|run| Some(run.training.as_ref()?.boards_seen as f64)),

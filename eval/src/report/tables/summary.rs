@@ -63,6 +63,9 @@ impl Summary {
                     .into(),
             );
         }
+        if runs.iter().any(|run| run.is_own_model) {
+            notes.push("For a model of your own, what it was given and trained on is your word.".into());
+        }
         for run in failed {
             let line = Line::new(&run.name, "-", Vec::new());
             lines.push(Line { verdict: Some("failed".into()), warnings: vec![run.warning()], ..line });
@@ -85,11 +88,23 @@ impl Summary {
     }
 
     /// The first test that every line took, or else the first that any did.
-    fn main_test(&self) -> &'static str {
+    pub(crate) fn main_test(&self) -> &'static str {
         let tests = self.tests();
         let took = |line: &Line, set: &str| line.sets.is_empty() || line.scores(set).next().is_some();
         let common = tests.iter().find(|set| self.lines.iter().all(|line| took(line, set)));
         common.or(tests.first()).unwrap_or(&TESTS[0])
+    }
+
+    /// Of several models on one puzzle: each thing that one was given, and the name and share solved of the best.
+    pub(crate) fn best_for_each_given(&self) -> Vec<(&str, &str, f64)> {
+        let models = self.lines.iter().filter(|line| !line.is_reference && line.puzzle.is_none());
+        let scored: Vec<(&str, &str, f64)> =
+            models.filter_map(|line| Some((&*line.given, &*line.name, line.solved(self.main_test())?.mean))).collect();
+        let mut givens = Vec::new();
+        add_new(&mut givens, scored.iter().filter(|_| scored.len() > 1).map(|model| model.0.into()));
+        let best =
+            |given: &String| scored.iter().rev().filter(|model| model.0 == given).max_by(|a, b| a.2.total_cmp(&b.2));
+        givens.iter().filter_map(best).copied().collect()
     }
 
     fn columns(&self) -> Vec<Column<'_>> {
@@ -182,7 +197,8 @@ impl Summary {
         let Marked { table, footnotes } = self.marked_table();
         let bar = |(line, row): (&Line, &Vec<String>)| {
             let (solved, model) = (line.solved(main)?, self.styles.place(&line.name).filter(|_| !line.is_reference));
-            Some(Bar { name: row[0].clone(), share: solved.mean, interval: Some(solved), model })
+            let training = line.solved("train").map(|train| (train.mean, line.training_boards));
+            Some(Bar { name: row[0].clone(), share: solved.mean, interval: Some(solved), model, training })
         };
         let bars: Vec<_> = self.lines.iter().zip(&table[1..]).filter_map(bar).collect();
         let title = format!("Boards of the set '{main}' solved, with no retries (95% interval)");
