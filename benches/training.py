@@ -12,6 +12,9 @@ from gridsmith_torch import Boards, Fixed, Graph, Looped, graph_of, load_model
 from measure import GRIDSMITH, WORK, Table, generate, run
 from torch import Tensor
 from torch.nn import functional as F
+from twins import Recurrent
+
+from gridsmith.torch import scenes
 
 THREADS = 2
 SECONDS = 8.0
@@ -29,13 +32,22 @@ def looped_loss(model: Looped, boards: Tensor, labels: Tensor, loops: int) -> Ca
     return lambda: F.binary_cross_entropy_with_logits(model(kinds, edges, loops)[-2:], bulbs)
 
 
+def recurrent_loss(model: Recurrent, boards: Tensor, labels: Tensor, loops: int) -> Callable[[], Tensor]:
+    seen, is_open = scenes("lightup", boards), boards.flatten(1) == 6
+    bulbs = (labels.flatten(1)[is_open] == 7).long()
+    return lambda: F.cross_entropy(model(seen, loops)[-1][is_open], bulbs)
+
+
 def pytorch_steps_per_second(batch: int, depth: int) -> float:
     """PyTorch is spared all data handling: it gets one batch, made beforehand."""
     model, dataset = load_model(WORK / "run").train(), Boards(WORK / "data")
     boards, labels = (torch.stack([dataset[at][part] for at in range(batch)]) for part in (0, 1))
     optimisers: list[torch.optim.Optimizer]
-    if isinstance(model, Looped):
-        loss = looped_loss(model, boards, labels, depth)
+    if isinstance(model, Looped | Recurrent):
+        if isinstance(model, Looped):
+            loss = looped_loss(model, boards, labels, depth)
+        else:
+            loss = recurrent_loss(model, boards, labels, depth)
         matrices = {tensor for tensor in model.parameters() if tensor.dim() == 2 and min(tensor.shape) >= 16}
         others = [tensor for tensor in model.parameters() if tensor not in matrices]
         optimisers = [torch.optim.Muon(list(matrices), adjust_lr_fn="match_rms_adamw"), torch.optim.AdamW(others)]
@@ -63,7 +75,7 @@ def training() -> Table:
     torch.set_num_threads(THREADS)
     # Our time includes scoring and checkpoints. So few boards keep the scoring short.
     generate("lightup --split 100/0/0", 64)
-    for name in "fnn", "cnn", "looped":
+    for name in "fnn", "cnn", "recurrent", "looped":
         shutil.rmtree(WORK / "run", ignore_errors=True)
         run(GRIDSMITH, f"train data --model {name} --minutes {SECONDS / 60} --threads {THREADS} --device cpu --out run")
         config = json.loads((WORK / "run/config.json").read_text())

@@ -20,7 +20,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 from torch.utils.data import Dataset
-from twins import GIVEN, OPEN, Fixed, Looped, Model, Resnet, Transformer, build_model
+from twins import GIVEN, OPEN, Fixed, Looped, Model, Recurrent, Resnet, Transformer, build_model
 
 __all__ = ["Boards", "Fixed", "Graph", "Looped", "Resnet", "Transformer", "build_model", "graph_of", "load_model"]
 
@@ -116,6 +116,8 @@ def load_model(run: Path) -> Model:
 def main(run: Path, dataset: Path) -> None:
     model, (board, label) = load_model(run), Boards(dataset, "test")[0]
     print(f"board:\n{board.numpy()}\nlabel:\n{label.numpy()}")
+    if isinstance(model, Recurrent):
+        raise TypeError("what recurrent sees comes from the package: use gridsmith.torch.scenes")
     if isinstance(model, Looped):
         if model.unit is not None:
             raise ValueError("a generalist's graph comes from the package: use gridsmith.torch.statements")

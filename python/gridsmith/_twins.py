@@ -101,13 +101,13 @@ class Resnet(nn.Module):
 
 
 class Transformer(nn.Module):
-    """In and out as `Resnet`."""
+    """In and out as `Resnet`. It runs `loops` loops, by default those of one training step."""
 
     HEADS, POSITIONS, REACH, BIAS_GAIN = 4, 25, 8, 10
 
-    def __init__(self, width: int, depth: int, codes: int, classes: int) -> None:
+    def __init__(self, width: int, depth: int, codes: int, classes: int, carries: bool = False) -> None:
         super().__init__()
-        self.loops = depth
+        self.loops, self.carries = depth, carries
         self.embed = nn.Linear(codes, width, bias=False)
         self.row = nn.Embedding(self.POSITIONS, width)
         self.col = nn.Embedding(self.POSITIONS, width)
@@ -118,7 +118,7 @@ class Transformer(nn.Module):
         self.down = nn.Linear(2 * width, width)
         self.out = nn.Linear(width, classes)
 
-    def forward(self, boards: Tensor, side: int | None = None) -> Tensor:
+    def forward(self, boards: Tensor, side: int | None = None, loops: int | None = None) -> Tensor:
         rows, cols = boards.shape[1:3]
         cell = torch.arange(rows * cols, device=boards.device)
         row, col = cell // cols, cell % cols
@@ -127,13 +127,124 @@ class Transformer(nn.Module):
         down, right = ((at - at[:, None]).clamp(-self.REACH, self.REACH) + self.REACH for at in (row, col))
         bias = self.BIAS_GAIN * self.offset_bias[:, down * (2 * self.REACH + 1) + right]
         h = torch.zeros_like(x)
-        for _ in range(self.loops):
+        for _ in range(loops or self.loops):
             h = h + x
             query, key, value = self.qkv(normalised(h)).unflatten(2, (3, self.HEADS, -1)).permute(2, 0, 3, 1, 4)
             h = h + self.mix(F.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2))
             h = h + self.down(self.up(normalised(h)).relu())
+            h = normalised(h) if self.carries else h
         logits: Tensor = self.out(normalised(h))
         return logits[..., : max(2, side or rows)]
+
+
+class Sight(nn.Module):
+    """How well each head of `recurrent` sees one cell from another in the same line."""
+
+    HEADS, REACH, GAIN, OTHER_LOGITS, LOG_SCALE, LOG_DARKNESS = 4, 3, 4, 2, 0.22, -30
+    CELL_LOGITS = (5, 3, -3, -3)
+    EDGE_LOGITS = ((5, 5, 3, 0), (5, -3, -3, 3), (5, -3, 3, -3), (5, -3, -3, 3))
+    FROM_BEHIND = (0, 1, 3, 2)
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.cell = nn.Linear(channels, self.HEADS)
+        self.edge = nn.Parameter(torch.zeros(len(self.EDGE_LOGITS), self.HEADS))
+        self.offset = nn.Parameter(torch.zeros(self.HEADS, 2 * self.REACH + 1))
+        self.unlike = nn.Parameter(torch.zeros(self.HEADS, 1, 1))
+
+    def forward(self, channels: Tensor, edges: Tensor, names: Tensor) -> Tensor:
+        """Along the rows of [batch, rows, cols] cells, as [batch, rows, heads, seen, seeing]."""
+        cells = F.logsigmoid(self.GAIN * self.cell(channels) + channels.new_tensor(self.CELL_LOGITS)).mT
+        ahead = F.logsigmoid(self.GAIN * self.edge + channels.new_tensor(self.EDGE_LOGITS))
+
+        def between(gates: Tensor) -> Tensor:
+            crossed = gates[edges].mT
+            up_to_far_side = (cells + crossed).cumsum(-1) - crossed
+            return ((up_to_far_side - cells)[..., None, :] - up_to_far_side[..., None]).triu(1)
+
+        places = torch.arange(names.shape[2], device=names.device)
+        offsets = places - places[:, None]
+        of_offset = F.logsigmoid(self.GAIN * self.offset + self.OTHER_LOGITS) + self.LOG_SCALE
+        by_offset = of_offset[:, offsets.clamp(-self.REACH, self.REACH) + self.REACH]
+        are_unlike = (names[..., None] != names[..., None, :])[:, :, None]
+        logarithm = between(ahead) + between(ahead[list(self.FROM_BEHIND)]).mT
+        logarithm = logarithm + by_offset.masked_fill(offsets == 0, self.LOG_DARKNESS)
+        logarithm = logarithm + are_unlike * F.logsigmoid(self.GAIN * self.unlike + self.OTHER_LOGITS)
+        return logarithm.clamp(min=self.LOG_DARKNESS).exp()
+
+
+class RecurrentLayer(nn.Module):
+    """Its states are [batch, rows, cols, digits, width]."""
+
+    def __init__(self, width: int, local: bool, answers: str) -> None:
+        super().__init__()
+        half, hidden = width // 2, 2 * width
+        self.sums_over_digits = ("marks", "names", "numbers").index(answers)
+        self.own = nn.Linear(width + (2 + self.sums_over_digits) * half, hidden)
+        self.near = nn.Conv2d(half, half, 3, padding=1, groups=half, bias=False)
+        self.local = local
+        if not local:
+            self.send = nn.Linear(width, half)
+            self.line = nn.Linear(half, hidden, bias=False)
+        self.update = nn.Linear(hidden, 2 * width)
+
+    def forward(self, h: Tensor, embedded: Tensor, sights: list[Tensor]) -> Tensor:
+        u = h + embedded
+        to_digits, to_neighbours = u.chunk(2, -1)
+        planes = to_neighbours.permute(0, 3, 4, 1, 2).flatten(0, 1).contiguous(memory_format=torch.channels_last)
+        around = [self.near(planes), F.max_pool2d(planes, 3, stride=1, padding=1)]
+        heard = [*(part.unflatten(0, (len(h), -1)).permute(0, 3, 4, 1, 2) for part in around), u]
+        if self.sums_over_digits > 0:
+            heard.append(to_digits.sum(3, keepdim=True) - to_digits)
+        if self.sums_over_digits > 1:
+            heard.append(to_digits.cumsum(3) - to_digits)
+        shared = self.own(torch.cat(heard, -1))
+        if self.local:
+            hidden = shared.relu()
+        else:
+            sent = self.send(u).unflatten(-1, (Sight.HEADS, -1))
+            along_row = torch.einsum("brhsc,brsdhn->brcdhn", sights[0], sent).flatten(-2)
+            along_col = torch.einsum("bchsr,bscdhn->brcdhn", sights[1], sent).flatten(-2)
+            hidden = (shared + self.line(along_row)).relu() + (shared + self.line(along_col)).relu()
+        change, gate = self.update(hidden).chunk(2, -1)
+        return normalised(h.lerp(change, gate.sigmoid()))
+
+
+class Recurrent(nn.Module):
+    """[batch, rows, cols, 7] scenes in; [loops, batch, cells, classes] logits out. It never stops early."""
+
+    SYMBOLS, SYMBOL_SCALE = 24, 4
+
+    def __init__(self, width: int, layers: int, local: bool, answers: str) -> None:
+        super().__init__()
+        channels, self.answers = 2 * self.SYMBOLS + 2, answers
+        self.embed = nn.Linear(channels, width)
+        self.embed_digit = None if answers == "marks" else nn.Linear(2, width, bias=False)
+        self.sight = None if local else Sight(channels)
+        self.layers = nn.ModuleList(RecurrentLayer(width, local, answers) for _ in range(layers))
+        self.out = nn.Linear(width, 1)
+
+    def forward(self, scenes: Tensor, loops: int) -> Tensor:
+        is_open, is_margin, symbol, digit, names, right, below = scenes.long().unbind(-1)
+        symbols = F.one_hot(symbol.clamp(max=self.SYMBOLS - 1) + is_margin * self.SYMBOLS, 2 * self.SYMBOLS)
+        channels = torch.cat([symbols, is_open[..., None], symbol[..., None] / self.SYMBOL_SCALE], -1)
+        embedded = self.embed(channels)[:, :, :, None]
+        if self.embed_digit is not None:
+            side = int((is_margin[0] == 0).any(1).sum())
+            digits = torch.arange(1, side + 1, device=scenes.device)
+            is_given = (digit[..., None] == digits).float()
+            height = digits / side * (self.answers == "numbers")
+            embedded = embedded + self.embed_digit(torch.stack([is_given, height.expand_as(is_given)], -1))
+        sights = []
+        if self.sight is not None:
+            sights = [self.sight(channels, right, names), self.sight(channels.transpose(1, 2), below.mT, names.mT)]
+        h, readings = torch.zeros_like(embedded), []
+        for _ in range(loops):
+            for layer in self.layers:
+                h = layer(h, embedded, sights)
+            readings.append(self.out(h).squeeze(-1).flatten(1, 2))
+        logits = torch.stack(readings)
+        return F.pad(logits, (1, 0)) if self.answers == "marks" else logits
 
 
 class Layer(nn.Module):
@@ -258,7 +369,7 @@ class Looped(Layer):
         return heat.lerp(of_full_doubt * doubt, self.WARMING)
 
 
-Model = Fixed | Resnet | Transformer | Looped
+Model = Fixed | Resnet | Transformer | Recurrent | Looped
 
 
 def build_model(architecture: dict[str, Any]) -> Model:
@@ -267,7 +378,11 @@ def build_model(architecture: dict[str, Any]) -> Model:
         optional = ("variable_kinds", "group_kinds", "layers", "messages", "search", "signed", "bounded", "saturates")
         design = {name: architecture[name] for name in optional if name in architecture}
         return Looped(architecture["width"], architecture.get("prune", False), **design)
+    if architecture["kind"] == "recurrent":
+        return Recurrent(*(architecture[name] for name in ("width", "layers", "local", "answers")))
     if architecture["kind"] in ("resnet", "transformer"):
-        shape = (architecture[name] for name in ("width", "depth", "codes", "classes"))
-        return (Resnet if architecture["kind"] == "resnet" else Transformer)(*shape)
+        width, depth, codes, classes = (architecture[name] for name in ("width", "depth", "codes", "classes"))
+        if architecture["kind"] == "resnet":
+            return Resnet(width, depth, codes, classes)
+        return Transformer(width, depth, codes, classes, architecture.get("carries", False))
     return Fixed(**architecture)

@@ -21,20 +21,31 @@ if TYPE_CHECKING:
 
     from numpy.typing import ArrayLike
 
-__all__ = ["Batch", "Padded", "PaddedBatch", "Stream", "graphs", "load", "pad", "statements"]
+__all__ = ["Batch", "Padded", "PaddedBatch", "Stream", "graphs", "load", "pad", "scenes", "statements"]
 
 
 def load(run: str | os.PathLike[str], best: bool = False) -> nn.Module:
     """The model of a run's folder, of "builtin:PUZZLE" or of "builtin:generalist", in eval mode.
 
-    `looped` takes `*graphs(puzzle, boards)` and a number of loops, and a generalist takes `*statements(puzzle, boards)`
-    and that. Any other takes boards, or their `gridsmith.channels` if the puzzle has signs in its graph.
+    Three take a number of loops after their input: `looped` takes `*graphs(puzzle, boards)`, a generalist
+    `*statements(puzzle, boards)`, and `recurrent` takes `scenes(puzzle, boards)`. Any other takes boards, or their
+    `gridsmith.channels` if the puzzle has signs in its graph.
     """
     architecture, parameters, warnings = _native.weights(os.fspath(run), best)
     warn(warnings)
     model = _twins.build_model(json.loads(architecture))
     model.load_state_dict({name: torch.tensor(numbers).view(shape) for name, shape, numbers in parameters})
     return model.eval()
+
+
+def scenes(puzzle: str, boards: Iterable[ArrayLike]) -> Tensor:
+    """Boards of one size as a person sees them: `[boards, rows, cols, 7]`.
+
+    A cell's numbers say whether it is open, whether it is in a margin, its symbol, its given digit, a name that is equal
+    in cells that look alike, and what is on its right and below it.
+    """
+    found = [_native.scene(puzzle, pack_one(board)).reshape(*np.shape(board), -1) for board in boards]
+    return torch.from_numpy(np.stack(found))
 
 
 def graphs(puzzle: str, boards: Iterable[ArrayLike]) -> tuple[Tensor, Tensor]:

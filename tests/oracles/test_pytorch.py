@@ -26,6 +26,8 @@ def assert_same_outputs(run, puzzle, boards):
     for board, found in zip(boards, ours(["outputs", run], boards), strict=True):
         if hasattr(model, "keep"):
             expected = model(*graph_of(puzzle, board).tensors(), 12)[-1]
+        elif hasattr(model, "carries"):
+            expected = model(torch.tensor([board]), loops=12).flatten()
         else:
             expected = model(torch.tensor([board])).flatten()
         torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-4)

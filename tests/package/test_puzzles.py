@@ -64,8 +64,35 @@ def test_a_rebuilt_model_of_a_stated_puzzle_gives_our_outputs(gridsmith, puzzle,
     if model == "looped":
         expected = twin(*gt.graphs(puzzle, [board]), 12)[-1]
     else:
-        expected = twin(torch.tensor(gs.channels(puzzle, np.array([board])))).flatten()
+        loops = {"loops": 12} if model == "transformer" else {}
+        expected = twin(torch.tensor(gs.channels(puzzle, np.array([board]))), **loops).flatten()
     torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "puzzle, flags",
+    [
+        ("lightup", "--local"),
+        ("hitori", "--layers 2"),
+        *((puzzle, "") for puzzle in ("sudoku", "futoshiki", "skyscrapers", "nonogram", "heyawake")),
+    ],
+)
+def test_a_rebuilt_recurrent_gives_our_outputs(gridsmith, puzzle, flags):
+    gridsmith(f"generate {puzzle} --size 6 --count 40 --out data")
+    gridsmith(f"train data --model recurrent --steps 20 {flags} --out run")
+    board = gs.Dataset(Path("data"))[0][0]
+    command = [ROOT / "target/release/examples/raw_numbers", "outputs", "run"]
+    (found,) = json.loads(subprocess.check_output(command, input=json.dumps([board.tolist()]), text=True))
+    expected = gt.load("run")(gt.scenes(puzzle, [board]), 12)[-1].flatten()
+    torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-4)
+
+
+def test_a_scene_has_what_is_drawn_and_nothing_else():
+    (board,) = gs.read("futoshiki", ". < 2\nv -\n. .")
+    is_open, is_margin, symbol, digit, _, right, below = gt.scenes("futoshiki", [board])[0].permute(2, 0, 1).tolist()
+    assert (is_open, digit) == ([[1, 0], [1, 1]], [[0, 2], [0, 0]])
+    assert (right, below) == ([[2, 0], [0, 0]], [[3, 0], [0, 0]])
+    assert is_margin == symbol == [[0, 0], [0, 0]]
 
 
 @pytest.mark.parametrize("puzzle", gs.PUZZLES)
