@@ -31,6 +31,8 @@ pub(crate) const BUILT_IN: &[(&str, &str)] = built_in!(
     "overfitting",
     "generalisation",
     "ablation",
+    "from-examples",
+    "recurrent-ablation",
     "paper",
     "baselines"
 );
