@@ -202,7 +202,7 @@ class RecurrentLayer(nn.Module):
         if self.local:
             hidden = shared.relu()
         else:
-            sent = self.send(u).unflatten(-1, (Sight.HEADS, -1))
+            sent = self.send(u).relu().unflatten(-1, (Sight.HEADS, -1))
             along_row = torch.einsum("brhsc,brsdhn->brcdhn", sights[0], sent).flatten(-2)
             along_col = torch.einsum("bchsr,bscdhn->brcdhn", sights[1], sent).flatten(-2)
             hidden = (shared + self.line(along_row)).relu() + (shared + self.line(along_col)).relu()

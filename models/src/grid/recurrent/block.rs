@@ -30,8 +30,8 @@ impl Recurrent {
         let shared = linear(&Tensor::cat(&heard, -1), named("own.weight"), Some(named("own.bias")));
         let hidden = match seen {
             [_, rows, cols] => {
-                // A layer of its own lets a cell with no news send nothing. Else longer lines would drown the news.
-                let sent = linear(&u, named("send.weight"), Some(named("send.bias")));
+                // A cell with no news must be able to send nothing at all. Else longer lines would drown the news.
+                let sent = linear(&u, named("send.weight"), Some(named("send.bias"))).relu();
                 let with_line = |sums: Tensor| (linear(&sums, named("line.weight"), None) + &shared).relu_();
                 let [of_row, of_col] = sight::sums([rows, cols], &sent).map(with_line);
                 of_row + of_col
@@ -49,8 +49,10 @@ fn halves(states: &Tensor) -> [Tensor; 2] {
 
 /// A linear layer as a 1x1 convolution, which libtorch runs up to twice as fast on a CPU.
 fn linear(states: &Tensor, weight: &Tensor, bias: Option<&Tensor>) -> Tensor {
+    // Without a dilation, which means nothing to such a kernel, fewer than 16 boards would take the slow way.
+    const DILATION: i64 = 2;
     let planes = states.flatten(2, DIGITS).permute([0, 3, 1, 2]);
-    let planes = planes.conv2d(&weight.unsqueeze(-1).unsqueeze(-1), bias, 1, 0, 1, 1);
+    let planes = planes.conv2d(&weight.unsqueeze(-1).unsqueeze(-1), bias, 1, 0, DILATION, 1);
     planes.permute([0, 2, 3, 1]).unflatten(2, [-1, states.size()[DIGITS as usize]])
 }
 

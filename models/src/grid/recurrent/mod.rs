@@ -8,7 +8,7 @@
 //! h            = layer_norm(h + sigmoid(gate) * (change - h))
 //! ```
 //!
-//! What comes along a line is a sum of `send(u)` for each head, weighted by how well it sees each cell: see `sight`.
+//! What comes along a line is a sum of `relu(send(u))` for each head, weighted by how well it sees each cell: see `sight`.
 
 mod block;
 mod sight;
