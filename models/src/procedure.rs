@@ -19,7 +19,7 @@ pub struct Procedure {
     pub loops: Option<u64>,
     /// The seed of the guesses.
     pub seed: u64,
-    /// Whether mode `network` leaves out its schedule of heat.
+    /// Whether mode `network` leaves out its schedule of heat, or of evidence.
     pub no_heat: bool,
 }
 

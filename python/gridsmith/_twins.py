@@ -173,10 +173,20 @@ class Sight(nn.Module):
         return logarithm.clamp(min=self.LOG_DARKNESS).exp()
 
 
+def from_other_rows(keys: Tensor) -> Tensor:
+    """The keys of [batch, rows, ...] as each row hears those of the others, the louder the more alike they are."""
+    sharpness, farthest = 0.3, 100
+    rows = keys.flatten(2)
+    distances = (rows[:, :, None] - rows[:, None]).square().sum(-1)
+    shares = (-sharpness * distances.clamp(max=farthest)).softmax(-1)
+    is_itself = torch.eye(rows.shape[1], dtype=torch.bool, device=keys.device)
+    return (shares.masked_fill(is_itself, 0) @ rows).view(keys.shape)
+
+
 class RecurrentLayer(nn.Module):
     """Its states are [batch, rows, cols, digits, width]."""
 
-    def __init__(self, width: int, local: bool, answers: str) -> None:
+    def __init__(self, width: int, local: bool, answers: str, compares_lines: bool) -> None:
         super().__init__()
         half, hidden = width // 2, 2 * width
         self.sums_over_digits = ("marks", "names", "numbers").index(answers)
@@ -186,6 +196,7 @@ class RecurrentLayer(nn.Module):
         if not local:
             self.send = nn.Linear(width, half)
             self.line = nn.Linear(half, hidden, bias=False)
+            self.parallel = nn.Parameter(torch.ones(half)) if compares_lines else None
         self.update = nn.Linear(hidden, 2 * width)
 
     def forward(self, h: Tensor, embedded: Tensor, sights: list[Tensor]) -> Tensor:
@@ -202,18 +213,27 @@ class RecurrentLayer(nn.Module):
         if self.local:
             hidden = shared.relu()
         else:
-            sent = self.send(u).relu().unflatten(-1, (Sight.HEADS, -1))
+            raw = self.send(u)
+            sent = raw.relu().unflatten(-1, (Sight.HEADS, -1))
             along_row = torch.einsum("brhsc,brsdhn->brcdhn", sights[0], sent).flatten(-2)
             along_col = torch.einsum("bchsr,bscdhn->brcdhn", sights[1], sent).flatten(-2)
+            if self.parallel is not None:
+                keys = raw[..., :1].tanh()
+                along_row = along_row + self.parallel * from_other_rows(keys)
+                along_col = along_col + self.parallel * from_other_rows(keys.transpose(1, 2)).transpose(1, 2)
             hidden = (shared + self.line(along_row)).relu() + (shared + self.line(along_col)).relu()
         change, gate = self.update(hidden).chunk(2, -1)
         return normalised(h.lerp(change, gate.sigmoid()))
 
 
 class Recurrent(nn.Module):
-    """[batch, rows, cols, 7] scenes in; [loops, batch, cells, classes] logits out. It never stops early."""
+    """[batch, rows, cols, 7] scenes in; [loops, batch, cells, classes] logits out. It never stops early.
+
+    From the ninth loop on, it is shown its own earlier beliefs. The noise after each 64 comes from PyTorch's generator.
+    """
 
     SYMBOLS, SYMBOL_SCALE = 24, 4
+    EVIDENCE_GAIN, ROUND, CALM_LOOPS, OWN_WEIGHT, SPELL, NOISE = 4, 4, 8, 0.1, 64, 1.0
 
     def __init__(self, width: int, layers: int, local: bool, answers: str) -> None:
         super().__init__()
@@ -221,7 +241,8 @@ class Recurrent(nn.Module):
         self.embed = nn.Linear(channels, width)
         self.embed_digit = None if answers == "marks" else nn.Linear(2, width, bias=False)
         self.sight = None if local else Sight(channels)
-        self.layers = nn.ModuleList(RecurrentLayer(width, local, answers) for _ in range(layers))
+        self.layers = nn.ModuleList(RecurrentLayer(width, local, answers, at == 0) for at in range(layers))
+        self.evidence = nn.Parameter(torch.zeros(width))
         self.out = nn.Linear(width, 1)
 
     def forward(self, scenes: Tensor, loops: int) -> Tensor:
@@ -239,12 +260,26 @@ class Recurrent(nn.Module):
         if self.sight is not None:
             sights = [self.sight(channels, right, names), self.sight(channels.transpose(1, 2), below.mT, names.mT)]
         h, readings = torch.zeros_like(embedded), []
-        for _ in range(loops):
+        shown, evidence = embedded, embedded.new_zeros(())
+        for done in range(1, loops + 1):
             for layer in self.layers:
-                h = layer(h, embedded, sights)
-            readings.append(self.out(h).squeeze(-1).flatten(1, 2))
-        logits = torch.stack(readings)
-        return F.pad(logits, (1, 0)) if self.answers == "marks" else logits
+                h = layer(h, shown, sights)
+            logits = self.out(h).squeeze(-1).flatten(1, 2)
+            readings.append(F.pad(logits, (1, 0)) if self.answers == "marks" else logits)
+            if done >= self.CALM_LOOPS and done % self.ROUND == 0:
+                evidence = self.gathered(evidence, readings[-1].detach(), done) * is_open.flatten(1)[..., None]
+                shown = embedded + self.leaning(evidence).view(*h.shape[:-1], 1) * (self.EVIDENCE_GAIN * self.evidence)
+        return torch.stack(readings)
+
+    def gathered(self, evidence: Tensor, logits: Tensor, loops: int) -> Tensor:
+        if loops % self.SPELL == 0:
+            return torch.empty_like(logits).uniform_(-self.NOISE, self.NOISE)
+        return evidence + self.OWN_WEIGHT * logits.softmax(-1)
+
+    def leaning(self, evidence: Tensor) -> Tensor:
+        classes = evidence.shape[-1]
+        leaning = (evidence.softmax(-1) * classes - 1) / max(classes - 1, 1)
+        return leaning[..., 1:] if self.answers == "marks" else leaning
 
 
 class Layer(nn.Module):

@@ -21,6 +21,13 @@ pub(crate) type InTraining<'a> = Option<&'a [Tensor]>;
 /// libtorch has one generator for the whole process, in which several runs may train.
 static GENERATOR: Mutex<()> = Mutex::new(());
 
+/// Lets `draw` use that generator. Its state cannot be saved, so it starts afresh from `rng`.
+pub(super) fn seeded<T>(rng: &mut Rng, draw: impl FnOnce() -> T) -> T {
+    let _ours_alone = GENERATOR.lock().expect("no thread panics");
+    tch::manual_seed(rng.random::<u32>().into());
+    draw()
+}
+
 /// A network that sees the grid.
 pub(crate) trait Layers: Network {
     /// The length of a cell's one-hot code.
@@ -69,12 +76,7 @@ fn in_board_order(placed: impl Iterator<Item = (usize, Grid)>) -> Vec<Grid> {
 impl<N: OnePass> Learner for N {
     fn step(&mut self, net: &DeviceNet, batch: Vec<Drawn>, rng: &mut Rng) -> (f64, Vec<Tensor>) {
         let (network, device) = (*self, net.placement.device);
-        let masks = {
-            let _ours_alone = GENERATOR.lock().expect("no thread panics");
-            // libtorch's random state cannot be saved, so dropout starts afresh from (seed, step).
-            tch::manual_seed(rng.random::<u32>().into());
-            network.network().dropout_masks(net, batch.len())
-        };
+        let masks = seeded(rng, || network.network().dropout_masks(net, batch.len()));
         // A network with dropout takes one size, so the places of its passes are consecutive.
         let with_masks = |pass: Pass| {
             let own = masks.iter().map(|mask| mask.narrow(0, pass.places[0] as i64, pass.places.len() as i64));

@@ -11,7 +11,7 @@
 //!
 //! One that was stored before it carried its state has no norm at the end of a loop, and runs a fixed number of loops.
 
-use super::block::{Batch, Block, Runner};
+use super::block::{Batch, Block, Regimen, Runner};
 use super::choices::{self, Choices, Chooser};
 use super::one_pass::{self, InTraining, Layers};
 use crate::design::{Brief, Defaults, Design, UpdateRule};
@@ -79,8 +79,11 @@ fn design(brief: &Brief) -> Result<Design> {
     let carries = brief.earlier::<Transformer>().is_none_or(|earlier| earlier.carries);
     let transformer = Transformer { width, depth, carries, choices: Choices::of_any_size(brief.puzzle) };
     let defaults = Defaults::two_minutes(32, 0.012, UpdateRule::Muon);
-    let learner: Box<dyn Learner> =
-        if carries { Box::new(Batch::new(transformer, stay)) } else { Box::new(Chooser(transformer)) };
+    let learner: Box<dyn Learner> = if carries {
+        Box::new(Batch::new(transformer, Regimen { stay, evidence: None }))
+    } else {
+        Box::new(Chooser(transformer))
+    };
     Ok(Design { network: Arc::new(transformer), learner, defaults })
 }
 

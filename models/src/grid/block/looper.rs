@@ -1,6 +1,6 @@
 //! A block as the driver runs it. In mode `checked`, a run that is stuck has its state shaken.
 
-use super::{Block, first_state, lead};
+use super::{Block, evidence, first_state, lead};
 use crate::grid::{choices, passes};
 use crate::learner::DeviceNet;
 use crate::looping::{Attempt, Driver, Looper, Question, Reading, SURE};
@@ -8,6 +8,7 @@ use crate::transfer::{download, upload};
 use crate::{Mode, Procedure, spread};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Puzzle};
 use rand::Rng as _;
+use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Mutex;
 use tch::{Device, Tensor};
@@ -40,6 +41,8 @@ struct Run {
     /// What the network sees, and last its state. It is empty before the first loop.
     tensors: Vec<Tensor>,
     logits: Vec<f32>,
+    /// In the shape of the logits.
+    evidence: Vec<f32>,
     /// About what those take.
     bytes: u64,
 }
@@ -54,7 +57,8 @@ impl<B: Block> Runner<B> {
         let open_cells = board.cells_where(|code| puzzle.is_open(code)).collect();
         let bytes =
             block.bytes_a_board(puzzle, board.size, crate::Placement::CPU) / (block.depth() * block.layers()) as u64;
-        let run = Run { board: board.clone(), open_cells, tensors: Vec::new(), logits: Vec::new(), bytes };
+        let evidence = vec![0.0; board.cells.len() * choices::Choices::of(puzzle, board.size).classes];
+        let run = Run { board: board.clone(), open_cells, tensors: Vec::new(), logits: Vec::new(), evidence, bytes };
         Question::of_board(puzzle, board, self.driver.procedure, run, choices::decode_logits)
     }
 
@@ -102,7 +106,11 @@ impl<B: Block> Placed<B> {
             (0..runs[0].tensors.len()).map(stacked).collect()
         };
         let state = seen.pop().expect("the state comes last");
-        let state = (0..loops).fold(state, |state, _| block.step(net, &seen, &state));
+        let evidence: Vec<f32> = runs.iter().flat_map(|run| &run.evidence).copied().collect();
+        let evidence = upload(&evidence, state.device()).view([runs.len() as i64, size.cells() as i64, -1]);
+        let mut shown: Vec<Tensor> = seen.iter().map(Tensor::shallow_clone).collect();
+        block.show(net, &mut shown, &evidence);
+        let state = (0..loops).fold(state, |state, _| block.step(net, &shown, &state));
 
         let logits = download(&block.logits(net, size, &state));
         let each_logits = logits.chunks(logits.len() / runs.len());
@@ -119,11 +127,21 @@ impl<B: Block> Placed<B> {
     }
 }
 
+fn gather_evidence(Attempt { run, progress, rng, .. }: &mut Attempt<Run>) {
+    let classes = run.logits.len() / run.board.cells.len();
+    for cell in run.open_cells.iter().map(|cell| cell * classes..(cell + 1) * classes) {
+        evidence::of_beliefs(&mut run.evidence[cell.clone()], &run.logits[cell], progress.age, rng);
+    }
+}
+
 impl<B: Block> Looper for Placed<B> {
     type Run = Run;
     type Resident = ();
 
-    fn advance(&self, (): &mut (), attempts: &mut [Attempt<Run>], _: Procedure) {
+    fn advance(&self, (): &mut (), attempts: &mut [Attempt<Run>], procedure: Procedure) {
+        if self.block.takes_evidence() && (procedure.mode == Mode::Checked || !procedure.no_heat) {
+            attempts.par_iter_mut().for_each(gather_evidence);
+        }
         let net = self.net.lock().expect("no thread panics").shared();
         let device = net.placement.device;
         let kinds = attempts.iter().map(|Attempt { run, turn, .. }| (run.board.size, run.tensors.is_empty(), *turn));
@@ -157,6 +175,7 @@ impl<B: Block> Looper for Placed<B> {
             let strength = rng.random_range(SHAKE);
             let noise: Vec<f32> = (0..state.numel()).map(|_| strength * (2.0 * rng.random::<f32>() - 1.0)).collect();
             *state = &*state + upload(&noise, state.device()).view_as(state);
+            run.evidence.fill(0.0);
             work.moves += 1;
             progress.measure_progress_anew();
         }

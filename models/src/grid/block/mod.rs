@@ -1,9 +1,11 @@
 //! Training and answering, for any network that applies one block to the grid again and again, and carries its state.
 
+mod evidence;
 mod learner;
 mod looper;
 
-pub(crate) use learner::Batch;
+pub(crate) use evidence::leaning;
+pub(crate) use learner::{Batch, Regimen};
 pub(crate) use looper::Runner;
 
 use crate::Network;
@@ -27,6 +29,11 @@ pub(crate) trait Block: Network + Copy + 'static {
     fn state_shape(self, puzzle: &dyn Puzzle, size: Size) -> Vec<i64>;
     /// What it sees of the boards, which stays the same from loop to loop.
     fn look(self, net: &DeviceNet, boards: &[&Grid]) -> Vec<Tensor>;
+    fn takes_evidence(self) -> bool {
+        false
+    }
+    /// Adds `evidence`, `[boards, cells, classes]`, to what it sees, if it takes any.
+    fn show(self, _net: &DeviceNet, _seen: &mut [Tensor], _evidence: &Tensor) {}
     /// The state after one more loop.
     fn step(self, net: &DeviceNet, seen: &[Tensor], state: &Tensor) -> Tensor;
     /// `[boards, cells, classes]`, as in the encoding `choices`.

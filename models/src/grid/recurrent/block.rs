@@ -1,8 +1,8 @@
 //! `recurrent` on tch. A state is `[boards, rows, cols, digits, width]`.
 
 use super::sight::{self, Scene};
-use super::{Answers, KERNEL, Recurrent, SYMBOLS};
-use crate::grid::block::Block;
+use super::{Answers, EVIDENCE_GAIN, KERNEL, Recurrent, SYMBOLS, likeness};
+use crate::grid::block::{Block, leaning};
 use crate::learner::DeviceNet;
 use crate::transfer::upload;
 use crate::weights::normalised;
@@ -31,9 +31,16 @@ impl Recurrent {
         let hidden = match seen {
             [_, rows, cols] => {
                 // A cell with no news must be able to send nothing at all. Else longer lines would drown the news.
-                let sent = linear(&u, named("send.weight"), Some(named("send.bias"))).relu();
+                let sent = linear(&u, named("send.weight"), Some(named("send.bias")));
                 let with_line = |sums: Tensor| (linear(&sums, named("line.weight"), None) + &shared).relu_();
-                let [of_row, of_col] = sight::sums([rows, cols], &sent).map(with_line);
+                let mut sums = sight::sums([rows, cols], &sent.relu());
+                if self.compares_lines(layer) {
+                    let keys = sent.narrow(-1, 0, 1).tanh();
+                    for (sum, of_parallel_lines) in sums.iter_mut().zip(likeness::sums(&keys)) {
+                        *sum = sum.addcmul(&of_parallel_lines, named("parallel"));
+                    }
+                }
+                let [of_row, of_col] = sums.map(with_line);
                 of_row + of_col
             }
             _ => shared.relu(),
@@ -106,6 +113,20 @@ impl Block for Recurrent {
         }
         let sight = (!self.local).then(|| sight::of(net, Scene { channels, names, edges: [right, below] }));
         [embedded].into_iter().chain(sight.into_iter().flatten()).collect()
+    }
+
+    fn takes_evidence(self) -> bool {
+        true
+    }
+
+    fn show(self, net: &DeviceNet, seen: &mut [Tensor], evidence: &Tensor) {
+        let mut leaning = leaning(evidence);
+        if self.answers == Answers::Marks {
+            leaning = leaning.select(-1, 1);
+        }
+        let mut shape = seen[0].size();
+        shape[DIGITS as usize + 1] = 1;
+        seen[0] = seen[0].addcmul(&leaning.reshape(shape), &(net.weights.named("evidence") * EVIDENCE_GAIN));
     }
 
     fn step(self, net: &DeviceNet, seen: &[Tensor], state: &Tensor) -> Tensor {

@@ -2,18 +2,20 @@
 //! `h` for each cell, or where the answer is digits, for each digit of each cell. A loop is `layers` of these:
 //!
 //! ```text
-//! u            = h + embed(the cell)                   its first half goes to the cell's other digits, its second to neighbours
+//! u            = h + embed(the cell, its evidence)     its first half goes to the cell's other digits, its second to neighbours
 //! shared       = own(u, a depthwise 3x3 convolution, the 3x3 maximum, the sums over the cell's other digits)
 //! change, gate = update(relu(shared + line(along the row)) + relu(shared + line(along the column)))
 //! h            = layer_norm(h + sigmoid(gate) * (change - h))
 //! ```
 //!
 //! What comes along a line is a sum of `relu(send(u))` for each head, weighted by how well it sees each cell: see `sight`.
+//! A loop's first layer also hears the parallel lines that are like its own: see `likeness`.
 
 mod block;
+mod likeness;
 mod sight;
 
-use super::block::{Batch, Block, Runner};
+use super::block::{Batch, Block, Regimen, Runner};
 use super::choices;
 use crate::design::{Brief, Defaults, Design, UpdateRule};
 use crate::kind::read;
@@ -41,6 +43,9 @@ const CHANNELS: usize = 2 * SYMBOLS + 2;
 const STATES_A_BATCH: usize = 4096;
 const BATCH_SIZES: RangeInclusive<usize> = 6..=32;
 const LEARNING_RATE: f64 = 0.007;
+const MOST_EVIDENCE: f64 = 100.0;
+/// The weights for evidence start at 0, so that a network that never had any ignores it. They must catch up.
+const EVIDENCE_GAIN: f64 = 4.0;
 
 pub(crate) const RECURRENT: NetworkKind = NetworkKind {
     name: "recurrent",
@@ -68,6 +73,9 @@ struct Flags {
     /// recurrent: leave out the lines of sight, and with them the borders, the signs and which symbols are alike
     #[arg(long)]
     local: bool,
+    /// recurrent: the most evidence of its label that a training board gathers in a step
+    #[arg(long, value_name = "LOGIT", default_value_t = 3.0)]
+    evidence: f64,
     #[command(flatten)]
     stay: Stay,
 }
@@ -103,13 +111,17 @@ impl Answers {
 }
 
 fn design(brief: &Brief) -> Result<Design> {
-    let Flags { width, layers, depth, local, stay, .. } = brief.own_flags()?;
+    let Flags { width, layers, depth, local, evidence, stay, .. } = brief.own_flags()?;
+    if !(0.0..=MOST_EVIDENCE).contains(&evidence) {
+        return Err(format!("--evidence must lie between 0 and {MOST_EVIDENCE}").into());
+    }
     let recurrent = Recurrent { width, layers, depth, local, answers: Answers::of(brief.puzzle) };
     let states = brief.sizes.iter().map(|&size| recurrent.states(brief.puzzle, size)).sum::<usize>();
     let boards = STATES_A_BATCH * brief.sizes.len() / states.max(1);
     let batch_size = boards.clamp(*BATCH_SIZES.start(), *BATCH_SIZES.end());
     let defaults = Defaults::two_minutes(batch_size, LEARNING_RATE, UpdateRule::Muon);
-    Ok(Design { network: Arc::new(recurrent), learner: Box::new(Batch::new(recurrent, stay)), defaults })
+    let learner = Box::new(Batch::new(recurrent, Regimen { stay, evidence: Some(evidence) }));
+    Ok(Design { network: Arc::new(recurrent), learner, defaults })
 }
 
 impl Recurrent {
@@ -119,6 +131,11 @@ impl Recurrent {
 
     fn states(self, puzzle: &dyn Puzzle, size: Size) -> usize {
         size.cells() * self.states_a_cell(puzzle, size)
+    }
+
+    /// Once a loop is enough.
+    fn compares_lines(self, layer: usize) -> bool {
+        layer == 0
     }
 
     fn layer_parameters(self, layer: usize) -> Vec<Parameter> {
@@ -135,6 +152,8 @@ impl Recurrent {
         if !self.local {
             parameters.extend(Parameter::layer(&name("send"), &[half, self.width]));
             parameters.push(Parameter::weight(&name("line"), &[hidden, half]).scaled(std::f32::consts::FRAC_1_SQRT_2));
+            parameters
+                .extend(self.compares_lines(layer).then(|| Parameter::table(&name("parallel"), &[half], 0.0, 1.0)));
         }
         parameters.extend(Parameter::layer(&name("update"), &[2 * self.width, hidden]));
         parameters
@@ -170,6 +189,7 @@ impl Network for Recurrent {
         parameters.extend((self.answers != Answers::Marks).then(|| Parameter::weight("embed_digit", &[self.width, 2])));
         parameters.extend(sight::parameters().into_iter().filter(|_| !self.local));
         parameters.extend((0..self.layers).flat_map(|layer| self.layer_parameters(layer)));
+        parameters.push(Parameter::table("evidence", &[self.width], 0.0, 0.0));
         parameters.extend(Parameter::read_out("out", &[1, self.width]));
         parameters
     }
