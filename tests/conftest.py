@@ -1,11 +1,17 @@
 """These tests need the built binary, the installed wheel and other people's tools. `.ci/run` sees to all three."""
 
+import json
 import subprocess
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
+
+
+def raw_numbers(arguments, given):
+    command = [ROOT / "target/release/examples/raw_numbers", *arguments]
+    return json.loads(subprocess.check_output(command, input=json.dumps(given), text=True))
 
 
 @pytest.fixture

@@ -1,10 +1,9 @@
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
 import torch
-from conftest import ROOT
+from conftest import ROOT, raw_numbers
 from gridsmith_torch import Boards, graph_of, load_model, main
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -16,14 +15,9 @@ PAPERS = ["fnn", "cnn", "cnn-dropout", "cnn-softmax"]
 LOOPED = ["looped", "looped --search retry", "looped --layers 6 --messages 32"]
 
 
-def ours(arguments, given):
-    command = [ROOT / "target/release/examples/raw_numbers", *arguments]
-    return json.loads(subprocess.check_output(command, input=json.dumps(given), text=True))
-
-
 def assert_same_outputs(run, puzzle, boards):
     model = load_model(run)
-    for board, found in zip(boards, ours(["outputs", run], boards), strict=True):
+    for board, found in zip(boards, raw_numbers(["outputs", run], boards), strict=True):
         if hasattr(model, "keep"):
             expected = model(*graph_of(puzzle, board).tensors(), 12)[-1]
         elif hasattr(model, "carries"):
@@ -53,7 +47,7 @@ def test_a_rebuilt_builtin_gives_our_outputs(gridsmith, puzzle):
 
 def test_the_rebuilt_generalist_gives_our_outputs():
     run, boards = ROOT / "models/builtin/generalist", gs.generate("lightup", 3).boards
-    for board, found in zip(boards, ours(["outputs", run], boards.tolist()), strict=True):
+    for board, found in zip(boards, raw_numbers(["outputs", run], boards.tolist()), strict=True):
         expected = load_model(run)(*statements("lightup", [board]), 12)[-1]
         torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-3)
 
@@ -72,7 +66,7 @@ def test_the_rebuilt_generalist_gives_our_outputs():
 def test_our_optimisers_step_as_pytorchs(method, make, tolerance, shape):
     torch.manual_seed(0)
     parameter, gradients = torch.randn(shape, requires_grad=True), torch.randn(10, *shape)
-    found = ours(["steps", method, "0.01"], [shape, parameter.flatten().tolist(), gradients.flatten(1).tolist()])
+    found = raw_numbers(["steps", method, "0.01"], [shape, parameter.flatten().tolist(), gradients.flatten(1).tolist()])
     optimiser = make([parameter], lr=0.01)
     for gradient in gradients:
         parameter.grad = gradient

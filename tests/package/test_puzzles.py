@@ -1,13 +1,11 @@
 """Every puzzle has all of the package."""
 
-import json
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from conftest import ROOT
+from conftest import raw_numbers
 
 import gridsmith as gs
 import gridsmith.torch as gt
@@ -59,8 +57,7 @@ def test_a_rebuilt_model_of_a_stated_puzzle_gives_our_outputs(gridsmith, puzzle,
     gridsmith(f"generate {puzzle} --size 5 --count 40 --out data")
     gridsmith(f"train data --model {model} --steps 10 --out run")
     board, twin = gs.Dataset(Path("data"))[0][0], gt.load("run")
-    command = [ROOT / "target/release/examples/raw_numbers", "outputs", "run"]
-    (found,) = json.loads(subprocess.check_output(command, input=json.dumps([board.tolist()]), text=True))
+    (found,) = raw_numbers(["outputs", "run"], [board.tolist()])
     if model == "looped":
         expected = twin(*gt.graphs(puzzle, [board]), 12)[-1]
     else:
@@ -81,8 +78,7 @@ def test_a_rebuilt_recurrent_gives_our_outputs(gridsmith, puzzle, flags):
     gridsmith(f"generate {puzzle} --size 6 --count 40 --out data")
     gridsmith(f"train data --model recurrent --steps 20 {flags} --out run")
     board = gs.Dataset(Path("data"))[0][0]
-    command = [ROOT / "target/release/examples/raw_numbers", "outputs", "run"]
-    (found,) = json.loads(subprocess.check_output(command, input=json.dumps([board.tolist()]), text=True))
+    (found,) = raw_numbers(["outputs", "run"], [board.tolist()])
     expected = gt.load("run")(gt.scenes(puzzle, [board]), 12)[-1].flatten()
     torch.testing.assert_close(torch.tensor(found), expected, rtol=0, atol=1e-4)
 

@@ -15,12 +15,12 @@ pub(crate) struct Replays {
     pub longest: Option<(Grid, Vec<Grid>)>,
     /// For each cell of the boards that it solves: its wave, and the loop from which the model has it right.
     pub settling: Vec<(u32, usize)>,
+    /// On that board.
     pub sight: Option<Sight>,
 }
 
 /// For each head, how well one cell sees each cell of its board.
 pub(crate) struct Sight {
-    pub board: Grid,
     pub cell: usize,
     pub heads: Vec<Vec<f32>>,
 }
@@ -30,7 +30,7 @@ fn sight(puzzle: &dyn Puzzle, subject: &dyn Subject, board: &Grid) -> Option<Sig
     let Size { rows, cols } = board.size;
     let distance = |cell: &usize| (cell / cols).abs_diff(rows / 2) + (cell % cols).abs_diff(cols / 2);
     let cell = board.cells_where(|code| puzzle.is_open(code)).min_by_key(distance)?;
-    Some(Sight { board: board.clone(), cell, heads: subject.sights(board, cell) })
+    Some(Sight { cell, heads: subject.sights(board, cell) })
 }
 
 pub(super) fn follow(puzzle: &dyn Puzzle, subject: &dyn Subject, boards: &[Outcome]) -> Replays {

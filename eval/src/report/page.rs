@@ -113,7 +113,7 @@ fn section(run: &Assessment, styles: &Styles) -> Result<Value> {
     });
     let frames =
         run.replays.longest.iter().flat_map(|(board, frames)| frames.iter().map(|frame| picture(board, Some(frame))));
-    let sights = run.replays.sight.iter().flat_map(|Sight { board, cell, heads }| {
+    let sights = run.replays.longest.iter().zip(&run.replays.sight).flat_map(|((board, _), Sight { cell, heads })| {
         heads.iter().map(|seen| Value::from_safe_string(sight_svg(puzzle, board, *cell, seen)))
     });
     Ok(context! {
