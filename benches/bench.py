@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from generalist import generalist, generalist_large
+from gpu import gpu
 from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, published, run
 from package import package, stream_memory
 from stated import GRADES, stated, stated_grades, stated_same_grade, traces
@@ -169,13 +170,13 @@ def main(names: list[str]) -> None:
         scoring,
     ]
     parts += [stated, stated_same_grade, stated_grades, stated_tells, stated_networks, traces]
-    parts += [generalist, generalist_large]
+    parts += [generalist, generalist_large, gpu]
     parts += [package, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):
         raise SystemExit(f"The parts are: {' '.join(by_name)}")
-    # These take up to an hour, or need 16 GB of disk or the published boards, so they run only when they are named.
-    only_named = ("scale", "stated_networks", "generalist", "generalist_large")
+    # These take up to an hour, or need 16 GB of disk, the published boards or a GPU, so they run only when named.
+    only_named = ("scale", "stated_networks", "generalist", "generalist_large", "gpu")
     for name in names or [name for name in by_name if name not in only_named]:
         print(f"\n{name}\n")
         for at, row in enumerate(by_name[name]()):

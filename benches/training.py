@@ -4,70 +4,13 @@ import json
 import shutil
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 
 import torch
-from gridsmith_torch import Boards, Fixed, Graph, Looped, graph_of, load_model
 from measure import GRIDSMITH, WORK, Table, generate, run
-from torch import Tensor
-from torch.nn import functional as F
-from twins import Recurrent
-
-from gridsmith.torch import scenes
+from twin_steps import twin_boards_per_second
 
 THREADS = 2
 SECONDS = 8.0
-
-
-def fixed_loss(model: Fixed, boards: Tensor, labels: Tensor) -> Callable[[], Tensor]:
-    if model.has_classes:
-        return lambda: F.cross_entropy(model(boards).flatten(0, 1), labels.flatten())
-    return lambda: F.huber_loss(model(boards), labels.flatten(1).float())
-
-
-def looped_loss(model: Looped, boards: Tensor, labels: Tensor, loops: int) -> Callable[[], Tensor]:
-    kinds, edges = sum((graph_of("lightup", board.tolist()) for board in boards), Graph([], [])).tensors()
-    bulbs = (labels[boards == 6] == 7).float().expand(2, -1)
-    return lambda: F.binary_cross_entropy_with_logits(model(kinds, edges, loops)[-2:], bulbs)
-
-
-def recurrent_loss(model: Recurrent, boards: Tensor, labels: Tensor, loops: int) -> Callable[[], Tensor]:
-    seen, is_open = scenes("lightup", boards), boards.flatten(1) == 6
-    bulbs = (labels.flatten(1)[is_open] == 7).long()
-    return lambda: F.cross_entropy(model(seen, loops)[-1][is_open], bulbs)
-
-
-def pytorch_steps_per_second(batch: int, depth: int) -> float:
-    """PyTorch is spared all data handling: it gets one batch, made beforehand."""
-    model, dataset = load_model(WORK / "run").train(), Boards(WORK / "data")
-    boards, labels = (torch.stack([dataset[at][part] for at in range(batch)]) for part in (0, 1))
-    optimisers: list[torch.optim.Optimizer]
-    if isinstance(model, Looped | Recurrent):
-        if isinstance(model, Looped):
-            loss = looped_loss(model, boards, labels, depth)
-        else:
-            loss = recurrent_loss(model, boards, labels, depth)
-        matrices = {tensor for tensor in model.parameters() if tensor.dim() == 2 and min(tensor.shape) >= 16}
-        others = [tensor for tensor in model.parameters() if tensor not in matrices]
-        optimisers = [torch.optim.Muon(list(matrices), adjust_lr_fn="match_rms_adamw"), torch.optim.AdamW(others)]
-    else:
-        assert isinstance(model, Fixed)
-        loss = fixed_loss(model, boards, labels)
-        optimisers = [(torch.optim.SGD if model.kind == "fnn" else torch.optim.Adam)(model.parameters(), lr=0.001)]
-
-    def steps_per_second(seconds: float) -> float:
-        steps, started = 0, time.perf_counter()
-        while time.perf_counter() - started < seconds:
-            model.zero_grad()
-            loss().backward()
-            for optimiser in optimisers:
-                optimiser.step()
-            steps += 1
-        return steps / (time.perf_counter() - started)
-
-    steps_per_second(1)  # To warm up.
-    return steps_per_second(SECONDS)
 
 
 def training() -> Table:
@@ -80,9 +23,9 @@ def training() -> Table:
         run(GRIDSMITH, f"train data --model {name} --minutes {SECONDS / 60} --threads {THREADS} --device cpu --out run")
         config = json.loads((WORK / "run/config.json").read_text())
         last = json.loads((WORK / "run/metrics.jsonl").read_text().splitlines()[-1])
-        batch, ours = config["training"]["batch_size"], last["step"] / last["seconds"]
-        theirs = pytorch_steps_per_second(batch, config["architecture"]["depth"])
-        yield [f"`{name}`", str(batch), f"{ours * batch:,.0f}", f"{theirs * batch:,.0f}", f"{ours / theirs:.2f}x"]
+        batch = config["training"]["batch_size"]
+        ours, theirs = batch * last["step"] / last["seconds"], twin_boards_per_second(SECONDS)
+        yield [f"`{name}`", str(batch), f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.2f}x"]
 
 
 def training_rate(model: str, flags: str = "") -> float:

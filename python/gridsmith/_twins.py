@@ -151,11 +151,15 @@ class Sight(nn.Module):
         self.edge = nn.Parameter(torch.zeros(len(self.EDGE_LOGITS), self.HEADS))
         self.offset = nn.Parameter(torch.zeros(self.HEADS, 2 * self.REACH + 1))
         self.unlike = nn.Parameter(torch.zeros(self.HEADS, 1, 1))
+        # These go to the device with the weights, since a CUDA graph cannot copy from the host.
+        self.cell_logits = nn.Buffer(torch.tensor(self.CELL_LOGITS), persistent=False)
+        self.edge_logits = nn.Buffer(torch.tensor(self.EDGE_LOGITS), persistent=False)
+        self.from_behind = nn.Buffer(torch.tensor(self.FROM_BEHIND), persistent=False)
 
     def forward(self, channels: Tensor, edges: Tensor, names: Tensor) -> Tensor:
         """Along the rows of [batch, rows, cols] cells, as [batch, rows, heads, seen, seeing]."""
-        cells = F.logsigmoid(self.GAIN * self.cell(channels) + channels.new_tensor(self.CELL_LOGITS)).mT
-        ahead = F.logsigmoid(self.GAIN * self.edge + channels.new_tensor(self.EDGE_LOGITS))
+        cells = F.logsigmoid(self.GAIN * self.cell(channels) + self.cell_logits).mT
+        ahead = F.logsigmoid(self.GAIN * self.edge + self.edge_logits)
 
         def between(gates: Tensor) -> Tensor:
             crossed = gates[edges].mT
@@ -167,7 +171,7 @@ class Sight(nn.Module):
         of_offset = F.logsigmoid(self.GAIN * self.offset + self.OTHER_LOGITS) + self.LOG_SCALE
         by_offset = of_offset[:, offsets.clamp(-self.REACH, self.REACH) + self.REACH]
         are_unlike = (names[..., None] != names[..., None, :])[:, :, None]
-        logarithm = between(ahead) + between(ahead[list(self.FROM_BEHIND)]).mT
+        logarithm = between(ahead) + between(ahead[self.from_behind]).mT
         logarithm = logarithm + by_offset.masked_fill(offsets == 0, self.LOG_DARKNESS)
         logarithm = logarithm + are_unlike * F.logsigmoid(self.GAIN * self.unlike + self.OTHER_LOGITS)
         return logarithm.clamp(min=self.LOG_DARKNESS).exp()
