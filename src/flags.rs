@@ -13,7 +13,7 @@ pub fn puzzle_parser() -> impl TypedValueParser<Value = AnyPuzzle> {
 
 #[derive(clap::Args)]
 pub struct DeviceFlag {
-    /// auto, cpu, cuda, cuda:N, mps, or cpu-tensors: a GPU's code on the CPU
+    /// auto: the CPU or a GPU, whichever is faster. Or cpu, cuda, cuda:N, mps, or cpu-tensors: a GPU's code on the CPU
     #[arg(long, default_value = "auto", help_heading = "Machine")]
     pub device: String,
     /// About how much of a GPU's memory the boards in hand may take

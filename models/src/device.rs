@@ -5,12 +5,9 @@ use tch::{Cuda, Device, Kind, Tensor};
 
 pub const LIBTORCH_VERSION: &str = "2.15.0";
 
-/// Reads `auto`, `cpu`, `cuda`, `cuda:N` or `mps`. A device that is absent or broken is an error, never the CPU. Where
-/// `auto` takes the CPU, it also says why.
-pub(crate) fn find(name: &str) -> Result<(Device, Option<String>)> {
+/// Reads `cuda`, `cuda:N` or `mps`. A device that is absent or broken is an error, never the CPU.
+pub(crate) fn find(name: &str) -> Result<Device> {
     let wanted = match name {
-        "auto" => return Ok(first_working(&available(), try_out)),
-        "cpu" => return Ok((Device::Cpu, None)),
         "mps" => Device::Mps,
         "cuda" => Device::Cuda(0),
         _ => Device::Cuda(
@@ -21,7 +18,7 @@ pub(crate) fn find(name: &str) -> Result<(Device, Option<String>)> {
     };
     let remedy = match wanted {
         _ if available().contains(&wanted) => match try_out(wanted) {
-            Ok(()) => return Ok((wanted, None)),
+            Ok(()) => return Ok(wanted),
             Err(cause) => cause,
         },
         Device::Mps => "it needs an Apple silicon Mac, and a build with LIBTORCH_USE_PYTORCH=1".into(),
@@ -43,16 +40,23 @@ fn try_out(device: Device) -> Result<(), String> {
     })
 }
 
-fn first_working(devices: &[Device], try_out: impl Fn(Device) -> Result<(), String>) -> (Device, Option<String>) {
-    let mut causes = Vec::new();
-    for &device in devices.iter().filter(|&&device| device != Device::Cpu) {
-        match try_out(device) {
-            Ok(()) => return (device, None),
-            Err(cause) => causes.push(format!("{} is there, but {cause}", name(device))),
-        }
-    }
-    let no_gpu = if has_cuda_build() { "libtorch finds no GPU" } else { "this is the CPU build of libtorch" };
-    (Device::Cpu, Some(causes.into_iter().next().unwrap_or(no_gpu.into())))
+/// This GPU if it works, or else any other that does.
+pub(crate) fn working(preferred: Device) -> Result<Device, String> {
+    first_working(preferred, &available(), try_out)
+}
+
+fn first_working(
+    preferred: Device,
+    all: &[Device],
+    try_out: impl Fn(Device) -> Result<(), String>,
+) -> Result<Device, String> {
+    let Err(cause) = try_out(preferred) else { return Ok(preferred) };
+    let mut others = all.iter().copied().filter(|other| ![Device::Cpu, preferred].contains(other));
+    others.find(|&other| try_out(other).is_ok()).ok_or_else(|| format!("{} is there, but {cause}", name(preferred)))
+}
+
+pub fn why_no_gpu() -> &'static str {
+    if has_cuda_build() { "libtorch finds no GPU" } else { "this is the CPU build of libtorch" }
 }
 
 /// Whether a message of libtorch's says that the device or the host ran out of memory.
@@ -91,10 +95,9 @@ mod tests {
     fn auto_passes_over_a_card_that_fails_and_says_why() {
         // No machine has this card, so the real trial fails on it.
         let broken = Device::Cuda(99);
-        let (device, why) = first_working(&[broken, Device::Cpu], try_out);
-        assert_eq!(device, Device::Cpu);
-        assert!(why.unwrap().starts_with("cuda:99 is there, but a small operation fails"));
+        let why = first_working(broken, &[broken, Device::Cpu], try_out).unwrap_err();
+        assert!(why.starts_with("cuda:99 is there, but a small operation fails"));
         let only_second = |device| try_out(if device == broken { broken } else { Device::Cpu });
-        assert_eq!(first_working(&[broken, Device::Cuda(1), Device::Cpu], only_second), (Device::Cuda(1), None));
+        assert_eq!(first_working(broken, &[broken, Device::Cuda(1), Device::Cpu], only_second), Ok(Device::Cuda(1)));
     }
 }

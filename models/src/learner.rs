@@ -1,8 +1,8 @@
-//! What training needs of a network: its weights as tensors, its loss, and what it carries between steps.
+//! What training needs of a network: its weights as tensors, its batch, and its loss on other boards.
 
+use crate::batch::{Batch, BatchShape};
 use crate::{Placement, Weights};
-use gridsmith_puzzles::{Grid, Puzzle, Rng, Size};
-use serde::{Deserialize, Serialize};
+use gridsmith_puzzles::{Grid, Puzzle, Size};
 use serde_json::{Map, Value};
 use tch::Tensor;
 
@@ -11,16 +11,23 @@ pub struct DeviceNet {
     pub puzzle: &'static dyn Puzzle,
     pub weights: Weights,
     pub placement: Placement,
+    /// Dropout is then the CPU's, so that the two can be compared.
+    pub draws_on_host: bool,
 }
 
 impl DeviceNet {
     pub fn new(puzzle: &'static dyn Puzzle, weights: &crate::Arrays, placement: Placement) -> DeviceNet {
-        DeviceNet { puzzle, weights: Weights::from_host(weights, placement.device), placement }
+        DeviceNet { puzzle, weights: Weights::from_host(weights, placement.device), placement, draws_on_host: false }
     }
 
     /// The same tensors, for boards of this puzzle.
     pub fn for_puzzle(&self, puzzle: &'static dyn Puzzle) -> DeviceNet {
         DeviceNet { puzzle, ..self.shared() }
+    }
+
+    /// Of each parameter.
+    pub(crate) fn gradients(&self, loss: &Tensor) -> Vec<Tensor> {
+        Tensor::run_backward(&[loss], &self.weights.tensors, false, false)
     }
 
     /// The same tensors, not a copy of them.
@@ -30,6 +37,7 @@ impl DeviceNet {
 }
 
 /// A training board, and the number of its draw.
+#[derive(Clone)]
 pub struct Drawn {
     pub draw: u64,
     pub board: Grid,
@@ -68,15 +76,6 @@ impl Drawn {
     }
 }
 
-/// What a checkpoint keeps of a board that stays in the batch, besides its numbers.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SlotRecord {
-    pub draw: u64,
-    /// The network's own.
-    #[serde(flatten)]
-    pub fields: Map<String, Value>,
-}
-
 /// The shares of the draws that are no boards of a dataset.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RandomShares {
@@ -92,17 +91,16 @@ pub trait Learner {
     fn random_shares(&self) -> RandomShares {
         RandomShares::default()
     }
-    /// Whether it keeps out of libtorch's own arithmetic there, and so gives the same bits on every processor.
-    fn is_portable(&self, _placement: Placement) -> bool {
+    /// Whether it keeps out of libtorch's own arithmetic on a CPU, and so gives the same bits on every processor.
+    fn is_portable(&self) -> bool {
         false
     }
-    /// How many boards of its batch stay for the next step, if it is one that keeps any. Its batch is always full.
-    fn kept_boards(&self) -> Option<usize> {
-        None
+    /// Whether its gradients are scaled down together, if need be, to a length of 1.
+    fn clips(&self) -> bool {
+        false
     }
-
-    /// Adds new boards to the batch, and returns the loss and each parameter's gradient.
-    fn step(&mut self, net: &DeviceNet, boards: Vec<Drawn>, rng: &mut Rng) -> (f64, Vec<Tensor>);
+    /// An empty one.
+    fn batch(&self, net: &DeviceNet, shape: BatchShape) -> Box<dyn Batch>;
 
     /// How many of these boards a validation can afford.
     fn affordable(&self, _puzzle: &dyn Puzzle, boards: &[Drawn]) -> usize {
@@ -115,15 +113,4 @@ pub trait Learner {
 
     /// The numbers that it reads its answer from, after `loops` if it loops. They are held against its PyTorch twin.
     fn raw_outputs(&self, net: &DeviceNet, board: &Grid, loops: u64) -> Vec<f32>;
-
-    /// The boards that stay, and their numbers end to end.
-    fn save(&self) -> (Vec<SlotRecord>, Vec<f32>) {
-        Default::default()
-    }
-    /// Takes those boards back, each drawn again. Their numbers are then set by [`Learner::restore_numbers`].
-    fn restore(&mut self, _net: &DeviceNet, _slots: Vec<(SlotRecord, Drawn)>) -> serde_json::Result<()> {
-        Ok(())
-    }
-    /// `numbers` has the length that [`Learner::save`] now gives.
-    fn restore_numbers(&mut self, _numbers: &[f32]) {}
 }

@@ -16,6 +16,8 @@
 //! ```
 
 mod arrays;
+#[cfg(feature = "torch")]
+pub mod batch;
 mod builtin;
 #[cfg(feature = "torch")]
 pub mod design;
@@ -39,6 +41,8 @@ mod procedure;
 #[cfg(feature = "torch")]
 pub mod spread;
 mod stored;
+#[cfg(feature = "torch")]
+mod together;
 #[cfg(feature = "torch")]
 pub mod transfer;
 #[cfg(feature = "torch")]

@@ -69,6 +69,13 @@ impl Net {
     }
 
     pub fn answerer(&self, procedure: Procedure, placement: Placement) -> Box<dyn Answerer> {
-        self.network.answerer(self.puzzle, &self.weights, procedure, placement)
+        let answerer = self.network.answerer(self.puzzle, &self.weights, procedure, placement);
+        #[cfg(feature = "torch")]
+        if placement.has_rival() {
+            let net = self.clone();
+            let start_gpu = Box::new(move || Some(net.answerer(procedure, placement.rival().ok()?)));
+            return Box::new(crate::together::Together::new(answerer, start_gpu, Placement::SECONDS_WORTH_A_GPU));
+        }
+        answerer
     }
 }

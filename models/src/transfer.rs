@@ -2,6 +2,8 @@
 //! would have to wait for can be tested without one.
 #![allow(clippy::disallowed_methods)]
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use tch::kind::Element;
 use tch::{Device, Tensor};
@@ -19,7 +21,16 @@ pub fn numbers_moved() -> u64 {
     NUMBERS.load(Ordering::Relaxed)
 }
 
-pub(crate) fn upload<T: Element>(values: &[T], device: Device) -> Tensor {
+/// Numbers that never change. Each thread sends them to a device once, so that a step need not.
+pub(crate) fn constant<T: Element>(values: &'static [T], device: Device) -> Tensor {
+    thread_local! {
+        static SENT: RefCell<HashMap<(usize, usize, Device), Tensor>> = RefCell::default();
+    }
+    let key = (values.as_ptr().addr(), values.len(), device);
+    SENT.with_borrow_mut(|sent| sent.entry(key).or_insert_with(|| upload(values, device)).shallow_clone())
+}
+
+pub fn upload<T: Element>(values: &[T], device: Device) -> Tensor {
     upload_tensor(Tensor::from_slice(values), device)
 }
 

@@ -5,9 +5,8 @@ use anyhow::Result;
 use gridsmith_data::{FORMAT, GENERATOR};
 #[cfg(not(feature = "networks"))]
 use gridsmith_models::NO_LIBTORCH;
-use gridsmith_models::Placement;
 #[cfg(feature = "networks")]
-use gridsmith_models::{NETWORKS, device};
+use gridsmith_models::{NETWORKS, Placement, device};
 
 /// Show the libtorch in use, the devices, the threads and the SIMD path
 #[derive(clap::Args)]
@@ -27,7 +26,7 @@ impl Doctor {
         for (name, value) in [("gridsmith", version)].into_iter().chain(libtorch()).chain(machine) {
             console::say(format!("{name:10} {value}"))?;
         }
-        if self.check { try_each(self.device.place()?) } else { Ok(Exit::Done) }
+        if self.check { try_each(&self.device) } else { Ok(Exit::Done) }
     }
 }
 
@@ -43,27 +42,33 @@ fn libtorch() -> Vec<(&'static str, String)> {
     let mut rows = vec![("libtorch", format!("{}, {build} build", device::LIBTORCH_VERSION))];
     let loaded = ["libtorch_cpu.so", "libtorch_cuda.so"].into_iter().filter_map(device::library);
     rows.extend(loaded.map(|path| ("loaded", path)));
-    let (auto, why) = Placement::choose_and_explain("auto").unwrap_or((Placement::CPU, None));
-    rows.push(("devices", format!("{} (auto takes {})", devices.join(", "), auto.name())));
-    rows.extend(why.map(|why| ("no GPU", why)));
+    rows.push(("devices", devices.join(", ")));
+    let rival = Placement::choose("auto").map_err(|error| error.to_string()).and_then(Placement::rival);
+    rows.push(match rival {
+        Ok(gpu) => ("auto", format!("cpu, and {} where that is faster", gpu.name())),
+        Err(why) => ("no GPU", why),
+    });
     rows
 }
 
 #[cfg(not(feature = "networks"))]
-fn try_each(_: Placement) -> Result<Exit> {
+fn try_each(_: &DeviceFlag) -> Result<Exit> {
     anyhow::bail!(NO_LIBTORCH)
 }
 
 /// Prints a table of each network's trial on a device.
 #[cfg(feature = "networks")]
-fn try_each(placement: Placement) -> Result<Exit> {
+fn try_each(flag: &DeviceFlag) -> Result<Exit> {
+    let chosen = flag.place()?;
+    let placement = if chosen.is_auto() { chosen.rival().unwrap_or(Placement::CPU) } else { chosen };
+    console::say(format!("{:10} {}", "checking", placement.name()))?;
     let headings = "network|trains, boards/s|answers, boards/s|waits a step|numbers moved a board|gradient error|\
-    same cells|against the CPU";
+    update error|same cells|against the CPU";
     let (mut rows, mut disagreements) = (vec![headings.split('|').map(String::from).collect()], 0);
     for &kind in console::bar("Checking", Some(NETWORKS.len() as u64)).wrap_iter(NETWORKS.iter()) {
         let trial = gridsmith_train::Trial::of(kind, placement)?;
         let [waits, numbers] = match trial.traffic {
-            Some((waits, numbers)) => [format!("{waits:.1}"), format!("{numbers:.0}")],
+            Some((waits, numbers)) => [format!("{waits:.3}"), format!("{numbers:.0}")],
             None => ["-".into(), "-".into()],
         };
         rows.push(vec![
@@ -73,6 +78,7 @@ fn try_each(placement: Placement) -> Result<Exit> {
             waits,
             numbers,
             format!("{:.0e}", trial.gradient_error),
+            format!("{:.0e}", trial.update_error),
             gridsmith_eval::percent(trial.same_cells),
             if trial.agrees() { "agrees" } else { "DIFFERS" }.into(),
         ]);

@@ -11,12 +11,12 @@ fn with_data() -> Scratch {
 }
 
 #[test]
-fn on_a_gpus_path_every_network_agrees_with_the_cpu_and_waits_once_a_step() {
+fn on_a_gpus_path_every_network_agrees_with_the_cpu_and_waits_once_in_16_steps() {
     let said = Scratch::new().ok("doctor --check --device cpu-tensors");
     for network in gridsmith_models::NETWORKS {
         let mut rows = said.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
         let row = rows.find(|row| row.first() == Some(&network.name)).unwrap();
-        assert_eq!((row[3], row[7]), ("1.0", "agrees"), "{said}");
+        assert_eq!((row[3], row[8]), ("0.062", "agrees"), "{said}");
         // One state of 32 numbers for each of some 38 variables, there and back, would alone be more.
         assert!(network.name != "looped" || row[4].parse::<u32>().unwrap() < 1500, "{said}");
     }
@@ -56,15 +56,83 @@ fn heat_and_the_tree_solve_hard_boards_on_a_device() {
 }
 
 #[test]
-fn states_on_a_device_are_in_the_checkpoint() {
-    let scratch = Scratch::new();
-    scratch.ok("generate sudoku --count 40 --out data");
-    let train = "train data --model looped --from builtin --batch 3 --schedule constant --device cpu-tensors";
-    for (steps, run) in [(8, "whole"), (3, "run"), (8, "run")] {
-        scratch.ok(&format!("{train} --steps {steps} --out {run}"));
+fn a_run_keeps_its_device_and_goes_on_there_as_if_it_had_never_stopped() {
+    let scratch = with_data();
+    scratch.ok("generate sudoku --count 40 --out sudoku");
+    scratch.ok("generate lightup --size 4..6 --count 60 --out mixed");
+    for (at, flags) in [
+        "sudoku --model looped --from builtin --guesses 1",
+        "sudoku --model looped --search retry --prune --guesses 1 --width 16",
+        "data --model recurrent --width 8 --depth 1",
+        "mixed --model recurrent --width 8 --depth 1",
+        "data --model cnn-dropout --width 8 --depth 1",
+    ]
+    .iter()
+    .enumerate()
+    {
+        let train = format!("train {flags} --batch 3 --schedule constant");
+        scratch.ok(&format!("{train} --steps 20 --device cpu-tensors --out whole{at}"));
+        scratch.ok(&format!("{train} --steps 5 --device cpu-tensors --out run{at}"));
+        let said = scratch.run(0, &format!("{train} --steps 20 --out run{at}")).1;
+        assert!(said.contains("takes cpu-tensors: the run has trained there"), "{said}");
+        let [whole, run] =
+            ["whole", "run"].map(|run| fs::read(scratch.path(&format!("{run}{at}/model.safetensors"))).unwrap());
+        assert!(whole == run, "{flags}");
+        // Its batch moves to the host, and back.
+        scratch.ok(&format!("{train} --steps 23 --device cpu --out run{at}"));
+        scratch.ok(&format!("{train} --steps 26 --device cpu-tensors --out run{at}"));
     }
-    let [whole, run] = ["whole", "run"].map(|run| fs::read(scratch.path(run).join("model.safetensors")).unwrap());
-    assert!(whole == run);
+}
+
+#[test]
+fn a_device_keeps_as_many_boards_as_the_host_and_learns_as_much() {
+    let scratch = Scratch::new();
+    scratch.ok("generate lightup --size 5 --count 2000 --out data");
+    for (at, flags) in ["looped --prune --guesses 0.8", "looped --search retry --guesses 0.5", "recurrent --depth 2"]
+        .iter()
+        .enumerate()
+    {
+        let [on_host, on_device] = ["cpu", "cpu-tensors"].map(|device| {
+            let run = format!("{device}{at}");
+            scratch.ok(&format!("train data --model {flags} --batch 16 --steps 150 --device {device} --out {run}"));
+            let last = json_lines(&scratch.read(&format!("{run}/metrics.jsonl"))).pop().unwrap();
+            [&last["boards_seen"], &last["val"]["cell_accuracy"]].map(|figure| figure.as_f64().unwrap())
+        });
+        let is_near = |(host, device): (&f64, f64)| (host - device).abs() < 0.1 * host;
+        assert!(on_host.iter().zip(on_device).all(is_near), "{flags}: {on_host:?} {on_device:?}");
+    }
+}
+
+#[test]
+fn epochs_end_on_time_on_a_device() {
+    let scratch = with_data();
+    scratch.ok("train data --model fnn --width 8 --limit 30 --epochs 7 --device cpu-tensors --out run");
+    let last = json_lines(&scratch.read("run/metrics.jsonl")).pop().unwrap();
+    assert_eq!((last["step"].as_u64(), last["boards_seen"].as_u64()), (Some(21), Some(210)));
+}
+
+#[test]
+fn auto_tries_its_rival_only_for_a_long_run_and_says_what_it_found() {
+    let scratch = with_data();
+    let train = "train data --model looped --batch 2 --device auto:cpu-tensors";
+    let said = scratch.run(0, &format!("{train} --minutes 0.001 --out short")).1;
+    assert!(said.contains("takes cpu: it takes about 0 s there"), "{said}");
+    let flags = "--minutes 60 --lr 1e-30 --validate-every 1 --patience 1";
+    let said = scratch.run(0, &format!("{train} {flags} --out long")).1;
+    assert!(said.contains("steps a second on cpu, and") && said.contains("on cpu-tensors"), "{said}");
+    let solve = |device: &str| scratch.ok(&format!("solve lightup data --model builtin --json --device {device}"));
+    assert_eq!(solve("auto:cpu-tensors"), solve("cpu"));
+}
+
+#[test]
+fn live_boards_come_in_one_order_from_any_number_of_threads() {
+    let scratch = with_data();
+    let [one, three] = [1, 3].map(|threads| {
+        let flags = format!("--live --batch 50 --steps 20 --device cpu --threads {threads} --out run{threads}");
+        scratch.ok(&format!("train data --model looped --width 16 --depth 1 {flags}"));
+        fs::read(scratch.path(&format!("run{threads}/model.safetensors"))).unwrap()
+    });
+    assert!(one == three);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use gridsmith_models::design::{Brief, NetworkFlags, UpdateRule};
 use gridsmith_models::learner::DeviceNet;
 use gridsmith_models::{Model, Placement, Weights};
 use gridsmith_puzzles::Grid;
-use gridsmith_train::Optimiser;
+use gridsmith_train::{Layout, Optimiser};
 use serde_json::{from_reader, json};
 use std::env;
 use std::error::Error;
@@ -34,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let tensor = |values: &[f32]| Tensor::from_slice(values).view(&shape[..]);
             let mut parameters = [tensor(&start)];
             let mut optimiser =
-                Optimiser::for_parameters(UpdateRule::from_str(method, false)?, parameters.iter().zip([true]));
+                Optimiser::new(UpdateRule::from_str(method, false)?, &mut parameters, &[true], Layout::Pieces);
             for (gradient, step) in gradients.iter().zip(1..) {
                 optimiser.step(&mut parameters, vec![tensor(gradient)], rate.parse()?, step);
             }

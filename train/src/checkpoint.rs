@@ -4,13 +4,14 @@
 //! file (the weights, the optimiser's moments and the slots' numbers).
 
 use crate::sampler::Sampler;
-use crate::{Budget, Optimiser};
+use crate::{Budget, Layout, Optimiser};
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{InFile, Result};
 use gridsmith_eval::run::Metric;
 use gridsmith_eval::run::weights::{checkpoint_path, checkpoints, split_checkpoint};
+use gridsmith_models::batch::{Batch, BatchShape, SlotRecord};
 use gridsmith_models::design::UpdateRule;
-use gridsmith_models::learner::{DeviceNet, Learner, SlotRecord};
+use gridsmith_models::learner::{DeviceNet, Learner};
 use gridsmith_models::{Net, Placement, Weights};
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,9 @@ pub(crate) struct State {
     /// The generator that can make the batch's boards again, if they are live ones.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub live_generator: Option<u32>,
+    /// Where it has trained last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
 }
 
 impl State {
@@ -44,22 +48,50 @@ impl State {
     }
 }
 
+/// That of the newest checkpoint that is whole, if it tells.
+pub(crate) fn last_device(run: &Path) -> Option<String> {
+    let state = |path: &std::path::PathBuf| {
+        let (state, _): (State, serde::de::IgnoredAny) =
+            serde_json::from_slice(split_checkpoint(&fs::read(path).ok()?)?.0).ok()?;
+        Some(state)
+    };
+    checkpoints(run).iter().find_map(state)?.device
+}
+
 /// All that training changes.
 pub(crate) struct Training {
     pub net: DeviceNet,
     pub optimiser: Optimiser,
-    pub learner: Box<dyn Learner>,
+    pub batch: Box<dyn Batch>,
     pub state: State,
 }
 
 impl Training {
-    pub fn new(net: &Net, placement: Placement, rule: UpdateRule, learner: Box<dyn Learner>) -> Training {
-        let suits_muon = net.network.parameters().into_iter().map(|parameter| parameter.suits_muon);
-        let net = DeviceNet::new(net.puzzle, &net.weights, placement);
-        let mut optimiser = Optimiser::for_parameters(rule, net.weights.tensors.iter().zip(suits_muon));
-        optimiser.is_portable = learner.is_portable(placement);
+    pub fn new(
+        net: &Net,
+        placement: Placement,
+        rule: UpdateRule,
+        learner: &dyn Learner,
+        shape: BatchShape,
+    ) -> Training {
+        let suit_muon: Vec<bool> = net.network.parameters().iter().map(|parameter| parameter.suits_muon).collect();
+        let layout = match (placement.needs_tensors(), learner.is_portable()) {
+            (true, _) => Layout::Flat,
+            (false, true) => Layout::Portable,
+            (false, false) => Layout::Pieces,
+        };
+        let mut net = DeviceNet::new(net.puzzle, &net.weights, placement);
+        let mut optimiser = Optimiser::new(rule, &mut net.weights.tensors, &suit_muon, layout);
+        optimiser.clips = learner.clips();
         net.weights.tensors.iter().for_each(|tensor| _ = tensor.set_requires_grad(true));
-        Training { net, optimiser, learner, state: State::default() }
+        let state = State { device: Some(placement.name()), ..State::default() };
+        Training { batch: learner.batch(&net, shape), net, optimiser, state }
+    }
+
+    /// Ends a step.
+    pub fn update(&mut self, gradients: Vec<Tensor>, rate: f64) {
+        self.state.step += 1;
+        self.optimiser.step(&mut self.net.weights.tensors, gradients, rate, self.state.step);
     }
 
     /// The live tensors under their names in a checkpoint.
@@ -78,7 +110,7 @@ impl Training {
 
     /// Writes a checkpoint, and removes all but the one before it. False if a number in it is not finite.
     pub fn save(&self, run: &Path) -> Result<bool> {
-        let (slots, numbers) = self.learner.save();
+        let (slots, numbers) = self.batch.save();
         let tensors = self.tensors(Tensor::from_slice(&numbers));
         if !tensors.are_finite() {
             return Ok(false);
@@ -119,16 +151,17 @@ impl Training {
             let drawn = sampler.get(record.draw)?.ok_or("it names a board with no label").in_file(path)?;
             slots.push((record, drawn));
         }
-        self.learner.restore(&self.net, slots).in_file(path)?;
-        let mut numbers = self.learner.save().1;
-        if !has_its_boards {
-            let stored = SafeTensors::deserialize(rest).in_file(path)?;
-            numbers.resize(stored.tensor(STATES).in_file(path)?.shape().iter().product(), 0.0);
-        }
-        let numbers = Tensor::from_slice(&numbers);
+        let stored = SafeTensors::deserialize(rest).in_file(path)?;
+        let count = stored.tensor(STATES).in_file(path)?.shape().iter().product();
+        let numbers = Tensor::from_slice(&vec![0f32; count]);
         self.tensors(numbers.shallow_clone()).overwrite(rest).in_file(path)?;
-        self.learner.restore_numbers(&Weights::values(&numbers));
-        self.state = State { live_generator: self.state.live_generator, ..state };
+        let numbers = Weights::values(&numbers);
+        let mut left = &numbers[..];
+        self.batch.restore(&self.net, slots, &mut left).in_file(path)?;
+        if has_its_boards && !left.is_empty() {
+            return Err("it has more numbers than the boards of its batch").in_file(path);
+        }
+        self.state = State { live_generator: self.state.live_generator, device: self.state.device.take(), ..state };
         Ok(true)
     }
 }

@@ -19,6 +19,8 @@ pub(crate) struct Setup {
     pub begun: Option<Begun>,
     pub net: Net,
     pub learner: Box<dyn Learner>,
+    /// Whether the host has the memory to train it by itself.
+    pub fits_the_cpu: bool,
 }
 
 /// What a folder was begun with.
@@ -87,6 +89,8 @@ impl Setup {
             Ok(design)
         };
         let design = datasets.iter().map(design).collect::<Result<Vec<_>>>()?.remove(0);
+        let fits = |dataset: &Dataset| options.check_memory(dataset.puzzle, &design, &dataset.sizes(), Placement::CPU);
+        let fits_the_cpu = datasets.iter().all(|dataset| fits(dataset).is_ok());
         let mut plan = options.plan(&design, begun.as_ref().map(|begun| &begun.plan));
         if let (Some(from), Some(begun)) = (options.parent(puzzle), &begun) {
             if has_outdated_start(run, &from) {
@@ -114,7 +118,8 @@ impl Setup {
         }
         let (parameters, first) = (net.network.parameter_count(), trained_on.remove(0));
         let record = RunRecord::new(puzzle, net.kind.name, parameters, net.architecture(), json!(plan), first);
-        let mut setup = Setup { record: RunRecord { mixed: trained_on, ..record }, plan, begun, net, learner };
+        let record = RunRecord { mixed: trained_on, ..record };
+        let mut setup = Setup { record, plan, begun, net, learner, fits_the_cpu };
         if let Some(parent) = parent {
             if !parent.net.kind.takes_any_puzzle {
                 datasets[0].expect_puzzle(parent.net.puzzle)?;

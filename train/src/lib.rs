@@ -18,10 +18,12 @@
 mod checkpoint;
 mod folder;
 pub mod interrupt;
+mod loader;
 mod log;
 mod optimiser;
 mod options;
 mod plan;
+mod race;
 mod resume;
 mod sampler;
 mod trainer;
@@ -29,7 +31,7 @@ mod trial;
 mod validate;
 
 pub use folder::has_outdated_start;
-pub use optimiser::Optimiser;
+pub use optimiser::{Layout, Optimiser};
 pub use options::TrainOptions;
 pub use plan::Budget;
 pub use resume::{Diverged, train};

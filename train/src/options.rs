@@ -131,7 +131,7 @@ impl TrainOptions {
     ) -> Result<u64> {
         let weights = BYTES_A_PARAMETER * design.network.parameter_count() as u64;
         memory::check(weights, "this network", "--width or --depth")?;
-        let on_host = sizes.iter().filter(|_| placement.device == Device::Cpu);
+        let on_host = sizes.iter().filter(|_| placement.device == Device::Cpu && !placement.has_rival());
         let a_board = on_host.map(|&size| design.network.bytes_a_board(puzzle, size, placement)).max().unwrap_or(0);
         let batch_size = self.batch_size.unwrap_or(design.defaults.batch_size as u64);
         let bytes = weights.saturating_add(a_board.saturating_mul(batch_size));

@@ -2,7 +2,9 @@
 
 use crate::checkpoint::Training;
 use crate::folder::{Begun, Setup};
-use crate::sampler::{Loader, Sampler};
+use crate::loader::Loader;
+use crate::race::Race;
+use crate::sampler::Sampler;
 use crate::trainer::{Ending, Trainer};
 use crate::validate::Validation;
 use crate::{Budget, TrainOptions, log};
@@ -11,6 +13,8 @@ use gridsmith_data::{Dataset, Error, GENERATOR, Result, Split, Watcher};
 use gridsmith_eval::run::weights::{self, Kept};
 use gridsmith_eval::run::{CONFIG, RunRecord};
 use gridsmith_models::Placement;
+use gridsmith_models::batch::BatchShape;
+use gridsmith_puzzles::Size;
 use std::path::Path;
 
 /// The source of the [`Error`] of a run whose numbers stopped being finite.
@@ -42,15 +46,22 @@ pub fn train(
         [Split::Train, Split::Val].into_iter().try_for_each(|split| dataset.check(Some(split)))?;
     }
     let _lock = Lock::folder(run, &[CONFIG])?;
-    let Setup { record, plan, begun, net, learner } = Setup::new(datasets, options, run, placement, watcher)?;
+    let Setup { record, plan, begun, net, learner, fits_the_cpu } =
+        Setup::new(datasets, options, run, placement, watcher)?;
     let sources = record.datasets().zip(datasets).map(|(trained_on, dataset)| trained_on.source(dataset));
     let sources = sources.collect::<Result<Vec<_>>>()?;
     let sampler = Sampler::new(&sources, &plan, learner.random_shares());
     let boards = record.datasets().map(|dataset| dataset.boards).sum();
     let validation = Validation::new(&sources, datasets, &*learner, &plan, boards, options.validate_every)?;
-    let mut training = Training::new(&net, placement, plan.optimiser, learner);
+    let shape = BatchShape { boards: plan.batch_size, size: only_size(&datasets[0], plan.live)? };
+    let start = &|placement| Training::new(&net, placement, plan.optimiser, &*learner, shape);
+    let race = Race { auto: placement, plan: &plan, epoch: boards, sampler, fits_the_cpu, start };
+    let (placement, why) = race.winner(run)?;
+    why.inspect(|why| watcher.note(format!("This run takes {}: {why}", placement.name())));
+    let mut training = start(placement);
     training.state.live_generator = plan.live.then_some(GENERATOR);
-    let mut trainer = Trainer { training, plan, run, boards, validation, unsaved_best: None, watcher };
+    let mut trainer =
+        Trainer { training, learner: &*learner, plan, run, boards, validation, unsaved_best: None, watcher };
 
     if !take_up(&mut trainer, sampler, &record, begun)? {
         return Ok(format!("{} is already trained", run.display()));
@@ -59,7 +70,8 @@ pub fn train(
     let resuming = if step > 0 { format!(", resuming at step {step}") } else { String::new() };
     watcher.note(format!("Training {} ({} parameters) on {boards} boards{resuming}", record.model, record.parameters));
     let ending = std::thread::scope(|scope| {
-        let mut loader = Loader::start(scope, sampler, trainer.training.state.next_draw);
+        let readers = if trainer.plan.live || placement.needs_tensors() { rayon::current_num_threads() } else { 1 };
+        let mut loader = Loader::start(scope, sampler, trainer.training.state.next_draw, readers);
         trainer.train(&mut loader, options.checkpoint_every)
     })?;
 
@@ -77,6 +89,12 @@ pub fn train(
         Ending::Interrupted => Err(Error::Interrupted),
         Ending::Diverged => Err(Error::new(run, Diverged { step, learning_rate, kept_step })),
     }
+}
+
+/// That of all the training boards, if they have one. Live ones may have sizes that a small dataset lacks.
+fn only_size(dataset: &Dataset, is_live: bool) -> Result<Option<Size>> {
+    let has_more = is_live && dataset.contents.settings.style.sizes(dataset.puzzle)?.len() > 1;
+    Ok(<[Size; 1]>::try_from(dataset.sizes()).ok().filter(|_| !has_more).map(|[size]| size))
 }
 
 /// Takes up the newest checkpoint, and brings the folder's files in line with it. Returns whether any training is left.

@@ -5,12 +5,9 @@ use gridsmith_data::{BoardSource, Permutation, Result};
 use gridsmith_models::learner::{Drawn, RandomShares};
 use gridsmith_puzzles::{Stream, seeded};
 use rand::Rng;
-use std::sync::mpsc::{Receiver, sync_channel};
-use std::thread::Scope;
+use std::ops::Range;
 
-/// Boards are read ahead in chunks, of which a few may wait.
-const CHUNK: usize = 256;
-const CHUNKS_AHEAD: usize = 4;
+pub(crate) const NO_LABEL: &str = "none of the training boards has a label";
 /// A source that never runs out is given up after this many boards in a row without a label.
 const MOST_UNLABELLED: u64 = 100_000;
 
@@ -67,18 +64,21 @@ impl<'a> Sampler<'a> {
         Ok(Some(if turns > 1 { drawn.of_puzzle(source.puzzle()) } else { drawn }))
     }
 
-    fn chunk(&self, next: &mut u64) -> Result<Vec<Drawn>> {
-        let mut chunk = Vec::with_capacity(CHUNK);
-        let tries = self.sources.iter().map(|source| source.boards().map_or(MOST_UNLABELLED, |count| 2 * count));
-        let give_up = *next + tries.sum::<u64>();
-        while chunk.len() < CHUNK {
-            if chunk.is_empty() && *next > give_up {
-                return Err("none of the training boards has a label".to_string().into());
-            }
-            chunk.extend(self.get(*next)?);
-            *next += 1;
-        }
-        Ok(chunk)
+    /// Those of these draws that have a label.
+    pub fn labelled(&self, draws: Range<u64>) -> Result<Vec<Drawn>> {
+        draws.filter_map(|draw| self.get(draw).transpose()).collect()
+    }
+
+    /// The first so many that have one.
+    pub fn first(&self, count: usize) -> Result<Vec<Drawn>> {
+        let labelled = (0..self.most_unlabelled()).filter_map(|draw| self.get(draw).transpose());
+        let boards = labelled.take(count).collect::<Result<Vec<_>>>()?;
+        if boards.is_empty() { Err(NO_LABEL.to_string().into()) } else { Ok(boards) }
+    }
+
+    /// After so many draws in a row without a label, none is to be expected.
+    pub fn most_unlabelled(&self) -> u64 {
+        self.sources.iter().map(|source| source.boards().map_or(MOST_UNLABELLED, |count| 2 * count)).sum()
     }
 }
 
@@ -89,36 +89,4 @@ fn chosen_before(place: u64, share: f64) -> u64 {
 
 fn is_chosen(place: u64, share: f64) -> bool {
     chosen_before(place + 1, share) > chosen_before(place, share)
-}
-
-/// Hands out the boards that another thread has read ahead.
-pub(crate) struct Loader {
-    chunks: Receiver<Result<Vec<Drawn>>>,
-    chunk: std::vec::IntoIter<Drawn>,
-    /// The first draw that has not been handed out.
-    pub next_draw: u64,
-}
-
-impl Loader {
-    pub fn start<'scope, 'a: 'scope>(scope: &'scope Scope<'scope, '_>, sampler: Sampler<'a>, next_draw: u64) -> Loader {
-        let (sender, chunks) = sync_channel(CHUNKS_AHEAD);
-        let mut next = next_draw;
-        scope.spawn(move || while sender.send(sampler.chunk(&mut next)).is_ok() {});
-        Loader { chunks, chunk: Vec::new().into_iter(), next_draw }
-    }
-
-    /// `count` boards. It stops short at the draw `end`, once it has any.
-    pub fn take(&mut self, count: usize, end: u64) -> Result<Vec<Drawn>> {
-        let mut boards = Vec::with_capacity(count);
-        while boards.len() < count && (boards.is_empty() || self.next_draw < end) {
-            match self.chunk.next() {
-                Some(drawn) => {
-                    self.next_draw = drawn.draw + 1;
-                    boards.push(drawn);
-                }
-                None => self.chunk = self.chunks.recv().expect("the reader runs as long as the loader")?.into_iter(),
-            }
-        }
-        Ok(boards)
-    }
 }

@@ -2,18 +2,17 @@
 
 use crate::TrainOptions;
 use crate::checkpoint::Training;
-use crate::plan::Plan;
+use crate::race::{gradients, steps_a_second};
 use gridsmith_data::{BoardSource, LiveBoards, Request, Result};
 use gridsmith_eval::answer_all;
+use gridsmith_models::batch::BatchShape;
 use gridsmith_models::learner::Drawn;
 use gridsmith_models::{Mode, Net, NetworkKind, Placement, Procedure, Weights, transfer};
-use gridsmith_puzzles::{Grid, PUZZLES, Stream, seeded};
+use gridsmith_puzzles::{Grid, PUZZLES};
 use std::time::Instant;
-use tch::Tensor;
 
 const BOARDS: u64 = 500;
 const SECONDS: f64 = 1.0;
-const FEWEST_STEPS: u64 = 10;
 const LOOPS: u64 = 16;
 /// A GPU's convolutions keep only 10 bits of each factor, and a cell that is nearly a tie may go either way.
 const MOST_GRADIENT_ERROR: f64 = 0.03;
@@ -27,8 +26,10 @@ pub struct Trial {
     /// A training step's waits for the device, and the numbers that it moves for each board. The CPU's own path has
     /// neither.
     pub traffic: Option<(f64, f64)>,
-    /// How far the first step's gradient is from the CPU's, as a share of its length.
+    /// How far the first step's gradient is from the CPU's, as a share of its length. And the same of how the optimiser
+    /// then moves the weights, when both are given the CPU's gradient.
     pub gradient_error: f64,
+    pub update_error: f64,
     /// The share of cells that the trained weights answer as they do on the CPU.
     pub same_cells: f64,
 }
@@ -41,31 +42,30 @@ impl Trial {
         let options: TrainOptions = gridsmith_data::parse_flags(vec![format!("--model={}", kind.name)])?;
         let (puzzle, request) = (PUZZLES[0], Request::new(BOARDS));
         let examples = LiveBoards::new(puzzle, &request, None)?.first(BOARDS)?;
-        let design = || options.design(puzzle, &request, &[examples[0].board.size], None);
-        let (plan, net) = (options.plan(&design()?, None), Net::untrained(puzzle, kind, design()?.network, 0));
-        let start = |placement| design().map(|design| Training::new(&net, placement, plan.optimiser, design.learner));
-        let draw = |draw: u64| {
-            let example = &examples[(draw % BOARDS) as usize];
-            Drawn::new(draw, example.board.clone(), example.label.clone())
-        };
+        let size = examples[0].board.size;
+        let design = options.design(puzzle, &request, &[size], None)?;
+        let (plan, net) = (options.plan(&design, None), Net::untrained(puzzle, kind, design.network.clone(), 0));
+        let shape = BatchShape { boards: plan.batch_size, size: Some(size) };
+        let start = |placement| Training::new(&net, placement, plan.optimiser, &*design.learner, shape);
+        let boards: Vec<Drawn> =
+            examples.iter().map(|example| Drawn::new(0, example.board.clone(), example.label.clone())).collect();
 
-        // The first step also bears the device's start-up, so it is not timed.
-        let mut training = start(placement)?;
-        let [found, expected] = [&mut training, &mut start(reference)?].map(|training| {
-            let gradients = gradients(training, &plan, &draw);
-            gradients.iter().flat_map(Weights::values).collect::<Vec<f32>>()
+        let mut both = [placement, reference].map(start);
+        let [found, expected] = both.each_mut().map(|training| {
+            training.net.draws_on_host = true;
+            let gradients = gradients(training, &plan, &boards);
+            training.net.draws_on_host = false;
+            training.batch.settle();
+            gradients.iter().map(Weights::values).collect::<Vec<_>>()
         });
-        let (started, waits, numbers) = (Instant::now(), transfer::waits(), transfer::numbers_moved());
-        while training.state.step < FEWEST_STEPS || started.elapsed().as_secs_f64() < SECONDS {
-            let gradients = gradients(&mut training, &plan, &draw);
-            let Training { net, optimiser, state, .. } = &mut training;
-            state.step += 1;
-            optimiser.step(&mut net.weights.tensors, gradients, plan.learning_rate(state.step, 0.0), state.step);
-        }
-        let (steps, seconds) = (training.state.step as f64, started.elapsed().as_secs_f64());
-        let trained = steps * plan.batch_size as f64;
-        let traffic =
-            ((transfer::waits() - waits) as f64 / steps, (transfer::numbers_moved() - numbers) as f64 / trained);
+        let [moved, expected_move] = both.each_mut().map(|training| first_move(training, &expected));
+
+        let [mut training, _] = both;
+        let (waits, numbers) = (transfer::waits(), transfer::numbers_moved());
+        let rate = steps_a_second(&mut training, &plan, &boards, SECONDS) * plan.batch_size as f64;
+        let steps = (training.state.step - 1) as f64;
+        let numbers_a_board = (transfer::numbers_moved() - numbers) as f64 / steps / plan.batch_size as f64;
+        let traffic = ((transfer::waits() - waits) as f64 / steps, numbers_a_board);
 
         let net = Net { weights: training.net.weights.to_host(), ..net };
         let boards: Vec<Grid> = examples.iter().map(|example| example.board.clone()).collect();
@@ -73,25 +73,29 @@ impl Trial {
         let (cells, answering) = answer(&net, placement, &boards);
         let same_cells = cells.iter().zip(&expected_cells).filter(|(a, b)| a == b).count();
         Ok(Trial {
-            training: trained / seconds,
+            training: rate,
             answering,
             traffic: (!is_cpu).then_some(traffic),
-            gradient_error: relative_error(&found, &expected),
+            gradient_error: relative_error(&found.concat(), &expected.concat()),
+            update_error: relative_error(&moved, &expected_move),
             same_cells: same_cells as f64 / cells.len() as f64,
         })
     }
 
     pub fn agrees(&self) -> bool {
-        self.gradient_error <= MOST_GRADIENT_ERROR && self.same_cells >= LEAST_SAME_CELLS
+        let errors = [self.gradient_error, self.update_error];
+        errors.iter().all(|&error| error <= MOST_GRADIENT_ERROR) && self.same_cells >= LEAST_SAME_CELLS
     }
 }
 
-fn gradients(training: &mut Training, plan: &Plan, draw: &dyn Fn(u64) -> Drawn) -> Vec<Tensor> {
-    let Training { net, learner, state, .. } = training;
-    let count = plan.batch_size - learner.kept_boards().unwrap_or(0);
-    let boards = (state.next_draw..).take(count).map(draw).collect();
-    state.next_draw += count as u64;
-    learner.step(net, boards, &mut seeded(plan.seed, Stream::Step, state.step)).1
+/// How one step with these gradients changes all the weights.
+fn first_move(training: &mut Training, gradients: &[Vec<f32>]) -> Vec<f32> {
+    const RATE: f64 = 0.001;
+    let all = |training: &Training| training.net.weights.tensors.iter().flat_map(Weights::values).collect::<Vec<_>>();
+    let (before, of_each) = (all(training), gradients.iter().zip(&training.net.weights.tensors));
+    let gradients = of_each.map(|(numbers, weights)| transfer::upload(numbers, weights.device()).view_as(weights));
+    training.update(gradients.collect(), RATE);
+    all(training).into_iter().zip(before).map(|(after, before)| after - before).collect()
 }
 
 /// The cells of all the answers, and the boards a second.

@@ -3,7 +3,7 @@
 
 use super::one_pass::{InTraining, Layers, OnePass};
 use crate::learner::{DeviceNet, Drawn};
-use crate::transfer::{download, upload};
+use crate::transfer::download;
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use serde::{Deserialize, Serialize};
 use tch::{Kind, Reduction, Tensor};
@@ -46,28 +46,32 @@ impl Choices {
 }
 
 /// The target of a cell that is not to be decided, or that its label leaves undecided.
-const NO_TARGET: i64 = -1;
+pub(super) const NO_TARGET: i32 = -1;
 
-pub(super) fn targets(puzzle: &dyn Puzzle, Drawn { board, label, .. }: &Drawn) -> impl Iterator<Item = i64> {
-    board.cells.iter().zip(&label.cells).map(move |(&code, &answer)| match puzzle.facts().mark {
+pub(super) fn targets(puzzle: &dyn Puzzle, Drawn { board, label, .. }: &Drawn) -> Vec<i32> {
+    let target = |(&code, &answer): (&u8, &u8)| match puzzle.facts().mark {
         _ if !puzzle.is_open(code) => NO_TARGET,
-        Some((mark, _)) => i64::from(answer == mark),
-        None => i64::from(answer) - 1,
-    })
+        Some((mark, _)) => i32::from(answer == mark),
+        None => i32::from(answer) - 1,
+    };
+    board.cells.iter().zip(&label.cells).map(target).collect()
 }
 
-/// What a batch's loss is the mean over.
-pub(super) fn decided_cells<'a>(puzzle: &dyn Puzzle, batch: impl Iterator<Item = &'a Drawn>) -> f64 {
-    let decided = batch.flat_map(|drawn| targets(puzzle, drawn)).filter(|&target| target != NO_TARGET);
-    decided.count().max(1) as f64
+/// What a batch's loss is the mean over: the cells that have a target.
+pub(super) fn loss_count<'a>(targets: impl IntoIterator<Item = &'a Vec<i32>>) -> f32 {
+    targets.into_iter().flatten().filter(|&&target| target != NO_TARGET).count().max(1) as f32
+}
+
+/// The same on a device.
+pub(super) fn loss_count_of(targets: &Tensor) -> Tensor {
+    targets.ne(i64::from(NO_TARGET)).sum(Kind::Float).clamp_min(1.0)
 }
 
 /// Cross-entropy, as a mean of the readings.
-pub(super) fn part_of_loss(net: &DeviceNet, readings: &[Tensor], boards: &[&Drawn], loss_count: f64) -> Tensor {
-    let targets: Vec<i64> = boards.iter().flat_map(|drawn| targets(net.puzzle, drawn)).collect();
-    let targets = upload(&targets, net.placement.device).view([boards.len() as i64, -1]);
+pub(super) fn part_of_loss(readings: &[Tensor], targets: &Tensor, loss_count: &Tensor) -> Tensor {
+    let targets = targets.to_kind(Kind::Int64);
     let loss = |logits: &Tensor| {
-        logits.transpose(1, 2).cross_entropy_loss(&targets, None::<Tensor>, Reduction::Sum, NO_TARGET, 0.0)
+        logits.transpose(1, 2).cross_entropy_loss(&targets, None::<Tensor>, Reduction::Sum, NO_TARGET.into(), 0.0)
     };
     readings.iter().map(loss).sum::<Tensor>() / readings.len() as f64 / loss_count
 }
@@ -97,13 +101,16 @@ pub(super) fn check_codes(puzzle: &dyn Puzzle, board: &Grid, codes: usize) -> Re
     }
 }
 
-/// `[boards, rows, cols, codes]`.
-pub(super) fn one_hot(net: &DeviceNet, boards: &[&Grid], count: usize) -> Tensor {
-    let (size, device) = (boards[0].size, net.placement.device);
-    let planes = boards.iter().flat_map(|board| net.puzzle.planes(board));
-    let codes: Vec<u8> = planes.flat_map(|plane| plane.cells).collect();
-    let codes = upload(&codes, device).view([boards.len() as i64, -1, size.rows as i64, size.cols as i64, 1]);
-    codes.eq_tensor(&Tensor::arange(count as i64, (Kind::Uint8, device))).any_dim(1, false).to_kind(Kind::Float)
+/// Those of each of a board's planes.
+pub(super) fn codes(puzzle: &dyn Puzzle, board: &Grid) -> Vec<u8> {
+    puzzle.planes(board).into_iter().flat_map(|plane| plane.cells).collect()
+}
+
+/// `[boards, rows, cols, count]`.
+pub(super) fn one_hot(size: Size, codes: &Tensor, count: usize) -> Tensor {
+    let codes = codes.unflatten(1, [-1, size.rows as i64, size.cols as i64, 1]);
+    let all = Tensor::arange(count as i64, (codes.kind(), codes.device()));
+    codes.eq_tensor(&all).any_dim(1, false).to_kind(Kind::Float)
 }
 
 /// Without the classes of the digits that boards of this size lack.
@@ -123,17 +130,21 @@ impl<L: Layers + Copy + 'static> OnePass for Chooser<L> {
         check_codes(puzzle, board, self.0.codes())
     }
 
-    fn readings(self, net: &DeviceNet, boards: &[&Grid], training: InTraining) -> Vec<Tensor> {
-        let readings = self.0.logits(net, &one_hot(net, boards, self.0.codes()), training);
-        readings.iter().map(|logits| for_size(net.puzzle, boards[0].size, logits)).collect()
+    fn numbers(self, puzzle: &dyn Puzzle, board: &Grid) -> Vec<u8> {
+        codes(puzzle, board)
     }
 
-    fn loss_count(self, puzzle: &dyn Puzzle, batch: &[Drawn]) -> f64 {
-        decided_cells(puzzle, batch.iter())
+    fn targets(self, puzzle: &dyn Puzzle, drawn: &Drawn) -> Vec<i32> {
+        targets(puzzle, drawn)
     }
 
-    fn part_of_loss(self, net: &DeviceNet, readings: &[Tensor], boards: &[&Drawn], loss_count: f64) -> Tensor {
-        part_of_loss(net, readings, boards, loss_count)
+    fn readings(self, net: &DeviceNet, size: Size, codes: &Tensor, training: InTraining) -> Vec<Tensor> {
+        let readings = self.0.logits(net, &one_hot(size, codes, self.0.codes()), training);
+        readings.iter().map(|logits| for_size(net.puzzle, size, logits)).collect()
+    }
+
+    fn part_of_loss(self, readings: &[Tensor], targets: &Tensor, loss_count: &Tensor) -> Tensor {
+        part_of_loss(readings, targets, loss_count)
     }
 
     fn answers(self, net: &DeviceNet, boards: &[&Grid], logits: &Tensor) -> Vec<Grid> {

@@ -2,8 +2,10 @@
 
 use crate::learner::DeviceNet;
 use crate::spread;
+use crate::transfer::upload;
 use gridsmith_puzzles::Size;
 use std::collections::BTreeMap;
+use tch::kind::Element;
 use tch::{Device, Tensor};
 
 /// Some boards of one size, by their places in a batch, and the network for the thread that takes them.
@@ -16,6 +18,16 @@ impl Pass {
     pub fn of<'a, T>(&self, batch: &'a [T]) -> Vec<&'a T> {
         self.places.iter().map(|&at| &batch[at]).collect()
     }
+}
+
+/// `[boards, numbers]`
+pub(super) fn upload_rows<T: Element, Row: AsRef<[T]>>(
+    net: &DeviceNet,
+    rows: impl ExactSizeIterator<Item = Row>,
+) -> Tensor {
+    let (boards, mut numbers) = (rows.len() as i64, Vec::new());
+    rows.for_each(|row| numbers.extend_from_slice(row.as_ref()));
+    upload(&numbers, net.placement.device).view([boards, -1])
 }
 
 /// Cuts the boards of each kind, which have one size, into as many even passes as `count` says for so many boards.
@@ -58,7 +70,7 @@ pub(super) fn learn<Input: Send, Output: Send>(
 ) -> (Vec<(Tensor, Output)>, Vec<Tensor>) {
     let learn = |(pass, input): (Pass, Input)| {
         let (loss, output) = run(&pass, input);
-        ((loss.detach(), output), Tensor::run_backward(&[loss], &pass.net.weights.tensors, false, false))
+        ((loss.detach(), output), pass.net.gradients(&loss))
     };
     // A pass for each thread at a time, which bounds the gradients that are held.
     let (mut outputs, mut total) = (Vec::new(), None);

@@ -11,7 +11,7 @@
 //!
 //! One that was stored before it carried its state has no norm at the end of a loop, and runs a fixed number of loops.
 
-use super::block::{Batch, Block, Regimen, Runner};
+use super::block::{Block, BlockLearner, Regimen, Runner};
 use super::choices::{self, Choices, Chooser};
 use super::one_pass::{self, InTraining, Layers};
 use crate::design::{Brief, Defaults, Design, UpdateRule};
@@ -80,7 +80,7 @@ fn design(brief: &Brief) -> Result<Design> {
     let transformer = Transformer { width, depth, carries, choices: Choices::of_any_size(brief.puzzle) };
     let defaults = Defaults::two_minutes(32, 0.012, UpdateRule::Muon);
     let learner: Box<dyn Learner> = if carries {
-        Box::new(Batch::new(transformer, Regimen { stay, evidence: None }))
+        Box::new(BlockLearner { block: transformer, regimen: Regimen { stay, evidence: None } })
     } else {
         Box::new(Chooser(transformer))
     };
@@ -198,8 +198,12 @@ impl Block for Transformer {
         vec![size.cells() as i64, self.width as i64]
     }
 
-    fn look(self, net: &DeviceNet, boards: &[&Grid]) -> Vec<Tensor> {
-        self.embed(net, &choices::one_hot(net, boards, self.choices.codes))
+    fn numbers(self, puzzle: &dyn Puzzle, board: &Grid) -> Vec<u8> {
+        choices::codes(puzzle, board)
+    }
+
+    fn look(self, net: &DeviceNet, size: Size, codes: &Tensor) -> Vec<Tensor> {
+        self.embed(net, &choices::one_hot(size, codes, self.choices.codes))
     }
 
     fn step(self, net: &DeviceNet, seen: &[Tensor], h: &Tensor) -> Tensor {

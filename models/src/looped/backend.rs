@@ -7,12 +7,7 @@ use super::{Looped, State};
 use crate::{Arrays, Placement};
 use gridsmith_puzzles::Puzzle;
 #[cfg(feature = "torch")]
-use {
-    super::{GRADED_LAYERS, loss::Target, tensors},
-    crate::learner::DeviceNet,
-    std::sync::Mutex,
-    tch::Tensor,
-};
+use {super::advance::advance, crate::learner::DeviceNet, std::sync::Mutex};
 
 /// Without libtorch, no state is ever on a device.
 #[cfg(not(feature = "torch"))]
@@ -47,7 +42,7 @@ impl Backend {
         match self {
             Backend::Fused(fused) => states.iter_mut().for_each(|state| fused.advance(state, loops)),
             #[cfg(feature = "torch")]
-            Backend::Tensors(shape, net) => tensors::advance(shape, &handle(net), resident, states, loops),
+            Backend::Tensors(shape, net) => advance(shape, &handle(net), resident, states, loops),
         }
     }
 
@@ -63,30 +58,12 @@ impl Backend {
 
 #[cfg(feature = "torch")]
 impl Backend {
-    /// On the tensor path it shares the tensors, so that gradients reach them.
+    /// On the tensor path it shares the tensors.
     pub fn in_training(shape: Looped, net: &DeviceNet) -> Backend {
         match net.placement.needs_tensors {
             true => Backend::Tensors(shape, Box::new(Mutex::new(net.shared()))),
             false => Backend::Fused(Box::new(Fused::new(shape, &net.weights.to_host()))),
         }
-    }
-
-    /// Runs the boards too, and returns the loss after the last loop, and the gradient of the loss through all the
-    /// loops. Both are means over the open variables.
-    pub fn learn(&self, resident: &mut Resident, batch: &mut [Target], loops: usize) -> (f64, Vec<Tensor>) {
-        let graded_loops = loops.min(match self {
-            Backend::Fused(fused) => fused.shape.loops_for(GRADED_LAYERS),
-            Backend::Tensors(shape, _) => shape.loops_for(GRADED_LAYERS),
-        });
-        let graded = batch.iter().filter(|(_, truth)| truth.is_some());
-        let variables = graded.map(|(state, _)| state.open().count()).sum::<usize>().max(1);
-        let weight = 1.0 / (variables * graded_loops) as f32;
-        let gradients = match self {
-            Backend::Fused(fused) => fused.learn(batch, loops, weight),
-            Backend::Tensors(shape, net) => tensors::learn(shape, &handle(net), resident, batch, loops, weight),
-        };
-        let losses = batch.iter().filter_map(|(state, truth)| Some(state.loss((*truth)?)));
-        (losses.sum::<f64>() / variables as f64, gradients)
     }
 }
 

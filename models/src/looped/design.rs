@@ -1,6 +1,6 @@
 //! The flags of `looped` and of the generalist, and the networks that they make.
 
-use super::learner::{Batch, Regimen};
+use super::learner::{LoopedLearner, Regimen};
 use super::network::has_signs;
 use super::shape::{Variant, WIDTH_STEP};
 use super::{Kinds, Looped, Search};
@@ -112,7 +112,7 @@ impl CommonFlags {
     fn design(self, mut shape: Looped, random: Option<f64>, random_puzzles: Option<f64>) -> Design {
         shape.depth = self.depth.unwrap_or(LAYERS_A_STEP.div_ceil(shape.layers.max(1)));
         let guesses = self.guesses.unwrap_or(if shape.search == Search::Tree { TREE_GUESSES } else { RETRY_GUESSES });
-        let learner = Batch::new(shape, Regimen { stay: self.stay, guesses, random, random_puzzles });
+        let learner = LoopedLearner { shape, regimen: Regimen { stay: self.stay, guesses, random, random_puzzles } };
         let defaults = Defaults::two_minutes(16, 0.003, UpdateRule::Muon);
         Design { network: Arc::new(shape), learner: Box::new(learner), defaults }
     }

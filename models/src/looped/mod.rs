@@ -17,6 +17,8 @@
 //! `tensors` defines it on tch, and runs it on a GPU. On a CPU, libtorch spends most of its time moving these small
 //! arrays about, so `fused` does the same sums a board at a time in cache. The tests hold the two together.
 
+#[cfg(feature = "torch")]
+mod advance;
 mod backend;
 #[cfg(feature = "torch")]
 mod design;
@@ -31,12 +33,18 @@ mod loss;
 mod matrix;
 mod network;
 #[cfg(feature = "torch")]
+mod padded;
+#[cfg(feature = "torch")]
 mod practice;
 #[cfg(feature = "torch")]
 mod resident;
 mod retry;
+#[cfg(feature = "torch")]
+mod roster;
 mod runner;
 mod shape;
+#[cfg(feature = "torch")]
+mod slot;
 mod state;
 #[cfg(feature = "torch")]
 mod tensors;

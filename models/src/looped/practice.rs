@@ -8,20 +8,20 @@ use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 
 /// The share of steps after which a further decision is made, and the share of those that are "yes".
-const DECIDING_SHARE: f64 = 0.8;
-const YES_SHARE: f64 = 0.7;
+pub(super) const DECIDING_SHARE: f64 = 0.8;
+pub(super) const YES_SHARE: f64 = 0.7;
 /// A dead branch is left after so many steps, or once the network gives it this risk.
-const MOST_DEAD_STEPS: u64 = 3;
-const PLAIN_RISK: f32 = 4.0;
+pub(super) const MOST_DEAD_STEPS: u64 = 3;
+pub(super) const PLAIN_RISK: f32 = 4.0;
 /// The share of wrong decisions that are withdrawn and not reversed, so that the network learns to recover unaided.
-const WITHDRAWN_SHARE: f64 = 0.5;
+pub(super) const WITHDRAWN_SHARE: f64 = 0.5;
 
 /// The way that one board has gone through its tree.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Practice {
     pub decisions: Vec<Decision>,
     /// The steps since a wrong one was made.
-    dead_steps: u64,
+    pub dead_steps: u64,
 }
 
 impl Practice {

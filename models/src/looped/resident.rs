@@ -5,6 +5,7 @@
 
 use super::Looped;
 use super::state::{Place, State};
+use super::tensors::Edges;
 use crate::transfer::{download, upload};
 use gridsmith_puzzles::Graph;
 use rayon::prelude::*;
@@ -19,11 +20,7 @@ pub(crate) struct Resident(Option<Batch>);
 pub(super) struct Batch {
     /// `[edges, 3]`, as each board numbers its own variables and groups.
     own_edges: Tensor,
-    /// `[edges]` each, numbered through the batch.
-    pub edge_variables: Tensor,
-    pub edge_groups: Tensor,
-    pub edge_kinds: Tensor,
-    pub groups: i64,
+    pub edges: Edges,
     /// `[variables, width]`
     pub state: Tensor,
 }
@@ -51,7 +48,7 @@ impl Resident {
     }
 
     /// The numbers of each state, wherever it is.
-    pub fn numbers<'a>(&self, states: impl Iterator<Item = &'a State> + Clone) -> Vec<Vec<f32>> {
+    fn numbers<'a>(&self, states: impl Iterator<Item = &'a State> + Clone) -> Vec<Vec<f32>> {
         let Some(batch) = &self.0 else { return states.map(|state| state.state.clone()).collect() };
         let rows: Vec<i64> =
             states.clone().flat_map(|state| &state.on_device).flat_map(|place| &place.rows).copied().collect();
@@ -139,11 +136,13 @@ impl Batch {
         let [shift, first_row, first_group] = [1, 2, 3].map(|column| by_edge.select(1, column));
         let own_edges = own_edges.index_select(0, &(Tensor::arange(edges as i64, (Kind::Int64, device)) + shift));
         Batch {
-            edge_variables: first_row * shape.signs() as i64 + own_edges.select(1, 0),
-            edge_groups: first_group + own_edges.select(1, 1),
-            edge_kinds: own_edges.select(1, 2).to_kind(Kind::Int64),
+            edges: Edges {
+                members: first_row * shape.signs() as i64 + own_edges.select(1, 0),
+                groups: first_group + own_edges.select(1, 1),
+                kinds: own_edges.select(1, 2).to_kind(Kind::Int64),
+                group_count: groups,
+            },
             own_edges,
-            groups,
             state: state.index_select(0, &upload(&source_rows, device)),
         }
     }

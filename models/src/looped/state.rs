@@ -8,7 +8,7 @@ use rand::Rng as _;
 use serde::{Deserialize, Serialize};
 
 /// A network that prunes does so once, and drops each variable whose belief is below this: one chance in 3,000.
-const HOPELESS: f32 = -8.0;
+pub(super) const HOPELESS: f32 = -8.0;
 
 /// A value that the search has chosen for a variable. The network is only shown it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

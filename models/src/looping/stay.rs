@@ -1,7 +1,6 @@
 //! How a network that loops trains. A board stays in the training batch with its state, until it is solved or too old. So
 //! a network learns to go on from far more loops than its gradient runs through.
 
-use crate::Weights;
 use gridsmith_puzzles::Rng;
 use rand::Rng as _;
 use serde::Serialize;
@@ -29,16 +28,10 @@ impl Stay {
     pub fn keeps(self, age: u64, is_solved: bool, rng: &mut Rng) -> bool {
         age < self.stay && (!is_solved || rng.random_bool(HOLD_SHARE))
     }
-}
 
-/// Scales the gradients down together, if need be, to a length of 1.
-pub(crate) fn clip(gradients: &mut [Tensor], is_portable: bool) {
-    if is_portable {
-        let squares = |gradient: &Tensor| Weights::values(gradient).iter().map(|&x| f64::from(x * x)).sum::<f64>();
-        let length = gradients.iter().map(squares).sum::<f64>().sqrt();
-        return gradients.iter_mut().filter(|_| length > 1.0).for_each(|gradient| *gradient *= length.recip());
+    /// The same on a device, for each board of a batch. It draws from libtorch's generator.
+    pub fn keeps_each(self, ages: &Tensor, are_solved: &Tensor) -> Tensor {
+        let holds = ages.rand_like().lt(HOLD_SHARE);
+        ages.lt(self.stay as f64).logical_and(&are_solved.logical_not().logical_or(&holds))
     }
-    let norms: Vec<Tensor> = gradients.iter().map(Tensor::norm).collect();
-    let length = Tensor::stack(&norms, 0).norm().clamp_min(1.0);
-    gradients.iter_mut().for_each(|gradient| *gradient /= &length);
 }

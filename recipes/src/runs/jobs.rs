@@ -2,14 +2,15 @@
 
 use anyhow::{Error, Result};
 use gridsmith_data::{Watcher, memory};
-use gridsmith_models::{Device, Placement, device};
+use gridsmith_models::{Device, Placement};
 use gridsmith_puzzles::STACK_BYTES;
 use gridsmith_train::interrupt;
 use std::sync::Mutex;
 
 /// What a run takes besides its network and its batch: its boards in hand, and those of its exams.
 const BYTES_A_JOB: u64 = 256 << 20;
-/// By default a GPU is shared among at most so many runs.
+/// By default a GPU that is asked for by name is shared among at most so many runs. With `auto` there is a job for each
+/// thread, and each run finds out whether the GPU, as busy as it is, beats its own cores.
 const JOBS_A_GPU: usize = 4;
 
 /// The runs that go on at one time.
@@ -21,11 +22,7 @@ pub(super) struct Jobs {
 
 /// `first` is the device that `name` stands for. Unless that names one card, the jobs get all that work.
 pub(super) fn devices(name: &str, first: Placement) -> Vec<Placement> {
-    if !matches!(first.device, Device::Cuda(_)) || name.contains(':') {
-        return vec![first];
-    }
-    let cards = device::available().into_iter().filter(|device| device.is_cuda());
-    cards.filter_map(|card| Placement::choose(&device::name(card)).ok()).collect()
+    if name.contains(':') { vec![first] } else { first.on_each_card() }
 }
 
 impl Jobs {

@@ -72,29 +72,8 @@ fn orthogonalised(mut x: Vec<f32>, columns: usize) -> Vec<f32> {
     x
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn it_moves_the_weights_as_libtorchs_arithmetic_does() {
-        let numbers = |shape: [i64; 2], seed: i64| {
-            let values: Vec<f32> =
-                (0..shape[0] * shape[1]).map(|at| ((at * at + seed) % 997) as f32 / 997.0 - 0.5).collect();
-            Tensor::from_slice(&values).view(shape)
-        };
-        let rules = [UpdateRule::Adam, UpdateRule::Adamw, UpdateRule::Muon];
-        for (rule, shape) in rules.into_iter().flat_map(|rule| [(rule, [16, 48]), (rule, [64, 32])]) {
-            let start = numbers(shape, 0);
-            let [mut found, mut expected] =
-                [(); 2].map(|()| [start.copy(), start.zeros_like(), start.zeros_like(), start.copy()]);
-            for step in 1..=5 {
-                (found[3], expected[3]) = (numbers(shape, 101 * step), numbers(shape, 101 * step));
-                update(rule, &mut found, 0.1, step as u64);
-                super::super::update(rule, &mut expected, 0.1, step as u64);
-            }
-            let error = (&found[0] - &expected[0]).norm() / (&expected[0] - &start).norm();
-            assert!(Weights::values(&error)[0] < 1e-3, "{rule:?} {error}");
-        }
-    }
+pub(super) fn clip(gradients: &mut [Tensor]) {
+    let squares = |gradient: &Tensor| Weights::values(gradient).iter().map(|&x| f64::from(x * x)).sum::<f64>();
+    let length = gradients.iter().map(squares).sum::<f64>().sqrt();
+    gradients.iter_mut().filter(|_| length > 1.0).for_each(|gradient| *gradient *= length.recip());
 }

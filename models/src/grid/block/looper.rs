@@ -1,6 +1,6 @@
 //! A block as the driver runs it. In mode `checked`, a run that is stuck has its state shaken.
 
-use super::{Block, evidence, first_state, lead};
+use super::{Block, evidence, lead, look_at};
 use crate::grid::{choices, passes};
 use crate::learner::DeviceNet;
 use crate::looping::{Attempt, Driver, Looper, Question, Reading, SURE};
@@ -11,7 +11,7 @@ use rand::Rng as _;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Mutex;
-use tch::{Device, Tensor};
+use tch::{Device, Kind, Tensor};
 
 const ANSWERED_AT_ONCE: usize = 4096;
 /// On a CPU a pass has states of about so many numbers, which stay in a core's cache. The passes, and so the answers, do
@@ -97,10 +97,10 @@ impl<B: Block> Placed<B> {
         let _no_grad = tch::no_grad_guard();
         let (block, size, is_first) = (self.block, runs[0].board.size, runs[0].tensors.is_empty());
         let mut seen: Vec<Tensor> = if is_first {
-            let states =
-                first_state(block, net, size).unsqueeze(0).repeat_interleave_self_int(runs.len() as i64, 0, None);
+            let shape = [vec![runs.len() as i64], block.state_shape(net.puzzle, size)].concat();
+            let states = Tensor::zeros(shape, (Kind::Float, net.placement.device));
             let boards: Vec<&Grid> = runs.iter().map(|run| &run.board).collect();
-            block.look(net, &boards).into_iter().chain([states]).collect()
+            look_at(block, net, &boards).into_iter().chain([states]).collect()
         } else {
             let stacked = |at: usize| Tensor::stack(&runs.iter().map(|run| &run.tensors[at]).collect::<Vec<_>>(), 0);
             (0..runs[0].tensors.len()).map(stacked).collect()

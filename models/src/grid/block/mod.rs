@@ -2,12 +2,15 @@
 
 mod evidence;
 mod learner;
+mod lesson;
 mod looper;
+mod roster;
 
 pub(crate) use evidence::leaning;
-pub(crate) use learner::{Batch, Regimen};
+pub(crate) use learner::{BlockLearner, Regimen};
 pub(crate) use looper::Runner;
 
+use super::passes::upload_rows;
 use crate::Network;
 use crate::learner::DeviceNet;
 use gridsmith_puzzles::{Grid, Puzzle, Size};
@@ -27,8 +30,10 @@ pub(crate) trait Block: Network + Copy + 'static {
     }
     /// That of one board's state, which is zero at first.
     fn state_shape(self, puzzle: &dyn Puzzle, size: Size) -> Vec<i64>;
-    /// What it sees of the boards, which stays the same from loop to loop.
-    fn look(self, net: &DeviceNet, boards: &[&Grid]) -> Vec<Tensor>;
+    /// What a device is sent of a board.
+    fn numbers(self, puzzle: &dyn Puzzle, board: &Grid) -> Vec<u8>;
+    /// What it sees in those, which stays the same from loop to loop.
+    fn look(self, net: &DeviceNet, size: Size, numbers: &Tensor) -> Vec<Tensor>;
     fn takes_evidence(self) -> bool {
         false
     }
@@ -40,8 +45,9 @@ pub(crate) trait Block: Network + Copy + 'static {
     fn logits(self, net: &DeviceNet, size: Size, state: &Tensor) -> Tensor;
 }
 
-fn first_state(block: impl Block, net: &DeviceNet, size: Size) -> Tensor {
-    Tensor::zeros(block.state_shape(net.puzzle, size), (tch::Kind::Float, net.placement.device))
+pub(crate) fn look_at(block: impl Block, net: &DeviceNet, boards: &[&Grid]) -> Vec<Tensor> {
+    let numbers = upload_rows(net, boards.iter().map(|board| block.numbers(net.puzzle, board)));
+    block.look(net, boards[0].size, &numbers)
 }
 
 /// How far a cell's logit for this class lies above the best of the others.

@@ -3,7 +3,7 @@
 use super::{Paper, Variant, channels};
 use crate::grid::one_pass::{InTraining, Layers, OnePass};
 use crate::learner::{DeviceNet, Drawn};
-use crate::transfer::{download, upload, upload_tensor};
+use crate::transfer::{download, upload_tensor};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use tch::{Device, Kind, Reduction, Tensor};
 
@@ -11,12 +11,6 @@ use tch::{Device, Kind, Reduction, Tensor};
 const CONVOLUTION_DROPOUT: [f64; 4] = [0.1, 0.2, 0.25, 0.25];
 const DENSE_DROPOUT: f64 = 0.3;
 const HUBER_DELTA: f64 = 1.0;
-
-/// `uint8 [batch, cells]` on the network's device.
-fn upload_grids<'a>(size: Size, net: &DeviceNet, grids: impl IntoIterator<Item = &'a Grid>) -> Tensor {
-    let cells: Vec<u8> = grids.into_iter().flat_map(|grid| &grid.cells).copied().collect();
-    upload(&cells, net.placement.device).view([-1, size.cells() as i64])
-}
 
 impl Layers for Paper {
     fn codes(&self) -> usize {
@@ -28,15 +22,16 @@ impl Layers for Paper {
         vec![outputs.view([-1, self.size.cells() as i64, self.classes as i64])]
     }
 
-    /// They are drawn on the host, so that a seed gives the same ones on every device.
     fn dropout_masks(&self, net: &DeviceNet, boards: usize) -> Vec<Tensor> {
         if matches!(self.kind, Variant::Fnn | Variant::Cnn) {
             return Vec::new();
         }
         let mask = |shape: &[usize], share: f64| {
             let shape: Vec<i64> = shape.iter().map(|&length| length as i64).collect();
-            let kept = Tensor::empty(shape, (Kind::Float, Device::Cpu)).bernoulli_float_(1.0 - share);
-            upload_tensor(kept / (1.0 - share), net.placement.device)
+            let draw =
+                |device| Tensor::empty(shape, (Kind::Float, device)).bernoulli_float_(1.0 - share) / (1.0 - share);
+            let device = net.placement.device;
+            if net.draws_on_host { upload_tensor(draw(Device::Cpu), device) } else { draw(device) }
         };
         let Size { rows, cols } = self.size;
         let mut masks = Vec::new();
@@ -114,17 +109,21 @@ impl OnePass for Paper {
         self
     }
 
-    fn readings(self, net: &DeviceNet, boards: &[&Grid], training: InTraining) -> Vec<Tensor> {
-        vec![self.outputs(net, &upload_grids(self.size, net, boards.iter().copied()), training)]
+    fn numbers(self, _: &dyn Puzzle, board: &Grid) -> Vec<u8> {
+        board.cells.clone()
     }
 
-    fn loss_count(self, _: &dyn Puzzle, batch: &[Drawn]) -> f64 {
-        batch.len() as f64
+    fn targets(self, _: &dyn Puzzle, drawn: &Drawn) -> Vec<i32> {
+        drawn.label.cells.iter().map(|&code| code.into()).collect()
     }
 
-    fn part_of_loss(self, net: &DeviceNet, readings: &[Tensor], boards: &[&Drawn], loss_count: f64) -> Tensor {
-        let labels = upload_grids(self.size, net, boards.iter().map(|drawn| &drawn.label));
-        self.loss(&readings[0], &labels) * (boards.len() as f64 / loss_count)
+    fn readings(self, net: &DeviceNet, _: Size, codes: &Tensor, training: InTraining) -> Vec<Tensor> {
+        vec![self.outputs(net, codes, training)]
+    }
+
+    fn part_of_loss(self, readings: &[Tensor], targets: &Tensor, loss_count: &Tensor) -> Tensor {
+        let share = loss_count.full_like(targets.numel() as f64) / loss_count;
+        self.loss(&readings[0], targets) * share
     }
 
     fn answers(self, _: &DeviceNet, _: &[&Grid], outputs: &Tensor) -> Vec<Grid> {

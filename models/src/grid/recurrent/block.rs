@@ -4,7 +4,6 @@ use super::sight::{self, Scene};
 use super::{Answers, EVIDENCE_GAIN, KERNEL, Recurrent, SYMBOLS, likeness};
 use crate::grid::block::{Block, leaning};
 use crate::learner::DeviceNet;
-use crate::transfer::upload;
 use crate::weights::normalised;
 use gridsmith_puzzles::{Grid, Puzzle, SeenCell, Size};
 use tch::{Kind, Tensor};
@@ -88,12 +87,14 @@ impl Block for Recurrent {
         [size.rows, size.cols, self.states_a_cell(puzzle, size), self.width].map(|length| length as i64).into()
     }
 
+    fn numbers(self, puzzle: &dyn Puzzle, board: &Grid) -> Vec<u8> {
+        SeenCell::all(puzzle, board).into_iter().flat_map(SeenCell::numbers).collect()
+    }
+
     /// The embedded cells, and unless it is local, the sight along rows and along columns.
-    fn look(self, net: &DeviceNet, boards: &[&Grid]) -> Vec<Tensor> {
-        let (size, device) = (boards[0].size, net.placement.device);
-        let cells = boards.iter().flat_map(|board| SeenCell::all(net.puzzle, board));
-        let numbers: Vec<u8> = cells.flat_map(SeenCell::numbers).collect();
-        let fields = upload(&numbers, device).view([boards.len() as i64, size.rows as i64, size.cols as i64, -1]);
+    fn look(self, net: &DeviceNet, size: Size, numbers: &Tensor) -> Vec<Tensor> {
+        let device = net.placement.device;
+        let fields = numbers.unflatten(1, [size.rows as i64, size.cols as i64, -1]);
         let [is_open, is_margin, symbol, digit, names, right, below] =
             <[Tensor; 7]>::try_from(fields.to_kind(Kind::Int64).unbind(-1)).expect("a cell has seven numbers");
 

@@ -15,7 +15,7 @@ mod block;
 mod likeness;
 mod sight;
 
-use super::block::{Batch, Block, Regimen, Runner};
+use super::block::{BlockLearner, Regimen, Runner, look_at};
 use super::choices;
 use crate::design::{Brief, Defaults, Design, UpdateRule};
 use crate::kind::read;
@@ -120,7 +120,7 @@ fn design(brief: &Brief) -> Result<Design> {
     let boards = STATES_A_BATCH * brief.sizes.len() / states.max(1);
     let batch_size = boards.clamp(*BATCH_SIZES.start(), *BATCH_SIZES.end());
     let defaults = Defaults::two_minutes(batch_size, LEARNING_RATE, UpdateRule::Muon);
-    let learner = Box::new(Batch::new(recurrent, Regimen { stay, evidence: Some(evidence) }));
+    let learner = Box::new(BlockLearner { block: recurrent, regimen: Regimen { stay, evidence: Some(evidence) } });
     Ok(Design { network: Arc::new(recurrent), learner, defaults })
 }
 
@@ -224,7 +224,7 @@ impl Network for Recurrent {
     }
 
     fn sights(&self, puzzle: &'static dyn Puzzle, weights: &Arrays, board: &Grid, cell: usize) -> Vec<Vec<f32>> {
-        match &self.look(&DeviceNet::new(puzzle, weights, Placement::CPU), &[board])[..] {
+        match &look_at(*self, &DeviceNet::new(puzzle, weights, Placement::CPU), &[board])[..] {
             [_, rows, cols] => sight::from_cell([rows, cols], board.size, cell),
             _ => Vec::new(),
         }

@@ -5,7 +5,7 @@
 use super::{CHANNELS, HEADS};
 use crate::Parameter;
 use crate::learner::DeviceNet;
-use crate::transfer::{download, upload};
+use crate::transfer::{constant, download};
 use gridsmith_puzzles::Size;
 use tch::{Kind, Tensor};
 
@@ -49,10 +49,10 @@ pub(super) fn parameters() -> [Parameter; 5] {
 pub(super) fn of(net: &DeviceNet, Scene { channels, names, edges: [right, below] }: Scene) -> [Tensor; 2] {
     let (weights, device) = (&net.weights, net.placement.device);
     let gate = |name: &str| (weights.named(name) * GAIN + OTHER_LOGITS).log_sigmoid();
-    let cells = (weights.linear("sight.cell", &channels) * GAIN + upload(&CELL_LOGITS, device)).log_sigmoid();
-    let edge_logits = upload(EDGE_LOGITS.as_flattened(), device).view([-1, HEADS as i64]);
+    let cells = (weights.linear("sight.cell", &channels) * GAIN + constant(&CELL_LOGITS, device)).log_sigmoid();
+    let edge_logits = constant(EDGE_LOGITS.as_flattened(), device).view([-1, HEADS as i64]);
     let ahead = (weights.named("sight.edge") * GAIN + edge_logits).log_sigmoid();
-    let behind = ahead.index_select(0, &upload(&FROM_BEHIND, device));
+    let behind = ahead.index_select(0, &constant(&FROM_BEHIND, device));
     let (of_offset, if_unlike) = (gate("sight.offset") + LOG_SCALE, gate("sight.unlike"));
 
     let along = |cells: Tensor, edges: Tensor, names: Tensor| {

@@ -36,8 +36,11 @@ thread_local! {
 }
 
 impl Fused {
-    /// The gradient of `weight` times the summed loss. The boards' shares are added in order, whatever the threads.
-    pub(crate) fn learn(&self, batch: &mut [Target], loops: usize, weight: f32) -> Vec<Tensor> {
+    /// The gradient of the mean loss of a step. The boards' shares are added in order, whatever the threads.
+    pub(crate) fn learn(&self, batch: &mut [Target]) -> Vec<Tensor> {
+        let (loops, graded) = (self.shape.depth, batch.iter().filter(|(_, truth)| truth.is_some()));
+        let variables = graded.map(|(state, _)| state.open().count()).sum::<usize>().max(1);
+        let weight = 1.0 / (variables * loops.min(self.shape.loops_for(GRADED_LAYERS))) as f32;
         let risk_weight = RISK_WEIGHT / batch.len() as f32;
         let of_board = |target: &mut Target| {
             let mut gradient = self.weights.map(|lines| vec![Line::zeroed(); lines.len()]);
@@ -279,84 +282,5 @@ fn through_relu<S: Simd>(simd: S, upstream: &mut [Line], outputs: &[Line], d_bia
     for ((d_out, output), d_bias) in upstream.iter_mut().zip(outputs).zip(d_bias) {
         d_out.set(output.get(simd).simd_gt(zero).select(d_out.get(simd), zero));
         d_bias.add(simd, d_out.get(simd));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Placement;
-    use crate::learner::DeviceNet;
-    use crate::looped::backend::Backend;
-    use crate::looped::resident::Resident;
-    use crate::looped::state::Decision;
-
-    use fearless_simd::Level;
-    use gridsmith_puzzles::{PUZZLES, Size, Stream, Style, seeded};
-
-    fn levels() -> Vec<Level> {
-        let mut levels = vec![Level::new(), Level::baseline()];
-        #[cfg(target_arch = "x86_64")]
-        levels.extend(Level::new().as_avx2().map(Level::Avx2));
-        levels
-    }
-
-    #[test]
-    fn every_vector_path_matches_autograd() {
-        let shapes = PUZZLES.iter().zip([(48, 32), (16, 16), (32, 16)].into_iter().cycle());
-        let designs = [("looped", "retry", 1), ("looped", "tree", 1), ("looped", "tree", 3), ("generalist", "tree", 2)];
-        for ((&puzzle, (width, messages)), (name, search, layers)) in
-            shapes.flat_map(|shape| designs.map(|design| (shape, design)))
-        {
-            let flags = format!("--width {width} --messages {messages} --layers {layers} --search {search}");
-            let (shape, net) = crate::looped::design::untrained(puzzle, name, &flags);
-            let on_device = DeviceNet::new(puzzle, &net.weights, Placement::choose("cpu-tensors").unwrap());
-            on_device.weights.tensors.iter().for_each(|tensor| drop(tensor.set_requires_grad(true)));
-            let boards = [4, 8, 6].map(|side| {
-                let generate = puzzle.generator(&Style::default(), puzzle.with_margin(Size::square(side)));
-                let made = (1..).find_map(|index| generate(None, &mut seeded(0, Stream::Sample, index))).unwrap();
-                (State::of_board(puzzle, &made.board, &shape), puzzle.encode(&made.board, &made.unique.unwrap().0))
-            });
-            let run = |engine: Backend| {
-                let (mut boards, mut resident) = (boards.clone(), Resident::default());
-                // One board leaves the device, one stays and is pruned there, and one is new.
-                let [first, new, last] = &mut boards;
-                last.0.heat = (0..last.0.kinds.len()).map(|variable| 0.1 * (variable % 7) as f32).collect();
-                engine.advance(&mut resident, &mut [&mut last.0, &mut first.0], 3);
-                resident.bring_back([&mut last.0].into_iter());
-                first.0.keep(&(1..first.0.kinds.len()).collect::<Vec<_>>());
-                last.0.heat.clear();
-                if search == "tree" {
-                    // A live branch, a dead one, and a board that has only its glance.
-                    first.0.decisions = vec![Decision { variable: 2, yes: true }, Decision { variable: 0, yes: false }];
-                    last.0.decisions = vec![Decision { variable: 1, yes: true }];
-                    new.0.turn = shape.loops_for(GRADED_LAYERS);
-                }
-                let graded = boards.iter_mut().zip([true, true, false]);
-                let mut batch: Vec<Target> =
-                    graded.map(|((board_state, truth), graded)| (board_state, graded.then_some(&truth[..]))).collect();
-                let (loss, mut results) = engine.learn(&mut resident, &mut batch, 4);
-                resident.bring_back(boards.iter_mut().map(|(board_state, _)| board_state));
-                results.extend(
-                    boards
-                        .iter()
-                        .flat_map(|(board_state, _)| [&board_state.state, &board_state.beliefs])
-                        .map(|values| Tensor::from_slice(values)),
-                );
-                results.push(Tensor::from(loss as f32));
-                results.push(Tensor::from(1.0 + boards[0].0.risk + boards[2].0.risk));
-                results
-            };
-            let expected = run(Backend::in_training(shape, &on_device));
-            for level in levels() {
-                let found = run(Backend::Fused(Box::new(Fused { level, ..Fused::new(shape, &net.weights) })));
-                for (at, (found, expected)) in found.iter().zip(&expected).enumerate() {
-                    // Boards with no large count leave `unit` without a gradient.
-                    let length = expected.norm().clamp_min(f64::from(f32::MIN_POSITIVE));
-                    let error = crate::Weights::values(&((found - expected).norm() / length))[0];
-                    assert!(error < 1e-3, "result {at} of {} is off by {error} on {level:?}", puzzle.facts().name);
-                }
-            }
-        }
     }
 }

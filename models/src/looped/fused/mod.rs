@@ -309,3 +309,6 @@ fn add_row<S: Simd>(simd: S, sums: &mut [Line], row: &[Line]) {
         sum.add(simd, line.get(simd));
     }
 }
+
+#[cfg(all(test, feature = "torch"))]
+mod tests;
