@@ -67,7 +67,7 @@ def auto_against_cpu() -> Table:
         steps = int(SECONDS_A_COMMAND * boards_per_second(model, "--device cpu") / batch)
         yield compared(f"`train` `{model}`", f"train data --model {model} --steps {steps} --out out", steps * batch)
     # The run is that of `recurrent`, which has learnt little, and so takes all its loops.
-    exam, trial = "eval run --mode network --loops 64 --sample 0 --out out --fresh", 200
+    exam, trial = "eval run --mode network --loops 64 --sample 0 --fresh", 200
     fresh = int(trial * SECONDS_A_COMMAND / seconds_of(f"{exam} {trial}", "cpu"))
     yield compared("`eval` `recurrent`", f"{exam} {fresh}", fresh)
     generate("sudoku --difficulty hard", 1000)
