@@ -14,6 +14,8 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 /// Tries at filling a grid. Most succeed, so running out means that the givens allow no solution.
 const FILL_TRIES: usize = 50;
+/// Before a climb to a common grade, the grid is thinned afresh up to so many times, which gets there sooner.
+const FRESH_THINNINGS: usize = 30;
 
 pub(super) fn generate(
     settings: &Style,
@@ -40,7 +42,13 @@ pub(super) fn generate(
         start = maker.thin(givens, solution, &[])?;
     }
     let measure = |board: &Board| (board.excess, board.difficulty);
-    let Board { givens, solution, difficulty, .. } = grading::climb(start, goal, measure, |board| maker.change(board))?;
+    let is_common = size.rows == 9 && goal.cap().is_some() && goal.effort.is_none() && clues.is_none();
+    let mut fresh_thinnings = 0..if is_common { FRESH_THINNINGS } else { 0 };
+    let step = |board: &Board| match fresh_thinnings.next() {
+        Some(_) => maker.thin(board.solution.clone(), board.solution.clone(), &[]),
+        None => maker.change(board),
+    };
+    let Board { givens, solution, difficulty, .. } = grading::climb(start, goal, measure, step)?;
     Some(Generated { board: givens, unique: Some((solution, difficulty)) })
 }
 
@@ -137,6 +145,7 @@ impl Maker<'_> {
         // Search is far quicker than what-if deduction on a small board, and rarely leaves one too hard.
         if self.size.rows <= 9 && self.goal.cap() > Some(Grade::Easy) {
             let board = self.thin_within(None, givens.clone(), solution.clone(), favoured)?;
+
             if Some(board.difficulty.grade) <= self.goal.cap() {
                 return Some(board);
             }
