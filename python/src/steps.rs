@@ -27,7 +27,7 @@ pub fn waves<'py>(py: Python<'py>, puzzle: &str, boards: Packed, threads: usize)
     let each: Vec<(Vec<u32>, bool)> = work::run(py, threads, move |_| {
         let waves = |(at, board)| {
             let (steps, is_unique) =
-                solve(puzzle, board, Detail::Reasons).map_err(|cause| anyhow!("board {at}: {cause}"))?;
+                solve(puzzle, board, Detail::Order).map_err(|cause| anyhow!("board {at}: {cause}"))?;
             Ok((waves_of(board, &steps), is_unique))
         };
         boards.par_iter().enumerate().map(waves).collect()

@@ -2,7 +2,7 @@
 
 use gridsmith_puzzles::explain::{self, Detail, Step};
 use gridsmith_puzzles::search::EXACT_NODES;
-use gridsmith_puzzles::{Difficulty, Grade, Grid, Puzzle, Size, combine};
+use gridsmith_puzzles::{Difficulty, Grade, Grid, Puzzle, Size, Violation, combine};
 use serde::{Deserialize, Serialize};
 
 /// Every cell of a label for which the labeller had nothing to give, and the grade of an ungraded board.
@@ -77,6 +77,12 @@ impl Example {
 
     pub fn has_label(&self) -> bool {
         self.label.cells[0] != NOTHING
+    }
+
+    /// The rules that an answer breaks. A label that was checked when it was made is not checked again.
+    pub fn violations(&self, puzzle: &dyn Puzzle, answer: &Grid) -> Vec<Violation> {
+        let is_known_solution = self.flags.label_is_solution() && *answer == self.label;
+        if is_known_solution { Vec::new() } else { puzzle.violations(&self.board, answer) }
     }
 
     pub fn grade(&self) -> Option<Grade> {

@@ -98,8 +98,11 @@ impl<'a> Lookup<'a> {
         let Some(wanted) = wanted else { return &[] };
         let of = |place: &u32| (self.hash)(&self.boards[*place as usize]);
         let start = self.places.partition_point(|place| of(place) < Some(wanted));
-        let end = self.places.partition_point(|place| of(place) <= Some(wanted));
-        &self.places[start..end]
+        let rest = &self.places[start..];
+        // Most hashes are one board's alone.
+        let is_alone = rest.get(1).is_none_or(|second| of(second) != Some(wanted));
+        let near = if is_alone { &rest[..rest.len().min(1)] } else { rest };
+        &near[..near.partition_point(|place| of(place) == Some(wanted))]
     }
 }
 

@@ -38,11 +38,14 @@ pub(crate) struct Diagnosis {
 impl Diagnosis {
     /// Of each answer to a board, where a missing one has every cell wrong. `place` is the board's among its set.
     pub fn each(puzzle: &dyn Puzzle, example: &Example, place: usize, answers: &[Option<&Grid>]) -> Vec<Diagnosis> {
-        let is_wrong = |answer: &&Grid| !puzzle.is_solution(&example.board, answer);
+        let is_wrong = |answer: &&Grid| !example.violations(puzzle, answer).is_empty();
         let counts_waves = place < BOARDS_BY_WAVE;
-        let is_needed = counts_waves || answers.iter().flatten().any(is_wrong);
-        let with_reasons = || example.steps(puzzle, Detail::Reasons).or_else(|_| example.steps(puzzle, Detail::Order));
-        let steps = is_needed.then(with_reasons).and_then(Result::ok).unwrap_or_default();
+        let in_order = || example.steps(puzzle, Detail::Order);
+        let steps = match answers.iter().flatten().any(is_wrong) {
+            true => example.steps(puzzle, Detail::Reasons).or_else(|_| in_order()).unwrap_or_default(),
+            false if counts_waves => in_order().unwrap_or_default(),
+            false => Vec::new(),
+        };
         let decisions = || steps.iter().filter(|step| counts_waves && step.decided_cell().is_some());
         let diagnosis = |answer: &Option<&Grid>| {
             let is_right = |step: &Step| answer.is_some_and(|answer| !step.is_contradicted_by(puzzle, answer));
@@ -155,7 +158,7 @@ pub struct Analysis {
 impl Analysis {
     pub(crate) fn new(puzzle: &dyn Puzzle, example: &Example, answer: Option<&Grid>, mistake: Option<Mistake>) -> Self {
         let mut violations = BTreeMap::new();
-        for violation in answer.map_or_else(Vec::new, |answer| puzzle.violations(&example.board, answer)) {
+        for violation in answer.map_or_else(Vec::new, |answer| example.violations(puzzle, answer)) {
             *violations.entry(puzzle.facts().violations[violation.kind]).or_default() += 1;
         }
         Analysis {

@@ -11,6 +11,9 @@ use gridsmith_puzzles::{Answer, Grid, Puzzle};
 use std::collections::BTreeMap;
 
 const LARGEST_K: usize = 1024;
+/// The exact solver is timed on the first so many answers' boards. After those it gets only boards whose label need not be
+/// its answer.
+const TIMED_BOARDS: usize = 1000;
 
 #[derive(Default)]
 struct Answers {
@@ -23,6 +26,7 @@ struct Answers {
     violations: BTreeMap<&'static str, usize>,
     matches_label: usize,
     matches_exact: usize,
+    exact_boards: usize,
     exact_seconds: f64,
 }
 
@@ -58,10 +62,19 @@ impl Tally {
     pub fn add_answers(&mut self, answered: &[(&Example, Option<&Grid>)]) {
         let (puzzle, answers) = (self.puzzle, &mut self.answers);
         let mark = puzzle.facts().mark.map(|(code, _)| code);
-        let boards: Vec<Grid> = answered.iter().map(|(example, _)| example.board.clone()).collect();
+        let timed = TIMED_BOARDS.saturating_sub(answers.count);
+        let needs_solving = |at: usize| {
+            let flags = answered[at].0.flags;
+            at < timed || !(flags.is_unique() && flags.label_is_solution())
+        };
+        let boards: Vec<Grid> =
+            (0..answered.len()).filter(|&at| needs_solving(at)).map(|at| answered[at].0.board.clone()).collect();
         let exact = answer_all(&Solver::exact(puzzle), &boards);
+        answers.exact_boards += boards.len();
         answers.exact_seconds += exact.seconds;
-        for (&(example, answer), exact) in answered.iter().zip(exact.answers) {
+        let mut solved = exact.answers.iter().map(|answer| answer.grid.as_ref());
+        for (at, &(example, answer)) in answered.iter().enumerate() {
+            let exact = if needs_solving(at) { solved.next().flatten() } else { Some(&example.label) };
             answers.count += 1;
             for cell in example.board.cells_where(|code| puzzle.is_open(code)).filter(|_| example.has_label()) {
                 let (wanted, given) = (example.label.cells[cell], answer.map(|grid| grid.cells[cell]));
@@ -74,8 +87,8 @@ impl Tally {
                 continue;
             };
             answers.matches_label += usize::from(example.has_label() && *grid == example.label);
-            answers.matches_exact += usize::from(answer == exact.grid.as_ref());
-            for violation in puzzle.violations(&example.board, grid) {
+            answers.matches_exact += usize::from(answer == exact);
+            for violation in example.violations(puzzle, grid) {
                 *answers.violations.entry(puzzle.facts().violations[violation.kind]).or_default() += 1;
             }
         }
@@ -127,7 +140,7 @@ impl Tally {
             seen_in_training: None,
             solutions_seen_in_training: None,
             seconds_per_board: None,
-            exact_seconds_per_board: answers.exact_seconds / answers.count.max(1) as f64,
+            exact_seconds_per_board: answers.exact_seconds / answers.exact_boards.max(1) as f64,
             by_grade: slices(by_grade, |(_, grade)| grade_name(grade).into()),
             by_size: slices(by_size, |size| size.to_string()),
             by_loops: slices(grouped(&strata, |of| of.loops), |loops| loops.to_string()),

@@ -29,11 +29,20 @@ fn region_name(number: usize) -> String {
 /// The symbols in columns of one width.
 fn aligned(size: Size, symbols: &[String], to_left: bool) -> Vec<String> {
     let width = symbols.iter().map(String::len).max().unwrap_or(1);
-    let padded = |symbol: &String| if to_left { format!("{symbol:width$}") } else { format!("{symbol:>width$}") };
-    symbols
-        .chunks(size.cols)
-        .map(|row| row.iter().map(padded).collect::<Vec<_>>().join(" ").trim_end().into())
-        .collect()
+    let line = |row: &[String]| {
+        let mut line = String::with_capacity(size.cols * (width + 1));
+        for symbol in row {
+            let padding = std::iter::repeat_n(' ', width - symbol.chars().count());
+            match to_left {
+                true => line.extend(symbol.chars().chain(padding)),
+                false => line.extend(padding.chain(symbol.chars())),
+            }
+            line.push(' ');
+        }
+        line.truncate(line.trim_end().len());
+        line
+    };
+    symbols.chunks(size.cols).map(line).collect()
 }
 
 impl Genre {
@@ -49,7 +58,7 @@ impl Genre {
     /// The numbers of one clue may stand in any order, with any mark between them.
     pub(super) fn value_of_symbol(&self, symbol: &str) -> Option<u8> {
         let sorted = |text: &str| {
-            let mut bytes: Vec<u8> =
+            let mut bytes: Numbers =
                 text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_uppercase()).collect();
             bytes.sort_unstable();
             bytes

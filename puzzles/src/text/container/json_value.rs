@@ -7,11 +7,26 @@ use crate::text::value::tokens;
 use serde_json::Value;
 
 pub fn parse_json(text: &str) -> Result<Value, String> {
+    if let Ok(value) = serde_json::from_str(text)
+        && !has_huge_number(&value)
+    {
+        return Ok(value);
+    }
     serde_json::from_str(&strict(text)).map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column ", " at column ");
         let cause = cause.replace("recursion limit exceeded", "it nests past the limit of 127 levels");
         format!("this is not valid JSON: {cause}")
     })
+}
+
+/// Such a one may have lost digits.
+fn has_huge_number(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => number.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64),
+        Value::Array(items) => items.iter().any(has_huge_number),
+        Value::Object(fields) => fields.values().any(has_huge_number),
+        _ => false,
+    }
 }
 
 /// Whether a line opens an object or a list, or is a string of rows. `[Puzzle]` is the name of a section.

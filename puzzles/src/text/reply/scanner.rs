@@ -29,9 +29,22 @@ struct Row<'a> {
 
 pub(super) enum Alphabet {
     /// Rows of these may stand anywhere among words.
-    Known(String),
+    Known(Ascii),
     /// A row is all that stands between two of [`ROW_ENDS`].
     Any,
+}
+
+/// A set of characters, with a bit for each.
+pub(super) struct Ascii(u128);
+
+impl Ascii {
+    pub fn of(characters: impl Iterator<Item = char>) -> Ascii {
+        Ascii(characters.fold(0, |set, character| set | 1 << u32::from(character)))
+    }
+
+    fn contains(&self, character: char) -> bool {
+        self.0.unbounded_shr(character.into()) & 1 == 1
+    }
 }
 
 impl Alphabet {
@@ -39,9 +52,8 @@ impl Alphabet {
     pub fn of(key: &Key) -> Alphabet {
         let (notation, cells) = (key.puzzle.facts().notation, Cells { size: key.area, tokens: Vec::new() });
         let is_cell = |letter: &char| notation.value_of(letter.encode_utf8(&mut [0; 4]), &cells).is_some();
-        Alphabet::Known(
-            COMMON_SYMBOLS.chars().chain(['x', 'X']).chain(('a'..='z').chain('A'..='Z').filter(is_cell)).collect(),
-        )
+        let letters = ('a'..='z').chain('A'..='Z').filter(is_cell);
+        Alphabet::Known(Ascii::of(COMMON_SYMBOLS.chars().chain(['x', 'X']).chain(letters)))
     }
 }
 

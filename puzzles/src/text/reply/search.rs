@@ -2,7 +2,7 @@
 
 use super::markup::{self, answer_elements, without_thinking};
 use super::redraw::redrawn;
-use super::scanner::{Alphabet, Scanner, Tokens, is_of_few_signs};
+use super::scanner::{Alphabet, Ascii, Scanner, Tokens, is_of_few_signs};
 use super::symbols::{Key, Written};
 use crate::text::prompt::spaced_rows;
 use crate::text::{Cells, Layout};
@@ -73,7 +73,7 @@ fn answers(key: &Key, text: &str) -> Vec<Option<Written>> {
     let mut grids = Scanner { size: key.area, alphabet: Alphabet::of(key) }.grids(text);
     if key.area != key.board.size {
         // A label's codes have a margin of zeros.
-        grids.extend(Scanner { size: key.board.size, alphabet: Alphabet::Known("0123456789".into()) }.grids(text));
+        grids.extend(Scanner { size: key.board.size, alphabet: Alphabet::Known(Ascii::of('0'..='9')) }.grids(text));
     }
     let mut others = Scanner { size: key.area, alphabet: Alphabet::Any }.grids(text);
     let is_grid = |tokens: &Tokens| read(tokens).is_some_and(|answer| answer.is_plain()) || is_of_few_signs(tokens);
