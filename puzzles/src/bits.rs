@@ -1,6 +1,6 @@
 //! Bitboards: a set of cells in `W` words, where cell `i` is bit `i % 64` of word `i / 64`.
 
-use crate::random::{Rng, nth_bit};
+use crate::random::{Rng, bits_of, nth_bit};
 use rand::Rng as _;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
 
@@ -96,6 +96,29 @@ impl<const W: usize> Bits<W> {
                 word &= word - 1;
             }
         }
+    }
+
+    /// Its cells that pass the first of two tests, and those that pass the second.
+    #[inline(always)]
+    pub fn sifted(self, tests: impl Fn(usize) -> [bool; 2]) -> [Self; 2] {
+        let mut sets = [Self::EMPTY; 2];
+        for (at, word) in self.0.into_iter().enumerate() {
+            // These stay in registers.
+            let (mut first, mut second) = (0, 0);
+            for bit in bits_of(word) {
+                let passed = tests(64 * at + bit);
+                first |= u64::from(passed[0]) << bit;
+                second |= u64::from(passed[1]) << bit;
+            }
+            (sets[0].0[at], sets[1].0[at]) = (first, second);
+        }
+        sets
+    }
+
+    /// Its cells that pass a test.
+    #[inline(always)]
+    pub fn filtered(self, test: impl Fn(usize) -> bool) -> Self {
+        self.sifted(|cell| [test(cell), false])[0]
     }
 
     /// One of its cells, each as likely as another.

@@ -1,7 +1,7 @@
 //! The shapes on a grid that rules speak of: pairs, squares, rings and connected parts.
 
 use crate::{Rng, Size};
-use rand::seq::IteratorRandom;
+use rand::Rng as _;
 
 /// Clockwise from above. The even places share a side with the middle.
 const RING: [(isize, isize); 8] = [(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)];
@@ -28,7 +28,12 @@ impl Size {
 
     /// The cell itself, or one that touches it.
     pub(crate) fn near(self, cell: usize, rng: &mut Rng) -> usize {
-        self.around(cell).chain([cell]).choose(rng).unwrap_or(cell)
+        let ring = self.ring(cell);
+        loop {
+            if let Some(near) = ring.get(rng.random_range(0..=ring.len())).unwrap_or(&Some(cell)) {
+                return *near;
+            }
+        }
     }
 
     /// Every two cells that share a side, the earlier one first.
@@ -53,18 +58,28 @@ impl Size {
 
     /// The connected parts of the cells that are `inside`, in the order of their first cells, which come first.
     pub(crate) fn parts(self, inside: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-        let mut unvisited: Vec<bool> = (0..self.cells()).map(inside).collect();
-        let mut parts = Vec::new();
-        for start in 0..self.cells() {
-            if !std::mem::take(&mut unvisited[start]) {
-                continue;
-            }
-            let (mut part, mut next) = (vec![start], 0);
-            while let Some(&cell) = part.get(next) {
-                part.extend(self.sides(cell).filter(|&side| std::mem::take(&mut unvisited[side])));
+        // With a rim around them, the cells need no test for having a neighbour, and so the walk takes few branches.
+        let cols = self.cols + 1;
+        let mut unvisited = vec![false; (self.rows + 2) * cols];
+        for (row, rimmed) in unvisited.chunks_mut(cols).skip(1).take(self.rows).enumerate() {
+            (0..self.cols).for_each(|col| rimmed[col] = inside(row * self.cols + col));
+        }
+        let (mut parts, mut queue) = (Vec::with_capacity(self.rows + self.cols), vec![(0, 0); self.cells() + 1]);
+        let mut start = 0;
+        while let Some(skipped) = unvisited[start..].iter().position(|&is_unvisited| is_unvisited) {
+            start += skipped;
+            (unvisited[start], queue[0]) = (false, (start, start - start / cols - self.cols));
+            let (mut next, mut length) = (0, 1);
+            while next < length {
+                let (at, cell) = queue[next];
+                let above = (at - cols, cell.wrapping_sub(self.cols));
+                for side in [above, (at - 1, cell.wrapping_sub(1)), (at + 1, cell + 1), (at + cols, cell + self.cols)] {
+                    queue[length] = side;
+                    length += usize::from(std::mem::take(&mut unvisited[side.0]));
+                }
                 next += 1;
             }
-            parts.push(part);
+            parts.push(queue[..length].iter().map(|&(_, cell)| cell).collect());
         }
         parts
     }

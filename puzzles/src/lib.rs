@@ -23,6 +23,7 @@ mod grid;
 mod kinds;
 pub mod own_rules;
 mod own_settings;
+mod plane;
 mod puzzle;
 mod random;
 mod scene;

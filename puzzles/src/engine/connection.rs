@@ -6,6 +6,7 @@ use super::Literal;
 use super::statement::{Connection, Island};
 use super::trail::{Reason, Trail, Truth};
 use crate::bits::{Bits, with_words};
+use crate::plane::Plane;
 
 pub(super) trait Propagator {
     /// Adds to the trail what follows. An error lists literals that may not all hold.
@@ -24,63 +25,25 @@ pub(super) fn propagator(connection: &Connection) -> Box<dyn Propagator + '_> {
 struct Flood<'a, const W: usize> {
     literals: &'a [Literal],
     island: Option<Island>,
-    cols: usize,
+    plane: Plane<W>,
     /// The cells that may ever be in.
     cells: Bits<W>,
-    not_leftmost: Bits<W>,
-    not_rightmost: Bits<W>,
+
     /// The cells that were in, and those that could be, when there was last nothing to conclude.
     at_rest: (Bits<W>, Bits<W>),
 }
 
 impl<'a, const W: usize> Flood<'a, W> {
     fn new(Connection { size, literals, island, .. }: &'a Connection) -> Self {
-        let all = || 0..size.cells();
-        Flood {
-            literals,
-            island: *island,
-            cols: size.cols,
-            cells: all().filter(|&cell| literals[cell] != Literal::FALSE).collect(),
-            not_leftmost: all().filter(|cell| cell % size.cols > 0).collect(),
-            not_rightmost: all().filter(|cell| cell % size.cols + 1 < size.cols).collect(),
-            at_rest: (Bits::EMPTY, Bits::EMPTY),
-        }
-    }
-
-    /// The cells whose neighbour on the left, and those whose neighbour on the right, is one of `cells`.
-    #[inline(always)]
-    fn beside(&self, cells: Bits<W>) -> [Bits<W>; 2] {
-        [cells.later(1) & self.not_leftmost, cells.earlier(1) & self.not_rightmost]
-    }
-
-    #[inline(always)]
-    fn with_neighbours(&self, cells: Bits<W>) -> Bits<W> {
-        let [left, right] = self.beside(cells);
-        cells | left | right | cells.later(self.cols) | cells.earlier(self.cols)
-    }
-
-    /// The cells of `within` that so many steps from `start` reach. It stops early once it has all the `wanted` ones.
-    #[inline(always)]
-    fn flood(&self, start: Bits<W>, within: Bits<W>, wanted: Bits<W>, steps: usize) -> Bits<W> {
-        let mut reached = start;
-        for _ in 0..steps {
-            let next = self.with_neighbours(reached) & within;
-            if next == reached || (wanted - next).is_empty() {
-                return next;
-            }
-            reached = next;
-        }
-        reached
-    }
-
-    fn part(&self, start: usize, within: Bits<W>) -> Bits<W> {
-        self.flood(Bits::one(start), within, within, usize::MAX)
+        let plane = Plane::new(*size);
+        let cells = plane.all.filtered(|cell| literals[cell] != Literal::FALSE);
+        Flood { literals, island: *island, plane, cells, at_rest: (Bits::EMPTY, Bits::EMPTY) }
     }
 
     /// The cells around a part that keep it from `root`, with none to spare.
     fn fence(&self, part: Bits<W>, root: usize) -> Bits<W> {
-        let around = self.with_neighbours(part) & self.cells;
-        around & self.with_neighbours(self.part(root, self.cells - around))
+        let around = self.plane.with_neighbours(part) & self.cells;
+        around & self.plane.with_neighbours(self.plane.part(root, self.cells - around))
     }
 
     /// Lists that some cells are in, and others out.
@@ -103,9 +66,9 @@ impl<'a, const W: usize> Flood<'a, W> {
     }
 
     fn rule_out_other_parts(&self, trail: &mut Trail, possible: Bits<W>, root: usize) -> Result<(), Reason> {
-        let mut missed = possible - self.part(root, possible);
+        let mut missed = possible - self.plane.part(root, possible);
         while let Some(start) = missed.iter().next() {
-            let part = self.part(start, possible);
+            let part = self.plane.part(start, possible);
             self.rule_out(trail, part, Bits::one(root), self.fence(part, root))?;
             missed -= part;
         }
@@ -114,46 +77,27 @@ impl<'a, const W: usize> Flood<'a, W> {
 
     /// Puts out the cells that an island would need too many more to reach from some that it has.
     fn rule_out_far(&self, trail: &mut Trail, from: Bits<W>, possible: Bits<W>, island: Island) -> Result<(), Reason> {
-        let reached = self.flood(from, possible, possible, island.cells.saturating_sub(from.len()));
+        let reached = self.plane.flood(from, possible, possible, island.cells.saturating_sub(from.len()));
         if reached == possible {
             return Ok(());
         }
-        self.rule_out(trail, possible - reached, from, (self.with_neighbours(reached) & self.cells) - possible)
-    }
-
-    /// The cells whose neighbours are not all joined within the ring around them. No other can be on every way.
-    fn narrows(&self, possible: Bits<W>) -> Bits<W> {
-        let (above, below) = (possible.later(self.cols), possible.earlier(self.cols));
-        let [[above_left, above_right], [left, right], [below_left, below_right]] =
-            [above, possible, below].map(|cells| self.beside(cells));
-        let ends_of_arcs = [
-            above - (above_right & right),
-            right - (below_right & below),
-            below - (below_left & left),
-            left - (above_left & above),
-        ];
-        let (mut one, mut two) = (Bits::EMPTY, Bits::EMPTY);
-        for ends in ends_of_arcs {
-            two |= one & ends;
-            one |= ends;
-        }
-        two & possible
+        self.rule_out(trail, possible - reached, from, (self.plane.with_neighbours(reached) & self.cells) - possible)
     }
 
     /// Puts in each cell without which those that are in would fall apart, or an island would lack room.
     fn keep_cuts(&self, trail: &mut Trail, inside: Bits<W>, possible: Bits<W>, root: usize) {
-        for cut in (self.narrows(possible) - inside).iter() {
-            let others = possible - Bits::one(cut);
-            let sides = self.with_neighbours(Bits::one(cut)) & others;
-            let is_skirted = |side: usize| (sides - self.flood(Bits::one(side), others, sides, usize::MAX)).is_empty();
-            if !trail.is_open(self.literals[cut]) || sides.iter().next().is_some_and(is_skirted) {
+        for cut in self.plane.cuts(possible, possible - inside).iter() {
+            if !trail.is_open(self.literals[cut]) {
                 continue;
             }
-            let near = self.part(root, others);
+            let others = possible - Bits::one(cut);
+            let near = self.plane.part(root, others);
             let (premises, fence) = match (inside - near).iter().next() {
-                Some(beyond) => (Bits::one(root) | Bits::one(beyond), self.fence(self.part(beyond, others), root)),
+                Some(beyond) => {
+                    (Bits::one(root) | Bits::one(beyond), self.fence(self.plane.part(beyond, others), root))
+                }
                 None if self.island.is_some_and(|island| near.len() < island.cells) => {
-                    (Bits::one(root), (self.with_neighbours(near) & self.cells) - near)
+                    (Bits::one(root), (self.plane.with_neighbours(near) & self.cells) - near)
                 }
                 None => continue,
             };
@@ -166,10 +110,10 @@ impl<'a, const W: usize> Flood<'a, W> {
     fn is_broken(&self, inside: Bits<W>, outside: Bits<W>) -> bool {
         let Some(first) = inside.iter().next() else { return false };
         let possible = self.cells - outside;
-        let part = self.part(first, possible);
+        let part = self.plane.part(first, possible);
         let lacks_room = |island: Island| {
             let reaches = |from: Bits<W>, cell: usize| {
-                self.flood(from, possible, Bits::one(cell), island.cells.saturating_sub(from.len())).has(cell)
+                self.plane.flood(from, possible, Bits::one(cell), island.cells.saturating_sub(from.len())).has(cell)
             };
             let is_near =
                 |cell: usize| reaches(Bits::one(island.root), cell) && reaches(inside - Bits::one(cell), cell);
@@ -205,11 +149,9 @@ impl<const W: usize> Propagator for Flood<'_, W> {
     }
 
     fn propagate(&mut self, trail: &mut Trail) -> Result<(), Reason> {
-        let (mut inside, mut possible) = (Bits::EMPTY, Bits::EMPTY);
-        self.cells.for_each(|cell| {
+        let [inside, possible] = self.cells.sifted(|cell| {
             let truth = trail.truth(self.literals[cell]);
-            inside.insert_if(cell, truth == Truth::Holds);
-            possible.insert_if(cell, truth != Truth::Fails);
+            [truth == Truth::Holds, truth != Truth::Fails]
         });
         let root = self.island.map(|island| island.root).or(inside.iter().next());
         let Some(root) = root.filter(|_| (inside, possible) != self.at_rest) else { return Ok(()) };

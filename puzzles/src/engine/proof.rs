@@ -1,5 +1,6 @@
 //! A solution as deductions, each with the rule and the earlier ones that it rests on, and with none that is needless.
 
+use super::limits::{Limit, Limits};
 use super::solver::Solver;
 use super::trail::Reason;
 use super::{Literal, Rule, Statement};
@@ -101,10 +102,25 @@ impl Statement {
     }
 }
 
+/// By limit: where it comes from, and whether it is instant.
+#[derive(Default)]
+struct Bounds {
+    shorts: Vec<(Bound, bool)>,
+    longs: Vec<(Bound, bool)>,
+}
+
+impl Bounds {
+    fn of(&self, limit: Limit) -> (Bound, bool) {
+        match limit {
+            Limit::Short(at) => self.shorts[at as usize],
+            Limit::Long(at) => self.longs[at as usize],
+        }
+    }
+}
+
 struct Prover<'a> {
     solver: Solver<'a>,
-    /// By limit: where it comes from, and whether it is instant.
-    bounds: Vec<(Bound, bool)>,
+    bounds: Bounds,
     /// For the next wave.
     pending: Vec<Deduction>,
     /// By variable: the deductions that the trail has no reason for, and the wave of every one.
@@ -122,7 +138,7 @@ impl<'a> Prover<'a> {
     fn new(statement: &'a Statement, aim: &Aim) -> Prover<'a> {
         let mut prover = Prover {
             solver: Solver::new(statement),
-            bounds: Vec::with_capacity(2 * statement.counts.len()),
+            bounds: Bounds::default(),
             pending: Vec::new(),
             recorded: (0..statement.variables).map(|_| None).collect(),
             waves: vec![0; statement.variables],
@@ -138,7 +154,9 @@ impl<'a> Prover<'a> {
             count.for_each_limit(|most, signs| {
                 let bound = Bound { count: at, is_upper: signs.denies_none(), premises: most as usize };
                 if most > 0 {
-                    return prover.bounds.push((bound, is_instant && bound.is_upper));
+                    let is_short = Limits::is_short(statement.literals_of(count).len());
+                    let bounds = if is_short { &mut prover.bounds.shorts } else { &mut prover.bounds.longs };
+                    return bounds.push((bound, is_instant && bound.is_upper));
                 }
                 for literal in signs.apply(statement.literals_of(count)) {
                     let forced = Deduction {
@@ -171,7 +189,7 @@ impl<'a> Prover<'a> {
     fn deny_at_once(&mut self, start: usize) {
         let Solver { trail, limits, .. } = &mut self.solver;
         for place in start..trail.literals.len() {
-            for limit in limits.limits_of(trail.literals[place]).filter(|&limit| self.bounds[limit as usize].1) {
+            for limit in limits.limits_of(trail.literals[place]).filter(|&limit| self.bounds.of(limit).1) {
                 limits.deny_the_rest(limit, trail);
             }
         }
@@ -318,8 +336,9 @@ impl<'a> Prover<'a> {
         let Solver { trail, limits, connections, .. } = &self.solver;
         let (ground, premises) = match reason {
             Reason::Limit(limit) => {
-                let (bound, _) = self.bounds[limit as usize];
-                let mut premises: Premises = limits.literals(limit).filter(|&other| trail.holds(other)).collect();
+                let (bound, _) = self.bounds.of(limit);
+                let mut premises: Premises =
+                    limits.literals(limit).iter().copied().filter(|&other| trail.holds(other)).collect();
                 premises.sort_unstable_by_key(|&premise| trail.cause(premise).place);
                 premises.truncate(bound.premises + usize::from(literal == Literal::FALSE));
                 premises.sort_unstable();

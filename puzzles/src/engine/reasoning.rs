@@ -4,7 +4,7 @@ use super::solver::Solver;
 use super::statement::Connection;
 use super::trail::Truth;
 use super::{Literal, Statement};
-use crate::bits::keep_where;
+
 use crate::grading::{self, Area, Constraints, Explained, Lengths, Position};
 use crate::{Difficulty, Grade, Solutions};
 
@@ -16,17 +16,29 @@ pub(crate) struct Trial {
     pub lengths: Lengths,
     /// The budget of one search for another answer.
     pub nodes: u64,
+    /// Whether a verdict must have the difficulty, even where that takes further work.
+    pub grades: bool,
+    /// Whether the board is so small that a search is quicker than refutations.
+    pub is_small: bool,
+}
+
+impl Trial {
+    pub(super) fn cap_while_thinning(self) -> Option<Grade> {
+        self.cap.filter(|&cap| cap == Grade::Easy || !self.is_small)
+    }
 }
 
 /// What a trial found. The numbers are those of the answer's variables, from 0.
 pub(crate) enum Verdict {
-    Unique(Difficulty),
+    Unique(Option<Difficulty>),
     Doubtful {
         /// What deduction leaves open.
         open: usize,
         /// Where another answer differs, or else all that are open.
         doubts: Vec<usize>,
     },
+    /// Deduction leaves more open than was allowed.
+    TooOpen,
 }
 
 impl Statement {
@@ -67,32 +79,36 @@ impl Statement {
         solver.grade(&truth, lengths, waves)
     }
 
-    /// `answer` must be one of its answers. `None` if deduction leaves more than so many variables open.
-    pub(crate) fn judge(&self, answer: &[bool], trial: Trial, most_open: usize) -> Option<Verdict> {
+    /// `answer` must be one of its answers.
+    pub(crate) fn judge(&self, answer: &[bool], trial: Trial, most_open: usize) -> Verdict {
         let mut solver = Solver::new(self);
         let waves = solver.settle().expect("a board with a solution has no contradiction");
         if solver.is_solved() {
-            return Some(Verdict::Unique(Difficulty { grade: Grade::Easy, effort: waves }));
+            return Verdict::Unique(trial.grades.then_some(Difficulty { grade: Grade::Easy, effort: waves }));
         }
-        if trial.cap.is_none() && solver.open_answers().count() > most_open {
-            return None;
-        }
-        let truth = solver.truth(answer).expect("the answer is a solution");
-        let settled = solver.mark();
-        if !trial.cap.is_some_and(|cap| solver.deduce(&truth, cap, trial.lengths)) {
-            let open: Vec<usize> = solver.open_answers().collect();
-            if open.len() > most_open {
-                return None;
-            }
-            let rival = solver.rival(&truth, &open, trial.nodes);
-            if trial.cap.is_some() || !rival.proved || rival.count > 0 {
-                let is_in_doubt = |&&at: &&usize| rival.first.as_ref().is_none_or(|rival| rival[at] != truth[at]);
-                let doubts = open.iter().filter(is_in_doubt).map(|variable| variable - 1).collect();
-                return Some(Verdict::Doubtful { open: open.len(), doubts });
+        if let Some(cap) = trial.cap.filter(|&cap| cap > Grade::Easy) {
+            let truth = solver.truth(answer).expect("the answer is a solution");
+            if let Some(difficulty) = solver.grade_within(&truth, trial.lengths, waves, cap) {
+                return Verdict::Unique(trial.grades.then_some(difficulty));
             }
         }
-        solver.rewind(settled);
-        Some(Verdict::Unique(solver.grade(&truth, trial.lengths, waves)))
+        let mut open: Vec<usize> = solver.open_answers().collect();
+        let count = open.len();
+        if count > most_open {
+            return Verdict::TooOpen;
+        }
+        if trial.cap.is_none() {
+            let truth = solver.truth(answer).expect("the answer is a solution");
+            let found = solver.rival(&truth, &open, trial.nodes);
+            match found.first {
+                Some(rival) => open.retain(|&variable| rival[variable] != truth[variable]),
+                None if found.proved => {
+                    return Verdict::Unique(trial.grades.then(|| solver.grade(&truth, trial.lengths, waves)));
+                }
+                None => {}
+            }
+        }
+        Verdict::Doubtful { open: count, doubts: open.into_iter().map(|variable| variable - 1).collect() }
     }
 }
 
@@ -133,9 +149,14 @@ impl Solver<'_> {
     }
 
     /// It has taken so many waves to settle.
-    fn grade(&mut self, truth: &[bool], lengths: Lengths, waves: u32) -> Difficulty {
-        let rest = grading::grade(Player { solver: self, truth, lengths }, &|variable| truth[variable]);
-        Difficulty { effort: rest.effort.saturating_add(waves), ..rest }
+    pub fn grade(&mut self, truth: &[bool], lengths: Lengths, waves: u32) -> Difficulty {
+        self.grade_within(truth, lengths, waves, Grade::Expert).expect("no grade is higher")
+    }
+
+    pub fn grade_within(&mut self, truth: &[bool], lengths: Lengths, waves: u32, cap: Grade) -> Option<Difficulty> {
+        let player = &mut Player { solver: self, truth, lengths };
+        let rest = grading::grade_within(player, &|variable| truth[variable], cap)?;
+        Some(Difficulty { effort: rest.effort.saturating_add(waves), ..rest })
     }
 }
 
@@ -179,15 +200,9 @@ impl Solver<'_> {
     pub(crate) fn remaining(&self) -> Constraints {
         let Solver { statement, trail, limits, .. } = self;
         let mut rules = Constraints::new(statement.variables, self.undecided());
-        let mut open = Vec::new();
-        for (limit, slack) in limits.unfilled() {
-            open.clear();
-            open.extend(limits.literals(limit));
-            keep_where(&mut open, |literal| trail.is_open(literal));
-            if open.len() > slack {
-                rules.limit(slack, open.iter().map(|literal| (literal.variable(), literal.value())));
-            }
-        }
+        limits.for_each_binding(trail, |slack, open| {
+            rules.limit(slack, open.iter().map(|literal| (literal.variable(), literal.value())));
+        });
         rules.areas = statement.connections.iter().filter_map(|connection| self.area(connection, &rules)).collect();
         rules
     }

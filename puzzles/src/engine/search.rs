@@ -1,5 +1,6 @@
 //! Finding solutions by guessing, and learning from each conflict what not to guess again.
 
+use super::limits::Limit;
 use super::solver::Solver;
 use super::trail::Reason;
 use super::{Literal, Statement};
@@ -136,7 +137,11 @@ impl<'s, 'a> Search<'s, 'a> {
     fn propagate(&mut self) -> Result<(), Reason> {
         let solver = &mut *self.solver;
         loop {
-            solver.limits.propagate(&mut solver.trail, usize::MAX)?;
+            while let end = solver.trail.literals.len()
+                && solver.limits.counted < end
+            {
+                solver.limits.propagate(&mut solver.trail, end)?;
+            }
             solver.nogoods.propagate(&mut solver.trail)?;
             if solver.limits.counted == solver.trail.literals.len() {
                 solver.connect()?;
@@ -177,8 +182,8 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// Traces a conflict back to one literal of its latest guess, and denies that. False if no guess is to blame.
     fn learn(&mut self, conflict: Reason) -> bool {
-        let is_limit = matches!(conflict, Reason::Limit(_));
-        self.involve(conflict, if is_limit { self.solver.limits.counted } else { usize::MAX });
+        let is_counted = matches!(conflict, Reason::Limit(Limit::Long(_)));
+        self.involve(conflict, if is_counted { self.solver.limits.counted } else { usize::MAX });
         // A connection may notice a conflict late.
         let Some(level) = self.involved.iter().map(|&literal| self.level(literal)).max() else { return false };
         let (mut untraced, mut counted, mut place) = (0, 0, self.solver.trail.literals.len());
@@ -244,7 +249,7 @@ impl Solver<'_> {
         };
         match reason {
             Reason::Choice => true,
-            Reason::Limit(limit) => self.limits.literals(limit).all(passes),
+            Reason::Limit(limit) => self.limits.literals(limit).iter().copied().all(passes),
             Reason::Nogood(nogood) => self.nogoods.literals(nogood).iter().copied().all(passes),
             Reason::Listed(start, end) => trail.listed[start as usize..end as usize].iter().copied().all(passes),
         }

@@ -1,7 +1,7 @@
 //! A statement, partly solved. Counts can be added to it, and it can be taken back to any earlier point.
 
 use super::connection::{Propagator, propagator};
-use super::limits::Limits;
+use super::limits::{self, Limits};
 use super::nogoods::Nogoods;
 use super::order::Order;
 use super::statement::Count;
@@ -23,17 +23,17 @@ pub(super) struct Solver<'a> {
 }
 
 /// A point at which a solver had settled.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Mark {
     trail: Length,
-    limits: usize,
+    limits: limits::Length,
 }
 
 impl<'a> Solver<'a> {
     /// With all the statement's constraints.
     pub fn new(statement: &'a Statement) -> Solver<'a> {
         let mut solver = Solver::without_counts(statement);
-        solver.limits.add_all(statement);
+        solver.add_at_first(&statement.counts);
         solver
     }
 
@@ -56,6 +56,11 @@ impl<'a> Solver<'a> {
             connected,
             shown: 0,
         }
+    }
+
+    /// Before it has settled, this is quicker than `add`.
+    pub fn add_at_first(&mut self, counts: &[Count]) {
+        self.limits.add_all(self.statement, counts);
     }
 
     pub fn add(&mut self, count: &Count) {
@@ -108,7 +113,7 @@ impl<'a> Solver<'a> {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { trail: self.trail.length(), limits: self.limits.len() }
+        Mark { trail: self.trail.length(), limits: self.limits.length() }
     }
 
     /// Takes back all that was added or concluded since the mark.

@@ -89,6 +89,12 @@ impl Clue {
         Clue::new(Place::Margin, line)
     }
 
+    /// Its place in a table of all clues.
+    pub(super) fn index(self) -> usize {
+        const PLACES: usize = Place::Margin as usize + 1;
+        PLACES * self.at() + self.place as usize
+    }
+
     /// Its cell, or its line.
     pub fn at(self) -> usize {
         self.at as usize
@@ -136,6 +142,14 @@ impl Signs {
     pub fn apply(self, literals: &[Literal]) -> impl Iterator<Item = Literal> {
         let signed = move |(at, literal): (usize, &Literal)| Literal(literal.0 ^ (self.0 >> (at % 64) & 1) as u32);
         literals.iter().enumerate().map(signed)
+    }
+
+    /// The same for a few literals, filled up with [`Literal::FALSE`].
+    #[inline(always)]
+    pub fn padded<const N: usize>(self, literals: &[Literal]) -> [Literal; N] {
+        // This takes no branch on their number, which the processor could not predict.
+        let signed = |at: usize| Literal(literals[at.min(literals.len() - 1)].0 ^ (self.0 >> at & 1) as u32);
+        std::array::from_fn(|at| std::hint::select_unpredictable(at < literals.len(), signed(at), Literal::FALSE))
     }
 }
 

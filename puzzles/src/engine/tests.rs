@@ -97,7 +97,7 @@ fn the_grade_is_the_plain_graders() {
 
 /// Each count is a clue, and so is each variable's value. Large statements span several blocks of the dense solver.
 #[test]
-fn both_solvers_thin_alike() {
+fn both_solvers_thin_alike_whether_they_search_or_refute() {
     let mut kept_counts = 0;
     for seed in 0..200 {
         let (rng, size) = (&mut seeded(seed, Stream::Sample, 0), Size::square([4, 6, 12][seed as usize % 3]));
@@ -112,10 +112,13 @@ fn both_solvers_thin_alike() {
         let mut clues: Vec<Clue> = (0..size.cells()).flat_map(|at| [Clue::cell(at), Clue::margin(at)]).collect();
         clues.shuffle(rng);
         let turns = Turns::new(&statement, &clues);
-        for cap in [None, Some(Grade::Easy)] {
-            let trial = Trial { cap, lengths: Lengths { medium: 2, hard: 4 }, nodes: u64::MAX };
-            let kept = turns.thin_by_learning(&planted, trial);
-            assert_eq!(turns.thin_densely(&planted, trial).as_ref(), Some(&kept), "{seed}");
+        for cap in [None, Some(Grade::Easy), Some(Grade::Medium)] {
+            let lengths = Lengths { medium: 2, hard: 4 };
+            let trial = Trial { cap, lengths, nodes: u64::MAX, grades: true, is_small: true };
+            let thinned = turns.thin_by_learning(&planted, trial);
+            assert_eq!(turns.thin_densely(&planted, trial).as_ref(), Some(&thinned), "{seed}");
+            assert_eq!(turns.thin_by_learning(&planted, Trial { is_small: false, ..trial }), thinned, "{seed}");
+            let (kept, _) = thinned;
             kept_counts += kept.iter().filter(|&&turn| clues[turn].place == Place::Margin).count();
         }
     }

@@ -2,50 +2,68 @@
 //!
 //! A clue is tried beside the earlier ones that stay, and all the later ones. Halving the list again and again lets
 //! neighbouring trials share what follows from those.
+//!
+//! On a small board, a search for a second solution is far quicker than a grade's refutations. So the clues go as if any
+//! grade would do. If that ends too hard, they come back, the last first, up to the one that had to stay.
 
 use super::dense::{Dense, Tables};
 use super::solver::{Mark, Solver};
 use super::statement::Count;
 use super::{Clue, Statement, Trial};
-use crate::Grade;
+use crate::{Difficulty, Grade};
 use fearless_simd::{Level, Simd, dispatch};
 use std::ops::Range;
 
 /// The dense solver gives up on a board after so many guesses.
 const DENSE_NODES: u64 = 4000;
+/// Under a cap, a clue goes if so many guesses find no second solution. The grade has the last word.
+const HASTY_NODES: u64 = 300;
 
 impl Statement {
-    /// Those of `clues` that must stay. With them all, `answer` must pass the trial.
-    pub(crate) fn thin(&self, answer: &[bool], clues: &[Clue], trial: Trial) -> Vec<Clue> {
+    /// Those of `clues` that must stay, and the difficulty with them if the trial grades. With them all, `answer` must pass it.
+    pub(crate) fn thin(&self, answer: &[bool], clues: &[Clue], trial: Trial) -> (Vec<Clue>, Option<Difficulty>) {
         let turns = Turns::new(self, clues);
-        let kept = turns.thin_densely(answer, trial).unwrap_or_else(|| turns.thin_by_learning(answer, trial));
-        kept.into_iter().map(|turn| clues[turn]).collect()
+        let (kept, difficulty) =
+            turns.thin_densely(answer, trial).unwrap_or_else(|| turns.thin_by_learning(answer, trial));
+        (kept.into_iter().map(|turn| clues[turn]).collect(), difficulty)
     }
 }
+
+/// The turns of the clues that stay, and the difficulty with them.
+type Thinned = (Vec<usize>, Option<Difficulty>);
 
 /// A statement's counts, by the turn of their clue. After the last turn come those that always stay.
 pub(super) struct Turns<'a> {
     statement: &'a Statement,
     clues: usize,
-    /// Stretches of counts with one clue, in the order of their turns.
-    stretches: Vec<(usize, &'a [Count])>,
+    /// Stretches of counts with one clue, in the order of their turns, and each turn's first.
+    stretches: Vec<&'a [Count]>,
+    starts: Vec<usize>,
 }
 
 impl<'a> Turns<'a> {
     pub fn new(statement: &'a Statement, clues: &[Clue]) -> Turns<'a> {
-        let mut turns: Vec<(Clue, usize)> = clues.iter().copied().zip(0..).collect();
-        turns.sort_unstable();
-        let turn_of = |clue: Clue| turns.binary_search_by_key(&clue, |turn| turn.0).ok().map(|at| turns[at].1);
-        let alike = statement.counts.chunk_by(|one, other| one.rule.clue == other.rule.clue);
-        let mut stretches: Vec<(usize, &[Count])> =
-            alike.map(|counts| (counts[0].rule.clue.and_then(turn_of).unwrap_or(clues.len()), counts)).collect();
-        stretches.sort_by_key(|&(turn, _)| turn);
-        Turns { statement, clues: clues.len(), stretches }
+        let mut turns = vec![clues.len(); clues.iter().map(|clue| clue.index() + 1).max().unwrap_or(0)];
+        clues.iter().enumerate().for_each(|(turn, clue)| turns[clue.index()] = turn);
+        let turn_of = |counts: &[Count]| {
+            counts[0].rule.clue.and_then(|clue| turns.get(clue.index()).copied()).unwrap_or(clues.len())
+        };
+        let alike: Vec<&[Count]> = statement.counts.chunk_by(|one, other| one.rule.clue == other.rule.clue).collect();
+
+        // A counting sort. Each turn's end moves down to its start.
+        let mut starts = vec![0; clues.len() + 2];
+        alike.iter().for_each(|counts| starts[turn_of(counts)] += 1);
+        (1..starts.len()).for_each(|turn| starts[turn] += starts[turn - 1]);
+        let mut stretches = alike.clone();
+        for &counts in alike.iter().rev() {
+            starts[turn_of(counts)] -= 1;
+            stretches[starts[turn_of(counts)]] = counts;
+        }
+        Turns { statement, clues: clues.len(), stretches, starts }
     }
 
     fn counts(&self, turns: Range<usize>) -> impl Iterator<Item = &'a Count> {
-        let [start, end] = [turns.start, turns.end].map(|first| self.stretches.partition_point(|&(at, _)| at < first));
-        self.stretches[start..end].iter().flat_map(|&(_, counts)| counts)
+        self.stretches[self.starts[turns.start]..self.starts[turns.end]].iter().copied().flatten()
     }
 
     /// Any other solution breaks the clue that was taken away, and so differs in one of these variables.
@@ -57,24 +75,69 @@ impl<'a> Turns<'a> {
     }
 
     /// `None` if that solver does not suit the statement or the trial, or gives up.
-    pub fn thin_densely(&self, answer: &[bool], trial: Trial) -> Option<Vec<usize>> {
-        fn thin<S: Simd>(simd: S, turns: &Turns, answer: &[bool], is_capped: bool) -> Option<Vec<usize>> {
+    pub fn thin_densely(&self, answer: &[bool], trial: Trial) -> Option<Thinned> {
+        fn thin<S: Simd>(simd: S, turns: &Turns, answer: &[bool], trial: Trial) -> Option<Thinned> {
             let groups = (0..=turns.clues).map(|turn| turns.counts(turn..turn + 1));
             let (tables, starts) = Tables::new(simd, turns.statement, groups)?;
             let dense = Dense::new(simd, tables, answer)?;
-            Densely { turns, dense, starts, is_capped, nodes_left: DENSE_NODES }.thin(turns.clues)
+            let truth = dense.truth();
+            turns.thin(&mut Densely { turns, dense, starts, cap: trial.cap, nodes_left: DENSE_NODES }, &truth, trial)
         }
-        if trial.cap.is_some_and(|cap| cap > Grade::Easy) {
+        if trial.cap_while_thinning().is_some_and(|cap| cap > Grade::Easy) {
             return None;
         }
-        dispatch!(Level::new(), simd => thin(simd, self, answer, trial.cap.is_some()))
+        dispatch!(Level::new(), simd => thin(simd, self, answer, trial))
     }
 
-    pub fn thin_by_learning(&self, answer: &[bool], trial: Trial) -> Vec<usize> {
+    pub fn thin_by_learning(&self, answer: &[bool], trial: Trial) -> Thinned {
         let truth = [vec![true], self.statement.complete(answer).expect("the answer is a solution")].concat();
         let solver = Solver::without_counts(self.statement);
-        let mut learning = Learning { turns: self, solver, marks: Vec::new(), truth, trial };
-        learning.thin(self.clues).expect("it never gives up")
+        let mut learning = Learning { turns: self, solver, marks: Vec::new(), truth: &truth, trial };
+        self.thin(&mut learning, &truth, trial).expect("it never gives up")
+    }
+
+    fn thin(&self, thinning: &mut impl Thinning, truth: &[bool], trial: Trial) -> Option<Thinned> {
+        let (mut kept, mut first_untried) = (Vec::with_capacity(self.clues), 0);
+        thinning.add(self.clues..self.clues + 1);
+        loop {
+            thinning.solves();
+            thinning.mark();
+            kept.iter().for_each(|&turn| thinning.add(turn..turn + 1));
+            thinning.try_each(first_untried..self.clues, &mut kept)?;
+            if !trial.grades && trial.cap == trial.cap_while_thinning() {
+                return Some((kept, None));
+            }
+
+            let mut solver = self.solver_with(&kept);
+            let waves = solver.settle().expect("a board with a solution has no contradiction");
+            let cap = trial.cap.filter(|_| first_untried < self.clues).unwrap_or(Grade::Expert);
+            if let Some(difficulty) = solver.grade_within(truth, trial.lengths, waves, cap) {
+                return Some((kept, Some(difficulty)));
+            }
+            let mut gone = (first_untried..self.clues).rev().filter(|turn| kept.binary_search(turn).is_err());
+            let needed = gone.find(|&turn| {
+                let before = solver.mark();
+                self.counts(turn..turn + 1).for_each(|count| solver.add(count));
+                solver.settle();
+                solver.mark() != before && solver.deduce(truth, cap, trial.lengths)
+            });
+            // Refutations with a connection may depend on their order. So there may be none, and then all these stay.
+            let staying = needed.map_or(first_untried..self.clues, |turn| turn..turn + 1);
+            kept.retain(|&turn| turn < staying.start);
+            first_untried = staying.end;
+            kept.extend(staying);
+            thinning.rewind();
+        }
+    }
+
+    fn solver_with(&self, kept: &[usize]) -> Solver<'a> {
+        let mut solver = Solver::without_counts(self.statement);
+        for &turn in kept.iter().chain([&self.clues]) {
+            self.stretches[self.starts[turn]..self.starts[turn + 1]]
+                .iter()
+                .for_each(|counts| solver.add_at_first(counts));
+        }
+        solver
     }
 }
 
@@ -89,14 +152,6 @@ trait Thinning {
     fn rewind(&mut self);
     /// Of a clue that is the only one missing. `None` if it gives up.
     fn is_needed(&mut self, turn: usize) -> Option<bool>;
-
-    /// The turns of the clues that stay.
-    fn thin(&mut self, clues: usize) -> Option<Vec<usize>> {
-        let mut kept = Vec::with_capacity(clues);
-        self.add(clues..clues + 1);
-        self.try_each(0..clues, &mut kept)?;
-        Some(kept)
-    }
 
     /// The solver has all the other clues that are still there. It may be left with more.
     fn try_each(&mut self, turns: Range<usize>, kept: &mut Vec<usize>) -> Option<()> {
@@ -121,7 +176,7 @@ struct Learning<'a> {
     turns: &'a Turns<'a>,
     solver: Solver<'a>,
     marks: Vec<Mark>,
-    truth: Vec<bool>,
+    truth: &'a [bool],
     trial: Trial,
 }
 
@@ -145,13 +200,14 @@ impl Thinning for Learning<'_> {
 
     /// A clue stays if the search runs out, too.
     fn is_needed(&mut self, turn: usize) -> Option<bool> {
-        if let Some(cap) = self.trial.cap {
-            return Some(!self.solver.deduce(&self.truth, cap, self.trial.lengths));
+        if let Some(cap) = self.trial.cap_while_thinning() {
+            return Some(!self.solver.deduce(self.truth, cap, self.trial.lengths));
         }
         let mut variables = self.turns.variables(turn);
         variables.retain(|&variable| self.solver.is_undecided(variable));
-        let rival = self.solver.rival(&self.truth, &variables, self.trial.nodes);
-        Some(rival.count > 0 || !rival.proved)
+        let nodes = if self.trial.cap.is_some() { HASTY_NODES } else { self.trial.nodes };
+        let rival = self.solver.rival(self.truth, &variables, nodes);
+        Some(rival.count > 0 || (!rival.proved && self.trial.cap.is_none()))
     }
 }
 
@@ -160,8 +216,7 @@ struct Densely<'a, S: Simd> {
     dense: Dense<S>,
     /// Each turn's first limit.
     starts: Vec<usize>,
-    /// Whether the direct rules must be enough.
-    is_capped: bool,
+    cap: Option<Grade>,
     nodes_left: u64,
 }
 
@@ -184,12 +239,15 @@ impl<S: Simd> Thinning for Densely<'_, S> {
     }
 
     fn is_needed(&mut self, turn: usize) -> Option<bool> {
-        if self.is_capped {
+        if self.cap == Some(Grade::Easy) {
             return Some(true);
         }
         // A digit or a mark that stays in its place decides more than one that stays away.
         let mut variables = self.turns.variables(turn);
         variables.sort_by_key(|&variable| !self.dense.as_in_truth(variable).value());
-        self.dense.has_rival(&variables, &mut self.nodes_left)
+        match self.cap {
+            Some(_) => Some(self.dense.has_rival(&variables, &mut { HASTY_NODES }) == Some(true)),
+            None => self.dense.has_rival(&variables, &mut self.nodes_left),
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! The literals that hold so far, in their order, each with its reason.
 
 use super::Literal;
+use super::limits::Limit;
+use crate::random::bits_of;
 
 /// Some literals that hold, and that either force another or may not all hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reason {
     /// None: it was given, or guessed.
     Choice,
-    Limit(u32),
+    Limit(Limit),
     Nogood(u32),
     /// A stretch of [`Trail::listed`].
     Listed(u32, u32),
@@ -22,15 +24,24 @@ pub(super) struct Cause {
     pub place: u32,
 }
 
+/// A sum of up to four of these tells how many there are of each.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Truth {
-    Open,
-    Holds,
-    Fails,
+    Open = 0,
+    Holds = 1,
+    Fails = 5,
+}
+
+impl Truth {
+    /// How many hold, and how many fail.
+    #[inline(always)]
+    pub fn counts_in(sum: u32) -> (usize, usize) {
+        ((sum % Truth::Fails as u32) as usize, (sum / Truth::Fails as u32) as usize)
+    }
 }
 
 /// A point to go back to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Length {
     pub literals: usize,
     listed: usize,
@@ -77,6 +88,11 @@ impl Trail {
     }
 
     #[inline(always)]
+    pub fn sum_of_truths(&self, literals: [Literal; 4]) -> u32 {
+        literals.iter().map(|&literal| self.truth(literal) as u32).sum()
+    }
+
+    #[inline(always)]
     pub fn cause(&self, literal: Literal) -> Cause {
         self.causes[literal.variable()]
     }
@@ -89,6 +105,20 @@ impl Trail {
         let (level, place) = (self.guesses.len() as u32, self.literals.len() as u32);
         self.causes[literal.variable()] = Cause { reason, level, place };
         self.literals.push(literal);
+    }
+
+    /// Denies those of the literals that are open. They are first noted as bits, which spares a branch for each.
+    #[inline(always)]
+    pub fn deny_open(&mut self, literals: &[Literal], reason: Reason) {
+        for some in literals.chunks(64) {
+            let open = some.iter().rev().fold(0, |open, &literal| open << 1 | u64::from(self.is_open(literal)));
+            for at in bits_of(open) {
+                // A limit may have a variable twice.
+                if self.is_open(some[at]) {
+                    self.set(!some[at], reason);
+                }
+            }
+        }
     }
 
     pub fn list(&mut self, literals: impl Iterator<Item = Literal>) -> Reason {

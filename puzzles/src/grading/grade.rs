@@ -90,15 +90,32 @@ pub(crate) fn deduce<P: Explained>(position: &mut P, truth: &impl Fn(usize) -> b
 
 /// Grades a board whose one solution is `truth`, by solving it with the shortest refutations that there are.
 pub(crate) fn grade<P: Explained>(mut position: P, truth: &impl Fn(usize) -> bool) -> Difficulty {
+    grade_within(&mut position, truth, Grade::Expert).expect("no grade is higher")
+}
+
+/// The same, unless it is harder than `cap`. Below expert, `truth` may be any solution: a grade proves that there is no
+/// other, and without one the position is left as `deduce` leaves it.
+pub(crate) fn grade_within<P: Explained>(
+    position: &mut P,
+    truth: &impl Fn(usize) -> bool,
+    cap: Grade,
+) -> Option<Difficulty> {
+    let (lengths, allowed) = (position.lengths(), position.lengths().allowed(cap));
     let (mut effort, mut longest) = (0u32, 0);
     loop {
         effort = effort.saturating_add(position.settle().expect("a board with a solution has no contradiction"));
         if position.is_solved() {
-            let grade = Grade::ALL.into_iter().find(|&grade| longest <= position.lengths().allowed(grade));
-            return Difficulty { grade: grade.unwrap_or(Grade::Expert), effort };
+            let grade = Grade::ALL.into_iter().find(|&grade| longest <= lengths.allowed(grade));
+            return Some(Difficulty { grade: grade.unwrap_or(Grade::Expert), effort });
         }
-        let mut refuted = refute(&position.remaining(), truth, position.lengths().medium, u32::MAX);
+        if cap == Grade::Easy {
+            return None;
+        }
+        let mut refuted = refute(&position.remaining(), truth, lengths.medium, allowed);
         if refuted.variables.is_empty() {
+            if cap < Grade::Expert {
+                return None;
+            }
             refuted.variables.push(position.branch());
             (effort, longest) = (effort.saturating_add(GUESS_EFFORT), u32::MAX);
         } else {

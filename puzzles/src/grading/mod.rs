@@ -17,7 +17,7 @@ use crate::Grid;
 pub(crate) use climb::{Goal, climb};
 pub(crate) use constraints::{Area, Constraints, Groups, Links, Literal};
 pub use grade::{Difficulty, Grade};
-pub(crate) use grade::{Lengths, deduce, grade};
+pub(crate) use grade::{Lengths, deduce, grade, grade_within};
 #[cfg(test)]
 pub(crate) use sat::tests::agrees_with_search;
 pub(crate) use search::{GENERATOR_NODES, count, search};

@@ -47,6 +47,7 @@ pub(crate) static BINAIRO: Genre = Genre {
     complete: |_, _| Ok(()),
     draft: |size, _, rng| filled(&BINAIRO, size, rng),
     change: |_, _, _| None,
+    shortcuts: Shortcuts::NONE,
     temperature: 2.0,
     thinning: Thinning::CELLS,
     words: Words {

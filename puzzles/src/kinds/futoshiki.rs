@@ -38,10 +38,11 @@ pub(crate) static FUTOSHIKI: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
+    shortcuts: Shortcuts::NONE,
     temperature: 2.0,
     thinning: Thinning {
         kinds: &[(Place::Cell, &[0.7]), (Place::Right, &[1.0]), (Place::Below, &[1.0])],
-        is_gentle: false,
+        ..Thinning::NONE
     },
     words: Words {
         rules: "Fill every cell with a digit from 1 to the number of rows, so that each digit stands once in each row and \
@@ -80,7 +81,7 @@ fn state(board: &Board, statement: &mut Statement) {
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
-    let mut draft = latin::filled(&FUTOSHIKI, Board::new(size, 0, Margin::None), rng)?;
+    let mut draft = latin::filled_by_rows(Board::new(size, 0, Margin::None), rng);
     for mut pair in size.pairs() {
         pair.sort_by_key(|&cell| draft.solution.cells[cell]);
         draft.board.set_smaller(pair[0], pair[1]);

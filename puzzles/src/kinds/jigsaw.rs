@@ -59,6 +59,7 @@ pub(crate) static JIGSAW: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
+    shortcuts: Shortcuts::NONE,
     temperature: 2.0,
     thinning: Thinning { is_gentle: true, ..Thinning::CELLS },
     words: Words {

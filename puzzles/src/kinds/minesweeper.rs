@@ -48,6 +48,7 @@ pub(crate) static MINESWEEPER: Genre = Genre {
     complete: |_, _| Ok(()),
     draft: |size, _, rng| Some(with_all_clues(Grid::from_fn(size, |_| rng.random_bool(SHARE_OF_MINES).into()))),
     change: |draft, cell, rng| Some(with_all_clues(draft.solution.flipped(draft.board.size.near(cell, rng)))),
+    shortcuts: Shortcuts::NONE,
     temperature: 2.0,
     thinning: Thinning::CELLS,
     words: Words {

@@ -1,7 +1,9 @@
 //! Nurikabe: one sea with no pool of 2x2, around islands that each hold their size.
 
+use crate::grid::SIDES;
 use crate::stated::prelude::*;
 use crate::stated::wall;
+use smallvec::SmallVec;
 
 const BLANK: u8 = 0;
 /// The sea stops at an island of at most one of these sizes. The islands then come out much as on published boards.
@@ -83,7 +85,13 @@ pub(crate) static NURIKABE: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change,
-    temperature: 1.0,
+    shortcuts: Shortcuts {
+        plain_doubts: Some(|draft, cells| with_words!(draft.board.size, plain_doubts(draft, cells))),
+        lean_state: Some(|board, statement| with_words!(board.size, state_leanly(board, statement))),
+        hasty_repairs: 0.5,
+        ..Shortcuts::NONE
+    },
+    temperature: 0.3,
     thinning: Thinning::NONE,
     words: Words {
         rules: "Shade some cells as sea. All of the sea must be connected through shared sides, and may fill no block of \
@@ -122,51 +130,91 @@ fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
     }
 }
 
+/// A cell's helpers.
+type Owners = SmallVec<[Literal; 8]>;
+
 fn state(board: &Board, statement: &mut Statement) {
+    state_within(board, statement, |_| |_| true);
+}
+
+/// An island cannot pass another number, or a cell beside one.
+fn state_leanly<const W: usize>(board: &Board, statement: &mut Statement) {
+    let plane = Plane::<W>::new(board.size);
+    let numbers = plane.all.filtered(|cell| board.values[cell] != BLANK);
+    state_within(board, statement, |Island { root, cells }| {
+        let free = plane.all - plane.with_neighbours(numbers - Bits::one(root));
+        let reached = plane.flood(Bits::one(root), free, free, cells - 1);
+        move |cell| reached.has(cell)
+    });
+}
+
+/// `reach` tells of an island which cells it may have.
+fn state_within<F: Fn(usize) -> bool>(board: &Board, statement: &mut Statement, reach: impl Fn(Island) -> F) {
     let size = board.size;
     // So many numbers would take endless helpers, all for nothing.
     if board.clues(BLANK).map(|(_, number)| number).sum::<usize>() > size.cells() {
         return statement.some(WRONG_ISLAND, []);
     }
     wall::state(WALL, size, statement);
-    let mut owners = vec![Vec::new(); size.cells()];
+    let mut owners = vec![Owners::new(); size.cells()];
     for (root, cells) in board.clues(BLANK) {
         statement.holds(SEA_ON_NUMBER.of(Clue::cell(root)), !mark(root));
-        state_island(board, Island { root, cells }, &mut owners, statement);
+        let island = Island { root, cells };
+        state_island(board, island, reach(island), &mut owners, statement);
     }
     for (cell, owners) in owners.into_iter().enumerate().filter(|&(cell, _)| board.values[cell] == BLANK) {
-        statement.exactly(ONE_OWNER, 1, owners.into_iter().chain([mark(cell)]));
+        statement.exactly(ONE_OWNER, 1, owners.iter().copied().chain([mark(cell)]));
     }
 }
 
 /// A helper says that a blank within reach belongs to this number.
-fn state_island(board: &Board, island: Island, owners: &mut [Vec<Literal>], statement: &mut Statement) {
+fn state_island(
+    board: &Board,
+    island: Island,
+    may_have: impl Fn(usize) -> bool,
+    owners: &mut [Owners],
+    statement: &mut Statement,
+) {
     let (size, clue) = (board.size, Clue::cell(island.root));
+    let (root_row, root_col) = (island.root / size.cols, island.root % size.cols);
     let span =
         |middle: usize, length: usize| middle.saturating_sub(island.cells)..length.min(middle + island.cells + 1);
-    let (rows, cols) = (span(island.root / size.cols, size.rows), span(island.root % size.cols, size.cols));
+    let (rows, cols) = (span(root_row, size.rows), span(root_col, size.cols));
     let window = Size { rows: rows.len(), cols: cols.len() };
-    let cells: Vec<usize> =
-        window.places().map(|(row, col)| (rows.start + row) * size.cols + cols.start + col).collect();
-    let owned = cells.iter().map(|&cell| match size.distance(cell, island.root) {
-        0 => Literal::TRUE,
-        distance if distance < island.cells && board.values[cell] == BLANK => statement.helper([island.root, cell, 0]),
-        _ => Literal::FALSE,
-    });
-    let owned: Vec<Literal> = owned.collect();
+    let at = |row: usize, col: usize| (row - rows.start) * window.cols + col - cols.start;
 
-    statement.exactly(WRONG_ISLAND.of(clue), island.cells, owned.iter().copied());
-    for (at, &literal) in owned.iter().enumerate().filter(|&(_, &literal)| literal != Literal::FALSE) {
-        owners[cells[at]].push(literal);
-        for side in window.sides(at) {
-            statement.some(ISLANDS_APART.of(clue), [!literal, mark(cells[side]), owned[side]]);
+    let (mut owned, mut places) = (vec![Literal::FALSE; window.cells()], Vec::with_capacity(window.cells()));
+    for row in rows.clone() {
+        let reach = island.cells - row.abs_diff(root_row);
+        for col in (root_col + 1).saturating_sub(reach)..cols.end.min(root_col + reach) {
+            let cell = row * size.cols + col;
+            owned[at(row, col)] = match board.values[cell] {
+                _ if cell == island.root => Literal::TRUE,
+                BLANK if may_have(cell) => statement.helper([island.root, cell, 0]),
+                _ => continue,
+            };
+            places.push((row, col));
+        }
+    }
+
+    statement.exactly(WRONG_ISLAND.of(clue), island.cells, places.iter().map(|&(row, col)| owned[at(row, col)]));
+    for (row, col) in places {
+        let literal = owned[at(row, col)];
+        owners[row * size.cols + col].push(literal);
+        let mut links = [Literal::FALSE, Literal::FALSE, Literal::FALSE, Literal::FALSE, !literal];
+        for (link, (down, right)) in links.iter_mut().zip(SIDES) {
+            let (row, col) = (row.wrapping_add_signed(down), col.wrapping_add_signed(right));
+            if rows.contains(&row) && cols.contains(&col) {
+                *link = owned[at(row, col)];
+                statement.some(ISLANDS_APART.of(clue), [!literal, mark(row * size.cols + col), *link]);
+            }
         }
         if island.cells > 1 {
-            statement.some(ISLAND_IN_ONE_PIECE.of(clue), window.sides(at).map(|side| owned[side]).chain([!literal]));
+            statement.some(ISLAND_IN_ONE_PIECE.of(clue), links);
         }
     }
     if island.cells > 2 {
-        let root = cells.binary_search(&island.root).expect("the window is around it");
+        let root = at(root_row, root_col);
         statement.connected(ISLAND_IN_ONE_PIECE.of(clue), window, owned, Some(Island { root, ..island }));
     }
 }
@@ -181,16 +229,20 @@ fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
     let sea = wall::grow(size, rng, |sea, cell, rng| {
         let closes_ring = sea.marks(size.sides(cell)) > 1;
         let is_land = |other: usize| !sea.is_marked(other);
-        land(size, cell, sizes[cell], is_land) > sizes[cell]
+        land(size, cell, sizes[cell], is_land).len() > sizes[cell]
             && (!closes_ring || rng.random_bool(RINGS))
             && may_flip(sea, cell, rng)
     });
-    numbered(sea, &[], rng)
+    let mut board = Board::new(size, BLANK, Margin::None);
+    for island in islands(&sea) {
+        number(&mut board, &island, rng)?;
+    }
+    Some(Draft { board, solution: sea })
 }
 
-/// The cells of the island that has this one, counted to just beyond `most`.
-fn land(size: Size, cell: usize, most: usize, is_land: impl Fn(usize) -> bool) -> usize {
-    let (mut land, mut next) = (vec![cell], 0);
+/// The cells of the island that has this one, up to just beyond `most`.
+fn land(size: Size, cell: usize, most: usize, is_land: impl Fn(usize) -> bool) -> SmallVec<[usize; 16]> {
+    let (mut land, mut next) = (SmallVec::from_elem(cell, 1), 0);
     while let Some(&cell) = land.get(next).filter(|_| land.len() <= most) {
         for side in size.sides(cell) {
             if is_land(side) && !land.contains(&side) {
@@ -199,40 +251,78 @@ fn land(size: Size, cell: usize, most: usize, is_land: impl Fn(usize) -> bool) -
         }
         next += 1;
     }
-    land.len()
+    land
 }
 
 /// Whether a cell may turn from sea to land or back, by the smallest island that this leaves there.
 fn may_flip(sea: &Grid, cell: usize, rng: &mut Rng) -> bool {
     let is_land = |other: usize| sea.is_marked(other) == (other == cell);
     let near = sea.size.sides(cell).chain([cell]).filter(|&other| is_land(other));
-    let smallest = near.map(|other| land(sea.size, other, SMALL_ISLANDS.len(), is_land)).min();
+    let smallest = near.map(|other| land(sea.size, other, SMALL_ISLANDS.len(), is_land).len()).min();
     smallest.and_then(|cells| SMALL_ISLANDS.get(cells - 1)).is_none_or(|&chance| rng.random_bool(chance))
 }
 
-/// Puts each island's number in one of these cells, or else in any.
-fn numbered(solution: Grid, preferred: &[usize], rng: &mut Rng) -> Option<Draft> {
-    let mut board = Board::new(solution.size, BLANK, Margin::None);
-    for island in islands(&solution) {
-        let cell = island.iter().filter(|cell| preferred.contains(cell)).choose(rng).or(island.choose(rng))?;
-        board.values[*cell] = island.len().try_into().ok()?;
-    }
-    Some(Draft { board, solution })
+/// Puts an island's number in a cell of it that had one, or else in any.
+fn number(board: &mut Board, island: &[usize], rng: &mut Rng) -> Option<()> {
+    let mut numbered = SmallVec::<[usize; 4]>::new();
+    numbered.extend(island.iter().filter(|&&cell| std::mem::take(&mut board.values[cell]) != BLANK).copied());
+    let cell = numbered.choose(rng).or_else(|| island.choose(rng))?;
+    board.values[*cell] = island.len().try_into().ok()?;
+    Some(())
 }
 
 /// Moves an island's number to the cell, which ends any other solution that has sea there. Or else it turns a cell
 /// from sea to land or back.
-fn change(Draft { board, solution }: &Draft, cell: usize, rng: &mut Rng) -> Option<Draft> {
-    let mut numbers: Vec<usize> = board.clues(BLANK).map(|(cell, _)| cell).collect();
+fn change(draft: &Draft, cell: usize, rng: &mut Rng) -> Option<Draft> {
+    let size = draft.board.size;
+    let island_at = |sea: &Grid, cell: usize| land(size, cell, usize::MAX, |other| !sea.is_marked(other));
     if !rng.random_bool(FLIPS) {
-        let island = islands(solution).into_iter().find(|island| island.contains(&cell))?;
-        numbers.retain(|number| !island.contains(number));
-        numbers.push(cell);
-        return numbered(solution.clone(), &numbers, rng);
+        let island = (!draft.solution.is_marked(cell)).then(|| island_at(&draft.solution, cell))?;
+        let root = *island.iter().find(|&&other| draft.board.values[other] != BLANK)?;
+        let mut changed = draft.clone();
+        changed.board.values.swap(root, cell);
+        return Some(changed);
     }
-    let cell = board.size.near(cell, rng);
-    let flipped = solution.flipped(cell);
-    (flipped.cells.contains(&MARK) && may_flip(solution, cell, rng)).then(|| numbered(flipped, &numbers, rng))?
+    let cell = size.near(cell, rng);
+    let is_barred = match draft.solution.is_marked(cell) {
+        true => draft.solution.marks(size.sides(cell)) == 0,
+        false => wall::would_fill_square(&draft.solution, cell),
+    };
+    if is_barred || !may_flip(&draft.solution, cell, rng) {
+        return None;
+    }
+    let mut changed = Draft { board: draft.board.clone(), solution: draft.solution.flipped(cell) };
+    changed.board.values[cell] = BLANK;
+    for other in size.sides(cell).chain([cell]).filter(|&other| !changed.solution.is_marked(other)) {
+        number(&mut changed.board, &island_at(&changed.solution, other), rng)?;
+    }
+    Some(changed)
+}
+
+/// Where an island could give up one cell and take another.
+fn plain_doubts<const W: usize>(Draft { board, solution }: &Draft, cells: &[usize]) -> Vec<usize> {
+    /// A longer way around the taken cell is left to the search.
+    const STEPS: usize = 20;
+    let plane = Plane::<W>::new(board.size);
+    let sea = plane.all.filtered(|cell| solution.is_marked(cell));
+    let (land, mut doubts) = (plane.all - sea, Bits::<W>::EMPTY);
+    let mut unvisited = Bits::from_iter(cells.iter().copied()) & land;
+    while let Some(start) = unvisited.iter().next() {
+        let island = plane.part(start, land);
+        unvisited -= island;
+        let coast = (plane.with_neighbours(island) & sea) - plane.with_neighbours(land - island);
+        for given_up in island.iter().filter(|&cell| board.values[cell] == BLANK).map(Bits::one) {
+            for taken in (coast & plane.with_neighbours(island - given_up)).iter().map(Bits::one) {
+                let (new_island, new_sea) = ((island - given_up) | taken, (sea - taken) | given_up);
+                let must_join = (plane.with_neighbours(taken) | given_up) & new_sea;
+                let is_solution = !plane.has_square(new_sea)
+                    && plane.are_joined(new_island, new_island, usize::MAX)
+                    && plane.are_joined(must_join, new_sea, STEPS);
+                doubts |= (given_up | taken).only_if(is_solution);
+            }
+        }
+    }
+    doubts.iter().collect()
 }
 
 fn draw(canvas: &mut picture::Canvas) {

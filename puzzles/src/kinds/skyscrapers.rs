@@ -51,8 +51,9 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
+    shortcuts: Shortcuts::NONE,
     temperature: 2.0,
-    thinning: Thinning { kinds: &[(Place::Cell, &[0.1]), (Place::Margin, &[1.0])], is_gentle: true },
+    thinning: Thinning { kinds: &[(Place::Cell, &[0.1]), (Place::Margin, &[1.0])], is_gentle: true, ..Thinning::NONE },
     words: Words {
         rules: "Fill every cell with a height from 1 to the number of rows, so that each height stands once in each row and \
                 each column. A number outside the grid says how many buildings can be seen from there along its line: those \
@@ -119,7 +120,7 @@ fn helper(board: &Board, [line, cell, _]: Meaning, holds: bool) -> Fact<'static>
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
-    let mut draft = latin::filled(&SKYSCRAPERS, Board::new(size, 0, Margin::Around), rng)?;
+    let mut draft = latin::filled_by_rows(Board::new(size, 0, Margin::Around), rng);
     draft.board.margins =
         draft.board.sights().map(|cells| Numbers::from_elem(in_sight(&draft.solution, &cells) as u8, 1)).collect();
     Some(draft)

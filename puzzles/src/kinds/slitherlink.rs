@@ -78,8 +78,9 @@ pub(crate) static SLITHERLINK: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change,
+    shortcuts: Shortcuts::NONE,
     temperature: 2.0,
-    thinning: Thinning { kinds: &[(Place::Cell, &[1.2, 1.0, 1.0, 2.5])], is_gentle: true },
+    thinning: Thinning { kinds: &[(Place::Cell, &[1.2, 1.0, 1.0, 2.5])], is_gentle: true, ..Thinning::NONE },
     words: Words {
         rules: "Draw one closed loop along the sides of the cells, which never crosses or touches itself. A number says how \
                 many of its cell's four sides are on the loop.",

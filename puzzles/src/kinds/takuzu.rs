@@ -45,7 +45,9 @@ pub(crate) static TAKUZU: Genre = Genre {
     helper: Some(helper),
     game: Some(game_id::Game { name: "unruly", options: &["u"], read: binairo::read_game_id }),
     link: None,
-    thinning: Thinning::CELLS,
+    // Refutations are slow among so many helpers.
+    thinning: Thinning { most_cells_of_medium: 400, ..Thinning::CELLS },
+    shortcuts: Shortcuts::NONE,
     values: Values { ..BINAIRO.values },
     ..BINAIRO
 };

@@ -67,6 +67,7 @@ pub(crate) static TAPA: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |draft, cell, rng| Some(with_all_clues(draft.solution.flipped(draft.board.size.near(cell, rng)))),
+    shortcuts: Shortcuts::NONE,
     temperature: 2.0,
     thinning: Thinning::CELLS,
     words: Words {

@@ -62,6 +62,7 @@ pub(crate) static TENTS: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change,
+    shortcuts: Shortcuts::NONE,
     temperature: 2.0,
     thinning: Thinning::NONE,
     words: Words {

@@ -1,6 +1,6 @@
 //! The same board in disguise: turned, mirrored, and changed in whatever other way its puzzle allows.
 
-use super::board::{Board, Draft};
+use super::board::{Board, Draft, Numbers, Sign};
 use super::margin::Margin;
 use super::packing::Edges;
 use super::{Disguise, Genre};
@@ -11,27 +11,31 @@ use rand::seq::{IndexedRandom, SliceRandom};
 impl Genre {
     pub(super) fn turned(&self, board: &Board, view: View) -> Board {
         let size = board.size;
-        let mut moved = Vec::with_capacity(size.cells());
-        (0..size.rows).for_each(|row| moved.extend((0..size.cols).map(|col| view.cell(size, (row, col)))));
         let mut turned = self.empty_board(view.size(size));
-        moved.iter().zip(&board.values).for_each(|(&cell, &value)| turned.values[cell] = value);
-        match self.packing.edges {
-            Edges::None => {}
-            Edges::Signs => {
-                board.signs().for_each(|[smaller, larger]| turned.set_smaller(moved[smaller], moved[larger]))
-            }
-            Edges::Borders => {
-                size.pairs().for_each(|[one, other]| turned.set_edge(moved[one], moved[other], board.edge(one, other)));
+        let moved = |cell: usize| view.cell(size, (cell / size.cols, cell % size.cols));
+        for (row, values) in board.values.chunks(size.cols).enumerate() {
+            values.iter().enumerate().for_each(|(col, &value)| turned.values[view.cell(size, (row, col))] = value);
+        }
+        if self.packing.edges != Edges::None {
+            for (cell, edges) in board.edges.iter().enumerate().filter(|(_, edges)| **edges != [0, 0]) {
+                for (&edge, other) in edges.iter().zip([cell + 1, cell + size.cols]).filter(|(edge, _)| **edge != 0) {
+                    match self.packing.edges {
+                        Edges::Signs if edge == Sign::Smaller as u8 => turned.set_smaller(moved(cell), moved(other)),
+                        Edges::Signs => turned.set_smaller(moved(other), moved(cell)),
+                        _ => turned.set_edge(moved(cell), moved(other), edge),
+                    }
+                }
             }
         }
         for (line, numbers) in board.margins.iter().enumerate() {
             let (line, is_reversed) = turned_line(size, line, view);
             if self.packing.margin == Margin::Around {
                 turned.margins[line + usize::from(is_reversed) * (size.rows + size.cols)].extend_from_slice(numbers);
-            } else if is_reversed {
-                turned.margins[line].extend(numbers.iter().rev().copied());
             } else {
-                turned.margins[line].extend_from_slice(numbers);
+                turned.margins[line] = Numbers::from_slice(numbers);
+                if is_reversed {
+                    turned.margins[line].reverse();
+                }
             }
         }
         turned
@@ -97,12 +101,14 @@ fn renumber(codes: &mut [u8], digits: &[u8]) {
 
 /// Renumbers the digits in the order in which they first appear.
 fn number_in_order(board: &mut Board) {
-    let mut seen = vec![0];
+    let (mut numbers, mut count) = ([0; 256], 0);
     for value in &mut board.values {
-        if !seen.contains(value) {
-            seen.push(*value);
+        let number = &mut numbers[usize::from(*value)];
+        if (*number == 0) & (*value != 0) {
+            count += 1;
+            *number = count;
         }
-        *value = seen.iter().take_while(|&earlier| earlier != value).count() as u8;
+        *value = *number;
     }
 }
 

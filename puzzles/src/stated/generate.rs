@@ -2,45 +2,31 @@
 
 use super::Genre;
 use super::board::{Board, Draft};
-use crate::engine::{Clue, Statement, Trial, Verdict};
+use super::repair::{Maker, Sound};
+use crate::engine::{Clue, Trial};
 use crate::grading::{Goal, climb};
 use crate::{BoardKind, Difficulty, Generated, Grade, Rng, Size, Style};
 use rand::Rng as _;
-use rand::seq::{IndexedRandom, SliceRandom};
-use std::rc::Rc;
+use rand::seq::SliceRandom;
 
-/// The budget of one search for a second solution.
+/// The budget of one search for a second solution is the larger of these.
 const RIVAL_NODES: u64 = 3000;
+const RIVAL_NODES_A_CELL: u64 = 20;
 /// With no grade asked for, a board of up to so many cells keeps only the clues that its one solution needs. A larger one
 /// could not then be proved unique in good time, so it keeps those that medium deductions need, or else easy ones.
 const MOST_CELLS_OF_MINIMAL: usize = 150;
-const MOST_CELLS_OF_MEDIUM: usize = 900;
-/// The drafts that one board may take, and the changes to one draft for each of its cells.
+/// The drafts that one board may take.
 const DRAFTS: usize = 30;
-const REPAIRS_A_CELL: usize = 12;
-/// The tries at a change that breaks no rule.
-const CHANGES: usize = 20;
 /// The most clues that a step of a climb puts back.
-const MOST_RESTORED: usize = 3;
+const MOST_RESTORED: usize = 6;
+/// Before a climb, a draft is thinned afresh up to so many times. That reaches a common grade sooner.
+const FRESH_THINNINGS: usize = 12;
 
-/// A draft that passes the trial with all its clues.
-struct Sound {
-    draft: Draft,
-    statement: Statement,
-    answer: Vec<bool>,
-    difficulty: Difficulty,
-}
-
-/// A board with one solution and no needless clue.
+/// A board with one solution and no needless clue, and the draft that it was thinned from.
 struct Candidate {
-    source: Rc<Sound>,
+    draft: Draft,
     board: Board,
     difficulty: Difficulty,
-}
-
-struct Maker<'a> {
-    genre: &'a Genre,
-    trial: Trial,
 }
 
 impl Genre {
@@ -53,18 +39,35 @@ impl Genre {
             return Some(Generated { board: self.pack(&board), unique: None });
         }
         let goal = Goal::new(style, grade);
-        let cap_of_size = match area.cells() {
-            cells if cells <= MOST_CELLS_OF_MINIMAL || grade.is_some() || self.thinning.keeps_all() => None,
-            ..=MOST_CELLS_OF_MEDIUM => Some(Grade::Medium),
-            _ => Some(Grade::Easy),
+        let trial = Trial {
+            cap: goal.cap().or(self.cap_of(area).filter(|_| grade.is_none())),
+            lengths: self.lengths,
+            nodes: RIVAL_NODES.max(RIVAL_NODES_A_CELL * area.cells() as u64),
+            grades: true,
+            is_small: area.cells() <= MOST_CELLS_OF_MINIMAL,
         };
-        let trial = Trial { cap: goal.cap().or(cap_of_size), lengths: self.lengths, nodes: RIVAL_NODES };
         let maker = Maker { genre: self, trial };
         let is_gentle = self.thinning.is_gentle && trial.cap.is_none() && grade.is_none() && style.effort.is_none();
+
         let first = maker.first(draft(rng)?, is_gentle, rng)?;
-        let best = climb(first, goal, |candidate| (0, candidate.difficulty), |candidate| maker.vary(candidate, rng))?;
-        let label = self.packing.margin.around(area).pad(&best.source.draft.solution);
+        let mut fresh_thinnings = 0..if self.thinning.keeps_all() { 0 } else { FRESH_THINNINGS };
+        let step = |candidate: &Candidate| match fresh_thinnings.next() {
+            Some(_) => Some(maker.thin_afresh(candidate.draft.clone(), rng)),
+            None => maker.vary(candidate, rng),
+        };
+        let best = climb(first, goal, |candidate| (0, candidate.difficulty), step)?;
+        let label = self.packing.margin.around(area).pad(&best.draft.solution);
         Some(Generated { board: self.pack(&best.board), unique: Some((label, best.difficulty)) })
+    }
+
+    /// The hardest deductions that a board of any grade may need, if it is too large for a search.
+    fn cap_of(&self, area: Size) -> Option<Grade> {
+        let keeps_all = self.thinning.keeps_all();
+        match area.cells() {
+            ..=MOST_CELLS_OF_MINIMAL => None,
+            cells if cells <= self.thinning.most_cells_of_medium => (!keeps_all).then_some(Grade::Medium),
+            _ => (!keeps_all || self.shortcuts.hasty_repairs > 0.0).then_some(Grade::Easy),
+        }
     }
 
     /// The clues that a board might do without, in the order in which to try that.
@@ -81,111 +84,69 @@ impl Genre {
     }
 }
 
-/// A draft that fails the trial.
-struct Unsound {
-    draft: Draft,
-    open: usize,
-    /// Variables of the answer.
-    doubts: Vec<usize>,
-}
-
 impl Maker<'_> {
-    /// `None` if deduction leaves more than so many variables open.
-    fn judge(&self, draft: Draft, most_open: usize) -> Option<Result<Sound, Unsound>> {
-        let (statement, answer) = (self.genre.stated(&draft.board), self.genre.answer_values(&draft.solution));
-        if !self.genre.thinning.keeps_all() && draft.board.values == draft.solution.cells {
-            // It gives every digit, so there is nothing to prove.
-            let difficulty = Difficulty { grade: Grade::Easy, effort: 1 };
-            return Some(Ok(Sound { draft, statement, answer, difficulty }));
-        }
-        Some(match statement.judge(&answer, self.trial, most_open)? {
-            Verdict::Unique(difficulty) => Ok(Sound { draft, statement, answer, difficulty }),
-            Verdict::Doubtful { open, doubts } => Err(Unsound { draft, open, doubts }),
-        })
-    }
-
-    /// A change that breaks no rule, near one of the cells that `choose` gives.
-    fn change(&self, draft: &Draft, rng: &mut Rng, choose: impl Fn(&mut Rng) -> usize) -> Option<Draft> {
-        let is_valid =
-            |new: &Draft| new.board != draft.board && self.genre.broken(&new.board, &new.solution).0.is_empty();
-        (0..CHANGES).find_map(|_| (self.genre.change)(draft, choose(rng), rng).filter(is_valid))
-    }
-
-    /// Changes a draft where it is in doubt, until it is not.
-    fn repair(&self, draft: Draft, rng: &mut Rng) -> Option<Sound> {
-        let area = draft.board.size;
-        let mut current = match self.judge(draft, usize::MAX)? {
-            Ok(sound) => return Some(sound),
-            Err(unsound) => unsound,
-        };
-        for _ in 0..REPAIRS_A_CELL * area.cells() {
-            let doubtful =
-                |rng: &mut Rng| current.doubts.choose(rng).map_or(0, |at| at / self.genre.variables_a_cell(area));
-            let anywhere = |rng: &mut Rng| rng.random_range(0..area.cells());
-            let changed =
-                self.change(&current.draft, rng, doubtful).or_else(|| self.change(&current.draft, rng, anywhere))?;
-            let leeway = -self.genre.temperature * (1.0 - rng.random::<f64>()).ln();
-            match self.judge(changed, current.open + leeway as usize) {
-                Some(Ok(sound)) => return Some(sound),
-                Some(Err(unsound)) => current = unsound,
-                None => {}
-            }
-        }
-        None
-    }
-
     /// Where a climb begins.
     fn first(&self, draft: Draft, is_gentle: bool, rng: &mut Rng) -> Option<Candidate> {
         let cap = if is_gentle { Some(Grade::Easy) } else { self.trial.cap };
-        let repairer = Maker { trial: Trial { cap, ..self.trial }, ..*self };
-        let source = Rc::new(repairer.repair(draft, rng)?);
-        let clues = self.genre.removable(&source.draft.board, rng);
-        if !is_gentle {
-            return Some(self.thin(source, &clues));
+        let repairer = Maker { trial: Trial { cap, grades: false, ..self.trial }, ..*self };
+        let mut sound = repairer.repair(draft, rng)?;
+        if is_gentle {
+            let clues = self.genre.removable(&sound.board, rng);
+            repairer.take_away(&mut sound, &clues);
         }
-        let mut board = source.draft.board.clone();
-        repairer.take_away(&mut board, &source.statement, &source.answer, &clues);
-        let (statement, clues) = (self.genre.stated(&board), self.genre.removable(&board, rng));
-        self.take_away(&mut board, &statement, &source.answer, &clues);
-        Some(self.graded(source, board))
+        let clues = self.genre.removable(&sound.board, rng);
+        Some(self.thin(sound, &clues))
     }
 
-    fn thin(&self, source: Rc<Sound>, clues: &[Clue]) -> Candidate {
-        let mut board = source.draft.board.clone();
-        if clues.is_empty() {
-            return Candidate { difficulty: source.difficulty, source, board };
+    /// The draft must pass the trial with all its clues.
+    fn thin_afresh(&self, draft: Draft, rng: &mut Rng) -> Candidate {
+        let clues = self.genre.removable(&draft.board, rng);
+        self.thin(Sound { board: draft.board.clone(), draft, statement: None, difficulty: None }, &clues)
+    }
+
+    fn thin(&self, mut sound: Sound, clues: &[Clue]) -> Candidate {
+        if !self.genre.thinning.keeps_all() {
+            self.take_away(&mut sound, clues);
         }
-        self.take_away(&mut board, &source.statement, &source.answer, clues);
-        self.graded(source, board)
+        let Sound { draft, board, difficulty, .. } = sound;
+        let grade = || self.genre.stated(&board).grade(&self.genre.answer_values(&draft.solution), self.genre.lengths);
+        Candidate { difficulty: difficulty.unwrap_or_else(grade), draft, board }
     }
 
-    /// Takes the needless ones of these clues from a board with this statement.
-    fn take_away(&self, board: &mut Board, statement: &Statement, answer: &[bool], clues: &[Clue]) {
-        let kept = statement.thin(answer, clues, self.trial);
-        for &clue in clues.iter().filter(|clue| !kept.contains(clue)) {
-            board.remove(clue, self.genre.values.blank);
+    /// Takes the needless ones of these clues from the board.
+    fn take_away(&self, sound: &mut Sound, clues: &[Clue]) {
+        let statement = sound.statement.take().unwrap_or_else(|| self.genre.stated(&sound.board));
+        let (kept, difficulty) = statement.thin(&self.genre.answer_values(&sound.draft.solution), clues, self.trial);
+        // They are in the same order.
+        let mut kept = kept.into_iter().peekable();
+        for &clue in clues.iter().filter(|clue| kept.next_if_eq(clue).is_none()) {
+            sound.board.remove(clue, self.genre.values.blank);
         }
+        sound.difficulty = difficulty;
     }
 
-    fn graded(&self, source: Rc<Sound>, board: Board) -> Candidate {
-        let difficulty = self.genre.stated(&board).grade(&source.answer, self.genre.lengths);
-        Candidate { source, board, difficulty }
-    }
-
-    /// A step of a climb: it changes the draft, or puts a few clues back and tries to lose others for them.
+    /// A step of a climb: it may change the draft, and it puts a few clues back and tries to lose others for them.
     fn vary(&self, candidate: &Candidate, rng: &mut Rng) -> Option<Candidate> {
-        let (genre, mut source) = (self.genre, candidate.source.clone());
-        if genre.thinning.keeps_all() || rng.random() {
-            let anywhere = |rng: &mut Rng| rng.random_range(0..candidate.board.size.cells());
-            if let Some(changed) = self.change(&source.draft, rng, anywhere) {
-                source = Rc::new(self.judge(changed, usize::MAX)?.ok()?);
-            }
-        }
-        let mut clues = genre.removable(&source.draft.board, rng);
+        let (genre, blank) = (self.genre, self.genre.values.blank);
+        let is_changed = genre.thinning.keeps_all() || rng.random();
+        let changed = is_changed.then(|| self.change_near(&candidate.draft, &[], rng)).flatten();
+        let draft = changed.as_ref().unwrap_or(&candidate.draft).clone();
+
+        let mut clues = genre.removable(&draft.board, rng);
         clues.shuffle(rng);
-        clues.sort_by_key(|&clue| candidate.board.has(clue, genre.values.blank));
-        let restored = rng.random_range(1..=MOST_RESTORED).min(clues.len());
-        clues.rotate_left(restored);
-        Some(self.thin(source, &clues))
+        let is_gone = |&clue: &Clue| candidate.draft.board.has(clue, blank) && !candidate.board.has(clue, blank);
+        let (mut gone, mut clues): (Vec<Clue>, Vec<Clue>) = clues.into_iter().partition(is_gone);
+        let restored = rng.random_range(1..=MOST_RESTORED).min(gone.len());
+        clues.extend(gone.drain(..restored));
+        let mut board = draft.board.clone();
+        gone.into_iter().for_each(|clue| board.remove(clue, blank));
+
+        let sound = if changed.is_some() {
+            // Under a cap, a board that is left open is of no use.
+            self.judge(draft, board, if self.trial.cap.is_some() { 0 } else { usize::MAX })?.ok()?
+        } else {
+            Sound { draft, board, statement: None, difficulty: Some(candidate.difficulty) }
+        };
+        Some(self.thin(sound, &clues))
     }
 }

@@ -1,6 +1,8 @@
 //! What the puzzles share in which each digit stands once in each row and column. Their lists of rules begin alike.
 
 use super::prelude::*;
+use crate::View;
+use crate::random::random_bit;
 
 const REPEATED_DIGIT: Rule = Rule::new(1);
 const CHANGED_GIVEN: Rule = Rule::new(2);
@@ -57,7 +59,36 @@ pub(crate) fn state_house(
     }
 }
 
-/// A board that has no digits yet, with all those of a random solution.
+/// A board that has no digits yet, with all those of a random Latin square. Any rows of one can be completed, so each is
+/// searched for alone.
+pub(crate) fn filled_by_rows(board: Board, rng: &mut Rng) -> Draft {
+    /// `unused` and each of `in_columns` have a bit for each digit.
+    fn fill(row: &mut [u8], in_columns: &mut [u64], unused: u64, rng: &mut Rng) -> bool {
+        let ([digit, rest @ ..], [in_column, later @ ..]) = (row, in_columns) else { return true };
+        let mut untried = unused & !*in_column;
+        while untried != 0 {
+            *digit = random_bit(untried, rng) as u8;
+            untried ^= 1 << *digit;
+            if fill(rest, later, unused ^ 1 << *digit, rng) {
+                *in_column |= 1 << *digit;
+                return true;
+            }
+        }
+        false
+    }
+    let side = board.size.rows;
+    let (mut square, mut in_columns) = (Grid::filled(board.size, 0), vec![0; side]);
+    for row in square.cells.chunks_mut(side) {
+        fill(row, &mut in_columns, (2 << side) - 2, rng);
+    }
+    // The order of the search must not show.
+    let [rows, cols] = [(); 2].map(|()| rand::seq::index::sample(rng, side, side).into_vec());
+    let shuffled = Grid::from_fn(board.size, |cell| square.cells[rows[cell / side] * side + cols[cell % side]]);
+    let solution = if rng.random() { shuffled.viewed(View::TRANSPOSE) } else { shuffled };
+    Draft { board: Board { values: solution.cells.clone(), ..board }, solution }
+}
+
+/// The same for a puzzle with further houses.
 pub(crate) fn filled(genre: &Genre, board: Board, rng: &mut Rng) -> Option<Draft> {
     let solution = genre.fill(board.size, &genre.stated(&board), rng, |_, _| true)?;
     Some(Draft { board: Board { values: solution.cells.clone(), ..board }, solution })

@@ -1,7 +1,7 @@
 //! A puzzle that only states its rules. All that it shares with the others of its kind is in this folder.
 //!
 //! - `board` is a board as a puzzle sees it, and `packing` turns that into cell codes and back;
-//! - `as_puzzle` and `generate` put the engine to work on it, and `disguise` turns it;
+//! - `as_puzzle`, `repair` and `generate` put the engine to work on it, and `disguise` turns it;
 //! - `graph` and `parts` show it to networks;
 //! - `text`, `link`, `game_id` and `picture` write and draw it, and `telling` speaks of it in a step-by-step solution;
 //! - `broken`, `latin`, `regions` and `wall` are what several puzzles' checks, statements and drafts have in common.
@@ -21,6 +21,7 @@ mod packing;
 mod parts;
 pub(crate) mod picture;
 pub(crate) mod regions;
+mod repair;
 mod telling;
 mod text;
 pub(crate) mod wall;
@@ -38,11 +39,13 @@ pub(crate) mod prelude {
     pub(crate) use super::packing::{Edges, Packing};
     pub(crate) use super::telling::{line_name, side_name};
     pub(crate) use super::{
-        Choice, Disguise, Genre, MARK, Shape, Thinning, Values, Words, Writing, game_id, link, mark, picture,
+        Choice, Disguise, Genre, MARK, Shape, Shortcuts, Thinning, Values, Words, Writing, game_id, link, mark, picture,
     };
+    pub(crate) use crate::bits::{Bits, with_words};
     pub(crate) use crate::engine::{Clue, Island, Literal, Meaning, Place, Rule, Statement};
     pub(crate) use crate::explain::{Fact, Why, Wording, cell_name};
     pub(crate) use crate::grading::Lengths;
+    pub(crate) use crate::plane::Plane;
     pub(crate) use crate::search::rules_baseline;
     pub(crate) use crate::{Facts, Grid, Rng, Size, Style};
     pub(crate) use rand::Rng as _;
@@ -50,6 +53,7 @@ pub(crate) mod prelude {
 }
 
 use crate::Flag;
+use crate::engine::Verdict;
 use prelude::*;
 
 /// In an answer: a star, a mine, a shaded cell or the like.
@@ -90,6 +94,7 @@ pub struct Genre {
     pub(crate) draft: fn(Size, &Style, &mut Rng) -> Option<Draft>,
     /// The draft, a little different near a cell. A result that breaks a rule is thrown away.
     pub(crate) change: fn(&Draft, usize, &mut Rng) -> Option<Draft>,
+    pub(crate) shortcuts: Shortcuts,
     /// A change that leaves so many more variables open is kept with a chance of 1 in e.
     pub(crate) temperature: f64,
     pub(crate) thinning: Thinning,
@@ -112,6 +117,25 @@ pub(crate) enum Shape {
     EvenSides,
 }
 
+/// What a puzzle can tell of a draft far sooner than the engine.
+pub(crate) struct Shortcuts {
+    pub plain_doubts: Option<PlainDoubts>,
+    /// What the engine would find with no cap, if it sees that. It is told the most variables that may be open.
+    pub verdict: fn(&Draft, usize) -> Option<Verdict>,
+    /// A smaller statement with the same solutions, of which the direct rules decide as much. Its waves differ.
+    pub lean_state: Option<fn(&Board, &mut Statement)>,
+    /// The first so many repairs, for each cell, ask only what the direct rules decide. That leaves easier boards.
+    pub hasty_repairs: f64,
+}
+
+/// The cells in which some second solutions differ, if it sees any. It need only look at the cells that are listed.
+type PlainDoubts = fn(&Draft, &[usize]) -> Vec<usize>;
+
+impl Shortcuts {
+    pub const NONE: Shortcuts =
+        Shortcuts { plain_doubts: None, verdict: |_, _| None, lean_state: None, hasty_repairs: 0.0 };
+}
+
 /// How a draft loses the clues that it can do without.
 pub(crate) struct Thinning {
     /// Each kind of them, with a *lateness* for each of its values from 0, where the last serves for all higher ones.
@@ -120,11 +144,13 @@ pub(crate) struct Thinning {
     /// Whether it first loses those that the direct rules can spare. It ends as minimal, but less hard, for a puzzle
     /// whose minimal boards are otherwise far harder than published ones.
     pub is_gentle: bool,
+    /// With no grade asked for, a board of more cells keeps the clues that easy deductions need.
+    pub most_cells_of_medium: usize,
 }
 
 impl Thinning {
-    pub const NONE: Thinning = Thinning { kinds: &[], is_gentle: false };
-    pub const CELLS: Thinning = Thinning { kinds: &[(Place::Cell, &[1.0])], is_gentle: false };
+    pub const NONE: Thinning = Thinning { kinds: &[], is_gentle: false, most_cells_of_medium: 900 };
+    pub const CELLS: Thinning = Thinning { kinds: &[(Place::Cell, &[1.0])], ..Thinning::NONE };
 
     fn keeps_all(&self) -> bool {
         self.kinds.is_empty()
@@ -216,8 +242,12 @@ impl Genre {
     }
 
     pub(crate) fn stated(&self, board: &Board) -> Statement {
+        self.stated_by(self.state, board)
+    }
+
+    fn stated_by(&self, state: fn(&Board, &mut Statement), board: &Board) -> Statement {
         let mut statement = Statement::new(board.size.cells() * self.variables_a_cell(board.size));
-        (self.state)(board, &mut statement);
+        state(board, &mut statement);
         statement
     }
 

@@ -18,6 +18,11 @@ pub(crate) fn state([split, square]: [Rule; 2], size: Size, statement: &mut Stat
     }
 }
 
+pub(crate) fn would_fill_square(wall: &Grid, cell: usize) -> bool {
+    let ring = wall.size.ring(cell).map(|place| place.is_some_and(|other| wall.is_marked(other)));
+    (0..ring.len()).step_by(2).any(|side| (side..side + 3).all(|at| ring[at % ring.len()]))
+}
+
 /// Grows a wall from a random cell, for as long as it can go on. It enters a cell only if `may_enter` says so.
 pub(crate) fn grow(size: Size, rng: &mut Rng, may_enter: impl Fn(&Grid, usize, &mut Rng) -> bool) -> Grid {
     let mut wall = Grid::filled(size, 0);
@@ -25,9 +30,8 @@ pub(crate) fn grow(size: Size, rng: &mut Rng, may_enter: impl Fn(&Grid, usize, &
     let mut is_first = true;
     while !frontier.is_empty() {
         let cell = frontier.swap_remove(rng.random_range(0..frontier.len()));
-        let ring = size.ring(cell).map(|place| place.is_some_and(|other| wall.is_marked(other)));
-        let fills_square = (0..ring.len()).step_by(2).any(|side| (side..side + 3).all(|at| ring[at % ring.len()]));
-        if std::mem::take(&mut is_first) || (!wall.is_marked(cell) && !fills_square && may_enter(&wall, cell, rng)) {
+        let is_free = !wall.is_marked(cell) && !would_fill_square(&wall, cell);
+        if std::mem::take(&mut is_first) || (is_free && may_enter(&wall, cell, rng)) {
             wall.cells[cell] = MARK;
             frontier.extend(size.sides(cell));
         }

@@ -13,6 +13,11 @@ impl<S: Simd> Dense<S> {
         Literal::new(variable, self.truth.has_bit(Literal::new(variable, true).index()))
     }
 
+    /// The known solution's value for each variable.
+    pub fn truth(&self) -> Vec<bool> {
+        (0..self.tables.variables).map(|variable| self.as_in_truth(variable).value()).collect()
+    }
+
     /// Whether a variable has yet to be decided. A helper that is in none of the limits so far does not.
     fn is_undecided(&self, variable: usize) -> bool {
         let (position, yes) = (&self.positions[self.depth], Literal::new(variable, true).index());
@@ -31,9 +36,9 @@ impl<S: Simd> Dense<S> {
                 continue;
             }
             let (depth, literal) = (self.depth, self.as_in_truth(variable));
-            let has_solution = self.has_solution_with(!literal, nodes_left)?;
+            let has_solution = self.has_solution_with(!literal, nodes_left);
             self.depth = depth;
-            if has_solution {
+            if has_solution? {
                 return Some(true);
             }
             self.assume(literal);
@@ -47,8 +52,9 @@ impl<S: Simd> Dense<S> {
         self.mark();
         self.assume(literal);
         loop {
+            let is_open = self.settle();
             *nodes_left = nodes_left.checked_sub(1)?;
-            if self.settle() {
+            if is_open {
                 let guess = self.simd.vectorize(
                     #[inline(always)]
                     || self.guess(),

@@ -149,9 +149,12 @@ impl<const W: usize> Maker<'_, W> {
             let twins = self.layout.twins(&draft.board.cells);
             let start = self.layout.start(&twins);
             let mut position = start.clone();
+            if let Some(difficulty) = cap.and_then(|cap| grading::grade_within(&mut position, &truth, cap)) {
+                return Some(Board { difficulty, draft });
+            }
             // Without a cap, deduction only narrows the search and the repair, which small boards do not repay.
-            let grade = cap.unwrap_or(if W <= 2 { Grade::Easy } else { Grade::Hard });
-            let mut fits = grading::deduce(&mut position, &truth, grade);
+            let grade = if W <= 2 { Grade::Easy } else { Grade::Hard };
+            let mut fits = cap.is_none() && grading::deduce(&mut position, &truth, grade);
             let mut doubtful = position.open & shaded;
             if !fits && cap.is_none() {
                 let found = grading::count(position, 2, GENERATOR_NODES / 100);

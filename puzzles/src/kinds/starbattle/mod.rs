@@ -1,8 +1,11 @@
 //! Star Battle: so many stars in each row, column and region, and no two that touch.
 
+mod draft;
+
 use crate::Flag;
 use crate::stated::prelude::*;
-use crate::stated::{regions, wall};
+use crate::stated::wall;
+use draft::{change, draft};
 use std::fmt;
 use std::str::FromStr;
 
@@ -61,6 +64,7 @@ pub(crate) static STARBATTLE: Genre = Genre {
     complete,
     draft,
     change,
+    shortcuts: Shortcuts::NONE,
     temperature: 10.0,
     thinning: Thinning::NONE,
     words: Words {
@@ -174,59 +178,6 @@ fn state_lines(size: Size, stars: usize, statement: &mut Statement) {
         statement.exactly(WRONG_LINE_COUNT.of(first), stars, line.map(mark));
     }
     wall::state_apart(STARS_TOUCH, size, statement);
-}
-
-/// Grows a patch around each star, and joins neighbouring patches into regions.
-fn draft(size: Size, style: &Style, rng: &mut Rng) -> Option<Draft> {
-    let (stars, mut statement) = (stars_asked_for(style), Statement::new(size.cells()));
-    state_lines(size, stars.into(), &mut statement);
-    let solution = STARBATTLE.fill(size, &statement, rng, |_, _| true)?;
-    let patches = regions::grow(size, &solution.cells_where(|code| code == MARK).collect::<Vec<_>>(), rng);
-    let region_of_patch = join(size, &patches, stars.into(), rng)?;
-    let mut board = Board::new(size, stars, Margin::None);
-    board.set_regions(&patches.iter().map(|&patch| region_of_patch[patch]).collect::<Vec<_>>());
-    Some(Draft { board, solution })
-}
-
-/// Gives each patch a region of so many. The patch with the fewest free neighbours always goes first.
-fn join(size: Size, patches: &[usize], each: usize, rng: &mut Rng) -> Option<Vec<Option<usize>>> {
-    let mut neighbours = vec![Vec::new(); size.rows * each];
-    for [one, other] in size.pairs().flat_map(|[a, b]| [[patches[a], patches[b]], [patches[b], patches[a]]]) {
-        if one != other && !neighbours[one].contains(&other) {
-            neighbours[one].push(other);
-        }
-    }
-    let mut regions = vec![None; neighbours.len()];
-    for (region, member) in (0..size.rows).flat_map(|region| (0..each).map(move |member| (region, member))) {
-        let beside = |patch: usize, wanted| neighbours[patch].iter().filter(|&&other| regions[other] == wanted).count();
-        let may_join = |&patch: &usize| regions[patch].is_none() && (member == 0 || beside(patch, Some(region)) > 0);
-        let patch =
-            (0..regions.len()).filter(may_join).min_by_key(|&patch| (beside(patch, None), rng.random::<u32>()))?;
-        regions[patch] = Some(region);
-    }
-    Some(regions)
-}
-
-/// A cell with no star goes to another region, along with the straight way there and whatever that cuts off. This ends
-/// any other solution that has a star in the cell.
-fn change(draft: &Draft, cell: usize, rng: &mut Rng) -> Option<Draft> {
-    const SMALLEST_REGION: usize = 2;
-    let (size, step) = (draft.board.size, *crate::grid::SIDES.choose(rng)?);
-    let mut numbers = draft.board.region_numbers();
-    let (own, way) = (numbers[cell], std::iter::successors(Some(cell), |&at| size.step(at, step)));
-    let length = way.clone().position(|at| numbers[at] != own || draft.solution.is_marked(at))?;
-    let taker = way.clone().nth(length).map(|end| numbers[end]).filter(|&taker| taker != own)?;
-    way.take(length).for_each(|at| numbers[at] = taker);
-    for part in size.parts(|at| numbers[at] == own) {
-        if draft.solution.marks(part.iter().copied()) == 0 {
-            part.into_iter().for_each(|at| numbers[at] = taker);
-        } else if part.len() < SMALLEST_REGION {
-            return None;
-        }
-    }
-    let mut changed = draft.clone();
-    changed.board.set_regions(&numbers);
-    Some(changed)
 }
 
 fn read_link(body: &mut link::Body, board: &mut Board) -> Result<(), String> {

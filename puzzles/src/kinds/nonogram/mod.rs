@@ -1,12 +1,14 @@
 //! Nonogram: fill cells, so that each line has the runs that its list names, in their order.
 
+mod waves;
+
 use crate::stated::prelude::*;
 
 /// As on published boards.
-const SHARE_FILLED: f64 = 0.53;
-/// Noise makes a fair small board. A larger one needs shapes, as in a picture, to have one solution: for so many cells
-/// of its side beyond the first few, each cell copies a neighbour once.
-const NOISY_SIDE: f64 = 9.0;
+const SHARE_FILLED: f64 = 0.51;
+/// A picture has shapes. So for this many cells of its side beyond the first few, each cell of some noise copies a
+/// neighbour once. A large board also needs them to have one solution.
+const NOISY_SIDE: f64 = 6.0;
 const SIDE_A_COPY: f64 = 4.0;
 
 const RULES: [&str; 5] = ["unknown_code", "wrong_runs", "run_order", "run_covers", "between_runs"];
@@ -56,6 +58,7 @@ pub(crate) static NONOGRAM: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |draft, cell, _| Some(with_lists(draft.solution.flipped(cell))),
+    shortcuts: Shortcuts { verdict: waves::verdict, ..Shortcuts::NONE },
     temperature: 2.0,
     thinning: Thinning::NONE,
     words: Words {
@@ -78,14 +81,14 @@ pub(crate) static NONOGRAM: Genre = Genre {
     draw,
 };
 
-fn runs(answer: &Grid, cells: impl IntoIterator<Item = usize>) -> Numbers {
-    let (mut runs, mut length) = (Numbers::new(), 0);
-    for is_filled in cells.into_iter().map(|cell| answer.is_marked(cell)).chain([false]) {
-        if is_filled {
-            length += 1;
-        } else if length > 0 {
-            runs.push(std::mem::take(&mut length));
-        }
+/// A line has up to 64 cells.
+fn runs(answer: &Grid, cells: impl Iterator<Item = usize>) -> Numbers {
+    let mut filled = cells.enumerate().fold(0, |filled, (at, cell)| filled | u64::from(answer.is_marked(cell)) << at);
+    let mut runs = Numbers::new();
+    while filled != 0 {
+        filled >>= filled.trailing_zeros();
+        runs.push(filled.trailing_ones() as u8);
+        filled >>= filled.trailing_ones();
     }
     runs
 }
@@ -167,7 +170,8 @@ fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
     let copies = ((size.cells() as f64).sqrt() - NOISY_SIDE) / SIDE_A_COPY * size.cells() as f64;
     for _ in 0..copies as usize {
         let cell = rng.random_range(0..size.cells());
-        picture.cells[cell] = picture.cells[size.sides(cell).choose(rng)?];
+        let other = size.step(cell, *crate::grid::SIDES.choose(rng)?).unwrap_or(cell);
+        picture.cells[cell] = picture.cells[other];
     }
     Some(with_lists(picture))
 }

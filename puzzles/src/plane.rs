@@ -1,0 +1,154 @@
+//! Neighbours and floods on a grid, for sets of cells as bits.
+
+use crate::Size;
+use crate::bits::Bits;
+
+/// A grid of up to 64 columns.
+pub(crate) struct Plane<const W: usize> {
+    cols: usize,
+    pub all: Bits<W>,
+    not_leftmost: Bits<W>,
+    not_rightmost: Bits<W>,
+}
+
+impl<const W: usize> Plane<W> {
+    pub fn new(size: Size) -> Self {
+        let all = Bits::first(size.cells());
+        let column = |col: usize| (0..size.rows).map(|row| row * size.cols + col).collect::<Bits<W>>();
+        Plane { cols: size.cols, all, not_leftmost: all - column(0), not_rightmost: all - column(size.cols - 1) }
+    }
+
+    /// The cells whose neighbour on the left, and those whose neighbour on the right, is one of `cells`.
+    #[inline(always)]
+    fn beside(&self, cells: Bits<W>) -> [Bits<W>; 2] {
+        [cells.later(1) & self.not_leftmost, cells.earlier(1) & self.not_rightmost]
+    }
+
+    /// It may have bits beyond the last cell.
+    #[inline(always)]
+    pub fn with_neighbours(&self, cells: Bits<W>) -> Bits<W> {
+        let [left, right] = self.beside(cells);
+        cells | left | right | cells.later(self.cols) | cells.earlier(self.cols)
+    }
+
+    /// The same with those that touch at a corner.
+    #[inline(always)]
+    fn with_rings(&self, cells: Bits<W>) -> Bits<W> {
+        let [left, right] = self.beside(cells);
+        let rows = cells | left | right;
+        rows | rows.later(self.cols) | rows.earlier(self.cols)
+    }
+
+    /// The cells of `within` that so many steps from `start` reach. It stops early once it has all the `wanted` ones.
+    #[inline(always)]
+    pub fn flood(&self, start: Bits<W>, within: Bits<W>, wanted: Bits<W>, steps: usize) -> Bits<W> {
+        let mut reached = start;
+        for _ in 0..steps {
+            let next = self.with_neighbours(reached) & within;
+            if next == reached || (wanted - next).is_empty() {
+                return next;
+            }
+            reached = next;
+        }
+        reached
+    }
+
+    pub fn part(&self, start: usize, within: Bits<W>) -> Bits<W> {
+        self.flood(Bits::one(start), within, within, usize::MAX)
+    }
+
+    /// Whether so many steps `within` lead from the first of these cells to all the others.
+    pub fn are_joined(&self, cells: Bits<W>, within: Bits<W>, steps: usize) -> bool {
+        let reach = |first: usize| self.flood(Bits::one(first), within, cells, steps);
+        cells.iter().next().is_none_or(|first| (cells - reach(first)).is_empty())
+    }
+
+    /// Whether the cells fill a block of 2x2.
+    pub fn has_square(&self, cells: Bits<W>) -> bool {
+        let pairs = cells & self.beside(cells)[0];
+        !(pairs & pairs.later(self.cols)).is_empty()
+    }
+
+    /// Those of `candidates` whose neighbours among the `present` cells are joined through them alone.
+    ///
+    /// The other cells form walls, which also hold at corners and along the rim. A cell is a cut just if it would close
+    /// a ring of those: if one wall comes up to it from two sides.
+    pub fn cuts(&self, present: Bits<W>, candidates: Bits<W>) -> Bits<W> {
+        let candidates = candidates & self.narrows(present);
+        if candidates.is_empty() {
+            return candidates;
+        }
+        let walls = self.all - present;
+        let inner = self.not_leftmost & self.not_rightmost & self.all.later(self.cols) & self.all.earlier(self.cols);
+        let outer_wall = self.wall(walls - inner, walls);
+        let mut cuts = self.narrows(self.all - outer_wall);
+        let mut unvisited = (walls - outer_wall) & self.with_rings(candidates);
+        while let Some(start) = unvisited.iter().next() {
+            let wall = self.wall(Bits::one(start), walls);
+            cuts |= self.meeting_twice(wall);
+            unvisited -= wall;
+        }
+        cuts & candidates
+    }
+
+    #[inline(always)]
+    fn wall(&self, mut wall: Bits<W>, walls: Bits<W>) -> Bits<W> {
+        loop {
+            let grown = self.with_rings(wall) & walls;
+            if grown == wall {
+                return wall;
+            }
+            wall = grown;
+        }
+    }
+
+    /// For each side, clockwise: the cells whose neighbour there is one of `cells`, the same for the corner after that
+    /// side, and for the next side.
+    #[inline(always)]
+    fn quarters(&self, cells: Bits<W>) -> [[Bits<W>; 3]; 4] {
+        let (above, below) = (cells.later(self.cols), cells.earlier(self.cols));
+        let [[above_left, above_right], [left, right], [below_left, below_right]] =
+            [self.beside(above), self.beside(cells), self.beside(below)];
+        [[above, above_right, right], [right, below_right, below], [below, below_left, left], [left, above_left, above]]
+    }
+
+    /// The cells whose present neighbours are not all joined within the ring around them.
+    #[inline(always)]
+    fn narrows(&self, present: Bits<W>) -> Bits<W> {
+        in_two(self.quarters(present).map(|[side, corner, next]| side - (corner & next)))
+    }
+
+    /// The same for a wall that is off the rim, where all other cells count as present.
+    #[inline(always)]
+    fn meeting_twice(&self, wall: Bits<W>) -> Bits<W> {
+        in_two(self.quarters(wall).map(|[side, corner, next]| (corner | next) - side))
+    }
+}
+
+/// The cells that are in two or more of the sets.
+#[inline(always)]
+fn in_two<const W: usize>([first, second, third, fourth]: [Bits<W>; 4]) -> Bits<W> {
+    (first & second) | (third & fourth) | ((first | second) & (third | fourth))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Stream, seeded};
+    use rand::Rng as _;
+
+    #[test]
+    fn a_cut_is_a_cell_without_which_there_are_more_parts() {
+        let mut found = 0;
+        for seed in 0..500 {
+            let rng = &mut seeded(seed, Stream::Sample, 0);
+            let size = Size { rows: rng.random_range(1..12), cols: rng.random_range(1..12) };
+            let present: Bits<2> = (0..size.cells()).filter(|_| rng.random_bool(0.7)).collect();
+            let parts = |without: Option<usize>| size.parts(|cell| present.has(cell) && Some(cell) != without).len();
+            let expected: Vec<usize> = present.iter().filter(|&cell| parts(Some(cell)) > parts(None)).collect();
+            assert_eq!(Plane::new(size).cuts(present, present).iter().collect::<Vec<_>>(), expected, "{seed}");
+            found += expected.len();
+        }
+        assert!(found > 1000);
+    }
+}
