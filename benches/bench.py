@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from calls import calls
 from generalist import generalist, generalist_large
 from gpu import gpu
 from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, published, run
@@ -169,7 +170,7 @@ def main(names: list[str]) -> None:
         jobs,
         scoring,
     ]
-    parts += [stated, stated_same_grade, stated_grades, stated_tells, stated_networks, traces]
+    parts += [stated, stated_same_grade, stated_grades, stated_tells, stated_networks, traces, calls]
     parts += [generalist, generalist_large, gpu]
     parts += [package, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
