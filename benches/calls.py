@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from measure import WORK, Table, exported, generate, run
-from stated import LARGEST_SIDES, PUZZLES
 
 import gridsmith as gs
 
-DEFAULT_SIDES = {"lightup": 7, "sudoku": 9, "hitori": 8} | {puzzle: side for puzzle, (side, *_) in PUZZLES.items()}
+DEFAULT_SIDES = dict.fromkeys(gs.PUZZLES, 10) | {"lightup": 7, "sudoku": 9, "hitori": 8, "minesweeper": 8}
+DEFAULT_SIDES |= {"starbattle": 8, "futoshiki": 5, "skyscrapers": 5, "jigsaw": 9, "slitherlink": 7}
+LARGEST_SIDES = {"skyscrapers": 9, "jigsaw": 12}
 LARGE_SIDES = {puzzle: 2 * side for puzzle, side in DEFAULT_SIDES.items()} | LARGEST_SIDES | {"sudoku": 16}
 SMALL_COUNT, LARGE_COUNT = 300, 10
 # Calls that take milliseconds get only so many boards.

@@ -7,35 +7,35 @@ from typing import Any
 from measure import GRIDSMITH, PUBLISHED, WORK, Table, exported, generate, run
 
 GRADES = ["easy", "medium", "hard", "expert"]
-# Each puzzle's default side, a count that takes a few seconds, and Tatham's game with its first setting and count.
+# For each puzzle, a count that takes a few seconds, and Tatham's game with its first setting and count.
 PUZZLES = {
-    "binairo": (10, 20_000, ("unruly", "10x10dn", 2000)),
-    "takuzu": (10, 4000, ("unruly", "10x10udn", 1000)),
-    "minesweeper": (8, 50_000, None),
-    "starbattle": (8, 8000, None),
-    "tents": (10, 80_000, ("tents", "10x10dt", 4000)),
-    "futoshiki": (5, 40_000, ("unequal", "5de", 8000)),
-    "skyscrapers": (5, 15_000, ("towers", "5de", 4000)),
-    "jigsaw": (9, 3000, ("solo", "9ja", 300)),
-    "nonogram": (10, 80_000, ("pattern", "10x10", 30_000)),
-    "heyawake": (10, 700, None),
-    "nurikabe": (10, 300, None),
-    "tapa": (10, 6000, None),
-    "slitherlink": (7, 4000, ("loopy", "7x7t0de", 2000)),
+    "binairo": (20_000, ("unruly", "10x10dn", 2000)),
+    "takuzu": (1500, ("unruly", "10x10udn", 1000)),
+    "minesweeper": (50_000, None),
+    "starbattle": (8000, None),
+    "tents": (80_000, ("tents", "10x10dt", 4000)),
+    "futoshiki": (40_000, ("unequal", "5de", 8000)),
+    "skyscrapers": (15_000, ("towers", "5de", 4000)),
+    "jigsaw": (3000, ("solo", "9ja", 300)),
+    "nonogram": (80_000, ("pattern", "10x10", 30_000)),
+    "heyawake": (1000, None),
+    "nurikabe": (1200, None),
+    "tapa": (6000, None),
+    "slitherlink": (4000, ("loopy", "7x7t0de", 2000)),
 }
 # Our settings and count, and his game, setting and count. His grades have other deductions: these are the nearest.
 SAME_GRADES = [
-    ("binairo --difficulty easy", 20_000, "unruly", "10x10de", 2000),
-    ("binairo --difficulty medium", 2000, "unruly", "10x10dn", 1000),
-    ("tents --difficulty easy", 20_000, "tents", "10x10de", 4000),
-    ("tents --difficulty medium", 10_000, "tents", "10x10dt", 2000),
+    ("binairo --difficulty easy", 40_000, "unruly", "10x10de", 2000),
+    ("binairo --difficulty medium", 15_000, "unruly", "10x10dn", 1000),
+    ("tents --difficulty easy", 60_000, "tents", "10x10de", 4000),
+    ("tents --difficulty medium", 25_000, "tents", "10x10dt", 2000),
     ("futoshiki --difficulty easy", 40_000, "unequal", "5de", 5000),
-    ("futoshiki --size 7 --difficulty medium", 500, "unequal", "7dk", 100),
-    ("skyscrapers --difficulty easy", 15_000, "towers", "5de", 3000),
-    ("skyscrapers --size 6 --difficulty hard", 200, "towers", "6dh", 300),
-    ("jigsaw --difficulty easy", 3000, "solo", "9jadb", 150),
-    ("slitherlink --difficulty easy", 4000, "loopy", "7x7t0de", 1500),
-    ("slitherlink --difficulty hard", 300, "loopy", "7x7t0dh", 300),
+    ("futoshiki --size 7 --difficulty medium", 2500, "unequal", "7dk", 100),
+    ("skyscrapers --difficulty easy", 25_000, "towers", "5de", 3000),
+    ("skyscrapers --size 6 --difficulty hard", 800, "towers", "6dh", 300),
+    ("jigsaw --difficulty easy", 6000, "solo", "9jadb", 150),
+    ("slitherlink --difficulty easy", 10_000, "loopy", "7x7t0de", 1500),
+    ("slitherlink --difficulty hard", 900, "loopy", "7x7t0dh", 300),
 ]
 # The side that most published boards near the default have, and the flags that make their kind.
 LIKE_PUBLISHED = {
@@ -52,7 +52,22 @@ LIKE_PUBLISHED = {
     "tapa": (10, ""),
     "slitherlink": (10, ""),
 }
-LARGEST_SIDES = {"skyscrapers": 9, "jigsaw": 12}
+LARGEST = [
+    "binairo --size 30",
+    "takuzu --size 30",
+    "minesweeper --size 64",
+    "starbattle --size 25",
+    "starbattle --size 25 --stars 3",
+    "tents --size 40",
+    "futoshiki --size 12",
+    "skyscrapers --size 9",
+    "jigsaw --size 12",
+    "nonogram --size 50",
+    "heyawake --size 50",
+    "nurikabe --size 50",
+    "tapa --size 50",
+    "slitherlink --size 50",
+]
 
 
 def rate(settings: str, count: int) -> float:
@@ -64,26 +79,33 @@ def tathams_rate(game: str, setting: str, count: int) -> float:
 
 
 def stated() -> Table:
-    yield ["Boards per CPU-second", "Any grade", "Tatham's", "Ratio", "hard", "Twice the side"]
+    yield ["Boards per CPU-second", "Any grade", "Tatham's", "Ratio"]
     ratios = []
-    for puzzle, (side, count, peer) in PUZZLES.items():
+    for puzzle, (count, peer) in PUZZLES.items():
         ours, versus = rate(puzzle, count), ["", ""]
         if peer:
             game, setting, boards = peer
             theirs = tathams_rate(game, setting, boards)
             ratios.append(ours / theirs)
             versus = [f"{theirs:,.0f} (`{game} {setting}`)", f"{ratios[-1]:.2f}x"]
-        hard = rate(f"{puzzle} --difficulty hard", 30)
-        large = rate(f"{puzzle} --size {LARGEST_SIDES.get(puzzle, 2 * side)}", 3)
-        yield [f"`{puzzle}`", f"{ours:,.0f}", *versus, f"{hard:,.0f}", f"{large:.2g}"]
-    yield ["Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}x", "", ""]
+        yield [f"`{puzzle}`", f"{ours:,.0f}", *versus]
+    yield ["Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}x"]
 
 
 def stated_same_grade() -> Table:
     yield ["Boards per CPU-second", "Ours", "Tatham's", "Ratio"]
+    ratios = []
     for settings, count, game, setting, boards in SAME_GRADES:
         ours, theirs = rate(settings, count), tathams_rate(game, setting, boards)
-        yield [f"`{settings}`", f"{ours:,.0f}", f"{theirs:,.0f} (`{game} {setting}`)", f"{ours / theirs:.1f}x"]
+        ratios.append(ours / theirs)
+        yield [f"`{settings}`", f"{ours:,.0f}", f"{theirs:,.0f} (`{game} {setting}`)", f"{ratios[-1]:.1f}x"]
+    yield ["Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}x"]
+
+
+def stated_largest() -> Table:
+    yield ["One board", "CPU-seconds"]
+    for settings in LARGEST:
+        yield [f"`{settings}`", f"{1 / rate(settings, 1):.1f}"]
 
 
 def traces() -> Table:
