@@ -9,6 +9,8 @@ use rand::seq::IndexedRandom;
 
 /// The changes that one draft may take, for each of its cells.
 const REPAIRS_A_CELL: usize = 12;
+/// It is given up sooner if so many in a row bring no new best. A large board may have a doubt that no change ends.
+const PATIENCE: usize = 1200;
 /// The tries at a change that breaks no rule.
 const CHANGES: usize = 20;
 /// The changes that may follow a repair, to rid it of plain doubts, and their temperature.
@@ -146,8 +148,14 @@ impl Maker<'_> {
     fn anneal(&self, draft: Draft, changes: usize, rng: &mut Rng) -> Option<Result<Sound, Unsound>> {
         let variables_a_cell = self.genre.variables_a_cell(draft.board.size);
         let mut judged = self.judge_whole(draft, usize::MAX)?;
-        for _ in 0..changes {
+        let (mut fewest_open, mut last_gain) = (usize::MAX, 0);
+        for change in 0..changes {
             let Err(current) = &judged else { break };
+            if current.open < fewest_open {
+                (fewest_open, last_gain) = (current.open, change);
+            } else if change - last_gain > PATIENCE {
+                break;
+            }
             let cells: Vec<usize> = current.doubts.iter().map(|variable| variable / variables_a_cell).collect();
             let changed = self.change_near(&current.draft, &cells, rng)?;
             let doubts = self.doubts_after(&current.draft, &[], &changed);
