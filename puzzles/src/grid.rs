@@ -65,6 +65,9 @@ impl fmt::Display for Size {
     }
 }
 
+/// In an answer that is being made: the code of a cell that has no value yet.
+pub const UNDECIDED: u8 = u8::MAX;
+
 /// A board, a label or an answer: cell codes, top row first. In JSON it is a list of rows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "Vec<Vec<u8>>")]

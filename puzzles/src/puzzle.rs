@@ -1,6 +1,6 @@
 //! What a puzzle implements.
 
-use crate::explain::{Detail, Step};
+use crate::explain::Telling;
 use crate::search::Method;
 use crate::text::Notation;
 use crate::{Difficulty, Flag, Grade, Graph, Grid, Part, Rng, Size, Solutions, Statement, Style, View};
@@ -71,6 +71,10 @@ pub trait Grids: Sync {
     fn largest_board_code(&self, size: Size) -> u8;
     /// The codes of a label run from 0 to one less than this.
     fn label_codes(&self, size: Size) -> usize;
+    /// Where it has a mark: the code of an open cell without one.
+    fn unmarked(&self) -> u8 {
+        0
+    }
     /// Whether a cell with this board code is for the solver to decide.
     fn is_open(&self, code: u8) -> bool;
     /// Counts that describe a board, such as its walls and clues.
@@ -105,9 +109,8 @@ pub trait Solving: Grids {
     fn reference_count(&self, board: &Grid, limit: usize) -> usize;
     /// Grades a board whose one solution is `solution`.
     fn grade(&self, board: &Grid, solution: &Grid) -> Difficulty;
-    /// Solves a board step by step, given its one solution. Of a board with several it takes none, and gives the steps
-    /// of the direct rules. The board must have a solution.
-    fn explain(&self, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Vec<Step>, String>;
+    /// Its rules for this board, with the words for explaining and playing it.
+    fn telling(&self, board: &Grid) -> Telling;
     /// The names of those of its baselines that draw no random numbers.
     fn deterministic_methods(&self) -> &'static [&'static str];
     fn is_solution(&self, board: &Grid, answer: &Grid) -> bool {

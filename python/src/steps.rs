@@ -14,8 +14,8 @@ pub fn explain(py: Python, puzzle: &str, board: Packed) -> PyResult<(String, boo
     let puzzle = puzzle_named(puzzle)?;
     let board = board.board(puzzle).map_err(exception)?;
     work::run(py, 0, move |_| {
-        let (steps, is_unique) = solve(puzzle, &board, Detail::Words).map_err(|cause| anyhow!("board: {cause}"))?;
-        Ok((serde_json::to_string(&steps)?, is_unique))
+        let (proof, is_unique) = solve(puzzle, &board, Detail::Words).map_err(|cause| anyhow!("board: {cause}"))?;
+        Ok((serde_json::to_string(&proof.steps())?, is_unique))
     })
 }
 
@@ -26,9 +26,9 @@ pub fn waves<'py>(py: Python<'py>, puzzle: &str, boards: Packed, threads: usize)
     let boards = boards.boards(puzzle).map_err(exception)?;
     let each: Vec<(Vec<u32>, bool)> = work::run(py, threads, move |_| {
         let waves = |(at, board)| {
-            let (steps, is_unique) =
+            let (proof, is_unique) =
                 solve(puzzle, board, Detail::Order).map_err(|cause| anyhow!("board {at}: {cause}"))?;
-            Ok((waves_of(board, &steps), is_unique))
+            Ok((waves_of(board, &proof.steps()), is_unique))
         };
         boards.par_iter().enumerate().map(waves).collect()
     })?;

@@ -7,7 +7,7 @@ use gridsmith_data::files::is_standard_output;
 use gridsmith_data::{Input, InputFile, QUIET_TIME, unless_quick};
 use gridsmith_eval::answer_all;
 use gridsmith_eval::report::draw;
-use gridsmith_puzzles::explain::{self, Detail, Step};
+use gridsmith_puzzles::explain::{Detail, Proof, Step, Story};
 use gridsmith_puzzles::text::{ReadOptions, Record, printable};
 use gridsmith_puzzles::{Answer, Answerer, Grid, Size, Status, Work};
 use rayon::prelude::*;
@@ -65,6 +65,8 @@ struct Line {
     work: Option<Work>,
     #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<Vec<Step>>,
+    #[serde(skip)]
+    story: Option<Story>,
 }
 
 impl Solve {
@@ -152,6 +154,7 @@ impl Solve {
                 line: record.line,
                 work: None,
                 steps: None,
+                story: None,
             };
             let board = match record.board {
                 Ok(board) => board,
@@ -172,21 +175,22 @@ impl Solve {
         else {
             return;
         };
-        match self.puzzle.explain(
-            board,
-            line.solution.as_ref().filter(|_| line.status == Status::Unique),
-            Detail::Words,
-        ) {
-            Ok(steps) => line.steps = Some(steps),
+        let solution = line.solution.as_ref().filter(|_| line.status == Status::Unique);
+        match Proof::new(self.puzzle, board, solution, Detail::Words) {
+            Ok(proof) => {
+                let is_drawn = self.svg.is_some();
+                line.steps = (self.json || is_drawn).then(|| proof.steps());
+                line.story = (!self.json || is_drawn).then(|| proof.story(self.puzzle));
+            }
             Err(cause) => line.error = Some(format!("{}: line {}: {cause}", input.name(), line.line)),
         }
     }
 
     fn pictures(&self, line: &Line) -> Vec<(Size, String)> {
         let answer = line.solution.as_ref().or(line.attempt.as_ref());
-        match (&line.board, line.steps.as_deref()) {
+        match (&line.board, line.steps.as_deref().zip(line.story.as_ref())) {
             (None, _) => Vec::new(),
-            (Some(board), Some(steps @ [_, ..])) => draw::waves(self.puzzle, board, steps),
+            (Some(board), Some((steps @ [_, ..], story))) => draw::waves(self.puzzle, board, steps, story),
             (Some(board), _) => vec![(board.size, draw::board_svg(self.puzzle, board, answer))],
         }
     }
@@ -210,9 +214,9 @@ impl Solve {
             _ if self.who.model.is_some() => format!(" ({} loops)", work.evaluations),
             _ => format!(" ({} evaluations, {} moves, {} rollbacks)", work.evaluations, work.moves, work.rollbacks),
         };
-        let steps = match (&line.steps, &line.error) {
-            (Some(steps), _) if line.status == Status::Multiple => format!("\n{}{SEVERAL}\n", explain::as_text(steps)),
-            (Some(steps), _) => format!("\n{}", explain::as_text(steps)),
+        let steps = match (&line.story, &line.error) {
+            (Some(story), _) if line.status == Status::Multiple => format!("\n{}{SEVERAL}\n", story.text),
+            (Some(story), _) => format!("\n{}", story.text),
             (None, Some(cause)) => format!("\n{cause}\n"),
             (None, None) => String::new(),
         };

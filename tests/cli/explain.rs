@@ -27,12 +27,13 @@ fn each_puzzle_is_explained_in_words_pictures_and_traces() {
         }
         let text = scratch.ok(&format!("solve {name} traces.jsonl --explain --svg waves.svg"));
         let steps = traces.iter().flat_map(|trace| trace["steps"].as_array().unwrap());
-        assert!(steps.into_iter().all(|step| text.contains(step["text"].as_str().unwrap())), "{name}");
-        let refutations = traces.iter().flat_map(|trace| trace["steps"].as_array().unwrap());
-        let refutations =
-            refutations.filter(|step| step["rule"] == "refutation").map(|step| step["text"].as_str().unwrap());
-        let printed = text.lines().filter_map(|line| line.strip_prefix("  ")?.strip_suffix(" (refutation)"));
-        assert!(printed.filter(|line| !line.starts_with(' ')).eq(refutations), "{name}");
+        let refutations = steps.filter(|step| step["rule"] == "refutation").map(|step| step["text"].as_str().unwrap());
+        let printed: Vec<&str> = text.lines().filter(|line| line.starts_with("  So ")).collect();
+        assert_eq!(printed.len(), refutations.clone().count(), "{name}");
+        for (line, refutation) in printed.into_iter().zip(refutations) {
+            assert!(line.trim_start().starts_with(refutation.trim_end_matches('.')), "{line}");
+        }
+        assert_eq!(text.matches("The answer:").count(), traces.len(), "{name}");
         assert!(!text.contains('{') && scratch.read("waves.svg").contains(">Wave "), "{name}");
     }
 }

@@ -15,6 +15,7 @@ import train_on_rewards
 from huggingface_hub import DatasetCard
 from PIL import Image
 from scipy import stats
+from trl import SFTConfig, SFTTrainer
 from trl.data_utils import prepare_multimodal_messages
 
 import gridsmith as gs
@@ -112,6 +113,23 @@ def test_an_interval_adds_scipys_errors_of_the_boards_and_of_the_seeds(gridsmith
     of_seeds = stats.t.ppf(0.975, 2) * stats.sem([0.5, 0.6, 0.7])
     expected = 0.6 + np.sign(of_boards) * np.hypot(of_boards, of_seeds)
     assert [float(row["boards low"]), float(row["boards high"])] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_real_model_trains_on_the_messages(gridsmith):
+    gridsmith("generate sudoku --size 4 --count 4 --split 100/0/0 --out sudoku")
+    gridsmith("generate heyawake --size 4 --count 4 --split 100/0/0 --difficulty easy --out heyawake")
+    gridsmith("export sudoku heyawake --format parquet --with messages --license mit --out chats")
+    rows = datasets.load_dataset("chats", split="train")
+    assert not {"prompt", "answer"} & set(rows.column_names)
+    for row in rows:
+        question, reply = row["messages"]
+        assert question == {"role": "user", "content": gs.prompt(row["puzzle"], row["board"])}
+        assert reply["role"] == "assistant" and reply["content"].startswith("Wave 1")
+        assert gs.reward(row["puzzle"], row["board"], reply["content"], strict=True) == 1
+    flags = {"use_cpu": True, "bf16": False, "save_strategy": "no", "report_to": "none"}
+    settings = SFTConfig("trained", max_steps=2, per_device_train_batch_size=1, **flags)
+    result = SFTTrainer(train_on_rewards.MODEL, settings, train_dataset=rows).train()
+    assert result.global_step == 2 and 0 < result.training_loss < 10
 
 
 def test_a_real_model_trains_on_the_rewards_and_gets_a_report(gridsmith):

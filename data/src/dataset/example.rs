@@ -1,6 +1,6 @@
 //! One row of a dataset.
 
-use gridsmith_puzzles::explain::{self, Detail, Step};
+use gridsmith_puzzles::explain::{self, Detail, Proof, Step};
 use gridsmith_puzzles::search::EXACT_NODES;
 use gridsmith_puzzles::{Difficulty, Grade, Grid, Puzzle, Size, Violation, combine};
 use serde::{Deserialize, Serialize};
@@ -90,11 +90,15 @@ impl Example {
     }
 
     /// Its step-by-step solution. With several solutions it has only the steps of the direct rules.
-    pub fn steps(&self, puzzle: &dyn Puzzle, detail: Detail) -> Result<Vec<Step>, String> {
+    pub fn proof(&self, puzzle: &dyn Puzzle, detail: Detail) -> Result<Proof, String> {
         if self.flags.is_unique() && self.flags.label_is_solution() {
-            return puzzle.explain(&self.board, Some(&self.label), detail);
+            return Proof::new(puzzle, &self.board, Some(&self.label), detail);
         }
-        explain::solve(puzzle, &self.board, detail).map(|(steps, _)| steps)
+        explain::solve(puzzle, &self.board, detail).map(|(proof, _)| proof)
+    }
+
+    pub fn steps(&self, puzzle: &dyn Puzzle, detail: Detail) -> Result<Vec<Step>, String> {
+        Ok(self.proof(puzzle, detail)?.steps())
     }
 
     /// Appends this to a buffer of [`Packed`] examples.

@@ -3,7 +3,7 @@
 use crate::report::render;
 use gridsmith_data::files::{self, Existing};
 use gridsmith_data::{InFile, Result};
-use gridsmith_puzzles::explain::{Step, by_wave};
+use gridsmith_puzzles::explain::{Step, Story};
 use gridsmith_puzzles::{Grid, Puzzle, Size};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -55,12 +55,12 @@ pub(crate) fn sight_svg(puzzle: &dyn Puzzle, board: &Grid, cell: usize, seen: &[
 }
 
 /// For [`sheet`]: the board after each wave, with the cells that it decides and the clues that it uses.
-pub fn waves(puzzle: &dyn Puzzle, board: &Grid, steps: &[Step]) -> Vec<(Size, String)> {
-    let (size, waves) = (board.size, by_wave(steps));
+pub fn waves(puzzle: &dyn Puzzle, board: &Grid, steps: &[Step], story: &Story) -> Vec<(Size, String)> {
+    let (size, waves) = (board.size, (1..).zip(&story.waves).collect::<Vec<(usize, _)>>());
     let mut undecided: Vec<usize> = board.cells_where(|code| puzzle.is_open(code)).collect();
     let (mut choices, mut pictures) = (Grid::filled(size, 0), Vec::new());
     for shown in waves.chunks(waves.len().div_ceil(MOST_WAVES).max(1)) {
-        let steps = || shown.iter().flat_map(|(_, steps)| steps);
+        let steps = || shown.iter().flat_map(|&(_, places)| places).map(|&place| &steps[place]);
         let mut decided = Vec::new();
         for (step, [row, col]) in steps().filter_map(|step| Some((step, step.decided_cell()?))) {
             choices.cells[row * size.cols + col] = step.value.unwrap_or_default();

@@ -5,7 +5,7 @@
 //! - `solver` draws the direct conclusions of `limits` and `connection`, and keeps each with its reason on the `trail`;
 //! - `search` finds solutions, with the `nogoods` that it learns and the `order` in which it guesses;
 //! - `reasoning` grades a statement, and `thin` takes its needless clues away, with `dense` where that is quicker;
-//! - `proof` solves it as a player would, with a reason for each deduction.
+//! - `proof` solves it as a player would, with a reason for each deduction, and `watch` finds what a player has broken.
 
 mod bare_graph;
 mod connection;
@@ -23,6 +23,7 @@ mod solver;
 mod statement;
 mod thin;
 mod trail;
+mod watch;
 
 pub use bare_graph::BareGraph;
 pub(crate) use graph::{KINDS_A_RULE, VARIABLE_KINDS};
@@ -30,6 +31,7 @@ pub(crate) use proof::{Aim, Deduction, Ground};
 pub(crate) use reasoning::{Trial, Verdict};
 pub use statement::Statement;
 pub(crate) use statement::{Clue, Island, Literal, Meaning, Place, Rule};
+pub(crate) use watch::{Duty, Watch};
 
 #[cfg(test)]
 pub(crate) mod naive;

@@ -21,7 +21,7 @@ pub(crate) struct Deduction {
     pub premises: Premises,
 }
 
-type Premises = smallvec::SmallVec<[Literal; 8]>;
+pub(super) type Premises = smallvec::SmallVec<[Literal; 8]>;
 
 pub(crate) enum Ground {
     Count(Bound),
@@ -38,7 +38,7 @@ pub(crate) struct Bound {
     /// Whether it says that no more of the count's literals may hold.
     pub is_upper: bool,
     /// The premises that it needs.
-    premises: usize,
+    pub(super) premises: usize,
 }
 
 /// What a proof is to show.
@@ -46,6 +46,8 @@ pub(crate) struct Aim<'a> {
     /// The only answer. With none, the proof goes as far as the direct rules do.
     pub answer: Option<&'a [bool]>,
     pub is_wanted: &'a dyn Fn(Literal) -> bool,
+    /// Whether the first of those is enough.
+    pub wants_one: bool,
     /// The board shows these literals, so they need no deduction.
     pub is_given: &'a dyn Fn(Literal) -> bool,
     /// Such a rule allows one of its literals, and denies the others in the very wave in which that comes to hold.
@@ -88,16 +90,21 @@ impl Statement {
     pub(crate) fn prove(&self, aim: &Aim) -> Result<Vec<Deduction>, TooLong> {
         let mut prover = Prover::new(self, aim);
         prover.settle().expect("a board with a solution has no contradiction");
-        if let Some(answer) = aim.answer.filter(|_| !prover.solver.is_solved()) {
+        let is_done = |solver: &Solver| match aim.wants_one {
+            true => solver.trail.literals.iter().any(|&literal| (aim.is_wanted)(literal)),
+            false => solver.is_solved(),
+        };
+        if let Some(answer) = aim.answer.filter(|_| !is_done(&prover.solver)) {
             let truth = prover.solver.truth(answer).expect("the answer is a solution");
             let mut refutable = Vec::new();
-            while !prover.solver.is_solved() {
+            while !is_done(&prover.solver) {
                 prover.refute_one(Some(&truth), &mut refutable)?;
                 prover.settle().expect("a board with a solution has no contradiction");
             }
         }
         let literals = prover.solver.trail.literals[1..].iter().copied();
-        let wanted: Vec<Literal> = literals.filter(|&literal| (aim.is_wanted)(literal)).collect();
+        let most = if aim.wants_one { 1 } else { usize::MAX };
+        let wanted: Vec<Literal> = literals.filter(|&literal| (aim.is_wanted)(literal)).take(most).collect();
         Ok(prover.trace(&wanted, 1, aim.is_given).0)
     }
 }

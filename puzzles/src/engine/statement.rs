@@ -5,7 +5,7 @@ use crate::random::bits_of;
 use std::ops::{Not, Range, RangeInclusive};
 
 /// A variable or its denial. Variable 0 always holds, and stands in where a rule reaches past the board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Literal(u32);
 
 impl Literal {
@@ -59,7 +59,7 @@ impl Not for Literal {
 }
 
 /// Where a board may give a clue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Place {
     Cell,
     /// Between a cell and the one on its right.
@@ -70,7 +70,7 @@ pub(crate) enum Place {
 }
 
 /// One thing that a board gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Clue {
     pub place: Place,
     at: u32,
@@ -307,14 +307,21 @@ impl Statement {
 
     /// The rule check: whether these values, one for each variable and helper, break no constraint.
     pub fn holds_for(&self, values: &[bool]) -> bool {
-        let holds = |literal: &Literal| literal.number().is_none_or(|number| values[number]) == literal.value();
-        let is_met = |count: &Count| {
+        self.broken_by(values).next().is_none()
+    }
+
+    /// The rule of each constraint that they break.
+    pub(crate) fn broken_by(&self, values: &[bool]) -> impl Iterator<Item = Rule> {
+        let holds = move |literal: &Literal| literal.number().is_none_or(|number| values[number]) == literal.value();
+        let is_met = move |count: &Count| {
             let holding = self.literals_of(count).iter().filter(|literal| holds(literal)).count() as i32;
             (count.least..=count.most).contains(&holding) && count.gaps.unbounded_shr(holding as u32) & 1 == 0
         };
         let is_in_one_piece =
-            |Connection { size, literals, .. }: &Connection| size.parts(|cell| holds(&literals[cell])).len() <= 1;
-        self.counts.iter().all(is_met) && self.connections.iter().all(is_in_one_piece)
+            move |Connection { size, literals, .. }: &Connection| size.parts(|cell| holds(&literals[cell])).len() <= 1;
+        let counts = self.counts.iter().filter(move |count| !is_met(count)).map(|count| count.rule);
+        let connections = self.connections.iter().filter(move |connection| !is_in_one_piece(connection));
+        counts.chain(connections.map(|connection| connection.rule))
     }
 
     pub(super) fn literals_of(&self, count: &Count) -> &[Literal] {

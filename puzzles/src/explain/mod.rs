@@ -1,16 +1,24 @@
 //! Step-by-step solutions. The engine finds the deductions, and a puzzle's `Teller` says what they are about.
+//!
+//! `numbering` makes a step of each deduction, for programs. `narrator` gathers them into sentences and `story` into a
+//! text, for readers. Both have their sentences from `words`, and that has them from the puzzle's `phrases`.
 
+mod grammar;
+mod narrator;
 mod numbering;
 mod phrases;
-mod reading;
+mod story;
 mod teller;
 pub(crate) mod walk;
 mod words;
 
-pub(crate) use phrases::{Fact, Why, cell_name};
-pub use reading::{as_text, by_wave};
-pub(crate) use teller::{Stated, Subject, Teller, Wording};
+pub(crate) use phrases::{Fact, Helpers, Saying, Voice, Why, cell_name};
+pub use story::Story;
+pub(crate) use story::unsolved;
+pub use teller::Telling;
+pub(crate) use teller::{Counted, Subject, Teller, Wording};
 
+use crate::engine::{Aim, Deduction, Literal};
 use crate::search::EXACT_NODES;
 use crate::{Grid, Puzzle};
 use serde::Serialize;
@@ -69,14 +77,61 @@ pub enum Detail {
     Order,
 }
 
-/// The steps of any board, and whether it has just one solution.
-pub fn solve(puzzle: &dyn Puzzle, board: &Grid, detail: Detail) -> Result<(Vec<Step>, bool), String> {
+/// A board's deductions, which give its steps and its story.
+pub struct Proof {
+    telling: Telling,
+    deductions: Vec<Deduction>,
+    detail: Detail,
+}
+
+impl Proof {
+    /// Solves a board, given its one solution. Of a board with several it takes none, and goes as far as the direct rules
+    /// do. The board must have a solution.
+    pub fn new(puzzle: &dyn Puzzle, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Proof, String> {
+        Proof::of(puzzle.telling(board), solution, detail, Goal::AllCells)
+    }
+
+    pub(crate) fn of(telling: Telling, solution: Option<&Grid>, detail: Detail, goal: Goal) -> Result<Proof, String> {
+        let answer = solution.map(|solution| telling.values(solution));
+        let is_wanted = |literal: Literal| {
+            let is_goal = |(cell, _)| !matches!(goal, Goal::Cell(wanted) if wanted != cell);
+            !telling.is_given(literal) && telling.decision(literal).is_some_and(is_goal)
+        };
+        let aim = Aim {
+            answer: answer.as_deref(),
+            is_wanted: &is_wanted,
+            wants_one: goal != Goal::AllCells,
+            is_given: &|literal| telling.is_given(literal),
+            is_instant: &|rule| telling.teller.is_instant(rule),
+            nests: detail != Detail::Order,
+        };
+        let deductions = telling.statement.prove(&aim)?;
+        Ok(Proof { telling, deductions, detail })
+    }
+}
+
+/// What a proof is to decide.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    AllCells,
+    AnyCell,
+    Cell(usize),
+}
+
+/// The one solution of a board, or `None` if it has several.
+pub(crate) fn only_solution(puzzle: &dyn Puzzle, board: &Grid) -> Result<Option<Grid>, String> {
     let found = puzzle.solve(board, 2, EXACT_NODES);
     match (found.proved, found.count) {
         (false, _) => Err("the search for its solutions ran out".into()),
         (true, 0) => Err("it has no solution".into()),
-        (true, count) => Ok((puzzle.explain(board, found.first.as_ref().filter(|_| count == 1), detail)?, count == 1)),
+        (true, count) => Ok(found.first.filter(|_| count == 1)),
     }
+}
+
+/// The proof of any board, and whether it has just one solution.
+pub fn solve(puzzle: &dyn Puzzle, board: &Grid, detail: Detail) -> Result<(Proof, bool), String> {
+    let solution = only_solution(puzzle, board)?;
+    Ok((Proof::new(puzzle, board, solution.as_ref(), detail)?, solution.is_some()))
 }
 
 /// For each cell of a board, the wave of the step that decides it, or 0.

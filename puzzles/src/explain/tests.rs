@@ -2,39 +2,27 @@
 
 use super::*;
 use crate::engine::{Deduction, Ground, Literal, naive};
-use crate::kinds::{hitori, lightup, sudoku};
+use crate::kinds::sudoku;
 use crate::{Generated, Grade, PUZZLES, Puzzle, Size, Stream, Style, seeded};
 
-fn with_telling<T>(puzzle: &dyn Puzzle, board: &Grid, solution: &Grid, work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
-    fn call<T>((stated, teller): (Stated, impl Teller), work: impl Fn(&Stated, &dyn Teller) -> T) -> T {
-        work(&stated, &teller)
-    }
-    match (puzzle.genre(), puzzle.facts().name) {
-        (Some(genre), _) => call(genre.telling(board, Some(solution)), work),
-        (_, "lightup") => call(lightup::telling(board, Some(solution)), work),
-        (_, "sudoku") => call(sudoku::telling(board, Some(solution)), work),
-        _ => call(hitori::telling(board, Some(solution)), work),
-    }
-}
-
 /// `known` has what the earlier steps say, by their places.
-fn replay(stated: &Stated, cols: usize, deductions: &[Deduction], steps: &[Step], known: &[Literal]) {
-    let mut known = known.to_vec();
+fn replay(telling: &Telling, solution: &Grid, deductions: &[Deduction], steps: &[Step], known: &[Literal]) {
+    let (mut known, cols) = (known.to_vec(), solution.size.cols);
     assert_eq!(deductions.len(), steps.len());
     for (deduction, step) in deductions.iter().zip(steps) {
         // All that the step may use: the steps that it names, and what its clues show.
         let mut premises: Vec<Literal> = step.because.iter().map(|&place| known[place]).collect();
         let named = premises.len();
-        for (variable, subject) in stated.subjects.iter().enumerate() {
+        for (variable, subject) in telling.subjects.iter().enumerate() {
             if subject.is_given && step.clues.contains(&[subject.cell / cols, subject.cell % cols]) {
-                premises.push(Literal::answer(variable).is(stated.answer.as_ref().unwrap()[variable]));
+                premises.push(telling.literal(variable, solution.cells[subject.cell]));
             }
         }
         match (&deduction.ground, &step.refutation) {
             (Ground::Assumption, None) => assert!(std::ptr::eq(step, &steps[0]) && premises.is_empty()),
             (Ground::Refutation(inner), Some(inner_steps)) => {
                 assert_eq!((inner[0].literal, inner[inner.len() - 1].literal), (!deduction.literal, Literal::FALSE));
-                replay(stated, cols, inner, inner_steps, &known);
+                replay(telling, solution, inner, inner_steps, &known);
                 let mut used: Vec<usize> = inner_steps.iter().flat_map(|step| step.because.clone()).collect();
                 used.sort_unstable();
                 used.dedup();
@@ -47,7 +35,7 @@ fn replay(stated: &Stated, cols: usize, deductions: &[Deduction], steps: &[Step]
             }
             (ground, None) => {
                 let follows = |premises: &[Literal]| {
-                    naive::is_broken(&stated.statement, ground, &[premises, &[!deduction.literal]].concat())
+                    naive::is_broken(&telling.statement, ground, &[premises, &[!deduction.literal]].concat())
                 };
                 assert!(follows(&premises), "{step:?} does not follow");
                 for spared in 0..named {
@@ -56,10 +44,13 @@ fn replay(stated: &Stated, cols: usize, deductions: &[Deduction], steps: &[Step]
                         "{step:?} has one to spare"
                     );
                 }
-                let (rule, _) = stated.statement.rule_of(ground).unwrap();
+                let (rule, _) = telling.statement.rule_of(ground).unwrap();
                 assert!(
                     !step.rule.is_empty()
-                        && (rule.clue.is_none() || !step.clues.is_empty() || step.text.contains("none"))
+                        && (rule.clue.is_none()
+                            || !step.clues.is_empty()
+                            || step.text.contains("has no run")
+                            || step.text.contains("be empty"))
                 );
             }
             _ => panic!("{step:?}"),
@@ -68,14 +59,39 @@ fn replay(stated: &Stated, cols: usize, deductions: &[Deduction], steps: &[Step]
     }
 }
 
+/// It tells each cell once, after all that it rests on, and ends with the answer.
+fn check_story(puzzle: &dyn Puzzle, proof: &Proof, solution: &Grid) {
+    let (Story { text, waves }, steps) = (proof.story(puzzle), proof.steps());
+    let board = proof.telling.teller.board();
+    assert!(text.ends_with(&format!("The answer:\n{}\n", crate::text::write_answer(puzzle, board, solution))));
+    let sentences = text.lines().filter(|line| line.starts_with("  ") && line.contains(" r")).map(str::trim_start);
+    for sentence in sentences.chain(steps.iter().map(|step| &step.text[..])) {
+        assert!(["{", "[", "  ", " ,", " .", "none"].iter().all(|flaw| !sentence.contains(flaw)), "{sentence}");
+    }
+    let mut wave_of = vec![None; steps.len()];
+    for (wave, (places, told)) in waves.iter().zip(text.split("Wave ").skip(1)).enumerate() {
+        assert!(told.starts_with(&format!("{}\n", wave + 1)));
+        for &place in places {
+            assert_eq!(wave_of[place].replace(wave), None);
+            let cell = steps[place].cell.map(|[row, col]| row * board.size.cols + col);
+            assert!(cell.is_none_or(|cell| told.contains(proof.telling.name(cell))), "{:?} in {told}", steps[place]);
+        }
+    }
+    for (step, &wave) in steps.iter().zip(&wave_of) {
+        assert!(wave.is_some() || (step.decided_cell().is_none() && step.refutation.is_none()), "{step:?}");
+        let decisions = step.because.iter().filter(|&&earlier| steps[earlier].decided_cell().is_some());
+        assert!(wave.is_none() || decisions.into_iter().all(|&earlier| wave_of[earlier] <= wave), "{step:?}");
+    }
+}
+
 /// Tells whether one refutation lies within another.
 fn check(puzzle: &dyn Puzzle, made: Generated) -> bool {
     let mut is_nested = false;
     let (board, (solution, difficulty)) = (made.board, made.unique.unwrap());
-    let steps = puzzle.explain(&board, Some(&solution), Detail::Words).unwrap();
-    with_telling(puzzle, &board, &solution, |stated, teller| {
-        replay(stated, board.size.cols, &stated.deductions(teller, Detail::Words).unwrap(), &steps, &[]);
-    });
+    let proof = Proof::new(puzzle, &board, Some(&solution), Detail::Words).unwrap();
+    let steps = proof.steps();
+    replay(&proof.telling, &solution, &proof.deductions, &steps, &[]);
+    check_story(puzzle, &proof, &solution);
 
     let name = puzzle.facts().name;
     let decides = |step: &Step| step.holds && step.cell.is_some();
@@ -129,7 +145,24 @@ fn every_step_follows_from_what_it_names_and_agrees_with_the_grade() {
 }
 
 #[test]
-fn so_it_does_on_tiny_and_narrow_boards() {
+fn an_easy_board_takes_no_more_sentences_than_it_has_open_cells() {
+    const BOARDS: u64 = 11;
+    for &puzzle in PUZZLES {
+        let style = Style::default().resolved(puzzle).unwrap();
+        let generate = puzzle.generator(&style, style.sizes(puzzle).unwrap()[0]);
+        let is_brief = |index: &u64| {
+            let rng = &mut seeded(0, Stream::Sample, *index);
+            let board = (0..100).find_map(|_| generate(Some(Grade::Easy), rng)).unwrap().board;
+            let text = solve(puzzle, &board, Detail::Words).unwrap().0.story(puzzle).text;
+            let sentences = text.lines().filter(|line| line.starts_with("  ") && line.contains(" r"));
+            sentences.count() <= board.cells_where(|code| puzzle.is_open(code)).count()
+        };
+        assert!((0..BOARDS).filter(is_brief).count() as u64 > BOARDS / 2, "{}", puzzle.facts().name);
+    }
+}
+
+#[test]
+fn every_step_also_follows_on_tiny_and_narrow_boards() {
     for &puzzle in PUZZLES {
         let mut checked = 0;
         for size in ["1", "2", "3", "4", "1x2", "1x6", "6x1", "2x6", "6x2", "3x5"] {
@@ -151,7 +184,7 @@ fn the_order_of_the_cells_is_the_same_where_nested_refutations_are_left_out() {
     let digits = "800000000003600000070090200050007000000045700000100030001000068008500010090000400";
     let board = Grid { size: Size::square(9), cells: digits.bytes().map(|digit| digit - b'0').collect() };
     let [whole, order] =
-        [Detail::Reasons, Detail::Order].map(|detail| solve(&sudoku::Sudoku, &board, detail).unwrap().0);
+        [Detail::Reasons, Detail::Order].map(|detail| solve(&sudoku::Sudoku, &board, detail).unwrap().0.steps());
     let cells = |steps: &[Step]| {
         steps.iter().filter_map(|step| Some((step.decided_cell()?, step.value, step.wave))).collect::<Vec<_>>()
     };

@@ -1,162 +1,250 @@
-//! A deduction as a sentence: what follows, by which rule, and from what.
+//! An inference as a sentence: what follows, by which rule, and from what. A puzzle's templates may have these gaps:
+//!
+//! | Gap | Content |
+//! |---|---|
+//! | `{told}`, `{cells}`, `{them}` | What follows, the cells that this is about, and "it" or "them" |
+//! | `{then}` | The cells that are then plain. They end a sentence that has no gap for them |
+//! | `{known}`, `{yes}`, `{no}` | What it follows from, and the things of which that says "yes", and "no" |
+//! | `{place}`, `{value}`, `{s}` | Where the clue is, what it shows, and an s unless that is 1 |
+//! | `{places}`, `{lines}` | The places of all the sentence's clues, and all its lines |
+//! | `{elsewhere}` | The clue's place, unless that is the cell that is decided |
+//! | `{first}`, `{last}`, `{line}` | Two of the cells that the rule counts, and the line that has them all |
+//! | `{row}`, `{column}`, `{digit}` | Those of the first |
+//! | `{counted}`, `{others}` | The cells that it counts for "yes", and for "no" |
+//! | `{own}` | The puzzle's own phrase |
+//! | `{?premises}` | Whether it follows from anything but the board |
+//! | `{?after NAME}` | Whether the rule of this name has ruled out a claim that it follows from |
 
-use super::{Fact, Stated, Subject, Teller};
-use crate::engine::{Deduction, Ground, Literal, Rule};
+use super::grammar::{as_sentence, expand, list, say};
+use super::{Counted, Fact, Helpers, Subject, Telling, Voice};
+use crate::engine::{Clue, Deduction, Ground, Literal};
+use crate::{Grid, UNDECIDED};
 use smallvec::SmallVec;
+use std::cell::OnceCell;
+use std::fmt::Write;
 
 /// Room for a usual sentence.
 const USUAL_BYTES: usize = 128;
+const DIGITS: [&str; 26] = [
+    "0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16", "17", "18", "19", "20",
+    "21", "22", "23", "24", "25",
+];
 
-pub(super) struct Writer<'a> {
-    stated: &'a Stated,
-    teller: &'a dyn Teller,
-    /// By cell of the board's array.
-    names: Vec<String>,
-    numbers: Vec<String>,
+/// All that one sentence says.
+#[derive(Clone, Copy)]
+pub(crate) struct Inference<'a> {
+    /// Its first deduction, which gives the rule, and the others.
+    pub deduction: &'a Deduction,
+    pub fellows: &'a [&'a Deduction],
+    pub told: &'a [Literal],
+    pub then: &'a [Literal],
+    pub known: &'a [Literal],
+    /// The name of the rule that ruled out a claim among its premises.
+    pub after: &'static str,
+    /// The cells that are decided before it.
+    pub position: Option<&'a Grid>,
+}
+
+impl<'a> Inference<'a> {
+    pub fn of(deduction: &'a Deduction) -> Inference<'a> {
+        let told = std::slice::from_ref(&deduction.literal);
+        Inference { deduction, fellows: &[], told, then: &[], known: &deduction.premises, after: "", position: None }
+    }
+}
+
+impl Telling {
+    /// Whether a player would pass over a deduction.
+    pub(super) fn is_silent(&self, deduction: &Deduction) -> bool {
+        let literal = deduction.literal;
+        let Some((_, saying)) = self.saying(deduction).filter(|_| literal != Literal::FALSE) else { return false };
+        match (saying.voice, self.teller.wording().helpers) {
+            (Voice::Glance, _) => true,
+            _ if !self.is_helper(literal) => false,
+            (Voice::Link, _) | (_, Helpers::Folded) => true,
+            (_, Helpers::Claims) => !literal.value(),
+            (_, Helpers::Spoken) => false,
+        }
+    }
+
+    pub(super) fn sentence(&self, inference: Inference) -> String {
+        let (deduction, mut text) = (inference.deduction, String::with_capacity(USUAL_BYTES));
+        let templates = match (self.saying(deduction), &deduction.ground) {
+            (None, Ground::Assumption) => ["suppose that {told}", ""],
+            (None, _) => ["so {told}", ""],
+            (Some((_, saying)), _) if deduction.literal == Literal::FALSE => ["but ", saying.breach],
+            (Some((_, saying)), _) if self.is_silent(deduction) => {
+                Writer::new(self, inference).write(&mut text, "[as {known}, ]{told}, or else ");
+                Writer::new(self, Inference { known: &[], ..inference }).write(&mut text, saying.breach);
+                return as_sentence(text);
+            }
+            (Some((_, saying)), _) => [saying.inference, ""],
+        };
+        let writer = Writer::new(self, inference);
+        templates.iter().for_each(|template| writer.write(&mut text, template));
+        if !inference.then.is_empty() && !templates[0].contains("then}") {
+            writer.write(&mut text, ", and thus {then}");
+        }
+        as_sentence(text)
+    }
+
+    /// That the rule of a deduction is broken, in this position.
+    pub(crate) fn breach(&self, deduction: &Deduction, position: &Grid) -> String {
+        let (_, saying) = self.saying(deduction).expect("only a rule can be broken");
+        let mut text = String::with_capacity(USUAL_BYTES);
+        let known = self.as_seen(deduction.premises.iter().copied(), position);
+        let inference = Inference { known: &known, position: Some(position), ..Inference::of(deduction) };
+        Writer::new(self, inference).write(&mut text, saying.breach);
+        as_sentence(text)
+    }
+
+    /// Premises in the order of the cells. Where a cell has its digit, that stands for those that it has not.
+    pub(super) fn as_seen(&self, premises: impl Iterator<Item = Literal>, position: &Grid) -> Vec<Literal> {
+        let seen = |literal: Literal| {
+            let subject = self.subject(literal).filter(|subject| subject.digit.is_some())?;
+            let digit = Some(position.cells[subject.cell]).filter(|&code| code != UNDECIDED)?;
+            let mut literals = self.variables_of(subject.cell).map(|number| self.literal(number, digit));
+            literals.find(|literal| literal.value())
+        };
+        let mut known: Vec<Literal> = premises.map(|premise| seen(premise).unwrap_or(premise)).collect();
+        known.retain(|literal| literal.number().is_some());
+        known.sort_unstable();
+        known.dedup();
+        known
+    }
+}
+
+struct Writer<'a> {
+    telling: &'a Telling,
+    inference: Inference<'a>,
+    clue: Option<Clue>,
+    clue_words: OnceCell<[String; 2]>,
+    /// Those of its rule.
+    literals: &'a [Literal],
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(stated: &'a Stated, teller: &'a dyn Teller) -> Writer<'a> {
-        let size = teller.board().size;
-        let numbers = (0..=size.rows.max(size.cols)).map(|number| number.to_string()).collect();
-        let mut writer = Writer { stated, teller, names: Vec::new(), numbers };
-        let name = |cell: usize| ["r", writer.row(cell), "c", writer.column(cell)].concat();
-        writer.names = (0..size.cells()).map(name).collect();
-        writer
+    fn new(telling: &'a Telling, inference: Inference<'a>) -> Writer<'a> {
+        let ground = &inference.deduction.ground;
+        let clue = telling.statement.rule_of(ground).and_then(|(rule, _)| rule.clue);
+        let literals = telling.statement.literals_of_ground(ground);
+        Writer { telling, inference, clue, clue_words: OnceCell::new(), literals }
     }
 
-    fn row(&self, cell: usize) -> &str {
-        &self.numbers[(cell / self.teller.board().size.cols + 1).saturating_sub(self.teller.margin().rows)]
+    fn write(&self, text: &mut String, template: &str) {
+        expand(text, template, &|text, gap| self.fill(text, gap));
     }
 
-    fn column(&self, cell: usize) -> &str {
-        &self.numbers[(cell % self.teller.board().size.cols + 1).saturating_sub(self.teller.margin().cols)]
-    }
-
-    pub fn sentence(&self, Deduction { literal, ground, premises, .. }: &Deduction) -> String {
-        let (mut text, is_broken) = (String::with_capacity(USUAL_BYTES), *literal == Literal::FALSE);
-        text += match ground {
-            Ground::Assumption => "Suppose that ",
-            Ground::Refutation(_) => "So ",
-            _ if is_broken => "That cannot be",
-            _ => "",
-        };
-        if !is_broken {
-            self.say(&mut text, &[*literal]);
+    fn fill(&self, text: &mut String, gap: &str) -> bool {
+        let (telling, Inference { told, then, known, after, .. }) = (self.telling, self.inference);
+        let start = text.len();
+        match gap {
+            "told" => self.say(text, told),
+            "them" => *text += if told.len() == 1 { "it" } else { "them" },
+            "premises" => return !self.inference.deduction.premises.is_empty(),
+            "then" => self.say(text, then),
+            "known" => self.say(text, known),
+            "cells" => self.name(text, told.iter().copied().filter(|&literal| !telling.is_helper(literal))),
+            "yes" | "no" => self.name(text, known.iter().copied().filter(|literal| literal.value() == (gap == "yes"))),
+            "counted" | "others" => {
+                let mut literals = self.literals.to_vec();
+                literals.sort_unstable();
+                self.name(text, literals.into_iter().filter(|literal| literal.value() == (gap == "counted")));
+            }
+            "place" => *text += &self.clue_words()[0],
+            "places" => self.list_for_each_deduction(text, "place"),
+            "lines" => self.list_for_each_deduction(text, "line"),
+            "value" => *text += &self.clue_words()[1],
+            "s" if self.clue_words()[1] == "1" => return true,
+            "s" => text.push('s'),
+            "elsewhere" if self.fact(told[0]).subject == self.clue_words()[0] => {}
+            "elsewhere" => *text += &self.clue_words()[0],
+            "first" => *text += telling.name(self.ends()[0].cell),
+            "last" => *text += telling.name(self.ends()[1].cell),
+            "digit" => *text += DIGITS[usize::from(self.ends()[0].digit.unwrap_or_default())],
+            "row" | "column" | "line" => {
+                let [[row, column], [last_row, _]] = self.ends().map(|subject| telling.place(subject.cell));
+                let is_row = gap == "row" || (gap == "line" && row == last_row);
+                let (kind, number) = if is_row { ("row", row) } else { ("column", column) };
+                write!(text, "{kind} {number}").expect("a string takes anything");
+            }
+            "own" => *text += &(telling.teller.wording().own_phrase)(telling.teller.unpacked(), &self.counted()),
+            _ => return gap.strip_prefix("after ").expect("there is no other gap") == after,
         }
-        if text.starts_with("the ") {
-            text[..1].make_ascii_uppercase();
-        }
-        if let Some((rule, _)) = self.stated.statement.rule_of(ground) {
-            text += ": ";
-            self.fill_gaps(&mut text, rule, self.stated.statement.literals_of_ground(ground));
-            if !premises.is_empty() {
-                text += if is_broken { ", but " } else { ", and " };
-                self.say(&mut text, premises);
+        text.len() > start
+    }
+
+    fn list_for_each_deduction(&self, text: &mut String, gap: &str) {
+        let mut deductions = [&[self.inference.deduction], self.inference.fellows].concat();
+        deductions.sort_by_key(|deduction| deduction.literal);
+        let mut items: Vec<String> = Vec::new();
+        for deduction in deductions {
+            let mut item = String::new();
+            Writer::new(self.telling, Inference::of(deduction)).fill(&mut item, gap);
+            if !items.contains(&item) {
+                items.push(item);
             }
         }
-        if matches!(ground, Ground::Connection(_)) && !is_broken {
-            let is_inside = self.stated.statement.literals_of_ground(ground).contains(literal);
-            text += if is_inside { ". There is no other way" } else { ". It is out of reach" };
+        list(text, items, " and ");
+    }
+
+    fn clue_words(&self) -> &[String; 2] {
+        self.clue_words.get_or_init(|| self.telling.teller.clue_words(self.clue.expect("the rule has a clue")))
+    }
+
+    /// The first and the last cell that the rule counts.
+    fn ends(&self) -> [Subject; 2] {
+        let subjects = || self.literals.iter().filter_map(|&literal| self.telling.subject(literal));
+        [subjects().next(), subjects().next_back()].map(|end| end.expect("the rule counts cells"))
+    }
+
+    fn counted(&self) -> Counted {
+        let (telling, area) = (self.telling, self.telling.teller.unpacked().size);
+        let cells = |value: bool| {
+            let literals = self.literals.iter().filter(|literal| literal.value() == value);
+            literals.filter_map(|&literal| Some(telling.subject(literal)?.cell)).collect()
+        };
+        let helper = self.literals.iter().find(|&&literal| telling.is_helper(literal));
+        let margin = telling.teller.margin();
+        let cropped = |whole: &Grid| {
+            let rows = whole.rows().skip(margin.rows).take(area.rows);
+            Grid { size: area, cells: rows.flat_map(|row| &row[margin.cols..][..area.cols]).copied().collect() }
+        };
+        Counted {
+            clue: self.clue,
+            cells: [cells(true), cells(false)],
+            first_helper: helper.map(|&helper| telling.statement.meaning(helper)),
+            position: self.inference.position.map(cropped),
         }
-        text + "."
     }
 
     fn say(&self, text: &mut String, literals: &[Literal]) {
-        let &[literal] = literals else {
-            return say(text, &literals.iter().map(|&literal| self.fact(literal)).collect::<Vec<_>>());
-        };
-        let Fact { subject, verb, object } = self.fact(literal);
-        *text += &subject;
-        text.push(' ');
-        *text += verb;
-        text.push(' ');
-        *text += &object;
+        let facts: SmallVec<[Fact; 8]> = literals.iter().map(|&literal| self.fact(literal)).collect();
+        say(text, &facts);
     }
 
-    fn fact(&self, literal: Literal) -> Fact<'_> {
-        match self.stated.subject(literal) {
-            None => self.teller.helper(self.stated.statement.meaning(literal), literal.value()),
+    /// Lists what some literals are about, but for helpers that have no name.
+    fn name(&self, text: &mut String, literals: impl Iterator<Item = Literal>) {
+        let are_helpers_named = self.telling.teller.wording().helpers == Helpers::Spoken;
+        let named = literals.filter(|&literal| are_helpers_named || !self.telling.is_helper(literal));
+        let mut names: SmallVec<[_; 8]> = named.map(|literal| self.fact(literal).subject).collect();
+        names.dedup();
+        list(text, &names, " and ");
+    }
+
+    fn fact(&self, literal: Literal) -> Fact<'a> {
+        let (telling, wording) = (self.telling, self.telling.teller.wording());
+        match telling.subject(literal) {
+            None => {
+                let meaning = telling.statement.meaning(literal);
+                (wording.helper)(telling.teller.unpacked(), meaning, literal.value(), self.clue)
+            }
             Some(Subject { cell, digit: Some(digit), .. }) => {
-                let verb = if literal.value() { "is" } else { "is not" };
-                Fact::new(&self.names[cell], verb, &self.numbers[usize::from(digit)])
+                Fact::new(telling.name(cell), if literal.value() { "is" } else { "is not" }, DIGITS[usize::from(digit)])
             }
             Some(Subject { cell, .. }) => {
-                let (_, verb, object) = self.teller.wording().states[usize::from(literal.value())];
-                Fact::new(&self.names[cell], verb, object)
+                let (_, verb, object) = wording.states[usize::from(literal.value())];
+                Fact::new(telling.name(cell), verb, object)
             }
-        }
-    }
-
-    fn fill_gaps(&self, text: &mut String, rule: Rule, literals: &[Literal]) {
-        let subjects = || literals.iter().filter_map(|&literal| Some((self.stated.subject(literal)?, literal.value())));
-        let first = || subjects().next().expect("the rule counts cells").0;
-        let last = || subjects().next_back().expect("the rule counts cells").0;
-        let clue = || self.teller.clue_words(rule.clue.expect("the rule has a clue"));
-        let mut rest = self.teller.wording().rules[usize::from(rule.number)].text;
-        // On so short a text, this is quicker than `split_once`.
-        let place_of = |text: &str, symbol: u8| text.bytes().position(|byte| byte == symbol);
-        while let Some(start) = place_of(rest, b'{') {
-            let end = place_of(&rest[start..], b'}').expect("a gap is closed") + start;
-            let (gap, after) = (&rest[start + 1..end], &rest[end + 1..]);
-            *text += &rest[..start];
-            match gap {
-                "place" => *text += &clue()[0],
-                "value" => *text += &clue()[1],
-                "first" => *text += &self.names[first().cell],
-                "last" => *text += &self.names[last().cell],
-                "row" => *text += self.row(first().cell),
-                "column" => *text += self.column(first().cell),
-                "digit" => *text += &self.numbers[usize::from(first().digit.unwrap_or_default())],
-                "line" if self.row(first().cell) == self.row(last().cell) => {
-                    text.extend(["row ", self.row(first().cell)])
-                }
-                "line" => text.extend(["column ", self.column(first().cell)]),
-                "yes" | "no" => {
-                    let counted = subjects().filter(|&(_, value)| value == (gap == "yes"));
-                    let names: Vec<&str> = counted.map(|(subject, _)| &self.names[subject.cell][..]).collect();
-                    list(text, names.iter().copied().chain(names.is_empty().then_some("none")), " and ");
-                }
-                _ => unreachable!("there is no gap {gap}"),
-            }
-            rest = after;
-        }
-        *text += rest;
-    }
-}
-
-/// "a, b and c".
-fn list<'a>(text: &mut String, items: impl Iterator<Item = &'a str>, last_word: &str) {
-    let mut items = items.enumerate().peekable();
-    while let Some((at, item)) = items.next() {
-        if at > 0 {
-            *text += if items.peek().is_some() { ", " } else { last_word };
-        }
-        *text += item;
-    }
-}
-
-/// Says some facts, with those together that differ only in their objects, or only in their subjects.
-fn say(text: &mut String, facts: &[Fact]) {
-    let mut unsaid: SmallVec<[&Fact; 16]> = facts.iter().collect();
-    while let Some(&first) = unsaid.first() {
-        let has_subject = |fact: &&Fact| fact.verb == first.verb && fact.subject == first.subject;
-        let has_object = |fact: &&Fact| fact.verb == first.verb && fact.object == first.object;
-        match first.plural_verb() {
-            Some(verb) if !unsaid[1..].iter().any(has_subject) && unsaid[1..].iter().any(has_object) => {
-                list(text, unsaid.iter().copied().filter(has_object).map(|fact| &*fact.subject), " and ");
-                text.extend([" ", verb, " ", &first.object]);
-                unsaid.retain(|fact| !has_object(fact));
-            }
-            _ => {
-                text.extend([&first.subject, " ", first.verb, " "]);
-                let last_word = if first.verb.contains("not") { " or " } else { " and " };
-                list(text, unsaid.iter().copied().filter(has_subject).map(|fact| &*fact.object), last_word);
-                unsaid.retain(|fact| !has_subject(fact));
-            }
-        }
-        if !unsaid.is_empty() {
-            *text += "; ";
         }
     }
 }

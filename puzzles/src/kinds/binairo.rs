@@ -20,13 +20,21 @@ pub(super) static FACTS: Facts = Facts {
     notation: &BINAIRO,
 };
 
-pub(super) const BALANCE_IN_WORDS: Why = Why::new("balanced line", "{line} has as many 1s as 2s");
-pub(super) const THREE_IN_WORDS: Why =
-    Why::new("no three alike", "the three cells from {first} to {last} may not be alike");
+pub(super) const BALANCE_IN_WORDS: Why = Why::two_sided(
+    Saying::new("balanced line", Voice::Count, "{line} has all its 2s, so {told}", "{line} has too many 2s"),
+    Saying::new("balanced line", Voice::Count, "{line} has all its 1s, so {told}", "{line} has too many 1s"),
+);
+pub(super) const THREE_IN_WORDS: Why = Why::new(
+    "no three alike",
+    Voice::Cause,
+    "{known}, and three in a row may not be alike, so {told}",
+    "{known}, which is three alike in a row",
+);
 
 pub(super) static WORDING: Wording = Wording {
     states: &[(1, "is", "1"), (2, "is", "2")],
     rules: &[Why::NONE, BALANCE_IN_WORDS, THREE_IN_WORDS, Why::NONE],
+    ..Wording::PLAIN
 };
 
 pub(crate) static BINAIRO: Genre = Genre {
@@ -60,7 +68,6 @@ pub(crate) static BINAIRO: Genre = Genre {
         codes: ["0 a blank, or the digit 1 or 2", "the digit 1 or 2"],
     },
     wording: &WORDING,
-    helper: None,
     link: None,
     game: Some(game_id::Game { name: "unruly", options: &[""], read: read_game_id }),
     draw,

@@ -17,8 +17,21 @@ static FACTS: Facts = Facts {
     notation: &FUTOSHIKI,
 };
 
-static WORDING: Wording =
-    Wording { states: &[], rules: &[latin::ONE_DIGIT, latin::ONCE_IN_LINE, Why::NONE, Why::new("sign", "{place}")] };
+static WORDING: Wording = Wording {
+    rules: &[
+        latin::ONE_DIGIT,
+        latin::ONCE_IN_LINE,
+        Why::NONE,
+        Why::new(
+            "sign",
+            Voice::Clue,
+            "the signs say {places}[, and {known}], so {told}",
+            "a sign says {place}[, while {known}]",
+        ),
+    ],
+    leading_clue: chain_of,
+    ..Wording::PLAIN
+};
 
 pub(crate) static FUTOSHIKI: Genre = Genre {
     facts: &FACTS,
@@ -59,7 +72,6 @@ pub(crate) static FUTOSHIKI: Genre = Genre {
         ],
     },
     wording: &WORDING,
-    helper: None,
     link: None,
     game: Some(game_id::Game { name: "unequal", options: &[""], read: read_game_id }),
     draw,
@@ -78,6 +90,20 @@ fn state(board: &Board, statement: &mut Statement) {
         let rule = WRONG_SIGN.of(board.edge_between(smaller, larger));
         latin::state_smaller(rule, board.size, [smaller, larger], Literal::FALSE, statement);
     }
+}
+
+/// Signs that share cells make one chain, which is known by its first cell.
+fn chain_of(board: &Board, sign: Clue) -> Clue {
+    let (mut chain, mut next) = (vec![sign.at()], 0);
+    while let Some(&cell) = chain.get(next) {
+        for side in board.size.sides(cell) {
+            if board.edge(cell, side) > 0 && !chain.contains(&side) {
+                chain.push(side);
+            }
+        }
+        next += 1;
+    }
+    Clue::cell(chain.into_iter().fold(sign.at(), usize::min))
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

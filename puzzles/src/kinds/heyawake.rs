@@ -1,6 +1,7 @@
 //! Heyawake: shade cells that share no side and leave the rest connected, with no straight view through three rooms.
 
 use crate::stated::prelude::*;
+use crate::stated::wall;
 use smallvec::SmallVec;
 use std::iter::StepBy;
 use std::ops::Range;
@@ -39,14 +40,30 @@ static WORDING: Wording = Wording {
     states: &[(0, "is", "unshaded"), (MARK, "is", "shaded")],
     rules: &[
         Why::NONE,
-        Why::new("shaded apart", "shaded cells share no side"),
-        Why::new("connected", "the unshaded cells are connected"),
+        wall::SHADED_APART,
+        wall::UNSHADED_CONNECTED,
         Why::two_sided(
-            ["room is full", "room needs all"],
-            "the {value} at {place} counts the shaded cells of its room",
+            Saying::new(
+                "room is full",
+                Voice::Count,
+                "the room of the {value} at {place} [is full with {yes}|has no shaded cell], so {told}",
+                "the room of the {value} at {place} has too many shaded cells[, with {yes}]",
+            ),
+            Saying::new(
+                "room needs all",
+                Voice::Count,
+                "the room of the {value} at {place} has no other cells left to shade, so {told}",
+                "the room of the {value} at {place} has too few cells left to shade",
+            ),
         ),
-        Why::new("no long view", "the run from {first} to {last} crosses two borders and so has a shaded cell"),
+        Why::new(
+            "no long view",
+            Voice::Count,
+            "the run from {first} to {last} crosses two borders and has no other cell left to shade, so {told}",
+            "the run from {first} to {last} crosses two borders with no shaded cell",
+        ),
     ],
+    ..Wording::PLAIN
 };
 
 pub(crate) static HEYAWAKE: Genre = Genre {
@@ -94,7 +111,6 @@ pub(crate) static HEYAWAKE: Genre = Genre {
         ],
     },
     wording: &WORDING,
-    helper: None,
     link: Some(link::Link { names: &["heyawake", "heyawacky"], read: read_link, write: write_link }),
     game: None,
     draw,

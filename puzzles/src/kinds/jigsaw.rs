@@ -31,14 +31,24 @@ static WORDING: Wording = Wording {
         latin::ONE_DIGIT,
         latin::ONCE_IN_LINE,
         Why::NONE,
-        Why::two_sided(["digit in region", "hidden single"], "the region has just one {digit}"),
+        Why::two_sided(
+            Saying::at_a_glance("digit in region", "a region has more than one {digit}[, at {yes}]"),
+            latin::hidden_single(
+                "{told}, as its region has no other place for it",
+                "the region of {first} has no place left for {digit}",
+            ),
+        ),
         Why::NONE,
         Why::new(
             "leftovers",
-            "the lines on one side hold the same digits as just as many regions, so what only the lines have \
-             ({yes}) has as many {digit}s as what only the regions have ({no})",
-        ),
+            Voice::Area,
+            "the leftovers of {own} give {counted} the same digits as {others}[, and {known}], so {told}",
+            "the leftovers of {own} give {counted} the same digits as {others}[, while {known}]",
+        )
+        .unreported(),
     ],
+    own_phrase: lines_of_leftovers,
+    ..Wording::PLAIN
 };
 
 pub(crate) static JIGSAW: Genre = Genre {
@@ -72,7 +82,6 @@ pub(crate) static JIGSAW: Genre = Genre {
         codes: ["4 times the digit, plus 1 for a border on the right and 2 for one below", "the digit"],
     },
     wording: &WORDING,
-    helper: None,
     link: None,
     game: Some(game_id::Game {
         name: "solo",
@@ -127,6 +136,22 @@ fn state_leftovers(board: &Board, statement: &mut Statement) {
                 inside.iter().map(holds).chain(outside.iter().map(|cell| !holds(cell))),
             );
         }
+    }
+}
+
+/// The first few rows or columns, which become whole regions by an exchange of these cells.
+fn lines_of_leftovers(board: &Board, Counted { cells: [inside, outside], .. }: &Counted) -> String {
+    let cols = board.size.cols;
+    let rows = inside.iter().map(|cell| cell / cols + 1).max().unwrap_or(0);
+    let is_in_regions =
+        |cell: usize| if cell / cols < rows { !inside.contains(&cell) } else { outside.contains(&cell) };
+    let keeps_to_borders =
+        |[one, other]: [usize; 2]| board.edge(one, other) > 0 || is_in_regions(one) == is_in_regions(other);
+    let are_rows = outside.iter().all(|cell| cell / cols >= rows) && board.size.pairs().all(keeps_to_borders);
+    let columns = inside.iter().map(|cell| cell % cols + 1).max().unwrap_or(0);
+    match if are_rows { ("row", rows) } else { ("column", columns) } {
+        (line, 1) => format!("{line} 1"),
+        (line, count) => format!("{line}s 1 to {count}"),
     }
 }
 

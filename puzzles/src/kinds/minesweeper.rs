@@ -25,9 +25,23 @@ static WORDING: Wording = Wording {
     states: &[(0, "has", "no mine"), (MARK, "has", "a mine")],
     rules: &[
         Why::NONE,
-        Why::two_sided(["clue is met", "clue needs all"], "the {value} at {place} counts the mines around it"),
+        Why::two_sided(
+            Saying::new(
+                "clue is met",
+                Voice::Count,
+                "the {value} at {place} [is met by {yes}|allows no mine around it], so {told}",
+                "the {value} at {place} has too many mines[, with {yes}]",
+            ),
+            Saying::new(
+                "clue needs all",
+                Voice::Count,
+                "the {value} at {place} has no other cells left for its mine{s}, so {told}",
+                "the {value} at {place} has too few cells left for its mine{s}",
+            ),
+        ),
         Why::NONE,
     ],
+    ..Wording::PLAIN
 };
 
 pub(crate) static MINESWEEPER: Genre = Genre {
@@ -61,7 +75,6 @@ pub(crate) static MINESWEEPER: Genre = Genre {
         codes: ["0 to 8 a clue, 9 a closed cell", "1 a mine, 0 none"],
     },
     wording: &WORDING,
-    helper: None,
     link: Some(link::Link {
         names: &["mines"],
         read: |body, board| body.cells(board, CLOSED),

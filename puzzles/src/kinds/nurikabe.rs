@@ -48,17 +48,65 @@ static WORDING: Wording = Wording {
     states: &[(0, "is", "land"), (MARK, "is", "sea")],
     rules: &[
         Why::NONE,
-        Why::new("connected", "the sea is connected"),
+        Why::connection(
+            "connected",
+            [
+                "no sea at {cells} could reach the sea at {yes}, so {told}",
+                "the sea at {yes} can be joined only through {cells}, so {told}",
+            ],
+            "the sea at {yes} cannot be joined",
+        ),
         wall::NO_BLOCK,
-        Why::two_sided(["island is full", "island needs all"], "the {value} at {place} counts the cells of its island"),
+        Why::two_sided(
+            Saying::at_a_glance("island is full", "the island of the {value} at {place} is too large"),
+            Saying::new(
+                "island needs all",
+                Voice::Count,
+                "the {value} at {place} needs every cell that it can still reach, so {told}[{?then} as land]",
+                "the {value} at {place} has too little room for its island",
+            ),
+        ),
         Why::NONE,
-        Why::new("one island", "a cell is sea, or part of just one island whose number is near enough"),
+        Why::two_sided(
+            Saying::new(
+                "one island",
+                Voice::Link,
+                "[{known}|an island takes {cells}], so {told}",
+                "an island needs {first}, which is sea or another island's",
+            ),
+            Saying::new(
+                "one island",
+                Voice::Wave,
+                "{told}, as [{?cells}{?premises}no island can take {them} without growing too large or touching \
+                 another|{?cells}no island can reach {them}|no other island can reach that land]",
+                "no island can take the land at {first}",
+            ),
+        )
+        .breaking(WRONG_ISLAND),
         Why::new(
             "island's coast",
-            "a cell beside the island of the {value} at {place} is sea, unless that island can take it",
-        ),
-        Why::new("island in one piece", "the island of {place} is one piece of {value} cells with no other number"),
+            Voice::Clue,
+            "[{?cells}the island of the {value} at {place} {own}|{?after island's coast}the island of the \
+                 {value} at {place} would touch other land if it took {cells}|{?known}the island of the {value} \
+                 at {place} borders {cells} but cannot grow there|{?cells}the {value} at {place} is a whole \
+                 island|the island of the {value} at {place} borders the land at {no}|that land borders the \
+                 island of the {value} at {place}], so {told}",
+            "the island of the {value} at {place} touches land that it cannot take[, at {no}]",
+        )
+        .breaking(WRONG_ISLAND),
+        Why::new(
+            "island in one piece",
+            Voice::Clue,
+            "the island of the {value} at {place} has no other way to be one piece of its size, so \
+                 {told}[{?then} as land]",
+            "the island of the {value} at {place} cannot be one piece of its size",
+        )
+        .breaking(WRONG_ISLAND),
     ],
+    helpers: Helpers::Claims,
+    helper,
+    own_phrase: completeness,
+    ..Wording::PLAIN
 };
 
 pub(crate) static NURIKABE: Genre = Genre {
@@ -95,8 +143,8 @@ pub(crate) static NURIKABE: Genre = Genre {
     thinning: Thinning::NONE,
     words: Words {
         rules: "Shade some cells as sea. All of the sea must be connected through shared sides, and may fill no block of \
-                2x2. The other cells form islands, connected in the same way. Each island holds just one number, which is \
-                how many cells it has.",
+                2x2. The other cells are land, and fall into separate islands: two cells of land that share a side are \
+                of one island. Each island holds just one number, which is how many cells it has.",
         board: "A cell is a number, or . for a blank.",
         picture: "A cell without a number is a blank.",
         answer: "Write # for the sea, and copy every other cell unchanged.",
@@ -104,7 +152,6 @@ pub(crate) static NURIKABE: Genre = Genre {
         codes: ["0 a blank, or the number", "1 the sea, 0 land"],
     },
     wording: &WORDING,
-    helper: Some(helper),
     link: Some(link::Link {
         names: &["nurikabe"],
         read: |body, board| body.cells(board, BLANK),
@@ -219,9 +266,17 @@ fn state_island(
     }
 }
 
-fn helper(board: &Board, [root, cell, _]: Meaning, holds: bool) -> Fact<'static> {
-    let subject = format!("the island of {}", cell_name(board.size, root));
+fn helper(board: &Board, [root, cell, _]: Meaning, holds: bool, clue: Option<Clue>) -> Fact<'static> {
+    let island = format!("the {} at {}", board.values[root], cell_name(board.size, root));
+    let subject = if clue == Some(Clue::cell(root)) { "it".into() } else { island };
     Fact::new(subject, if holds { "takes" } else { "does not take" }, cell_name(board.size, cell))
+}
+
+fn completeness(board: &Board, Counted { clue, position, .. }: &Counted) -> String {
+    let root = clue.expect("an island has its number").at();
+    let cells = usize::from(board.values[root]);
+    let is_complete = |position: &Grid| land(board.size, root, cells, |cell| position.cells[cell] == 0).len() == cells;
+    if position.as_ref().is_some_and(is_complete) { "is complete".into() } else { String::new() }
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

@@ -21,16 +21,36 @@ static FACTS: Facts = Facts {
     notation: &SKYSCRAPERS,
 };
 
+const SEEN: &str = "{place} shows {value} building{s}[, and {known}], so {told}";
+
 static WORDING: Wording = Wording {
     states: &[],
     rules: &[
         latin::ONE_DIGIT,
         latin::ONCE_IN_LINE,
         Why::NONE,
-        Why::two_sided(["count is met", "count needs all"], "{place} shows just {value}, counting its first building"),
-        Why::new("in sight", "{place} shows {value}, where a building is in sight just if all before it are lower"),
-        Why::new("too near", "that would hide too many for the {value} of {place}"),
+        Why::two_sided(
+            Saying::new("count is met", Voice::Clue, SEEN, "[as {known}, ]{place} shows more than {value} building{s}"),
+            Saying::new(
+                "count needs all",
+                Voice::Clue,
+                SEEN,
+                "[as {known}, ]{place} shows fewer than {value} building{s}",
+            ),
+        ),
+        Why::new("in sight", Voice::Clue, SEEN, "[as {known}, ]{place} cannot show just {value} building{s}")
+            .breaking(WRONG_SIGHT_COUNT),
+        Why::new(
+            "too near",
+            Voice::Wave,
+            "a high building near a large number would hide too many, so {told}",
+            "a high building hides too many for the {value} of {place}",
+        )
+        .unreported(),
     ],
+    helpers: Helpers::Folded,
+    helper,
+    ..Wording::PLAIN
 };
 
 pub(crate) static SKYSCRAPERS: Genre = Genre {
@@ -69,7 +89,6 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
         ],
     },
     wording: &WORDING,
-    helper: Some(helper),
     link: Some(link::Link { names: &["skyscrapers", "skyscraper", "building"], read: read_link, write: write_link }),
     game: Some(game_id::Game { name: "towers", options: &[""], read: read_game_id }),
     draw,
@@ -114,7 +133,7 @@ fn state(board: &Board, statement: &mut Statement) {
     }
 }
 
-fn helper(board: &Board, [line, cell, _]: Meaning, holds: bool) -> Fact<'static> {
+fn helper(board: &Board, [line, cell, _]: Meaning, holds: bool, _: Option<Clue>) -> Fact<'static> {
     let state = if holds { "in sight" } else { "hidden" };
     Fact::new(cell_name(board.size, cell), "is", format!("{state} from {}", side_name(board.size, line)))
 }

@@ -46,18 +46,64 @@ static WORDING: Wording = Wording {
     states: &[(0, "is", "outside"), (MARK, "is", "inside")],
     rules: &[
         Why::NONE,
-        Why::two_sided(["clue is met", "clue needs all"], "the {value} at {place} counts its sides on the loop"),
-        Why::new("some loop", "there is a loop"),
-        Why::new("one inside", "the inside of one loop is connected"),
-        Why::new("one outside", "all that is outside one loop is connected to the board's edge"),
-        Why::new("loop parts the cells", "the loop runs just where inside meets outside"),
-        Why::new("corner", "the loop neither ends nor branches at a corner"),
+        Why::two_sided(
+            Saying::new(
+                "clue is met",
+                Voice::Count,
+                "the {value} at {place} [is met by {yes}|allows no side], so {told}",
+                "the {value} at {place} has too many sides on the loop",
+            ),
+            Saying::new(
+                "clue needs all",
+                Voice::Count,
+                "the {value} at {place} [misses {no} and ]needs every side that is left, so {told}",
+                "the {value} at {place} has too few sides left for the loop",
+            ),
+        ),
+        Why::new("some loop", Voice::Count, "there must be a loop, so {told}", "no cell is left for a loop"),
+        Why::connection(
+            "one inside",
+            [
+                "{cells} cannot be joined to {yes}, which is inside the one loop, so {told}",
+                "{yes} are inside the one loop and can be joined only through {cells}, so {told}",
+            ],
+            "{yes} are inside and cannot be joined, which makes two loops",
+        ),
+        Why::connection(
+            "one outside",
+            [
+                "no way leads from {cells} to the board's edge without crossing the inside, so {told}",
+                "the outside at {no} can reach the board's edge only through {cells}, so {told}",
+            ],
+            "the outside at {no} is shut in, which makes two loops",
+        ),
+        Why::new(
+            "loop parts the cells",
+            Voice::Link,
+            "the loop runs just where inside meets outside[, and {known}], so {told}",
+            "the loop must run just where inside meets outside[, while {known}]",
+        )
+        .breaking(WRONG_CLUE),
+        Why::new(
+            "corner",
+            Voice::Wave,
+            "the loop neither ends nor branches[, and {known}], so {told}",
+            "the loop ends or branches at a corner[, as {known}]",
+        )
+        .unreported(),
         Why::new(
             "corner of a 3",
-            "the 3 at {place} spares one side, so at a corner of it the loop may come in from outside, or miss one \
-             of the two far sides, but not both and not twice",
-        ),
+            Voice::Cause,
+            "[the loop comes to a corner of the 3 at {place} along {yes}, and can use only one of its sides \
+                 there|the 3 at {place} misses {no}, which leaves it the other three sides, and the loop no other \
+                 way at the corners between them], so {told}",
+            "the 3 at {place} would miss two sides[, as {known}]",
+        )
+        .unreported(),
     ],
+    helper,
+    shown_helper: shown_side,
+    ..Wording::PLAIN
 };
 
 pub(crate) static SLITHERLINK: Genre = Genre {
@@ -91,7 +137,6 @@ pub(crate) static SLITHERLINK: Genre = Genre {
         codes: ["0 to 4 a clue, 5 a blank", "1 a cell inside the loop, 0 one outside"],
     },
     wording: &WORDING,
-    helper: Some(helper),
     link: Some(link::Link {
         names: &["slither", "slitherlink"],
         read: read_link,
@@ -158,11 +203,26 @@ fn state(board: &Board, statement: &mut Statement) {
     statement.connected(LOOP_INSIDE, ringed, inside.into_iter().map(|literal| !literal).collect(), None);
 }
 
-/// A side is named after the cell before it, unless that is off the board.
-fn helper(board: &Board, [row, col, is_below]: Meaning, holds: bool) -> Fact<'static> {
-    let name = [["right", "left"], ["bottom", "top"]][is_below][usize::from(row == 0 || col == 0)];
-    let cell = cell_name(board.size, (row.max(1) - 1) * board.size.cols + col.max(1) - 1);
-    Fact::new(format!("the {name} of {cell}"), "is", if holds { "on the loop" } else { "off the loop" })
+/// A side is named after the clue in hand, or else after the cell before it, unless that is off the board.
+fn helper(board: &Board, [row, col, is_below]: Meaning, holds: bool, clue: Option<Clue>) -> Fact<'static> {
+    let [of_earlier, of_later] = [["right", "left"], ["bottom", "top"]][is_below];
+    // These count from 1, since the ring around the board has 0.
+    let (earlier, later) = ([row, col], [row + is_below, col + 1 - is_below]);
+    let name = match clue.map(|clue| [clue.at() / board.size.cols + 1, clue.at() % board.size.cols + 1]) {
+        Some(place) if place == earlier => format!("its {of_earlier}"),
+        Some(place) if place == later => format!("its {of_later}"),
+        _ if earlier.contains(&0) => format!("the {of_later} of r{}c{}", later[0], later[1]),
+        _ => format!("the {of_earlier} of r{row}c{col}"),
+    };
+    Fact::new(name, "is", if holds { "on the loop" } else { "off the loop" })
+}
+
+fn shown_side([row, col, is_below]: Meaning, position: &Grid) -> Option<bool> {
+    let Size { rows, cols } = position.size;
+    let is_on_board = |row: usize, col: usize| (1..=rows).contains(&row) && (1..=cols).contains(&col);
+    let code = |row, col| if is_on_board(row, col) { position.cells[(row - 1) * cols + col - 1] } else { 0 };
+    let codes = [code(row, col), code(row + is_below, col + 1 - is_below)];
+    (!codes.contains(&crate::UNDECIDED)).then_some(codes[0] != codes[1])
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

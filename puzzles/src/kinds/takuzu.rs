@@ -24,9 +24,25 @@ static WORDING: Wording = Wording {
         binairo::BALANCE_IN_WORDS,
         binairo::THREE_IN_WORDS,
         Why::NONE,
-        Why::new("no repeated line", "two lines may not be the same, and so differ in at least two places"),
-        Why::new("comparing lines", "two cells are the same just if they hold the same digit"),
+        Why::new(
+            "no repeated line",
+            Voice::Count,
+            "{own} must differ, which takes two places, and agree in all others, so {told}",
+            "{own} must differ, and cannot",
+        )
+        // That one place is too few takes a deduction.
+        .with_leeway(1),
+        Why::new(
+            "comparing lines",
+            Voice::Link,
+            "[{known}, so |by the cells that were compared, ]{told}",
+            "[{known}|two cells are both the same and different]",
+        )
+        .breaking(REPEATED_LINE),
     ],
+    helper,
+    own_phrase: compared_lines,
+    ..Wording::PLAIN
 };
 
 pub(crate) static TAKUZU: Genre = Genre {
@@ -42,7 +58,6 @@ pub(crate) static TAKUZU: Genre = Genre {
         ..BINAIRO.words
     },
     wording: &WORDING,
-    helper: Some(helper),
     game: Some(game_id::Game { name: "unruly", options: &["u"], read: binairo::read_game_id }),
     link: None,
     // Refutations are slow among so many helpers.
@@ -102,7 +117,15 @@ fn state(board: &Board, statement: &mut Statement) {
     }
 }
 
-fn helper(board: &Board, [one, other, _]: Meaning, differ: bool) -> Fact<'static> {
+fn helper(board: &Board, [one, other, _]: Meaning, differ: bool, _: Option<Clue>) -> Fact<'static> {
     let verb = if differ { "differs from" } else { "is the same as" };
     Fact::new(cell_name(board.size, one), verb, cell_name(board.size, other))
+}
+
+fn compared_lines(board: &Board, counted: &Counted) -> String {
+    let ([one, other, _], cols) = (counted.first_helper.expect("it counts helpers"), board.size.cols);
+    match one / cols == other / cols {
+        true => format!("columns {} and {}", one % cols + 1, other % cols + 1),
+        false => format!("rows {} and {}", one / cols + 1, other / cols + 1),
+    }
 }

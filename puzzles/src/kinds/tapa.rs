@@ -31,16 +31,32 @@ static FACTS: Facts = Facts {
     notation: &TAPA,
 };
 
+/// To a player, the rules of a ring are one.
+const fn in_ring(name: &'static str) -> Why {
+    let inference = "[as {known}, ]the {value} at {place} can be met only if {told}";
+    Why::new(name, Voice::Clue, inference, "[as {known}, ]the {value} at {place} cannot be met").breaking(WRONG_CLUE)
+}
+
 static WORDING: Wording = Wording {
     states: &[(0, "is", "unshaded"), (MARK, "is", "shaded")],
     rules: &[
         Why::NONE,
-        Why::new("connected", "the shaded cells are connected"),
+        Why::connection(
+            "connected",
+            [
+                "{cells} cannot be joined to the shaded {yes}, so {told}",
+                "the shaded {yes} can be joined only through {cells}, so {told}",
+            ],
+            "the shaded {yes} cannot be joined",
+        ),
         wall::NO_BLOCK,
-        Why::new("one way", "the {value} at {place} is met in just one way"),
+        in_ring("one way"),
         Why::NONE,
-        Why::new("ring", "{first} must fit one of the ways to meet the {value} at {place}"),
+        in_ring("ring"),
     ],
+    helpers: Helpers::Folded,
+    helper,
+    ..Wording::PLAIN
 };
 
 pub(crate) static TAPA: Genre = Genre {
@@ -84,7 +100,6 @@ pub(crate) static TAPA: Genre = Genre {
         ],
     },
     wording: &WORDING,
-    helper: Some(helper),
     link: Some(link::Link { names: &["tapa"], read: read_link, write: write_link }),
     game: None,
     draw,
@@ -143,13 +158,14 @@ fn state(board: &Board, statement: &mut Statement) {
     }
 }
 
-/// A way to shade a ring is told by the points of the compass that it shades.
-fn helper(board: &Board, [cell, pattern, _]: Meaning, holds: bool) -> Fact<'static> {
-    const POINTS: [&str; 8] = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"];
-    let points: Vec<&str> = crate::random::bits_of(pattern as u64).map(|at| POINTS[at]).collect();
-    let way = if points.is_empty() { "nothing".into() } else { points.join("+") };
+fn helper(board: &Board, [cell, pattern, _]: Meaning, holds: bool, _: Option<Clue>) -> Fact<'static> {
+    let ring = board.size.ring(cell);
+    let mut shaded: Vec<usize> = crate::random::bits_of(pattern as u64).filter_map(|at| ring[at]).collect();
+    shaded.sort_unstable();
+    let names: Vec<String> = shaded.into_iter().map(|other| cell_name(board.size, other)).collect();
+    let way = if names.is_empty() { "no cell".into() } else { format!("({})", names.join(", ")) };
     let subject = format!("the clue at {}", cell_name(board.size, cell));
-    Fact::new(subject, if holds { "shades just" } else { "does not shade just" }, way)
+    Fact::new(subject, if holds { "is met by" } else { "is not met by" }, way)
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

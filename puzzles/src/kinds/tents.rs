@@ -31,11 +31,56 @@ static WORDING: Wording = Wording {
     states: &[(0, "has", "no tent"), (MARK, "has", "a tent")],
     rules: &[
         Why::NONE,
-        Why::two_sided(["tree has its tent", "tree needs a tent"], "the tree at {place} has just one tent of its own"),
-        Why::new("tent has one tree", "a tent belongs to just one tree beside it"),
-        Why::new("tents apart", "tents may not touch"),
-        Why::two_sided(["line is full", "line needs all"], "the {value} of {place} counts its tents"),
+        Why::two_sided(
+            Saying::at_a_glance("tree has its tent", "the tree at {place} is the only one left for two tents")
+                .breaking(TENT_WITHOUT_TREE),
+            Saying::new(
+                "tree needs a tent",
+                Voice::Count,
+                "the tree at {place} has no other place left for its tent, so [{then}|{told}]",
+                "the tree at {place} has no place left for a tent of its own",
+            ),
+        ),
+        Why::two_sided(
+            Saying::new(
+                "tent has one tree",
+                Voice::Link,
+                "[{known}|a tree has its tent at {cells}], so {told}",
+                "{first} cannot serve each tree that needs it",
+            )
+            .breaking(TREE_WITHOUT_TENT),
+            Saying::new(
+                "tent has one tree",
+                Voice::Wave,
+                "{told}, as [{?cells}{?premises}each tree beside {them} has its tent elsewhere|{?cells}no tree \
+                 stands beside {them}|no other tree is left to pair with]",
+                "the tent at {first} has no tree of its own",
+            ),
+        ),
+        Why::new(
+            "tents apart",
+            Voice::Cause,
+            "the tent at {yes} may touch no other, so {told}",
+            "the tents at {yes} touch",
+        ),
+        Why::two_sided(
+            Saying::new(
+                "line is full",
+                Voice::Count,
+                "{place} [has its {value} tent{s} at {yes}|is marked 0], so {told}",
+                "{place} has more than {value} tent{s}[, with {yes}]",
+            ),
+            Saying::new(
+                "line needs all",
+                Voice::Count,
+                "{place} has no other room for its {value} tent{s}, so {told}",
+                "{place} has too little room for its {value} tent{s}",
+            ),
+        ),
     ],
+    helpers: Helpers::Claims,
+    helper,
+    ..Wording::PLAIN
 };
 
 pub(crate) static TENTS: Genre = Genre {
@@ -77,7 +122,6 @@ pub(crate) static TENTS: Genre = Genre {
         codes: ["0 an empty cell, 1 a tree; in the margin 100 plus a line's tents, or 99", "1 a tent, 0 none"],
     },
     wording: &WORDING,
-    helper: Some(helper),
     link: Some(link::Link { names: &["tents"], read: read_link, write: write_link }),
     game: Some(game_id::Game { name: "tents", options: &[""], read: read_game_id }),
     draw,
@@ -136,9 +180,9 @@ fn state(board: &Board, statement: &mut Statement) {
     }
 }
 
-fn helper(board: &Board, [tree, side, _]: Meaning, holds: bool) -> Fact<'static> {
-    let subject = format!("the tent of the tree at {}", cell_name(board.size, tree));
-    Fact::new(subject, if holds { "is at" } else { "is not at" }, cell_name(board.size, side))
+fn helper(board: &Board, [tree, side, _]: Meaning, holds: bool, _: Option<Clue>) -> Fact<'static> {
+    let subject = format!("the tree at {}", cell_name(board.size, tree));
+    Fact::new(subject, if holds { "has its tent at" } else { "does not have its tent at" }, cell_name(board.size, side))
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

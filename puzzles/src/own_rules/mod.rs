@@ -16,7 +16,8 @@ mod tests;
 use crate::engine::{Clue, Literal, Rule, Statement};
 use crate::grading::Lengths;
 use crate::search::EXACT_NODES;
-use crate::{Difficulty, Size, Status};
+use crate::{BareGraph, Difficulty, Size, Status};
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 pub use steps::Step;
@@ -31,7 +32,7 @@ pub const LONGEST_SIDE: usize = 64;
 const LENGTHS: Lengths = Lengths { medium: 3, hard: 6 };
 
 /// Variables are numbered from 1, as in DIMACS, and the literal `-v` is "not `v`".
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Rules {
     /// For each variable.
     is_helper: Vec<bool>,
@@ -40,7 +41,7 @@ pub struct Rules {
     connections: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Constraint {
     name: String,
     /// A connection has 0 where there is no cell.
@@ -48,7 +49,7 @@ struct Constraint {
     form: Form,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Form {
     Count(RangeInclusive<usize>),
     Connection(Size),
@@ -173,6 +174,29 @@ impl Rules {
             }
         }
         Compiled { statement, places }
+    }
+
+    /// The name of each constraint that these values break, in the order in which they were added.
+    pub fn check(&self, values: &[bool]) -> Result<Vec<&str>, String> {
+        if values.len() != self.is_helper.len() {
+            let (given, variables) = (values.len(), self.is_helper.len());
+            return Err(format!("there are {given} values for {variables} variables, the helpers included"));
+        }
+        let Compiled { statement, places } = self.compile();
+        let values: Vec<bool> = places.into_iter().map(|place| values[place]).collect();
+        let mut numbers: Vec<usize> = statement.broken_by(&values).filter_map(|rule| Some(rule.clue?.at())).collect();
+        numbers.sort_unstable();
+        Ok(numbers.into_iter().map(|number| &self.constraints[number].name[..]).collect())
+    }
+
+    /// What the generalist is given, with the variables in the user's order.
+    pub fn bare_graph(&self) -> BareGraph {
+        let Compiled { statement, places } = self.compile();
+        let mut bare = statement.bare_graph();
+        for member in &mut bare.graph.members {
+            *member = 2 * places[*member as usize / 2] as u32 + *member % 2;
+        }
+        bare
     }
 
     /// The exact solver, within a budget of search nodes.

@@ -31,6 +31,7 @@ impl Rules {
         let aim = Aim {
             answer: answer.as_deref(),
             is_wanted: &is_wanted,
+            wants_one: false,
             is_given: &|_| false,
             is_instant: &|_| false,
             nests: true,

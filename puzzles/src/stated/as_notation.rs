@@ -43,6 +43,10 @@ impl Notation for Genre {
         Genre::unpack(self, board)
     }
 
+    fn without_margin(&self, label: &Grid) -> Grid {
+        self.frame(label.size).crop(label)
+    }
+
     fn read_url(&self, area: Size, body: &str) -> Result<Grid, String> {
         let link = self.link.as_ref().ok_or_else(|| format!("puzz.link has no {}", self.facts.title))?;
         self.check_area(area)?;

@@ -5,7 +5,7 @@ use super::margin::Margin;
 use super::packing::{NO_NUMBER, NUMBER_ZERO};
 use super::{Choice, Genre, MARK, Part, Writing};
 use crate::engine::{KINDS_A_RULE, Place, Statement, VARIABLE_KINDS};
-use crate::explain::{Detail, Step};
+use crate::explain::Telling;
 use crate::search::RULES;
 use crate::{
     Answer, Difficulty, Encoding, Facts, Flag, Generating, Generator, Graph, Grid, Grids, Rng, Size, Solutions,
@@ -111,9 +111,8 @@ impl Solving for Genre {
         self.stated(&self.unpack(board)).grade(&answer, self.lengths)
     }
 
-    fn explain(&self, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Vec<Step>, String> {
-        let (stated, teller) = self.telling(board, solution);
-        stated.steps(&teller, detail)
+    fn telling(&self, board: &Grid) -> Telling {
+        self.telling_of(board)
     }
 
     fn deterministic_methods(&self) -> &'static [&'static str] {

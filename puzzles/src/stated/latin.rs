@@ -11,8 +11,20 @@ const BLANK: u8 = 0;
 pub(crate) const DIGITS: Values =
     Values { name: "digits", blank: BLANK, largest: None, writing: Writing::Number, stay_open: false };
 pub(crate) const ANSWER: &str = "Write the digit of every cell, and nothing else.";
-pub(crate) const ONE_DIGIT: Why = Why::two_sided(["one digit", "naked single"], "a cell has just one digit");
-pub(crate) const ONCE_IN_LINE: Why = Why::two_sided(["digit in line", "hidden single"], "{line} has just one {digit}");
+pub(crate) const ONE_DIGIT: Why = Why::two_sided(
+    Saying::at_a_glance("one digit", "{first} has two digits"),
+    Saying::new("naked single", Voice::Link, "{told}, as no other digit is left there", "no digit is left for {first}"),
+)
+.unreported();
+pub(crate) const ONCE_IN_LINE: Why = Why::two_sided(
+    Saying::at_a_glance("digit in line", "{line} has more than one {digit}[, at {yes}]"),
+    hidden_single("{told}, as there is no other place for {them} in {lines}", "{line} has no place left for {digit}")
+        .by_wave(),
+);
+
+pub(crate) const fn hidden_single(inference: &'static str, breach: &'static str) -> Saying {
+    Saying::new("hidden single", Voice::Count, inference, breach).unreported()
+}
 
 /// "This cell holds this digit", where digits count from 1.
 pub(crate) fn digit(size: Size, cell: usize, digit: usize) -> Literal {

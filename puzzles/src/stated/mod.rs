@@ -30,6 +30,7 @@ pub(crate) use board::{Board, Numbers};
 pub(crate) use margin::{Frame, Margin};
 pub(crate) use packing::{Edges, NO_NUMBER};
 pub use parts::Part;
+pub(crate) use text::aligned;
 
 /// All that a puzzle's file needs.
 pub(crate) mod prelude {
@@ -43,7 +44,7 @@ pub(crate) mod prelude {
     };
     pub(crate) use crate::bits::{Bits, with_words};
     pub(crate) use crate::engine::{Clue, Island, Literal, Meaning, Place, Rule, Statement};
-    pub(crate) use crate::explain::{Fact, Why, Wording, cell_name};
+    pub(crate) use crate::explain::{Counted, Fact, Helpers, Saying, Voice, Why, Wording, cell_name};
     pub(crate) use crate::grading::Lengths;
     pub(crate) use crate::plane::Plane;
     pub(crate) use crate::search::rules_baseline;
@@ -101,14 +102,10 @@ pub struct Genre {
 
     pub(crate) words: Words,
     pub(crate) wording: &'static Wording,
-    /// What a helper says, or its denial.
-    pub(crate) helper: Option<Helper>,
     pub(crate) link: Option<link::Link>,
     pub(crate) game: Option<game_id::Game>,
     pub(crate) draw: fn(&mut picture::Canvas),
 }
-
-type Helper = fn(&Board, Meaning, bool) -> Fact<'static>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shape {

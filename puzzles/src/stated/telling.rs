@@ -3,20 +3,23 @@
 use super::board::{Board, Sign};
 use super::margin::{Frame, Margin};
 use super::{Choice, Genre};
-use crate::engine::{Clue, Meaning, Place, Rule};
-use crate::explain::{Fact, Stated, Subject, Teller, Wording, cell_name};
+use crate::engine::{Clue, Place, Rule};
+use crate::explain::{Subject, Teller, Telling, Wording, cell_name};
 use crate::puzzle::Grids;
 use crate::{Grid, Size};
 
-pub(crate) struct Telling<'a> {
-    genre: &'a Genre,
-    codes: &'a Grid,
+struct StatedTeller {
+    wording: &'static Wording,
+    codes: Grid,
     board: Board,
     frame: Frame,
+    margin: Margin,
+    /// For each value of a cell.
+    symbols: Vec<String>,
 }
 
 impl Genre {
-    pub(crate) fn telling<'a>(&'a self, codes: &'a Grid, solution: Option<&Grid>) -> (Stated, Telling<'a>) {
+    pub(super) fn telling_of(&self, codes: &Grid) -> Telling {
         let (frame, board) = (self.frame(codes.size), self.unpack(codes));
         let mut subjects = Vec::new();
         for cell in frame.cells() {
@@ -27,8 +30,10 @@ impl Genre {
                 _ => subjects.push(subject),
             }
         }
-        let answer = solution.map(|solution| self.answer_values(&frame.crop(solution)));
-        (Stated { statement: self.stated(&board), subjects, answer }, Telling { genre: self, codes, board, frame })
+        let symbol = |value: u8| if self.has_heading() { value.to_string() } else { self.symbol(value) };
+        let symbols = (0..=board.values.iter().copied().max().unwrap_or(0)).map(symbol).collect();
+        let (statement, wording, margin) = (self.stated(&board), self.wording, self.packing.margin);
+        Telling::new(statement, subjects, StatedTeller { wording, codes: codes.clone(), board, frame, margin, symbols })
     }
 }
 
@@ -46,7 +51,7 @@ pub(crate) fn side_name(size: Size, line: usize) -> &'static str {
     [["the left", "above"], ["the right", "below"]][line / lines][usize::from(line % lines >= size.rows)]
 }
 
-impl Telling<'_> {
+impl StatedTeller {
     /// The cells of the playing area that a clue is in, or between.
     fn cells_of(&self, clue: Clue) -> Vec<usize> {
         match clue.place {
@@ -58,13 +63,17 @@ impl Telling<'_> {
     }
 }
 
-impl Teller for Telling<'_> {
+impl Teller for StatedTeller {
     fn board(&self) -> &Grid {
-        self.codes
+        &self.codes
     }
 
     fn wording(&self) -> &'static Wording {
-        self.genre.wording
+        self.wording
+    }
+
+    fn unpacked(&self) -> &Board {
+        &self.board
     }
 
     fn margin(&self) -> Size {
@@ -88,24 +97,19 @@ impl Teller for Telling<'_> {
         let size = self.board.size;
         let names: Vec<String> = self.cells_of(clue).into_iter().map(|cell| cell_name(size, cell)).collect();
         match clue.place {
-            Place::Cell if self.genre.has_heading() => [names.concat(), self.board.value(clue).to_string()],
-            Place::Cell => [names.concat(), self.genre.symbol(self.board.value(clue))],
+            Place::Cell => [names.concat(), self.symbols[usize::from(self.board.value(clue))].clone()],
             Place::Right | Place::Below => {
                 let is_smaller = self.board.value(clue) == Sign::Smaller as u8;
-                [names.join(if is_smaller { " is smaller than " } else { " is larger than " }), String::new()]
+                [names.join(if is_smaller { " < " } else { " > " }), String::new()]
             }
             Place::Margin => {
                 let numbers: Vec<String> = self.board.margins[clue.at()].iter().map(u8::to_string).collect();
                 let mut place = line_name(size, clue.at());
-                if self.genre.packing.margin == Margin::Around {
+                if self.margin == Margin::Around {
                     place += &format!(" from {}", side_name(size, clue.at()));
                 }
-                [place, if numbers.is_empty() { "none".into() } else { numbers.join(" ") }]
+                [place, numbers.join(" ")]
             }
         }
-    }
-
-    fn helper(&self, meaning: Meaning, holds: bool) -> Fact<'static> {
-        self.genre.helper.expect("it has helpers")(&self.board, meaning, holds)
     }
 }

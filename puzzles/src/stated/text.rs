@@ -27,7 +27,7 @@ fn region_name(number: usize) -> String {
 }
 
 /// The symbols in columns of one width.
-fn aligned(size: Size, symbols: &[String], to_left: bool) -> Vec<String> {
+pub(crate) fn aligned(size: Size, symbols: &[String], to_left: bool) -> Vec<String> {
     let width = symbols.iter().map(String::len).max().unwrap_or(1);
     let line = |row: &[String]| {
         let mut line = String::with_capacity(size.cols * (width + 1));
@@ -139,8 +139,11 @@ impl Genre {
     }
 
     pub(super) fn write_answer(&self, board: &Board, answer: &Grid) -> Vec<String> {
+        // Where a clue's own cell may have the mark, the prompt asks for no clues.
+        let shown = |value: u8| if self.values.stay_open { self.values.blank } else { value };
         let cells = board.values.iter().zip(&answer.cells);
-        aligned(board.size, &cells.map(|(&value, &code)| self.answer_symbol(value, code)).collect::<Vec<_>>(), false)
+        let symbols: Vec<String> = cells.map(|(&value, &code)| self.answer_symbol(shown(value), code)).collect();
+        aligned(board.size, &symbols, false)
     }
 }
 

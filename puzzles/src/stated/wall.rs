@@ -2,7 +2,27 @@
 
 use super::prelude::*;
 
-pub(crate) const NO_BLOCK: Why = Why::new("no block of four", "the block from {first} to {last} may not be filled");
+pub(crate) const NO_BLOCK: Why = Why::new(
+    "no block of four",
+    Voice::Count,
+    "{cells} would complete a block of 2x2 with {yes}, so {told}",
+    "{yes} form a block of 2x2",
+);
+pub(crate) const SHADED_APART: Why = Why::new(
+    "shaded apart",
+    Voice::Cause,
+    "the shaded {yes} may have no shaded neighbour, so {told}",
+    "the shaded {yes} share a side",
+);
+pub(crate) const UNSHADED_CONNECTED: Why = Why::connection(
+    "connected",
+    [
+        "{cells} cannot be joined to the unshaded {no}, so {told}",
+        "[the unshaded {no} can be joined only through {cells}|some cell must be unshaded]\
+         [, past the shaded {yes}], so {told}",
+    ],
+    "[the unshaded {no} cannot be joined|no cell is unshaded][, past the shaded {yes}]",
+);
 
 pub(crate) fn check([split, square]: [Rule; 2], answer: &Grid, broken: &mut Broken) {
     broken.where_cut_off(split, answer.size.parts(|cell| answer.is_marked(cell)));

@@ -24,7 +24,7 @@ pub(crate) use messages::{Fault, excerpt, unexpected};
 pub(crate) use notation::{CHANGED, Cells, Layout, covering, push_gap, two_digits};
 pub use notation::{Look, Notation, Reading, write_grid};
 pub use options::{Format, ReadOptions};
-pub use prompt::{write_answer, write_picture_prompt, write_prompt};
+pub use prompt::{write_answer, write_board, write_picture_prompt, write_position, write_prompt};
 pub use record::{PROBED_RECORDS, REPLY_FIELDS, Record, Row, records, settle_coding};
 pub use reply::{Written, read_answer, read_cell_list, samples};
 pub use reward::Reward;

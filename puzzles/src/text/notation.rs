@@ -103,6 +103,10 @@ pub trait Notation: Sync {
     fn unpack(&self, board: &Grid) -> Board {
         Board::of_values(board.clone())
     }
+    /// The playing area of a label.
+    fn without_margin(&self, label: &Grid) -> Grid {
+        label.clone()
+    }
     /// Why a board that was read without a fault is probably not what its file meant.
     fn doubt(&self, _board: &Grid) -> Option<&'static str> {
         None

@@ -2,14 +2,15 @@
 
 use super::value::{Source, read_board};
 use super::{Format, ReadOptions};
-use crate::{Grid, Puzzle, Size};
+use crate::stated::aligned;
+use crate::{Grid, Puzzle, Size, UNDECIDED};
 
 const BEFORE_BOARD: &str = "The board:";
 const AFTER_BOARD: &str = "Write the finished grid";
 
 /// The rules, the board, and the form of the answer.
 pub fn write_prompt(puzzle: &dyn Puzzle, board: &Grid) -> String {
-    question(puzzle, board, &format!("{BEFORE_BOARD}\n\n{}", spaced_rows(puzzle, board, None)))
+    question(puzzle, board, &format!("{BEFORE_BOARD}\n\n{}", write_board(puzzle, board)))
 }
 
 /// The same for a model that gets the board as a picture.
@@ -43,6 +44,23 @@ pub(super) fn boards_in(puzzle: &dyn Puzzle, text: &str) -> impl Iterator<Item =
 /// An answer in the form that the prompt asks for, without the element around it.
 pub fn write_answer(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> String {
     spaced_rows(puzzle, board, Some(answer))
+}
+
+/// A board as its prompt shows it.
+pub fn write_board(puzzle: &dyn Puzzle, board: &Grid) -> String {
+    spaced_rows(puzzle, board, None)
+}
+
+/// An unfinished answer in that form, with ? for each cell that is [`UNDECIDED`].
+pub fn write_position(puzzle: &dyn Puzzle, board: &Grid, position: &Grid) -> String {
+    if !position.cells.contains(&UNDECIDED) {
+        return write_answer(puzzle, board, position);
+    }
+    let answer = write_answer(puzzle, board, position);
+    let area = puzzle.facts().notation.without_margin(position);
+    let symbol = |(symbol, &code): (&str, &u8)| if code == UNDECIDED { "?".into() } else { symbol.into() };
+    let symbols: Vec<String> = answer.split_whitespace().zip(&area.cells).map(symbol).collect();
+    aligned(area.size, &symbols, false).join("\n")
 }
 
 /// Spaces keep a tokeniser from running cells together.

@@ -42,7 +42,8 @@ impl Reward {
 /// The share of the cells that a wrong answer has right before its first wrong one, in the solution's order. Many solutions begin with a run of
 /// cells that are all empty or all marked, which a constant answer would get too, so that run counts for nothing.
 fn progress(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> f64 {
-    let Ok((steps, _)) = explain::solve(puzzle, board, Detail::Order) else { return 0.0 };
+    let Ok((proof, _)) = explain::solve(puzzle, board, Detail::Order) else { return 0.0 };
+    let steps = proof.steps();
     let decided: Vec<&Step> = steps.iter().filter(|step| step.decided_cell().is_some()).collect();
     let free = decided.iter().take_while(|step| step.value == decided[0].value).count();
     let right = decided.iter().take_while(|step| !step.is_contradicted_by(puzzle, answer)).count();

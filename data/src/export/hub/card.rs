@@ -53,7 +53,7 @@ pub(super) fn text(configurations: &[Configuration], extras: &HubOptions, checks
 fn tags(title: &str, puzzles: &[&dyn Puzzle], extras: &HubOptions) -> String {
     let mut lines = vec![format!("pretty_name: {title}")];
     lines.extend(extras.license.iter().map(|name| format!("license: \"{name}\"")));
-    if extras.has(Extra::Prompts) {
+    if extras.has_questions() {
         let task = if extras.board_in_image { "image-text-to-text" } else { "text-generation" };
         lines.push(format!("language:\n- en\ntask_categories:\n- {task}"));
     }
@@ -112,7 +112,11 @@ fn columns(configurations: &[Configuration], extras: &HubOptions) -> String {
             extras.has(Extra::Traces),
             "`steps` | Each deduction and its reason, as JSON. Null unless there is exactly one solution, and its steps are not too many",
         ),
-        (extras.has(Extra::Traces), "`reasoning` | The same steps as text"),
+        (extras.has(Extra::Traces), "`reasoning` | The same solution as a player would tell it"),
+        (
+            extras.has(Extra::Messages),
+            "`messages` | A chat for supervised training: the rules and the board, then any reasoning and the answer. Null where no solution is known",
+        ),
         (extras.has(Extra::Images), "`image` | The board as a PNG picture"),
     ];
     let more: String = more.iter().filter(|(is_there, _)| *is_there).map(|(_, row)| format!("| {row} |\n")).collect();

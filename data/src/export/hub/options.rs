@@ -22,6 +22,8 @@ pub enum Extra {
     Traces,
     /// The column image, as PNG
     Images,
+    /// The column messages, for supervised training: the prompt, then the reasoning and the answer
+    Messages,
 }
 
 /// What a Parquet export has besides the boards.
@@ -58,12 +60,19 @@ impl HubOptions {
         self.with.contains(&extra)
     }
 
+    /// Whether some column asks for a solution in words.
+    pub(super) fn has_questions(&self) -> bool {
+        self.has(Extra::Prompts) || self.has(Extra::Messages)
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
         match self {
-            _ if self.board_in_image && !(self.has(Extra::Prompts) && self.has(Extra::Images)) => {
-                Err("--board-in-image needs --with prompts,images".into())
+            _ if self.board_in_image && !(self.has_questions() && self.has(Extra::Images)) => {
+                Err("--board-in-image needs --with prompts,images or --with messages,images".into())
             }
-            _ if self.examples > 0 && !self.has(Extra::Prompts) => Err("--examples needs --with prompts".into()),
+            _ if self.examples > 0 && !self.has_questions() => {
+                Err("--examples needs --with prompts or messages".into())
+            }
             _ if self.worked && self.examples == 0 => Err("--worked needs --examples N".into()),
             _ => Ok(()),
         }

@@ -4,7 +4,7 @@ use super::configuration::{Configuration, File};
 use super::options::{Extra, HubOptions};
 use crate::{Dataset, Error, Example, InFile, Result, Source, Split};
 use arrow_schema::{DataType, Field, FieldRef, Schema};
-use gridsmith_puzzles::explain::{Detail, as_text};
+use gridsmith_puzzles::explain::Detail;
 use gridsmith_puzzles::search::EXACT;
 use gridsmith_puzzles::text::{write_answer, write_picture_prompt, write_prompt};
 use gridsmith_puzzles::{Grade, Grid, Puzzle};
@@ -44,6 +44,7 @@ struct HubRow {
     steps: Option<String>,
     reasoning: Option<String>,
     image: Option<Image>,
+    messages: Option<Vec<Value>>,
 }
 
 #[derive(Serialize)]
@@ -70,10 +71,14 @@ fn columns(datasets: &[Dataset], extras: &HubOptions) -> Vec<FieldRef> {
     if datasets.len() > 1 || !extras.with.is_empty() {
         columns.push(text("puzzle"));
     }
+    let blocks = list(record(vec![text("type"), text("text")]));
+    let content = if has_blocks(extras) { field("content", blocks) } else { text("content") };
+    let chat = list(record(vec![text("role"), content]));
     if extras.has(Extra::Prompts) {
-        let blocks = list(record(vec![text("type"), text("text")]));
-        let content = if has_blocks(extras) { field("content", blocks) } else { text("content") };
-        columns.extend([field("prompt", list(record(vec![text("role"), content]))), text("answer")]);
+        columns.extend([field("prompt", chat.clone()), text("answer")]);
+    }
+    if extras.has(Extra::Messages) {
+        columns.push(field("messages", chat));
     }
     if extras.has(Extra::Traces) {
         columns.extend([text("steps"), text("reasoning")]);
@@ -88,6 +93,15 @@ fn columns(datasets: &[Dataset], extras: &HubOptions) -> Vec<FieldRef> {
 /// puts it into the first turn, which is an example's.
 fn has_blocks(extras: &HubOptions) -> bool {
     extras.has(Extra::Images) && extras.examples > 0
+}
+
+/// What a model should answer to a solved board.
+fn write_reply(puzzle: &dyn Puzzle, example: &Example, reasoning: Option<&str>) -> String {
+    let answer = format!("<answer>\n{}\n</answer>", write_answer(puzzle, &example.board, &example.label));
+    match reasoning {
+        Some(reasoning) => format!("{reasoning}\n{answer}"),
+        None => answer,
+    }
 }
 
 pub(super) struct RowWriter<'a> {
@@ -128,11 +142,11 @@ impl<'a> RowWriter<'a> {
         let (dataset, wanted) = (self.configuration.export.dataset, usize::from(self.extras.examples));
         let puzzle = dataset.puzzle;
         let exchange = |example: Example| {
-            let mut reply = String::new();
+            let mut reasoning = None;
             if self.extras.worked {
-                reply = as_text(&example.steps(puzzle, Detail::Words).ok()?) + "\n";
+                reasoning = Some(example.proof(puzzle, Detail::Words).ok()?.story(puzzle).text);
             }
-            reply += &format!("<answer>\n{}\n</answer>", write_answer(puzzle, &example.board, &example.label));
+            let reply = write_reply(puzzle, &example, reasoning.as_deref());
             let question = self.message("user", write_prompt(puzzle, &example.board), false);
             Some((example.fingerprint, [question, self.message("assistant", reply, false)]))
         };
@@ -197,16 +211,22 @@ impl<'a> RowWriter<'a> {
     fn row(&self, split: Split, Source { id, rating }: Source, example: Example) -> Result<HubRow, String> {
         let (puzzle, extras, board) = (self.configuration.export.dataset.puzzle, self.extras, &example.board);
         let is_solved = example.flags.label_is_solution();
-        let (mut prompt, mut answer) = (Vec::new(), None);
-        if extras.has(Extra::Prompts) {
+        let mut prompt = Vec::new();
+        if extras.has_questions() {
             let others = self.examples.iter().filter(|(fingerprint, _)| *fingerprint != example.fingerprint);
             prompt.extend(others.take(extras.examples.into()).flat_map(|(_, exchange)| exchange.clone()));
             let write = if extras.board_in_image { write_picture_prompt } else { write_prompt };
             prompt.push(self.message("user", write(puzzle, board), true));
-            answer = is_solved.then(|| write_answer(puzzle, board, &example.label));
         }
-        let has_steps = extras.has(Extra::Traces) && example.flags.is_unique();
-        let steps = has_steps.then(|| example.steps(puzzle, Detail::Words).ok()).flatten();
+        let answer = (is_solved && extras.has(Extra::Prompts)).then(|| write_answer(puzzle, board, &example.label));
+        let is_explained = (extras.has(Extra::Traces) || extras.has(Extra::Messages)) && example.flags.is_unique();
+        let proof = is_explained.then(|| example.proof(puzzle, Detail::Words).ok()).flatten();
+        let reasoning = proof.as_ref().map(|proof| proof.story(puzzle).text);
+        let steps = proof.filter(|_| extras.has(Extra::Traces)).map(|proof| proof.steps());
+        let messages = (is_solved && extras.has(Extra::Messages)).then(|| {
+            let reply = self.message("assistant", write_reply(puzzle, &example, reasoning.as_deref()), false);
+            [&prompt[..], &[reply]].concat()
+        });
         let image = extras.has(Extra::Images).then(|| (self.paint)(puzzle, board)).transpose()?;
         Ok(HubRow {
             id,
@@ -220,7 +240,8 @@ impl<'a> RowWriter<'a> {
             puzzle: puzzle.facts().name,
             prompt,
             answer,
-            reasoning: steps.as_deref().map(as_text),
+            messages,
+            reasoning,
             steps: steps.as_ref().map(serde_json::to_string).transpose().map_err(|error| error.to_string())?,
             image: image.map(|bytes| Image { bytes }),
         })

@@ -12,14 +12,14 @@ mod statement;
 mod telling;
 
 use crate::bits::with_words;
-use crate::explain::{Detail, Step};
+use crate::explain::Telling;
 use crate::{
     Answer, Difficulty, Encoding, Facts, Generating, Generator, Graph, Grid, Grids, Rng, Size, Solutions, Solving,
     Statement, Style, Symmetry, Violation,
 };
 use generate::generator;
 use solver::{direct_rules, grade, solve};
-pub(crate) use telling::telling;
+use telling::telling;
 
 /// On a board: a cell that clashes with no other.
 pub(crate) const NO_NUMBER: u8 = 0;
@@ -76,9 +76,8 @@ impl Solving for Hitori {
         rules::violations(board, answer)
     }
 
-    fn explain(&self, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Vec<Step>, String> {
-        let (stated, teller) = telling(board, solution);
-        stated.steps(&teller, detail)
+    fn telling(&self, board: &Grid) -> Telling {
+        telling(board)
     }
 
     fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {

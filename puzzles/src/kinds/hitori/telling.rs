@@ -4,7 +4,8 @@ use super::statement::{REPEATED_NUMBER, state};
 use super::{NO_NUMBER, SHADED};
 use crate::Grid;
 use crate::engine::{Clue, Literal, Rule, Statement};
-use crate::explain::{Stated, Subject, Teller, Why, Wording};
+use crate::explain::{Subject, Teller, Telling, Voice, Why, Wording};
+use crate::stated::wall;
 
 /// The clue of each is the first of its two twins.
 const BETWEEN_TWINS: Rule = Rule::new(3);
@@ -14,23 +15,46 @@ const NECK: Rule = Rule::new(5);
 static WORDING: Wording = Wording {
     states: &[(0, "is", "unshaded"), (SHADED, "is", "shaded")],
     rules: &[
-        Why::new("twin", "{line} keeps at most one {value}"),
-        Why::new("shaded apart", "shaded cells share no side"),
-        Why::new("connected", "the unshaded cells are connected"),
-        Why::new("between twins", "it lies between the {value} at {place} and another, and one of those is shaded"),
-        Why::new("third twin", "the {value} at {place} has a twin beside it in this line, and one of the two stays"),
-        Why::new("connected", "shading it would cut the board in two"),
+        Why::new(
+            "twin",
+            Voice::Count,
+            "the {value} at {no} is unshaded and may not repeat in {line}, so {told}",
+            "{line} has the {value} unshaded at {no}",
+        ),
+        wall::SHADED_APART,
+        wall::UNSHADED_CONNECTED,
+        Why::new(
+            "between twins",
+            Voice::Count,
+            "{cells} lies between two {value}s, one of which must be shaded, so it is unshaded",
+            "{first} is shaded between two {value}s",
+        )
+        .unreported(),
+        Why::new(
+            "third twin",
+            Voice::Count,
+            "one of the two adjacent {value}s at {place} stays, so the further {value} at {cells} is shaded",
+            "the {value} at {first} stays, in a line with two adjacent ones",
+        )
+        .unreported(),
+        Why::new(
+            "connected",
+            Voice::Count,
+            "shading {cells} would cut the board in two, so it is unshaded",
+            "{first} cuts the board in two",
+        )
+        .unreported(),
     ],
+    ..Wording::PLAIN
 };
 
-pub(crate) struct Telling<'a>(&'a Grid);
+struct HitoriTeller(Grid);
 
-pub(crate) fn telling<'a>(board: &'a Grid, solution: Option<&Grid>) -> (Stated, Telling<'a>) {
+pub(super) fn telling(board: &Grid) -> Telling {
     let mut statement = state(board);
     state_patterns(board, &mut statement);
     let subjects = (0..board.cells.len()).map(|cell| Subject { cell, digit: None, is_given: false }).collect();
-    let answer = solution.map(|solution| solution.cells.iter().map(|&code| code == SHADED).collect());
-    (Stated { statement, subjects, answer }, Telling(board))
+    Telling::new(statement, subjects, HitoriTeller(board.clone()))
 }
 
 fn state_patterns(board: &Grid, statement: &mut Statement) {
@@ -53,9 +77,9 @@ fn state_patterns(board: &Grid, statement: &mut Statement) {
     }
 }
 
-impl Teller for Telling<'_> {
+impl Teller for HitoriTeller {
     fn board(&self) -> &Grid {
-        self.0
+        &self.0
     }
 
     fn wording(&self) -> &'static Wording {

@@ -18,7 +18,7 @@ mod telling;
 mod thin;
 
 use crate::bits::with_words;
-use crate::explain::{Detail, Step};
+use crate::explain::Telling;
 use crate::{
     Answer, Difficulty, Encoding, Facts, Flag, Generating, Generator, Graph, Grid, Grids, Rng, Size, Solutions,
     Solving, Statement, Style, Violation,
@@ -26,7 +26,7 @@ use crate::{
 use generate::generator;
 pub(crate) use settings::WALLS;
 use solver::{direct_rules, grade, solve};
-pub(crate) use telling::telling;
+use telling::telling;
 
 /// Codes 0 to 4 are numbered walls.
 pub(crate) const WALL: u8 = 5;
@@ -62,6 +62,10 @@ impl Grids for LightUp {
         WHITE
     }
 
+    fn unmarked(&self) -> u8 {
+        LIT
+    }
+
     fn label_codes(&self, _: Size) -> usize {
         usize::from(NO_BULB) + 1
     }
@@ -89,9 +93,8 @@ impl Solving for LightUp {
         lighting::fitness(board, answer)
     }
 
-    fn explain(&self, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Vec<Step>, String> {
-        let (stated, teller) = telling(board, solution);
-        stated.steps(&teller, detail)
+    fn telling(&self, board: &Grid) -> Telling {
+        telling(board)
     }
 
     fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {

@@ -4,29 +4,52 @@ use super::statement::{BULBS_SEE_EACH_OTHER, state};
 use super::{BULB, LIT, WHITE};
 use crate::Grid;
 use crate::engine::Rule;
-use crate::explain::{Stated, Subject, Teller, Why, Wording};
+use crate::explain::{Saying, Subject, Teller, Telling, Voice, Why, Wording};
 
 static WORDING: Wording = Wording {
     states: &[(LIT, "has", "no bulb"), (BULB, "has", "a bulb")],
     rules: &[
-        Why::new("only light", "some bulb must light {place}"),
-        Why::new("bulbs apart", "no bulb may light another"),
-        Why::two_sided(["clue is met", "clue needs all"], "the {value} at {place} counts the bulbs beside it"),
+        Why::new(
+            "only light",
+            Voice::Count,
+            "[only {cells} can still light {elsewhere}|no other cell can still light {cells}], so {told}",
+            "no bulb can light {place}",
+        ),
+        Why::new(
+            "bulbs apart",
+            Voice::Cause,
+            "the bulb at {yes} lights {cells}, so no bulb stands there",
+            "the bulbs at {yes} light each other",
+        ),
+        Why::two_sided(
+            Saying::new(
+                "clue is met",
+                Voice::Count,
+                "the {value} at {place} [is met by {yes}|allows no bulb beside it], so {told}",
+                "the {value} at {place} has too many bulbs[, with {yes}]",
+            ),
+            Saying::new(
+                "clue needs all",
+                Voice::Count,
+                "the {value} at {place} has no other cells left for its bulb{s}, so {told}",
+                "the {value} at {place} has too few cells left for its bulb{s}",
+            ),
+        ),
     ],
+    ..Wording::PLAIN
 };
 
-pub(crate) struct Telling<'a>(&'a Grid);
+struct LightUpTeller(Grid);
 
-pub(crate) fn telling<'a>(board: &'a Grid, solution: Option<&Grid>) -> (Stated, Telling<'a>) {
+pub(super) fn telling(board: &Grid) -> Telling {
     let white = || board.cells_where(|code| code == WHITE);
     let subjects = white().map(|cell| Subject { cell, digit: None, is_given: false }).collect();
-    let answer = solution.map(|solution| white().map(|cell| solution.cells[cell] == BULB).collect());
-    (Stated { statement: state(board), subjects, answer }, Telling(board))
+    Telling::new(state(board), subjects, LightUpTeller(board.clone()))
 }
 
-impl Teller for Telling<'_> {
+impl Teller for LightUpTeller {
     fn board(&self) -> &Grid {
-        self.0
+        &self.0
     }
 
     fn wording(&self) -> &'static Wording {

@@ -29,15 +29,21 @@ static FACTS: Facts = Facts {
     notation: &NONOGRAM,
 };
 
+/// To a player, all the rules of a line are one.
+const fn in_line(name: &'static str) -> Why {
+    let inference = "[{own}, so|{place} is {value}, and {known}, so however its runs lie,|{place} is {value}, so \
+                 however its runs lie,] {told}";
+    let breach = "[as {known}, ]{place} cannot be [{value}|empty]";
+    Why::new(name, Voice::Clue, inference, breach).breaking(WRONG_RUNS)
+}
+
 static WORDING: Wording = Wording {
     states: &[(0, "is", "empty"), (MARK, "is", "filled")],
-    rules: &[
-        Why::NONE,
-        Why::new("one start", "a run has one start"),
-        Why::new("runs in order", "the runs of {place} ({value}) keep their order, with a gap between two"),
-        Why::new("run covers", "a run of {place} ({value}) fills the cells that it covers"),
-        Why::new("between runs", "a cell that no run of {place} ({value}) covers is empty"),
-    ],
+    rules: &[Why::NONE, in_line("one start"), in_line("runs in order"), in_line("run covers"), in_line("between runs")],
+    helpers: Helpers::Folded,
+    helper,
+    own_phrase: plain_case,
+    ..Wording::PLAIN
 };
 
 pub(crate) static NONOGRAM: Genre = Genre {
@@ -71,7 +77,6 @@ pub(crate) static NONOGRAM: Genre = Genre {
         codes: ["0 a cell; in the margin 100 plus the length of a run, or 99", "1 a filled cell, 0 an empty one"],
     },
     wording: &WORDING,
-    helper: Some(helper),
     link: Some(link::Link {
         names: &["nonogram"],
         read: |body, board| body.margins(board, Margin::Lists),
@@ -158,11 +163,37 @@ fn state_line(clue: Clue, cells: &[Literal], list: &[u8], statement: &mut Statem
     }
 }
 
-fn helper(board: &Board, [line, run, place]: Meaning, holds: bool) -> Fact<'static> {
+fn helper(board: &Board, [line, run, place]: Meaning, holds: bool, _: Option<Clue>) -> Fact<'static> {
     let cell = board.size.lines().nth(line).and_then(|mut cells| cells.nth(place)).expect("it is in the line");
-    let subject =
-        format!("the {} that is run {} of {}", board.margins[line][run], run + 1, line_name(board.size, line));
+    let list = &board.margins[line];
+    let is_alike = |length: &&u8| **length == list[run];
+    let mut subject = format!("the {} of {}", list[run], line_name(board.size, line));
+    if list.iter().filter(is_alike).count() > 1 {
+        subject += &format!(" that is its run {}", run + 1);
+    }
     Fact::new(subject, if holds { "starts after" } else { "starts no later than" }, cell_name(board.size, cell))
+}
+
+/// Why a line is decided, where a player need not try its runs.
+fn plain_case(board: &Board, Counted { clue, position, .. }: &Counted) -> String {
+    let line = clue.expect("a line has its list").at();
+    let (list, name) = (&board.margins[line], line_name(board.size, line));
+    let cells: Vec<usize> = board.size.lines().nth(line).expect("it is a line").collect();
+    let count =
+        |code: u8| position.as_ref().map_or(0, |grid| cells.iter().filter(|&&cell| grid.cells[cell] == code).count());
+    let total: usize = list.iter().map(|&length| usize::from(length)).sum();
+    let runs = list.iter().map(u8::to_string).collect::<Vec<_>>().join(" ");
+    if list.is_empty() {
+        format!("{name} has no run")
+    } else if total + list.len() == cells.len() + 1 {
+        format!("{name} is {runs}, which needs all {} cells", cells.len())
+    } else if count(MARK) == total {
+        format!("{name} is {runs}, and all of that is filled")
+    } else if cells.len() - count(0) == total {
+        format!("{name} is {runs}, which needs each cell that is left")
+    } else {
+        String::new()
+    }
 }
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {

@@ -35,15 +35,62 @@ static WORDING: Wording = Wording {
     states: &[(0, "has", "no star"), (MARK, "has", "a star")],
     rules: &[
         Why::NONE,
-        Why::two_sided(["line is full", "line needs all"], "{line} has just {value} of the stars"),
-        Why::two_sided(["region is full", "region needs all"], "the region of {place} has just {value} of the stars"),
-        Why::new("stars apart", "stars may not touch"),
-        Why::new(
-            "region and line",
-            "the region of {place} has as many stars as a line through it, so its other cells ({yes}) have as many \
-             as the line's ({no})",
+        Why::two_sided(
+            Saying::new(
+                "line is full",
+                Voice::Count,
+                "{line} has its star{s} at {yes}, so {told}",
+                "{line} has too many stars[, with {yes}]",
+            ),
+            Saying::new(
+                "line needs all",
+                Voice::Count,
+                "{line} has no other room for its {value} star{s}, so {told}",
+                "{line} has too little room for its {value} star{s}",
+            ),
         ),
+        Why::two_sided(
+            Saying::new(
+                "region is full",
+                Voice::Count,
+                "the region of {place} has its star{s} at {yes}, so {told}",
+                "the region of {place} has too many stars[, with {yes}]",
+            ),
+            Saying::new(
+                "region needs all",
+                Voice::Count,
+                "the region of {place} has no other room for its {value} star{s}, so {told}",
+                "the region of {place} has too little room for its {value} star{s}",
+            ),
+        ),
+        Why::new(
+            "stars apart",
+            Voice::Cause,
+            "the star at {yes} may touch no other, so {told}",
+            "the stars at {yes} touch",
+        ),
+        Why::two_sided(
+            Saying::new(
+                "region and line",
+                Voice::Count,
+                "[{own} needs as many stars outside the region of {place} as that region has outside the line, at \
+                 {yes}, and has no room for more|{own} has room for its star{s} only in the region of {place}], \
+                 so {told}",
+                "the region of {place} has more stars outside {own} than that line can have outside the region",
+            ),
+            Saying::new(
+                "region and line",
+                Voice::Count,
+                "[the region of {place} needs as many stars outside {own} as that line has outside the region, at \
+                 {yes}, and has no room for more|the region of {place} has room for its star{s} only in {own}], \
+                 so {told}",
+                "{own} has more stars outside the region of {place} than that region can have outside the line",
+            ),
+        )
+        .unreported(),
     ],
+    own_phrase: line_through_region,
+    ..Wording::PLAIN
 };
 
 pub(crate) static STARBATTLE: Genre = Genre {
@@ -80,7 +127,6 @@ pub(crate) static STARBATTLE: Genre = Genre {
         ],
     },
     wording: &WORDING,
-    helper: None,
     link: Some(link::Link {
         names: &["starbattle"],
         read: read_link,
@@ -169,6 +215,16 @@ fn state(board: &Board, statement: &mut Statement) {
             statement.exactly(rule, board.size.rows - shared[number], rest_of_line.chain(rest_of_region));
         }
     }
+}
+
+/// The line of a count of [`REGION_AND_LINE`]. It has those cells of the region that the count leaves out.
+fn line_through_region(board: &Board, Counted { clue, cells: [rest_of_region, _], .. }: &Counted) -> String {
+    let (regions, size) = (board.region_numbers(), board.size);
+    let region = regions[clue.expect("it has its region").at()];
+    let mut shared = (0..size.cells()).filter(|cell| regions[*cell] == region && !rest_of_region.contains(cell));
+    let [one, other] = [(); 2].map(|()| shared.next().expect("they share two cells or more"));
+    let is_row = one / size.cols == other / size.cols;
+    line_name(size, if is_row { one / size.cols } else { size.rows + one % size.cols })
 }
 
 /// All the rules but those of the regions.

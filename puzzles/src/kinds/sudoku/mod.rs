@@ -20,7 +20,7 @@ mod swaps;
 mod telling;
 mod thin;
 
-use crate::explain::{Detail, Step};
+use crate::explain::Telling;
 use crate::{
     Difficulty, Encoding, Facts, Flag, Generating, Generator, Graph, Grid, Grids, Rng, Size, Solutions, Solving,
     Statement, Style, Violation,
@@ -29,7 +29,7 @@ pub(crate) use rules::box_size;
 pub(crate) use settings::CLUES;
 pub use settings::Clues;
 use solver::by_direct_rules;
-pub(crate) use telling::telling;
+use telling::telling;
 
 pub(crate) const BLANK: u8 = 0;
 pub const SIDES: [usize; 7] = [4, 6, 8, 9, 12, 16, 25];
@@ -85,9 +85,8 @@ impl Solving for Sudoku {
         rules::violations(board, answer)
     }
 
-    fn explain(&self, board: &Grid, solution: Option<&Grid>, detail: Detail) -> Result<Vec<Step>, String> {
-        let (stated, teller) = telling(board, solution);
-        stated.steps(&teller, detail)
+    fn telling(&self, board: &Grid) -> Telling {
+        telling(board)
     }
 
     fn solve(&self, board: &Grid, limit: usize, nodes: u64) -> Solutions {

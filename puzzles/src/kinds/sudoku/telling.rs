@@ -5,35 +5,47 @@ use super::rules::Shape;
 use super::statement::state;
 use crate::Grid;
 use crate::engine::Rule;
-use crate::explain::{Stated, Subject, Teller, Why, Wording};
+use crate::explain::{Saying, Subject, Teller, Telling, Why, Wording};
+use crate::stated::latin::{ONE_DIGIT, hidden_single};
 
 static WORDING: Wording = Wording {
     states: &[],
     rules: &[
-        Why::two_sided(["digit in row", "hidden single"], "row {row} has just one {digit}"),
-        Why::two_sided(["digit in column", "hidden single"], "column {column} has just one {digit}"),
-        Why::two_sided(["digit in box", "hidden single"], "the box has just one {digit}"),
+        Why::two_sided(
+            Saying::at_a_glance("digit in row", "{row} has more than one {digit}[, at {yes}]"),
+            hidden_single("{told}, as {row} has no other place for it", "{row} has no place left for {digit}"),
+        ),
+        Why::two_sided(
+            Saying::at_a_glance("digit in column", "{column} has more than one {digit}[, at {yes}]"),
+            hidden_single("{told}, as {column} has no other place for it", "{column} has no place left for {digit}"),
+        ),
+        Why::two_sided(
+            Saying::at_a_glance("digit in box", "a box has more than one {digit}[, at {yes}]"),
+            hidden_single(
+                "{told}, as its box has no other place for it",
+                "the box of {first} has no place left for {digit}",
+            ),
+        ),
         Why::NONE,
-        Why::two_sided(["one digit", "naked single"], "a cell has just one digit"),
+        ONE_DIGIT,
     ],
+    ..Wording::PLAIN
 };
 
-pub(crate) struct Telling<'a>(&'a Grid);
+struct SudokuTeller(Grid);
 
-pub(crate) fn telling<'a>(board: &'a Grid, solution: Option<&Grid>) -> (Stated, Telling<'a>) {
+pub(super) fn telling(board: &Grid) -> Telling {
     let mut subjects = Vec::with_capacity(board.cells.len() * board.size.rows);
     for (cell, &code) in board.cells.iter().enumerate() {
         let digits = if code == BLANK { 1..=board.size.rows as u8 } else { code..=code };
         subjects.extend(digits.map(|digit| Subject { cell, digit: Some(digit), is_given: code != BLANK }));
     }
-    let values = |solution: &Grid| subjects.iter().map(|of| of.digit == Some(solution.cells[of.cell])).collect();
-    let answer = solution.map(values);
-    (Stated { statement: state(board), subjects, answer }, Telling(board))
+    Telling::new(state(board), subjects, SudokuTeller(board.clone()))
 }
 
-impl Teller for Telling<'_> {
+impl Teller for SudokuTeller {
     fn board(&self) -> &Grid {
-        self.0
+        &self.0
     }
 
     fn wording(&self) -> &'static Wording {
