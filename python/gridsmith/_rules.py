@@ -16,7 +16,7 @@ from gridsmith._steps import ONLY_DIRECT_RULES
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
 # Just past the limits, so that an endless iterable is refused as too long.
 MOST_READ = 100_001
@@ -62,6 +62,12 @@ class Rules:
     def __deepcopy__(self, memo: dict[int, Any]) -> Rules:
         return self.copy()
 
+    def __getstate__(self) -> str:
+        return self._stated.to_json()
+
+    def __setstate__(self, state: str) -> None:
+        self._stated = _native.Rules.from_json(state)
+
     def variables(self, count: int, helper: bool = False) -> list[int]:
         """New variables. Helpers are no part of the answer: two solutions that differ only in them are the same."""
         return self._stated.variables(whole_number("count", count), bool(helper))
@@ -77,6 +83,13 @@ class Rules:
         """The cells of a grid whose literals hold are connected through their sides. 0 stands for no cell."""
         grid = [as_literals(row, name, MOST_READ_A_SIDE) for row in islice(rows, MOST_READ_A_SIDE)]
         self._stated.connected(grid, name)
+
+    def check(self, values: ArrayLike) -> list[str]:
+        """The name of each constraint that is broken. `values` has variable v at `v - 1`, as `solve` gives them."""
+        array = np.asarray(values)
+        if array.ndim != 1 or not np.isin(array, (0, 1)).all():
+            raise ValueError("values must be one list of True and False, or of 1 and 0")
+        return self._stated.check(array.astype(np.bool_).tolist())
 
     def solve(self, *, no_heat: bool = False, **settings: Setting) -> Found:
         """As `gridsmith.solve`: the exact solver, `solver="unit"`, or a generalist as `model` with mode and loops."""

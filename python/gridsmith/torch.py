@@ -67,12 +67,22 @@ def graphs(puzzle: str, boards: Iterable[ArrayLike]) -> tuple[Tensor, Tensor]:
     return torch.from_numpy(np.concatenate(kinds)), torch.from_numpy(np.concatenate(edges, axis=1))
 
 
-def statements(puzzle: str, boards: Iterable[ArrayLike]) -> tuple[Tensor, Tensor]:
-    """The same for a generalist. The edges always have signs, and a fourth row with the bound of their group."""
+def statements(
+    puzzle: str | Iterable[gridsmith.Rules], boards: Iterable[ArrayLike] | None = None
+) -> tuple[Tensor, Tensor]:
+    """The same for a generalist. The edges always have signs, and a fourth row with the bound of their group.
+
+    It also takes a list of `gridsmith.Rules` alone, whose variables then keep their order.
+    """
+    if isinstance(puzzle, str) and boards is not None:
+        stated = [_native.statement(puzzle, pack_one(board)) for board in boards]
+    elif isinstance(puzzle, str) or boards is not None:
+        raise TypeError("give a puzzle's name and its boards, or a list of Rules")
+    else:
+        stated = [rules._stated.statement() for rules in puzzle]
     edges = []
     variables = groups = 0
-    for board in boards:
-        found = _native.statement(puzzle, pack_one(board))
+    for found in stated:
         lengths = np.diff(found["ends"], prepend=0).astype(np.int64)
         group = np.repeat(np.arange(len(lengths)), lengths)
         member = found["members"].astype(np.int64) + 2 * variables

@@ -1,7 +1,7 @@
 //! What is asked of one board at a time.
 
 use crate::convert::{Array, Packed, end_to_end, exception, puzzle_named};
-use gridsmith_puzzles::{Grid, PUZZLES, Puzzle, text};
+use gridsmith_puzzles::{BareGraph, Grid, PUZZLES, Puzzle, text};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -57,14 +57,19 @@ pub struct Statement<'py> {
 #[pyfunction]
 pub fn statement<'py>(py: Python<'py>, puzzle: &str, board: Packed) -> PyResult<Statement<'py>> {
     let (puzzle, board) = board_of(puzzle, &board)?;
-    let bare = puzzle.statement(&board).bare_graph();
-    Ok(Statement {
-        variables: bare.graph.variables.len(),
-        groups: bare.graph.groups.into_pyarray(py),
-        bounds: bare.bounds.into_pyarray(py),
-        members: bare.graph.members.into_pyarray(py),
-        ends: bare.graph.ends.into_pyarray(py),
-    })
+    Ok(Statement::new(py, puzzle.statement(&board).bare_graph()))
+}
+
+impl<'py> Statement<'py> {
+    pub fn new(py: Python<'py>, bare: BareGraph) -> Statement<'py> {
+        Statement {
+            variables: bare.graph.variables.len(),
+            groups: bare.graph.groups.into_pyarray(py),
+            bounds: bare.bounds.into_pyarray(py),
+            members: bare.graph.members.into_pyarray(py),
+            ends: bare.graph.ends.into_pyarray(py),
+        }
+    }
 }
 
 #[pyfunction]

@@ -1,6 +1,7 @@
 //! A puzzle of the user's own.
 
 use crate::convert::{Array, Warnings, exception};
+use crate::one_board::Statement;
 use crate::work;
 use anyhow::Error;
 use gridsmith::AnswererFlags;
@@ -30,6 +31,23 @@ impl Rules {
 
     fn copy(&self) -> Rules {
         Rules(self.0.clone())
+    }
+
+    fn to_json(&self) -> PyResult<String> {
+        serde_json::to_string(&self.0).map_err(exception)
+    }
+
+    #[staticmethod]
+    fn from_json(text: &str) -> PyResult<Rules> {
+        serde_json::from_str(text).map(Rules).map_err(exception)
+    }
+
+    fn check(&self, values: Vec<bool>) -> PyResult<Vec<&str>> {
+        self.0.check(&values).map_err(PyValueError::new_err)
+    }
+
+    fn statement<'py>(&self, py: Python<'py>) -> Statement<'py> {
+        Statement::new(py, self.0.bare_graph())
     }
 
     fn variables(&mut self, count: usize, helper: bool) -> PyResult<Vec<i64>> {

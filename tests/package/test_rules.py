@@ -1,4 +1,5 @@
 import itertools
+import pickle
 import re
 import runpy
 
@@ -40,6 +41,10 @@ def test_rules_have_the_solutions_that_brute_force_finds(seed):
     found = rules.solve()
     assert found.status == ["none", "unique", "multiple"][min(2, len({tuple(values[2:]) for values in solutions}))]
     assert found.values is None if not solutions else found.values.tolist() in solutions
+    rules = pickle.loads(pickle.dumps(rules))
+    for values in itertools.product([False, True], repeat=8):
+        broken = rules.check(values)
+        assert ("count" not in broken, not broken) == (list(values) in every.tolist(), list(values) in solutions)
     tried = rules.solve(model="builtin:generalist", loops=16)
     assert (tried.status == "solved") == (tried.values.tolist() in solutions)
     if found.status == "unique":
@@ -98,3 +103,19 @@ def test_the_generalists_twin_answers_as_we_do(puzzle):
     each = beliefs.split([len(gt.statements(puzzle, [board])[0]) for board in boards])
     for board, own, expected in zip(boards, each, ours, strict=True):
         assert np.array_equal(gs.decode_beliefs(puzzle, board, own), expected)
+
+
+def test_the_twin_takes_rules_with_their_variables_in_order_and_can_be_trained_on_them():
+    rules = gs.Rules()
+    helper, cells = rules.variables(1, helper=True), rules.variables(3)
+    rules.count(helper, 1, name="given")
+    rules.count([*helper, cells[0]], most=1, name="apart")
+    rules.count(cells, 2, 2, name="two")
+    assert rules.check([0, 1, 1, 1]) == ["given", "two"]
+    with pytest.raises(ValueError, match="3 values for 4"):
+        rules.check([0, 1, 1])
+    model, truth = gt.load("builtin:generalist"), torch.tensor(np.tile(rules.solve().values, 2))
+    beliefs = model(*gt.statements([rules, rules]), loops=8)[-1]
+    assert torch.equal(beliefs > 0, truth)
+    torch.nn.functional.binary_cross_entropy_with_logits(beliefs, truth.float()).backward()
+    assert any(parameter.grad is not None and parameter.grad.any() for parameter in model.parameters())
