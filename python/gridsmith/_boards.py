@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +11,7 @@ from gridsmith._arguments import Setting, flags, reading_flags, thread_count, wa
 from gridsmith._grids import each_grid, pack, unpack
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
 
     import numpy as np
     from numpy.typing import NDArray
@@ -18,9 +19,7 @@ if TYPE_CHECKING:
     from gridsmith._grids import Grids, GridsLike
 
 
-class Batch(NamedTuple):
-    """The arrays of a dataset's shard. Where the sizes differ, `boards` and `labels` are arrays of objects."""
-
+class Arrays(NamedTuple):
     boards: Grids
     labels: Grids
     grades: NDArray[np.uint8]
@@ -29,9 +28,20 @@ class Batch(NamedTuple):
     flags: NDArray[np.uint8]
 
 
-def batch_of(arrays: _native.Arrays) -> Batch:
+class Batch(Arrays):
+    """The arrays of a dataset's shard. Where the sizes differ, `boards` and `labels` are arrays of objects.
+
+    `puzzle` names the puzzle, and is no item of the tuple.
+    """
+
+    puzzle: str | None = None
+
+
+def batch_of(puzzle: str, arrays: _native.Arrays) -> Batch:
     boards, labels = unpack(arrays["boards"], arrays["runs"]), unpack(arrays["labels"], arrays["runs"])
-    return Batch(boards, labels, arrays["grades"], arrays["effort"], arrays["fingerprints"], arrays["flags"])
+    batch = Batch(boards, labels, arrays["grades"], arrays["effort"], arrays["fingerprints"], arrays["flags"])
+    batch.puzzle = puzzle
+    return batch
 
 
 def generate(
@@ -48,28 +58,36 @@ def generate(
     `split` is "train", "val" or "test", as `--only`. `shares` is the command's `--split`, such as "90/5/5".
     """
     request = flags(count=whole_number("count", count), only=split, split=shares) + flags(**settings)
-    return batch_of(_native.generate(puzzle, request, thread_count(threads)))
+    return batch_of(puzzle, _native.generate(puzzle, request, thread_count(threads)))
 
 
 class Stream:
     """An iterator of batches that never ends. `position` is the number of the next one. It can be pickled."""
 
-    def __init__(self, arguments: tuple[str, list[str], int, bool, int, int], position: int) -> None:
+    def __init__(self, arguments: tuple[str | Sequence[str], list[str], int, bool, int, int], position: int) -> None:
         self._arguments = arguments
-        self._native = _native.Stream(*arguments)
-        *_, self._stride, _ = arguments
+        puzzles, request, batch_size, augment, self._stride, threads = arguments
+        self._puzzles = [puzzles] if isinstance(puzzles, str) else list(puzzles)
+        if not self._puzzles:
+            raise ValueError("a stream needs at least one puzzle")
+        # So many batches lie between two of one puzzle that this part gets.
+        stride = math.lcm(self._stride, len(self._puzzles))
+        self._streams = [_native.Stream(name, request, batch_size, augment, stride, threads) for name in self._puzzles]
         self.position = position
 
     @property
     def largest_size(self) -> tuple[int, int]:
         """The rows and the columns that would hold any of its boards."""
-        return self._native.largest_size()
+        rows, cols = zip(*(native.largest_size() for native in self._streams), strict=True)
+        return max(rows), max(cols)
 
     def __iter__(self) -> Stream:
         return self
 
     def __next__(self) -> Batch:
-        batch = batch_of(self._native.batch(whole_number("position", self.position)))
+        number = whole_number("position", self.position)
+        turn = number % len(self._puzzles)
+        batch = batch_of(self._puzzles[turn], self._streams[turn].batch(number))
         self.position += self._stride
         return batch
 
@@ -78,7 +96,7 @@ class Stream:
 
 
 def stream(
-    puzzle: str,
+    puzzle: str | Sequence[str],
     batch_size: int = 256,
     *,
     split: str | None = "train",
@@ -93,6 +111,7 @@ def stream(
 
     A batch has one size, and depends on the settings, the seed and its number alone. The first is number `start`, and
     `part=(i, n)` takes every nth from the ith on. With `augment`, each board is in a random disguise.
+    Several puzzles take turns, with the same settings, and `batch.puzzle` names each.
     """
     number, parts = checked_part(part)
     if "only" in settings:

@@ -15,7 +15,7 @@ from gridsmith._arguments import whole_number
 from gridsmith._boards import checked_part, stream
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
     from types import FrameType
 
     from numpy.typing import ArrayLike
@@ -55,6 +55,31 @@ class PaddedBatch(NamedTuple):
     fingerprints: Tensor
     flags: Tensor
     mask: Tensor
+
+
+class MixedBatch(NamedTuple):
+    """A `Batch` of a stream of several puzzles, with the name of its own."""
+
+    boards: Tensor
+    labels: Tensor
+    grades: Tensor
+    effort: Tensor
+    fingerprints: Tensor
+    flags: Tensor
+    puzzle: str
+
+
+class MixedPaddedBatch(NamedTuple):
+    """The same for a `PaddedBatch`."""
+
+    boards: Tensor
+    labels: Tensor
+    grades: Tensor
+    effort: Tensor
+    fingerprints: Tensor
+    flags: Tensor
+    mask: Tensor
+    puzzle: str
 
 
 def pad(pairs: Iterable[tuple[ArrayLike, ArrayLike]], size: tuple[int, int] | None = None) -> Padded:
@@ -99,7 +124,7 @@ class Stream(IterableDataset[Batch]):
 
     def __init__(
         self,
-        puzzle: str,
+        puzzle: str | Sequence[str],
         batch_size: int = 256,
         *,
         start: int = 0,
@@ -181,7 +206,7 @@ class Stream(IterableDataset[Batch]):
         start = self.start + int(self._epoch) * BATCHES_AN_EPOCH + self._given * parts
         return self._batches(start, (number, parts), is_worker=worker is not None)
 
-    def _batches(self, start: int, part: tuple[int, int], is_worker: bool) -> Iterator[Batch | PaddedBatch]:
+    def _batches(self, start: int, part: tuple[int, int], is_worker: bool) -> Iterator[tuple[Any, ...]]:
         # The workers are the parallelism, as they are for PyTorch's own threads.
         settings = {"threads": 1 if is_worker else None, **self.settings}
         batches = stream(self.puzzle, self.batch_size, start=start, part=part, **settings)
@@ -191,6 +216,10 @@ class Stream(IterableDataset[Batch]):
             grades, *rest = map(torch.from_numpy, (batch.grades, effort, fingerprints, batch.flags))
             if self.padded:
                 boards, labels, mask = pad(zip(batch.boards, batch.labels, strict=True), batches.largest_size)
-                yield PaddedBatch._make([boards, labels, grades, *rest, mask])
+                tensors = [boards, labels, grades, *rest, mask]
             else:
-                yield Batch(torch.from_numpy(batch.boards), torch.from_numpy(batch.labels), grades, *rest)
+                tensors = [torch.from_numpy(batch.boards), torch.from_numpy(batch.labels), grades, *rest]
+            if isinstance(self.puzzle, str):
+                yield (PaddedBatch if self.padded else Batch)._make(tensors)
+            else:
+                yield (MixedPaddedBatch if self.padded else MixedBatch)._make([*tensors, batch.puzzle])
