@@ -11,7 +11,7 @@ from calls import calls
 from generalist import generalist, generalist_large
 from gpu import gpu
 from measure import GRIDSMITH, PUBLISHED, ROOT, WORK, Table, exported, generate, published, run
-from package import package, stream_memory
+from package import games, package, stream_memory
 from stated import GRADES, stated, stated_grades, stated_largest, stated_same_grade, traces
 from stated_networks import stated_networks
 from stated_tells import stated_tells
@@ -172,7 +172,7 @@ def main(names: list[str]) -> None:
     ]
     parts += [stated, stated_same_grade, stated_largest, stated_grades, stated_tells, stated_networks, traces, calls]
     parts += [generalist, generalist_large, gpu]
-    parts += [package, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
+    parts += [package, games, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):
         raise SystemExit(f"The parts are: {' '.join(by_name)}")

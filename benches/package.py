@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 
+import numpy as np
 from measure import ROOT, WORK, Table, generate, run
 
 import gridsmith as gs
@@ -14,6 +15,7 @@ import gridsmith as gs
 BATCH_SIZE = 256
 # 50 blanks
 CLUES = 31
+UNDECIDED = 255
 
 
 def per_cpu_second(count: int, work: Callable[[], object]) -> float:
@@ -44,6 +46,29 @@ def checks() -> Table:
         check = functools.partial(gs.check, "lightup", boards, answers, coding, threads=1)
         rate = statistics.median(per_cpu_second(len(boards), check) for _ in range(9))
         yield [f"`gs.check`, 7x7 Light Up, {name}", f"{rate:,.0f}"]
+
+
+def games() -> Table:
+    """Each cell is played once, in a random order."""
+
+    def play(moves: list[tuple[gs.Game, int, int, int]]) -> None:
+        for game, row, col, value in moves:
+            game.play(row, col, value)
+            game.violations()
+
+    yield ["Moves with their violations, per CPU-second", "Right moves", "One in ten is random", "All are random"]
+    rng = np.random.default_rng(0)
+    for puzzle in gs.PUZZLES:
+        batch, rates = gs.generate(puzzle, 100), []
+        for share in 0, 0.1, 1:
+            moves = []
+            for board, label in zip(batch.boards, batch.labels, strict=True):
+                game = gs.Game(puzzle, board)
+                for row, col in rng.permutation(np.argwhere(game.grid == UNDECIDED)).tolist():
+                    value = rng.choice(list(game.choices)) if rng.random() < share else label[row, col]
+                    moves.append((game, row, col, int(value)))
+            rates.append(f"{per_cpu_second(len(moves), functools.partial(play, moves)):,.0f}")
+        yield [f"`{puzzle}`", *rates]
 
 
 def prompts() -> list[str]:

@@ -5,6 +5,7 @@ mod boards;
 mod convert;
 mod evaluate;
 mod files;
+mod game;
 mod one_board;
 mod rules;
 mod steps;
@@ -27,6 +28,7 @@ mod _native {
         boards::{Stream, augment, generate},
         evaluate::evaluate,
         files::{describe, read, score, shards, weights},
+        game::{Game, values},
         main,
         one_board::{
             answer_text, decode_beliefs, draw, graph, parts, planes, png, prompt, puzzles, reward, scene, statement,
