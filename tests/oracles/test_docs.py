@@ -43,3 +43,12 @@ def test_the_commands_run(gridsmith, page):
         printed = gridsmith(" ".join(words), int(words[0] == "solve" and "--solver" in words))
         if file:
             Path(file).write_text(printed)
+
+
+def test_each_puzzles_short_explanation_is_what_solve_prints(gridsmith):
+    page = (ROOT / "docs/explained.md").read_text()
+    examples = re.findall(r"## `(\w+)`\n\n```text\n(.*?)\n\n(Wave 1.*?)```", page, re.DOTALL)
+    assert [puzzle for puzzle, *_ in examples] == list(gs.PUZZLES)
+    for puzzle, board, story in examples:
+        Path("board.txt").write_text(board)
+        assert story in gridsmith(f"solve {puzzle} board.txt --explain")

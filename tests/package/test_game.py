@@ -2,6 +2,7 @@ import copy
 import itertools
 import json
 import pickle
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import play_with_tools
 import pytest
+from conftest import ROOT
 from gymnasium.utils.env_checker import check_env
 from torch.utils.data import DataLoader
 from transformers.utils import get_json_schema
@@ -109,7 +111,9 @@ def test_the_example_plays_against_a_scripted_server_and_ends_in_a_report(gridsm
     def calls_for(messages):
         """First a bad call, then the tents, and then the end. It gives up on the last board."""
         at = next(at for at, (board, _) in enumerate(boards) if gs.prompt("tents", board) in messages[0]["content"])
-        tents = [("play", {"row": row, "column": col, "symbol": "*"}) for row, col in np.argwhere(boards[at][1]).tolist()]
+        tents = [
+            ("play", {"row": row, "column": col, "symbol": "*"}) for row, col in np.argwhere(boards[at][1]).tolist()
+        ]
         turns = [[("play", {"cell": 1})], tents, [("finish", {})] if at < 2 else []]
         return turns[sum(message["role"] == "assistant" for message in messages)]
 
@@ -137,3 +141,9 @@ def test_the_example_plays_against_a_scripted_server_and_ends_in_a_report(gridsm
     assert any("could not be made" in text for text in heard) and any("No rule is broken" in text for text in heard)
     page = Path("report.html").read_text()
     assert "player" in page and "66.7" in page
+
+
+def test_the_manual_runs(capsys):
+    page = (ROOT / "docs/playing.md").read_text()
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})  # noqa: S102
+    assert f"# {capsys.readouterr().out}" in page

@@ -119,12 +119,12 @@ fn hints_correct_the_wrong_moves_in_their_order_and_then_solve_the_board() {
                 let wrong = game.codes.iter().copied().find(|&code| code != solution.cells[cell]);
                 play(&mut game, cell, wrong);
             }
-            for turn in 0..cells.len() {
+            for (turn, &drawn) in cells.iter().enumerate() {
                 let Hint { step, earlier } = game.hint().unwrap().unwrap();
                 let [row, col] = step.decided_cell().unwrap();
                 let cell = row * cols + col;
                 assert_eq!(step.value, Some(solution.cells[cell]));
-                assert!(if turn < 2 { cell == cells[turn] } else { game.position.cells[cell] == UNDECIDED });
+                assert!(if turn < 2 { cell == drawn } else { game.position.cells[cell] == UNDECIDED });
                 assert!(step.because.iter().all(|&place| place < earlier.len()));
                 assert!(step.text.contains(game.telling.name(cell)), "{}", step.text);
                 play(&mut game, cell, step.value);
