@@ -90,4 +90,4 @@ def twin_boards_per_second(seconds: float, device: str = "cpu", as_graph: bool =
         return steps / (time.perf_counter() - started)
 
     steps_per_second(1)  # To warm up.
-    return batch * steps_per_second(seconds)
+    return float(batch * steps_per_second(seconds))

@@ -45,8 +45,8 @@ class PuzzleEnv(gymnasium.Env[Observation, np.int64]):
         self._has_its_place = False
         self._shape = self._boards.largest_size
         self.values = _native.values(puzzle, *self._shape)
-        grids = {name: spaces.Box(0, UNDECIDED, self._shape, np.uint8) for name in ("board", "grid")}
-        self.observation_space = spaces.Dict(dict(grids))
+        grids: Any = spaces.Dict({name: spaces.Box(0, UNDECIDED, self._shape, np.uint8) for name in ("board", "grid")})
+        self.observation_space = grids
         self.action_space = spaces.Discrete(self._shape[0] * self._shape[1] * len(self.values))
 
     def reset(

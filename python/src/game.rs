@@ -55,7 +55,7 @@ impl Game {
         self.0.text()
     }
 
-    fn violations<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    fn violations<'py>(&mut self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
         let cols = self.0.position().size.cols;
         let as_dict = |Breach { rule, cells, text }| {
             let dict = PyDict::new(py);

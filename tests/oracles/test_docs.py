@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import gridsmith as gs
+
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL = {"count": 400, "minutes": 0.01, "steps": 5, "fresh": 20}

@@ -140,7 +140,7 @@ def test_the_example_plays_against_a_scripted_server_and_ends_in_a_report(gridsm
         server.shutdown()
     assert any("could not be made" in text for text in heard) and any("No rule is broken" in text for text in heard)
     page = Path("report.html").read_text()
-    assert "player" in page and "66.7" in page
+    assert "player" in page and "66.67%" in page
 
 
 def test_the_manual_runs(capsys):

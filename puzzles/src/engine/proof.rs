@@ -365,6 +365,16 @@ impl<'a> Prover<'a> {
 }
 
 impl Deduction {
+    /// Whether both use one constraint on the same premises.
+    pub fn is_like(&self, other: &Deduction) -> bool {
+        let is_same_ground = match (&self.ground, &other.ground) {
+            (Ground::Count(one), Ground::Count(other)) => (one.count, one.is_upper) == (other.count, other.is_upper),
+            (Ground::Connection(one), Ground::Connection(other)) => one == other,
+            _ => false,
+        };
+        is_same_ground && self.premises == other.premises
+    }
+
     /// With the steps of any refutation.
     fn size(&self) -> usize {
         match &self.ground {

@@ -8,6 +8,7 @@ use super::limits::Limit;
 use super::proof::{Bound, Premises};
 use super::trail::{Reason, Trail};
 use super::{Deduction, Ground, Literal, Rule, Statement};
+use smallvec::SmallVec;
 
 /// What a watch does with one side of a count.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,24 +26,25 @@ pub(crate) enum Duty {
 struct Watched {
     bound: Bound,
     literals: Vec<Literal>,
-    /// Those of them that it may deny.
-    helpers: Vec<Literal>,
 }
 
 pub(crate) struct Watch {
     limits: Vec<Watched>,
     /// By limit: how many more of its literals may hold, where none does yet.
     slacks: Vec<i32>,
+    /// By limit: those of its literals that it may deny.
+    helpers: Vec<SmallVec<[Literal; 2]>>,
     /// The limits that have no slack to begin with.
     tight: Vec<u32>,
     /// By literal.
-    limits_of: Vec<Vec<u32>>,
+    limits_of: Vec<SmallVec<[u32; 4]>>,
 }
 
 impl Watch {
     pub fn new(statement: &Statement, duty: impl Fn(Rule, bool) -> Duty) -> Watch {
-        let limits_of = vec![Vec::new(); 2 * statement.variables];
-        let mut watch = Watch { limits: Vec::new(), slacks: Vec::new(), tight: Vec::new(), limits_of };
+        let limits_of = vec![SmallVec::new(); 2 * statement.variables];
+        let mut watch =
+            Watch { limits: Vec::new(), slacks: Vec::new(), helpers: Vec::new(), tight: Vec::new(), limits_of };
         for (at, count) in statement.counts.iter().enumerate() {
             count.for_each_limit(|most, signs| {
                 let bound = Bound { count: at, is_upper: signs.denies_none(), premises: most.max(0) as usize };
@@ -54,8 +56,8 @@ impl Watch {
                 };
                 let literals: Vec<Literal> = signs.apply(statement.literals_of(count)).collect();
                 let is_followed = |literal: &Literal| duty == Duty::Follow && literal.variable() > statement.answers;
-                let helpers = literals.iter().copied().filter(is_followed).collect();
-                watch.add(most, Watched { bound, literals, helpers });
+                watch.helpers.push(literals.iter().copied().filter(is_followed).collect());
+                watch.add(most, Watched { bound, literals });
             });
         }
         watch
@@ -109,12 +111,13 @@ impl Round<'_> {
         }
     }
 
+    #[inline(always)]
     fn react(&mut self, limit: u32) {
-        let (watched, reason) = (&self.watch.limits[limit as usize], Reason::Limit(Limit::Long(limit)));
-        if self.slacks[limit as usize] < 0 {
-            return self.broken.push((Ground::Count(watched.bound), reason));
+        let (at, reason) = (limit as usize, Reason::Limit(Limit::Long(limit)));
+        if self.slacks[at] < 0 {
+            return self.broken.push((Ground::Count(self.watch.limits[at].bound), reason));
         }
-        for &helper in &watched.helpers {
+        for &helper in &self.watch.helpers[at] {
             if self.trail.is_open(helper) {
                 self.trail.set(!helper, reason);
             }

@@ -6,7 +6,7 @@
 //! | `{then}` | The cells that are then plain. They end a sentence that has no gap for them |
 //! | `{known}`, `{yes}`, `{no}` | What it follows from, and the things of which that says "yes", and "no" |
 //! | `{place}`, `{value}`, `{s}` | Where the clue is, what it shows, and an s unless that is 1 |
-//! | `{places}`, `{lines}` | The places of all the sentence's clues, and all its lines |
+//! | `{places}`, `{told by line}` | The places of all the sentence's clues, and each thing that follows with its line |
 //! | `{elsewhere}` | The clue's place, unless that is the cell that is decided |
 //! | `{first}`, `{last}`, `{line}` | Two of the cells that the rule counts, and the line that has them all |
 //! | `{row}`, `{column}`, `{digit}` | Those of the first |
@@ -151,8 +151,8 @@ impl<'a> Writer<'a> {
                 self.name(text, literals.into_iter().filter(|literal| literal.value() == (gap == "counted")));
             }
             "place" => *text += &self.clue_words()[0],
-            "places" => self.list_for_each_deduction(text, "place"),
-            "lines" => self.list_for_each_deduction(text, "line"),
+            "places" => self.list_for_each_deduction(text, "{place}"),
+            "told by line" => self.list_for_each_deduction(text, "{told} in {line}"),
             "value" => *text += &self.clue_words()[1],
             "s" if self.clue_words()[1] == "1" => return true,
             "s" => text.push('s'),
@@ -173,13 +173,13 @@ impl<'a> Writer<'a> {
         text.len() > start
     }
 
-    fn list_for_each_deduction(&self, text: &mut String, gap: &str) {
+    fn list_for_each_deduction(&self, text: &mut String, template: &str) {
         let mut deductions = [&[self.inference.deduction], self.inference.fellows].concat();
         deductions.sort_by_key(|deduction| deduction.literal);
         let mut items: Vec<String> = Vec::new();
         for deduction in deductions {
             let mut item = String::new();
-            Writer::new(self.telling, Inference::of(deduction)).fill(&mut item, gap);
+            Writer::new(self.telling, Inference::of(deduction)).write(&mut item, template);
             if !items.contains(&item) {
                 items.push(item);
             }

@@ -35,6 +35,7 @@ pub struct Game {
     codes: Vec<u8>,
     telling: Telling,
     watch: Watch,
+    worded: Vec<violations::Worded>,
     /// It is looked for at the first hint.
     solution: OnceLock<Result<Grid, String>>,
 }
@@ -52,7 +53,17 @@ impl Game {
         let (position, telling) = (unsolved(puzzle, &board), puzzle.telling(&board));
         let watch = violations::watch(&telling);
         let codes = codes(puzzle, board.size);
-        Game { puzzle, board, position, moves: Vec::new(), codes, telling, watch, solution: OnceLock::new() }
+        Game {
+            puzzle,
+            board,
+            position,
+            moves: Vec::new(),
+            codes,
+            telling,
+            watch,
+            worded: Vec::new(),
+            solution: OnceLock::new(),
+        }
     }
 
     pub fn position(&self) -> &Grid {
@@ -98,6 +109,7 @@ impl Game {
         let earlier = std::mem::replace(&mut self.position.cells[cell], code.unwrap_or(UNDECIDED));
         if earlier != UNDECIDED {
             self.moves.retain(|&other| other != cell);
+            self.worded.retain(|worded| !worded.breach.cells.contains(&cell));
         }
         self.moves.extend(code.map(|_| cell));
         Ok(())

@@ -39,7 +39,7 @@ fn right_moves_in_any_order_break_nothing_and_end_solved() {
             for cell in cells {
                 assert!(!game.is_solved());
                 play(&mut game, cell, Some(solution.cells[cell]));
-                assert_eq!(game.violations(), [], "{}", game.text());
+                assert_eq!(game.violations(), [], "{}", puzzle.facts().name);
             }
             assert!(game.is_solved() && game.position == solution && game.hint().unwrap().is_none());
         }
@@ -56,8 +56,14 @@ fn the_cells_of_a_violation_break_its_rule_whatever_the_others_become() {
             cells.shuffle(&mut rng);
             for (at, &cell) in cells.iter().enumerate().skip(2) {
                 let code = if at % 5 == 0 { *codes.choose(&mut rng).unwrap() } else { solution.cells[cell] };
+                play(&mut game, cell, codes.choose(&mut rng).copied());
+                game.violations();
                 play(&mut game, cell, Some(code));
+                game.violations();
             }
+            let mut fresh = Game::new(puzzle, board.clone());
+            game.moves.iter().for_each(|&cell| play(&mut fresh, cell, Some(game.position.cells[cell])));
+            assert_eq!(fresh.violations(), game.violations(), "{name}");
             for breach in game.violations() {
                 assert!(!breach.cells.is_empty() && !breach.text.contains(['{', '[']), "{name}: {breach:?}");
                 assert!(!breach.text.contains("  ") && !breach.text.contains(" ."), "{name}: {breach:?}");
@@ -77,8 +83,10 @@ fn the_cells_of_a_violation_break_its_rule_whatever_the_others_become() {
                     let is_alike = |rule: &&str| {
                         *rule == breach.rule || [rule, breach.rule].iter().all(|rule| rule.contains("_without_"))
                     };
+                    // A building can hide another of its own height, which is no way out.
+                    let has_twins = name == "skyscrapers" && broken.contains(&"repeated_digit");
                     assert!(
-                        broken.iter().any(is_alike),
+                        has_twins || broken.iter().any(is_alike),
                         "{name}: {breach:?} {broken:?}\n{}\n{}",
                         game.text(),
                         other.text()

@@ -14,6 +14,12 @@ pub struct Breach {
     pub text: String,
 }
 
+/// Words take most of the time, so a breach keeps them until one of its cells is played.
+pub(super) struct Worded {
+    deduction: Deduction,
+    pub breach: Breach,
+}
+
 pub(super) fn watch(telling: &Telling) -> Watch {
     let wording = telling.teller.wording();
     Watch::new(&telling.statement, |rule, is_upper| {
@@ -30,9 +36,10 @@ pub(super) fn watch(telling: &Telling) -> Watch {
 }
 
 impl Game {
-    pub fn violations(&self) -> Vec<Breach> {
+    pub fn violations(&mut self) -> Vec<Breach> {
         let (telling, names) = (&self.telling, self.puzzle.facts().violations);
-        let mut breaches: Vec<Breach> = Vec::new();
+        let mut earlier = std::mem::take(&mut self.worded);
+        let mut worded: Vec<Worded> = Vec::with_capacity(earlier.len());
         let mut clues: Vec<(usize, Clue)> = Vec::new();
         for deduction in self.watch.breaches(&telling.statement, self.decided()) {
             let (rule, saying) = telling.saying(&deduction).expect("only a rule can be broken");
@@ -47,13 +54,24 @@ impl Game {
                 }
                 clues.push((kind, clue));
             }
-            let cells = self.cells_of(&deduction);
-            if !breaches.iter().any(|earlier| earlier.cells == cells && earlier.rule == names[kind]) {
-                breaches.push(Breach { rule: names[kind], cells, text: telling.breach(&deduction, &self.position) });
+            let unchanged = earlier.iter().position(|old| old.deduction.is_like(&deduction));
+            let new = unchanged.map_or_else(|| self.word(deduction, names[kind]), |at| earlier.swap_remove(at));
+            if !worded
+                .iter()
+                .any(|Worded { breach, .. }| breach.cells == new.breach.cells && breach.rule == names[kind])
+            {
+                worded.push(new);
             }
         }
+        let mut breaches = worded.iter().map(|worded| worded.breach.clone()).collect();
+        self.worded = worded;
         self.agree_with_check(&mut breaches);
         breaches
+    }
+
+    fn word(&self, deduction: Deduction, rule: &'static str) -> Worded {
+        let text = self.telling.breach(&deduction, &self.position);
+        Worded { breach: Breach { rule, cells: self.cells_of(&deduction), text }, deduction }
     }
 
     /// A clue's helpers take the digits of its line to differ. Where they do not, that is the fault to report.

@@ -18,8 +18,11 @@ pub(crate) const ONE_DIGIT: Why = Why::two_sided(
 .unreported();
 pub(crate) const ONCE_IN_LINE: Why = Why::two_sided(
     Saying::at_a_glance("digit in line", "{line} has more than one {digit}[, at {yes}]"),
-    hidden_single("{told}, as there is no other place for {them} in {lines}", "{line} has no place left for {digit}")
-        .by_wave(),
+    hidden_single(
+        "{told by line}, as there is no other place for {them} there",
+        "{line} has no place left for {digit}",
+    )
+    .by_wave(),
 );
 
 pub(crate) const fn hidden_single(inference: &'static str, breach: &'static str) -> Saying {
