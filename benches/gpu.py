@@ -55,7 +55,8 @@ def against_two_cores() -> Table:
 
 def seconds_of(command: str, device: str) -> float:
     shutil.rmtree(WORK / "out", ignore_errors=True)
-    return run(GRIDSMITH, f"{command} --device {device}").seconds
+    # The status is 1 where a network leaves a board unsolved.
+    return run(GRIDSMITH, f"{command} --device {device}", worst_status=1).seconds
 
 
 def auto_against_cpu() -> Table:

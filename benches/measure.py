@@ -27,10 +27,10 @@ class Usage:
     megabytes: float
 
 
-def run(program: Path | str, arguments: str) -> Usage:
+def run(program: Path | str, arguments: str, worst_status: int = 0) -> Usage:
     command = ["/usr/bin/time", "--format", "%e %U %S %M", str(program), *arguments.split()]
     done = subprocess.run(command, cwd=WORK, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
+    if not 0 <= done.returncode <= worst_status:
         raise SystemExit(f"{program} {arguments} failed:\n{done.stderr}")
     seconds, user, system, kilobytes = map(float, done.stderr.splitlines()[-1].split())
     return Usage(done.stdout, seconds, user + system, kilobytes * 1024 / 1e6)

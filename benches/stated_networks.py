@@ -12,7 +12,7 @@ from stated import LIKE_PUBLISHED, published_boards
 MINUTES = 5
 FRESH_BOARDS = 60
 # Fewer, where boards are slow to make.
-TRAINING_BOARDS = {"starbattle": 2500, "heyawake": 3000, "nurikabe": 1500, "slitherlink": 3000, "jigsaw": 6000}
+TRAINING_BOARDS = {"starbattle": 2500, "heyawake": 3000, "nurikabe": 8000, "slitherlink": 3000, "jigsaw": 6000}
 USUAL_TRAINING_BOARDS = 10_000
 
 
