@@ -2,7 +2,8 @@
 
 use super::*;
 use crate::{Generated, Grade, PUZZLES, Rng, Stream, Style, seeded};
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::Rng as _;
+use rand::seq::{IndexedMutRandom, IndexedRandom, SliceRandom};
 
 fn boards(puzzle: &'static dyn Puzzle, count: u64) -> impl Iterator<Item = (Grid, Grid, Rng)> {
     let style = Style { size: Some("6".parse().unwrap()), ..Style::default() }.resolved(puzzle).unwrap();
@@ -138,6 +139,25 @@ fn hints_correct_the_wrong_moves_in_their_order_and_then_solve_the_board() {
                 play(&mut game, cell, step.value);
             }
             assert!(game.is_solved());
+        }
+    }
+}
+
+#[test]
+fn a_board_with_any_clues_can_be_played() {
+    for &puzzle in PUZZLES {
+        for (mut board, _, mut rng) in boards(puzzle, 20) {
+            *board.cells.choose_mut(&mut rng).unwrap() = rng.random_range(0..=puzzle.largest_board_code(board.size));
+            if puzzle.check_board(&board).is_err() {
+                continue;
+            }
+            let mut game = Game::new(puzzle, board);
+            for cell in undecided(&game) {
+                assert!(game.violations().iter().all(|breach| !breach.cells.is_empty()));
+                let code = game.codes.choose(&mut rng).copied();
+                play(&mut game, cell, code);
+            }
+            assert_eq!(game.violations().is_empty(), game.is_solved());
         }
     }
 }

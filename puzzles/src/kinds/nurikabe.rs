@@ -200,7 +200,8 @@ fn state_within<F: Fn(usize) -> bool>(board: &Board, statement: &mut Statement, 
     let size = board.size;
     // So many numbers would take endless helpers, all for nothing.
     if board.clues(BLANK).map(|(_, number)| number).sum::<usize>() > size.cells() {
-        return statement.some(WRONG_ISLAND, []);
+        let (largest, _) = board.clues(BLANK).max_by_key(|&(_, number)| number).expect("there are some");
+        return statement.some(WRONG_ISLAND.of(Clue::cell(largest)), []);
     }
     wall::state(WALL, size, statement);
     let mut owners = vec![Owners::new(); size.cells()];
