@@ -1,9 +1,10 @@
 """Lets a language model play a dataset's test boards through tool calls, and reports on the grids that it leaves.
 
     gridsmith generate tents --size 6 --count 100 --out data
-    OPENAI_BASE_URL=http://localhost:8000/v1 python examples/play_with_tools.py data MODEL report.html
+    export OPENAI_BASE_URL=http://localhost:8000/v1 OPENAI_API_KEY=unused
+    python examples/play_with_tools.py data MODEL report.html
 
-It needs `pip install openai`, and any server with that client's chat API.
+It needs `pip install openai`, and any server with that client's chat API. The client wants a key even if the server does not.
 """
 
 import inspect
