@@ -2,7 +2,7 @@
 
 use crate::flags::{folder_name, text_of};
 use anyhow::{Context, Result, bail, ensure};
-use gridsmith_eval::run::SEED;
+use gridsmith_eval::run::grid_suffix;
 use toml::{Table, Value};
 
 const MOST_RUNS: usize = 10_000;
@@ -50,11 +50,8 @@ impl Combination {
     /// This run with one more flag, which also goes on the end of its name.
     fn with(&self, key: &str, value: &Value) -> Combination {
         let (mut run, text) = (self.clone(), text_of(value));
-        let plain = text.replace(|symbol: char| !symbol.is_alphanumeric() && symbol != '-', "_");
-        match key {
-            "model" => {}
-            "seed" => run.name += &format!("{SEED}{plain}"),
-            _ => run.name += &format!("-{key}-{plain}"),
+        if key != "model" {
+            run.name += &grid_suffix(key, &text);
         }
         run.flags.insert(key.into(), value.clone());
         run.grid.push((key.into(), text));

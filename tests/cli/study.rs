@@ -53,6 +53,32 @@ fn a_study_gives_every_result_and_their_means_over_seeds() {
 }
 
 #[test]
+fn a_grid_over_puzzles_gives_each_model_one_row() {
+    let scratch = Scratch::new();
+    let recipe = r#"
+        datasets.tents = { puzzle = "tents", count = 40, size = 5 }
+        datasets.binairo = { puzzle = "binairo", count = 40, size = 6 }
+        datasets.more = { puzzle = "tents", count = 40, size = 6 }
+        eval = { fresh = 4, sample = 0 }
+        train = [
+            { model = "resnet", steps = 1, depth = 1, grid.data = ["tents", "binairo"] },
+            { model = "resnet", name = "sizes", steps = 1, depth = 1, grid.data = ["tents", "more"] },
+            { model = "resnet", name = "taken", steps = 1, depth = 1, grid.data = ["tents"] },
+            { model = "resnet", name = "taken", steps = 2, depth = 1, data = "binairo" },
+        ]
+    "#;
+    scratch.write("study.toml", recipe);
+    scratch.ok("run study.toml --out out");
+
+    let table = scratch.read("out/figures/by-puzzle.csv");
+    let rows = csv_rows(&table);
+    let names = rows.iter().filter_map(|row| row["model and mode"].strip_suffix(", network"));
+    let names: Vec<&str> = names.filter(|name| !name.starts_with("untrained")).collect();
+    assert_eq!(names, ["resnet", "sizes-data-tents", "sizes-data-more", "taken-data-tents", "taken"]);
+    assert!(!rows[0]["mean"].is_empty(), "{table}");
+}
+
+#[test]
 fn a_recipe_is_checked_whole_before_any_work() {
     let scratch = Scratch::new();
     for (rest, words) in [

@@ -18,6 +18,12 @@ pub const METRICS: &str = "metrics.jsonl";
 /// It stands between a run's name and its seed.
 pub const SEED: &str = "-seed-";
 
+/// What one value of a recipe's grid adds to the name of a run.
+pub fn grid_suffix(key: &str, value: &str) -> String {
+    let plain = value.replace(|symbol: char| !symbol.is_alphanumeric() && symbol != '-', "_");
+    format!("-{key}-{plain}")
+}
+
 /// The name that a run shares with its other seeds.
 pub fn without_seed(name: &str) -> &str {
     name.rsplit_once(SEED).filter(|(_, seed)| seed.parse::<u64>().is_ok()).map_or(name, |(name, _)| name)

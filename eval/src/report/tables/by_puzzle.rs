@@ -1,6 +1,6 @@
 //! Models by puzzle: the table and the picture of a report that spans several.
 
-use super::groups::{Styles, groups};
+use super::groups::{Styles, groups, model_name};
 use super::line::{Line, NOTHING};
 use crate::Modes;
 use crate::exam::assessment::{Assessment, add_new};
@@ -18,7 +18,7 @@ pub(super) struct ByPuzzle {
 
 struct ModelShares {
     name: String,
-    /// That of its model, unless it is only there to measure the models by.
+    /// That of one of its runs, for its colour, unless it is only there to measure the models by.
     model: Option<String>,
     /// For each puzzle, the share that each seed solved.
     shares: Vec<Vec<f64>>,
@@ -35,24 +35,25 @@ impl ByPuzzle {
         }
     }
 
-    /// Adds a column for the runs on one puzzle, and for the references among their lines.
-    pub fn add(&mut self, runs: &[&Assessment], lines: &[Line]) {
+    /// Adds a column for a study's runs on one puzzle, and for the references among their lines.
+    pub fn add(&mut self, runs: &[&Assessment], lines: &[Line], study: &[Assessment]) {
         self.puzzles.push(runs[0].config.puzzle.clone());
         let is_taken_by_all = |set: &&&str| runs.iter().all(|run| run.evaluation.set(set).is_some());
         let tests: Vec<&str> = TESTS.iter().filter(is_taken_by_all).chain(&TESTS).copied().collect();
-        for (name, seeds) in groups(runs) {
+        for (group, seeds) in groups(runs) {
+            let name = model_name(seeds[0], study);
             for run in seeds {
                 let evaluation = &run.evaluation;
                 let Some(score) = tests.iter().find_map(|set| evaluation.set(set)) else { continue };
                 let checked = Some(score.solved.checked).filter(|_| !score.by_loops.is_empty()).unwrap_or(f64::NAN);
                 if let Some(scored) = &run.outside {
-                    self.add_share(&name, score.solved.network, Some(&name), &run.warnings);
+                    self.add_share(&name, score.solved.network, Some(&group), &run.warnings);
                     if let Some((k, share)) = scored.score.shown_pass_at().last() {
-                        self.add_share(&format!("{name}, pass@{k}"), share, Some(&name), &run.warnings);
+                        self.add_share(&format!("{name}, pass@{k}"), share, Some(&group), &run.warnings);
                     }
                     continue;
                 }
-                self.add_modes(&name, Modes { network: score.solved.network, checked }, Some(&name), &run.warnings);
+                self.add_modes(&name, Modes { network: score.solved.network, checked }, Some(&group), &run.warnings);
                 if let Some(control) = &evaluation.control {
                     self.add_modes(&format!("{UNTRAINED}{name}"), control.solved, None, &[]);
                 }

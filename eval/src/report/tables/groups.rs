@@ -3,7 +3,8 @@
 use crate::Assessment;
 use crate::exam::assessment::add_new;
 use crate::report::plot::Series;
-use crate::run::without_seed;
+use crate::run::{grid_suffix, without_seed};
+use std::collections::BTreeMap;
 
 pub(crate) const CONSTANT_GUESS: &str = "constant guess";
 
@@ -12,20 +13,27 @@ pub(crate) const CONSTANT_GUESS: &str = "constant guess";
 pub(crate) struct Styles {
     /// A model's place here gives it its colour and its marker.
     models: Vec<String>,
+    /// The model of each run, by its name without the seed.
+    model_of_run: BTreeMap<String, String>,
     /// Whether an axis of shares covers only the shares that there are.
     zooms: bool,
 }
 
 impl Styles {
     pub fn of(runs: &[Assessment], zooms: bool) -> Styles {
-        let mut models = Vec::new();
-        add_new(&mut models, runs.iter().map(|run| without_seed(&run.name).into()));
-        Styles { models, zooms }
+        let mut styles = Styles { zooms, ..Styles::default() };
+        for run in runs {
+            let model = model_name(run, runs);
+            add_new(&mut styles.models, [model.clone()]);
+            styles.model_of_run.insert(without_seed(&run.name).into(), model);
+        }
+        styles
     }
 
     /// `name` is that of a run, or of its group of seeds.
     pub fn place(&self, name: &str) -> Option<usize> {
-        self.models.iter().position(|model| model == without_seed(name))
+        let own = self.model_of_run.get(without_seed(name))?;
+        self.models.iter().position(|model| model == own)
     }
 
     pub fn of_model(&self, name: &str, series: Series) -> Series {
@@ -35,6 +43,27 @@ impl Styles {
     /// The same for a line of percentages.
     pub fn of_shares(&self, name: &str, series: Series) -> Series {
         self.of_model(name, if self.zooms { series } else { series.out_of(100.0) })
+    }
+}
+
+/// What a run shares with its other seeds, and with the runs that a grid over datasets gives the other puzzles. The
+/// dataset stays in the name where it tells the run from another one of the study.
+pub(crate) fn model_name(run: &Assessment, study: &[Assessment]) -> String {
+    let own = without_seed(&run.name);
+    let short = without_dataset(run);
+    let is_confused_with = |other: &Assessment| {
+        let name = without_seed(&other.name);
+        let is_rival = name != own && other.config.puzzle == run.config.puzzle;
+        name == short || (is_rival && without_dataset(other) == short)
+    };
+    if study.iter().any(is_confused_with) { own.into() } else { short }
+}
+
+fn without_dataset(run: &Assessment) -> String {
+    let name = without_seed(&run.name);
+    match run.grid.iter().find(|(key, _)| key == "data") {
+        Some((key, dataset)) => name.replacen(&grid_suffix(key, dataset), "", 1),
+        None => name.into(),
     }
 }
 

@@ -32,11 +32,11 @@ impl Summary {
     pub fn new(runs: &[Assessment], failed: &[FailedRun], zooms: bool) -> Result<Summary> {
         let (mut lines, mut by_puzzle, puzzles) = (Vec::new(), ByPuzzle::default(), each_puzzle(runs));
         let mut notes = kinds_of_fresh(runs);
-        for runs in &puzzles {
-            let mut own = lines_of_puzzle(runs, &mut notes)?;
+        for of_puzzle in &puzzles {
+            let mut own = lines_of_puzzle(of_puzzle, &mut notes)?;
             if puzzles.len() > 1 {
-                by_puzzle.add(runs, &own);
-                own.iter_mut().for_each(|line| line.puzzle = Some(runs[0].config.puzzle.clone()));
+                by_puzzle.add(of_puzzle, &own, runs);
+                own.iter_mut().for_each(|line| line.puzzle = Some(of_puzzle[0].config.puzzle.clone()));
             }
             lines.extend(own);
         }
