@@ -117,6 +117,15 @@ fn rows_of_empty_cells_stay_rows() {
 }
 
 #[test]
+fn rows_of_four_cells_are_not_flattened_boards() {
+    // Each row, folded, would be a 2x2 board with one solution.
+    let board = ". . . 1\n. 2 . .\n. 1 . .\n1 . . .\n. 2 . .\n2 . . .\n";
+    let sizes: Vec<Size> =
+        boards(puzzle("takuzu"), format!("{board}\n{board}")).iter().map(|board| board.size).collect();
+    assert_eq!(sizes, [Size { rows: 6, cols: 4 }; 2]);
+}
+
+#[test]
 fn a_flattened_board_on_each_row_is_not_one_wide_board() {
     for side in [4, 6, 9] {
         for (puzzle, pair) in pairs(side) {

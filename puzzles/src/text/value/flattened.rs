@@ -12,6 +12,8 @@ const PROBE_NODES: u64 = 20_000;
 pub const PROBE_ROWS: usize = 17;
 /// Fewer cells than this make boards with one solution too easily by chance.
 const FEWEST_PROBED_CELLS: usize = 25;
+/// A 2x2 board with a single clue often has one solution, so that says nothing, however many there are.
+const SMALLEST_PROBED_SIDE: usize = 3;
 
 /// `None` if a short search cannot tell.
 pub fn has_one_solution(puzzle: &dyn Puzzle, board: &Grid) -> Option<bool> {
@@ -37,7 +39,7 @@ pub(super) fn are_folded(puzzle: &dyn Puzzle, rows: &[Value], read: impl Fn(&Val
         |row| Some(Sheet::of(&as_list(row), Symbols::of_boards(puzzle), Format::Auto).ok()?.rows.first()?.len());
     let Some(width) = rows.first().and_then(width_of) else { return false };
     if puzzle.facts().notation.one_line_size(width).is_none() {
-        let enough = rows.len() * width >= FEWEST_PROBED_CELLS;
+        let enough = width.isqrt() >= SMALLEST_PROBED_SIDE && rows.len() * width >= FEWEST_PROBED_CELLS;
         return enough && rows.iter().all(|row| read(row).is_some_and(|board| is_unique(&board)));
     }
     // A run of 16 is a 4x4 Sudoku, or a row of a 16x16 one, which most often needs the larger digits.
