@@ -28,7 +28,7 @@ pub fn waves<'py>(py: Python<'py>, puzzle: &str, boards: Packed, threads: usize)
         let waves = |(at, board)| {
             let (proof, is_unique) =
                 solve(puzzle, board, Detail::Order).map_err(|cause| anyhow!("board {at}: {cause}"))?;
-            Ok((waves_of(board, &proof.steps()), is_unique))
+            Ok((waves_of(board, &proof.outline()), is_unique))
         };
         boards.par_iter().enumerate().map(waves).collect()
     })?;

@@ -101,6 +101,11 @@ impl Example {
         Ok(self.proof(puzzle, detail)?.steps())
     }
 
+    /// See [`Proof::outline`].
+    pub fn outline(&self, puzzle: &dyn Puzzle, detail: Detail) -> Result<Vec<Step>, String> {
+        Ok(self.proof(puzzle, detail)?.outline())
+    }
+
     /// Appends this to a buffer of [`Packed`] examples.
     pub(crate) fn pack(&self, candidate: u64, out: &mut Vec<u8>) {
         let Size { rows, cols } = self.board.size;

@@ -40,7 +40,7 @@ pub(super) fn follow(puzzle: &dyn Puzzle, subject: &dyn Subject, boards: &[Outco
         let solved_at = frames.iter().position(|frame| puzzle.is_solution(&example.board, frame));
         if let Some(last) = solved_at {
             frames.truncate(last + 1);
-            let steps = example.steps(puzzle, Detail::Order).unwrap_or_default();
+            let steps = example.outline(puzzle, Detail::Order).unwrap_or_default();
             for step in steps.iter().filter(|step| step.decided_cell().is_some()) {
                 let last_wrong = frames.iter().rposition(|frame| step.is_contradicted_by(puzzle, frame));
                 replays.settling.push((step.wave, last_wrong.map_or(1, |frame| frame + 2)));

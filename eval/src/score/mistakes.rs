@@ -40,9 +40,9 @@ impl Diagnosis {
     pub fn each(puzzle: &dyn Puzzle, example: &Example, place: usize, answers: &[Option<&Grid>]) -> Vec<Diagnosis> {
         let is_wrong = |answer: &&Grid| !example.violations(puzzle, answer).is_empty();
         let counts_waves = place < BOARDS_BY_WAVE;
-        let in_order = || example.steps(puzzle, Detail::Order);
+        let in_order = || example.outline(puzzle, Detail::Order);
         let steps = match answers.iter().flatten().any(is_wrong) {
-            true => example.steps(puzzle, Detail::Reasons).or_else(|_| in_order()).unwrap_or_default(),
+            true => example.outline(puzzle, Detail::Reasons).or_else(|_| in_order()).unwrap_or_default(),
             false if counts_waves => in_order().unwrap_or_default(),
             false => Vec::new(),
         };

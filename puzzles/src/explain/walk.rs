@@ -2,6 +2,9 @@
 
 use crate::engine::{Deduction, Ground, Literal, Statement};
 
+/// What the givens rule out at once counts with this wave.
+pub(super) const FIRST_WAVE: u32 = 1;
+
 pub(crate) struct Numbered<'a, Step> {
     pub deduction: &'a Deduction,
     pub wave: u32,
@@ -37,8 +40,7 @@ fn walk_from<Step>(
             Ground::Refutation(within) => Some(walk_from(place, within, places, is_given, step)),
             _ => None,
         };
-        // What the givens rule out at once counts with the first wave.
-        let wave = if is_assumed { deduction.wave } else { deduction.wave.max(1) };
+        let wave = if is_assumed { deduction.wave } else { deduction.wave.max(FIRST_WAVE) };
         steps.push(step(Numbered { deduction, wave, because, refutation }));
         if let Some(variable) = deduction.literal.number() {
             places[variable] = place;

@@ -43,7 +43,7 @@ impl Reward {
 /// cells that are all empty or all marked, which a constant answer would get too, so that run counts for nothing.
 fn progress(puzzle: &dyn Puzzle, board: &Grid, answer: &Grid) -> f64 {
     let Ok((proof, _)) = explain::solve(puzzle, board, Detail::Order) else { return 0.0 };
-    let steps = proof.steps();
+    let steps = proof.outline();
     let decided: Vec<&Step> = steps.iter().filter(|step| step.decided_cell().is_some()).collect();
     let free = decided.iter().take_while(|step| step.value == decided[0].value).count();
     let right = decided.iter().take_while(|step| !step.is_contradicted_by(puzzle, answer)).count();
