@@ -1,6 +1,6 @@
 //! A genre as a [`Puzzle`]: between grids of codes and the engine.
 
-use super::board::{Board, Draft};
+use super::board::Board;
 use super::margin::Margin;
 use super::packing::{NO_NUMBER, NUMBER_ZERO};
 use super::{Choice, Genre, MARK, Part, Writing};
@@ -144,20 +144,20 @@ impl Generating for Genre {
     }
 
     fn fingerprint(&self, board: &Grid) -> u64 {
-        self.hash(&self.unpack(board))
+        self.hash(board)
     }
 
     fn viewed(&self, board: &Grid, view: View) -> Grid {
-        self.viewed_codes(board, view)
+        self.turned(board, view)
     }
 
     fn augment(&self, board: &Grid, label: &Grid, rng: &mut Rng) -> (Grid, Grid) {
         let frame = self.frame(board.size);
-        let disguised = self.disguised(&Draft { board: self.unpack(board), solution: frame.crop(label) }, rng);
+        let (board, solution) = self.disguised(board, &frame.crop(label), rng);
         // The margin keeps what it has, so that a label of nothing stays one.
         let mut label = label.clone();
-        frame.cells().zip(disguised.solution.cells).for_each(|(cell, code)| label.cells[cell] = code);
-        (self.pack(&disguised.board), label)
+        frame.cells().zip(solution.cells).for_each(|(cell, code)| label.cells[cell] = code);
+        (board, label)
     }
 }
 

@@ -35,8 +35,9 @@ impl Edges {
         }
     }
 
-    fn pack(self, [right, below]: [u8; 2]) -> u8 {
-        if self == Edges::Signs { 3 * right + below } else { right + 2 * below }
+    #[inline]
+    pub(super) fn pack(self, value: u8, [right, below]: [u8; 2]) -> u8 {
+        value * self.codes() + if self == Edges::Signs { 3 * right + below } else { right + 2 * below }
     }
 
     /// The value and the edges of a code.
@@ -62,7 +63,7 @@ impl Genre {
         let cols = board.size.cols;
         for (row, (values, marks)) in board.values.chunks(cols).zip(board.edges.chunks(cols)).enumerate() {
             for (code, (&value, &marks)) in codes.cells[frame.cell(row, 0)..].iter_mut().zip(values.iter().zip(marks)) {
-                *code = value * edges.codes() + edges.pack(marks);
+                *code = edges.pack(value, marks);
             }
         }
         for (line, numbers) in board.margins.iter().enumerate() {
