@@ -2,7 +2,7 @@
 
 use crate::random::{Rng, bits_of, nth_bit};
 use rand::Rng as _;
-use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Sub, SubAssign};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Bits<const W: usize>([u64; W]);
@@ -195,6 +195,7 @@ macro_rules! operator {
 
 operator!(BitAnd bitand, BitAndAssign bitand_assign, u64::bitand);
 operator!(BitOr bitor, BitOrAssign bitor_assign, u64::bitor);
+operator!(BitXor bitxor, BitXorAssign bitxor_assign, u64::bitxor);
 operator!(Sub sub, SubAssign sub_assign, without);
 
 #[inline(always)]

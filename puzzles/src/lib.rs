@@ -30,6 +30,7 @@ mod random;
 mod scene;
 pub mod search;
 mod settings;
+mod simd;
 mod stated;
 pub mod text;
 
@@ -46,6 +47,7 @@ pub use scene::SeenCell;
 /// The stack that a thread needs for the solvers, which recurse.
 pub const STACK_BYTES: usize = 8 << 20;
 pub use settings::{BoardKind, Effort, Sizes, Span, Style, Symmetry};
+pub use simd::simd_path;
 pub use stated::{Genre, Part};
 
 /// Every puzzle. A new one is a file in `kinds`, and a line here.
@@ -73,10 +75,4 @@ pub fn by_name(name: &str) -> Result<&'static dyn Puzzle, String> {
         let names: Vec<&str> = PUZZLES.iter().map(|puzzle| puzzle.facts().name).collect();
         format!("there is no puzzle '{}'; there are {}", text::printable(name), names.join(", "))
     })
-}
-
-/// The vector instructions that the solvers and the looped network use on this processor.
-pub fn simd_path() -> String {
-    let level = format!("{:?}", fearless_simd::Level::new());
-    level.split('(').next().unwrap_or_default().to_lowercase()
 }

@@ -5,7 +5,7 @@ use crate::bits::Bits;
 
 /// A grid of up to 64 columns.
 pub(crate) struct Plane<const W: usize> {
-    cols: usize,
+    pub cols: usize,
     pub all: Bits<W>,
     not_leftmost: Bits<W>,
     not_rightmost: Bits<W>,
@@ -14,26 +14,39 @@ pub(crate) struct Plane<const W: usize> {
 impl<const W: usize> Plane<W> {
     pub fn new(size: Size) -> Self {
         let all = Bits::first(size.cells());
-        let column = |col: usize| (0..size.rows).map(|row| row * size.cols + col).collect::<Bits<W>>();
-        Plane { cols: size.cols, all, not_leftmost: all - column(0), not_rightmost: all - column(size.cols - 1) }
+        let leftmost: Bits<W> = (0..size.rows).map(|row| row * size.cols).collect();
+        let not_leftmost = all - leftmost;
+        Plane { cols: size.cols, all, not_leftmost, not_rightmost: not_leftmost.earlier(1) }
     }
 
     /// The cells whose neighbour on the left, and those whose neighbour on the right, is one of `cells`.
     #[inline(always)]
-    fn beside(&self, cells: Bits<W>) -> [Bits<W>; 2] {
+    pub fn beside(&self, cells: Bits<W>) -> [Bits<W>; 2] {
         [cells.later(1) & self.not_leftmost, cells.earlier(1) & self.not_rightmost]
+    }
+
+    /// Each cell, moved to one of its [`crate::grid::SIDES`].
+    #[inline(always)]
+    pub fn moved(&self, cells: Bits<W>, side: usize) -> Bits<W> {
+        let [rightwards, leftwards] = self.beside(cells);
+        [cells.earlier(self.cols), leftwards, rightwards, cells.later(self.cols)][side] & self.all
     }
 
     /// It may have bits beyond the last cell.
     #[inline(always)]
-    pub fn with_neighbours(&self, cells: Bits<W>) -> Bits<W> {
+    pub fn neighbours(&self, cells: Bits<W>) -> Bits<W> {
         let [left, right] = self.beside(cells);
-        cells | left | right | cells.later(self.cols) | cells.earlier(self.cols)
+        left | right | cells.later(self.cols) | cells.earlier(self.cols)
+    }
+
+    #[inline(always)]
+    pub fn with_neighbours(&self, cells: Bits<W>) -> Bits<W> {
+        cells | self.neighbours(cells)
     }
 
     /// The same with those that touch at a corner.
     #[inline(always)]
-    fn with_rings(&self, cells: Bits<W>) -> Bits<W> {
+    pub fn with_rings(&self, cells: Bits<W>) -> Bits<W> {
         let [left, right] = self.beside(cells);
         let rows = cells | left | right;
         rows | rows.later(self.cols) | rows.earlier(self.cols)
@@ -58,6 +71,7 @@ impl<const W: usize> Plane<W> {
     }
 
     /// Whether so many steps `within` lead from the first of these cells to all the others.
+    #[inline(always)]
     pub fn are_joined(&self, cells: Bits<W>, within: Bits<W>, steps: usize) -> bool {
         let reach = |first: usize| self.flood(Bits::one(first), within, cells, steps);
         cells.iter().next().is_none_or(|first| (cells - reach(first)).is_empty())
@@ -67,6 +81,12 @@ impl<const W: usize> Plane<W> {
     pub fn has_square(&self, cells: Bits<W>) -> bool {
         let pairs = cells & self.beside(cells)[0];
         !(pairs & pairs.later(self.cols)).is_empty()
+    }
+
+    /// The cells whose three neighbours in some block of 2x2 are all among these.
+    #[inline(always)]
+    pub fn square_completions(&self, cells: Bits<W>) -> Bits<W> {
+        self.quarters(cells).into_iter().fold(Bits::EMPTY, |found, [side, corner, next]| found | (side & corner & next))
     }
 
     /// Those of `candidates` whose neighbours among the `present` cells are joined through them alone.
@@ -81,14 +101,19 @@ impl<const W: usize> Plane<W> {
         let walls = self.all - present;
         let inner = self.not_leftmost & self.not_rightmost & self.all.later(self.cols) & self.all.earlier(self.cols);
         let outer_wall = self.wall(walls - inner, walls);
-        let mut cuts = self.narrows(self.all - outer_wall);
-        let mut unvisited = (walls - outer_wall) & self.with_rings(candidates);
+        (self.narrows(self.all - outer_wall) & candidates) | self.ring_gaps(walls - outer_wall, candidates)
+    }
+
+    /// Those of `candidates` that would close a ring of these walls. The rim is no part of one.
+    #[inline(always)]
+    pub fn ring_gaps(&self, walls: Bits<W>, candidates: Bits<W>) -> Bits<W> {
+        let (mut gaps, mut unvisited) = (Bits::EMPTY, walls & self.with_rings(candidates & self.meeting_twice(walls)));
         while let Some(start) = unvisited.iter().next() {
             let wall = self.wall(Bits::one(start), walls);
-            cuts |= self.meeting_twice(wall);
+            gaps |= self.meeting_twice(wall);
             unvisited -= wall;
         }
-        cuts & candidates
+        gaps & candidates
     }
 
     #[inline(always)]

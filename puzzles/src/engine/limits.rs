@@ -306,32 +306,6 @@ impl Limits {
         shorts.map(|at| Limit::Short((at / SHORT) as u32)).chain(longs.map(|at| Limit::Long(self.members[at].limit)))
     }
 
-    /// Visits each limit that a settled trail could still break, with its slack and its open literals.
-    #[inline(always)]
-    pub fn for_each_binding(&self, trail: &Trail, mut visit: impl FnMut(usize, &[Literal])) {
-        let mut open = vec![Literal::FALSE; SHORT];
-        let mut visit_open = |slack: usize, literals: &[Literal]| {
-            open.resize(open.len().max(literals.len()), Literal::FALSE);
-            let mut length = 0;
-            for &literal in literals {
-                open[length] = literal;
-                length += usize::from(trail.is_open(literal));
-            }
-            if length > slack {
-                visit(slack, &open[..length]);
-            }
-        };
-        for short in &self.shorts {
-            let (holding, failing) = Truth::counts_in(trail.sum_of_truths(short.literals));
-            if failing < SHORT - short.most as usize {
-                visit_open(short.most as usize - holding, &short.literals);
-            }
-        }
-        for (at, &slack) in (0..).zip(&self.slacks).filter(|&(_, &slack)| slack > 0) {
-            visit_open(slack as usize, self.literals(Limit::Long(at)));
-        }
-    }
-
     /// Whether any limit has this literal or its denial.
     pub fn mentions(&self, literal: Literal) -> bool {
         self.latest[literal.index()] != NOWHERE || self.latest[(!literal).index()] != NOWHERE

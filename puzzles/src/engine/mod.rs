@@ -4,12 +4,11 @@
 //! - `random_statement` and `random_puzzle` make statements of none of our puzzles;
 //! - `solver` draws the direct conclusions of `limits` and `connection`, and keeps each with its reason on the `trail`;
 //! - `search` finds solutions, with the `nogoods` that it learns and the `order` in which it guesses;
-//! - `reasoning` grades a statement, and `thin` takes its needless clues away, with `dense` where that is quicker;
+//! - `reasoning` grades a statement, and `thin` takes its needless clues away;
 //! - `proof` solves it as a player would, with a reason for each deduction, and `watch` finds what a player has broken.
 
 mod bare_graph;
 mod connection;
-mod dense;
 mod graph;
 mod limits;
 mod nogoods;
@@ -31,6 +30,7 @@ pub(crate) use proof::{Aim, Deduction, Ground};
 pub(crate) use reasoning::{Trial, Verdict};
 pub use statement::Statement;
 pub(crate) use statement::{Clue, Island, Literal, Meaning, Place, Rule};
+pub(crate) use thin::Thinner;
 pub(crate) use watch::{Duty, Watch};
 
 #[cfg(test)]

@@ -2,9 +2,10 @@
 
 use super::limits::{Limit, Limits};
 use super::solver::Solver;
+use super::statement::Count;
 use super::trail::Reason;
 use super::{Literal, Rule, Statement};
-use crate::grading::shortest_refutations;
+use crate::grading::{Sorted, shortest_refutations};
 
 /// A proof is given up once it has looked at so many assumptions, or would nest them deeper than this.
 const MOST_ASSUMPTIONS: usize = 5_000_000;
@@ -95,7 +96,7 @@ impl Statement {
             false => solver.is_solved(),
         };
         if let Some(answer) = aim.answer.filter(|_| !is_done(&prover.solver)) {
-            let truth = prover.solver.truth(answer).expect("the answer is a solution");
+            let truth = prover.solver.known_truth(answer);
             let mut refutable = Vec::new();
             while !is_done(&prover.solver) {
                 prover.refute_one(Some(&truth), &mut refutable)?;
@@ -128,6 +129,8 @@ impl Bounds {
 struct Prover<'a> {
     solver: Solver<'a>,
     bounds: Bounds,
+    /// The counts that could still be broken at the last stall.
+    binding: Vec<&'a Count>,
     /// For the next wave.
     pending: Vec<Deduction>,
     /// By variable: the deductions that the trail has no reason for, and the wave of every one.
@@ -146,6 +149,7 @@ impl<'a> Prover<'a> {
         let mut prover = Prover {
             solver: Solver::new(statement),
             bounds: Bounds::default(),
+            binding: statement.counts.iter().collect(),
             pending: Vec::new(),
             recorded: (0..statement.variables).map(|_| None).collect(),
             waves: vec![0; statement.variables],
@@ -252,7 +256,9 @@ impl<'a> Prover<'a> {
     /// The literals that the direct rules refute in the fewest waves. Those of the answer come first.
     fn refutable(&mut self, truth: Option<&[bool]>) -> Result<Vec<Literal>, TooLong> {
         self.spend(self.solver.undecided().count())?;
-        let rules = self.solver.remaining();
+        // What an assumption has settled may bind again.
+        let counts = if self.depth == 0 { &mut self.binding } else { &mut self.binding.clone() };
+        let rules = Sorted::new(self.solver.remaining(counts));
         let against = |right: &dyn Fn(usize) -> bool| {
             let (variables, waves) = shortest_refutations(&rules, &right);
             let wrong: Vec<Literal> = variables.into_iter().map(|at| Literal::new(at, !right(at))).collect();

@@ -1,11 +1,11 @@
 //! A statement in the hands of the grader, which has the direct rules and refutes assumptions with them.
 
 use super::solver::Solver;
-use super::statement::Connection;
+use super::statement::{Connection, Count};
 use super::trail::Truth;
 use super::{Literal, Statement};
-
-use crate::grading::{self, Area, Constraints, Explained, Lengths, Position};
+use crate::bits::keep_where;
+use crate::grading::{self, Area, Bound, Constraints, Explained, Lengths, Position};
 use crate::{Difficulty, Grade, Solutions};
 
 /// How a statement is to be tested for having just one answer.
@@ -23,7 +23,7 @@ pub(crate) struct Trial {
 }
 
 impl Trial {
-    pub(super) fn cap_while_thinning(self) -> Option<Grade> {
+    pub fn cap_while_thinning(self) -> Option<Grade> {
         self.cap.filter(|&cap| cap == Grade::Easy || !self.is_small)
     }
 }
@@ -41,6 +41,18 @@ pub(crate) enum Verdict {
     TooOpen,
 }
 
+impl Verdict {
+    /// Of a board on which the direct rules leave these variables open, unless it takes more than those to tell.
+    pub fn of_open(open: Vec<usize>, cap: Option<Grade>, most_open: usize) -> Option<Verdict> {
+        match cap {
+            _ if open.is_empty() => Some(Verdict::Unique(None)),
+            None | Some(Grade::Easy) if open.len() > most_open => Some(Verdict::TooOpen),
+            Some(Grade::Easy) => Some(Verdict::Doubtful { open: open.len(), doubts: open }),
+            _ => None,
+        }
+    }
+}
+
 impl Statement {
     /// The value of each variable, the helpers' too, in a solution with this answer.
     pub(crate) fn complete(&self, answer: &[bool]) -> Option<Vec<bool>> {
@@ -50,6 +62,23 @@ impl Statement {
         let mut solver = Solver::new(self);
         solver.settle()?;
         solver.truth(answer).map(|truth| truth[1..].to_vec())
+    }
+
+    /// The truth of an answer, if each helper in turn follows from a count with a gap, which fixes a parity.
+    fn by_parities(&self, answer: &[bool]) -> Option<Vec<bool>> {
+        let mut truth = [&[true], answer].concat();
+        for count in self.counts.iter().filter(|count| count.gaps != 0) {
+            let (mut is_odd, mut helper) = (count.gaps.trailing_zeros() % 2 == 0, None);
+            for &literal in self.literals_of(count) {
+                match truth.get(literal.variable()) {
+                    Some(&value) => is_odd ^= value == literal.value(),
+                    None if helper.is_none() && literal.variable() == truth.len() => helper = Some(literal),
+                    None => return None,
+                }
+            }
+            truth.extend(helper.map(|helper| helper.value() == is_odd));
+        }
+        (truth.len() == self.variables).then_some(truth)
     }
 
     /// What the direct rules decide of the answer, and their waves. `None` if they meet a contradiction.
@@ -72,11 +101,7 @@ impl Statement {
     pub(crate) fn grade(&self, answer: &[bool], lengths: Lengths) -> Difficulty {
         let mut solver = Solver::new(self);
         let waves = solver.settle().expect("a board with a solution has no contradiction");
-        if solver.is_solved() {
-            return Difficulty { grade: Grade::Easy, effort: waves };
-        }
-        let truth = solver.truth(answer).expect("the answer is a solution");
-        solver.grade(&truth, lengths, waves)
+        solver.grade(answer, lengths, waves)
     }
 
     /// `answer` must be one of its answers.
@@ -86,11 +111,10 @@ impl Statement {
         if solver.is_solved() {
             return Verdict::Unique(trial.grades.then_some(Difficulty { grade: Grade::Easy, effort: waves }));
         }
-        if let Some(cap) = trial.cap.filter(|&cap| cap > Grade::Easy) {
-            let truth = solver.truth(answer).expect("the answer is a solution");
-            if let Some(difficulty) = solver.grade_within(&truth, trial.lengths, waves, cap) {
-                return Verdict::Unique(trial.grades.then_some(difficulty));
-            }
+        if let Some(cap) = trial.cap.filter(|&cap| cap > Grade::Easy)
+            && let Some(difficulty) = solver.grade_within(answer, trial.lengths, waves, cap)
+        {
+            return Verdict::Unique(trial.grades.then_some(difficulty));
         }
         let mut open: Vec<usize> = solver.open_answers().collect();
         let count = open.len();
@@ -98,12 +122,12 @@ impl Statement {
             return Verdict::TooOpen;
         }
         if trial.cap.is_none() {
-            let truth = solver.truth(answer).expect("the answer is a solution");
+            let truth = solver.known_truth(answer);
             let found = solver.rival(&truth, &open, trial.nodes);
             match found.first {
                 Some(rival) => open.retain(|&variable| rival[variable] != truth[variable]),
                 None if found.proved => {
-                    return Verdict::Unique(trial.grades.then(|| solver.grade(&truth, trial.lengths, waves)));
+                    return Verdict::Unique(trial.grades.then(|| solver.grade(answer, trial.lengths, waves)));
                 }
                 None => {}
             }
@@ -129,6 +153,11 @@ impl Solver<'_> {
         truth
     }
 
+    /// The same where the answer is known to have one.
+    pub fn known_truth(&mut self, answer: &[bool]) -> Vec<bool> {
+        self.statement.by_parities(answer).or_else(|| self.truth(answer)).expect("the answer is a solution")
+    }
+
     /// Looks for a solution that differs from `truth` in one of these variables.
     pub fn rival(&mut self, truth: &[bool], variables: &[usize], nodes: u64) -> Solutions<Vec<bool>> {
         let as_in_truth = |variable: usize| Literal::new(variable, truth[variable]);
@@ -145,25 +174,37 @@ impl Solver<'_> {
 
     /// Makes every deduction that `grade` allows, and tells whether that decides the answer.
     pub(crate) fn deduce(&mut self, truth: &[bool], grade: Grade, lengths: Lengths) -> bool {
-        grading::deduce(&mut Player { solver: self, truth, lengths }, &|variable| truth[variable], grade)
+        grading::deduce(&mut Player::new(self, truth, lengths), &|variable| truth[variable], grade)
     }
 
     /// It has taken so many waves to settle.
-    pub fn grade(&mut self, truth: &[bool], lengths: Lengths, waves: u32) -> Difficulty {
-        self.grade_within(truth, lengths, waves, Grade::Expert).expect("no grade is higher")
+    pub fn grade(&mut self, answer: &[bool], lengths: Lengths, waves: u32) -> Difficulty {
+        self.grade_within(answer, lengths, waves, Grade::Expert).expect("no grade is higher")
     }
 
-    pub fn grade_within(&mut self, truth: &[bool], lengths: Lengths, waves: u32, cap: Grade) -> Option<Difficulty> {
-        let player = &mut Player { solver: self, truth, lengths };
+    pub fn grade_within(&mut self, answer: &[bool], lengths: Lengths, waves: u32, cap: Grade) -> Option<Difficulty> {
+        if self.is_solved() {
+            return Some(Difficulty { grade: Grade::Easy, effort: waves });
+        }
+        let truth = &self.known_truth(answer);
+        let player = &mut Player::new(self, truth, lengths);
         let rest = grading::grade_within(player, &|variable| truth[variable], cap)?;
         Some(Difficulty { effort: rest.effort.saturating_add(waves), ..rest })
     }
 }
 
 pub(super) struct Player<'s, 'a> {
-    pub solver: &'s mut Solver<'a>,
-    pub truth: &'s [bool],
-    pub lengths: Lengths,
+    solver: &'s mut Solver<'a>,
+    truth: &'s [bool],
+    lengths: Lengths,
+    /// The counts that could still be broken when it last looked.
+    binding: Vec<&'a Count>,
+}
+
+impl<'s, 'a> Player<'s, 'a> {
+    pub fn new(solver: &'s mut Solver<'a>, truth: &'s [bool], lengths: Lengths) -> Self {
+        Player { binding: solver.counts.clone(), solver, truth, lengths }
+    }
 }
 
 impl Position for Player<'_, '_> {
@@ -190,19 +231,30 @@ impl Explained for Player<'_, '_> {
         self.lengths
     }
 
-    fn remaining(&self) -> Constraints {
-        self.solver.remaining()
+    fn is_open(&self, variable: usize) -> bool {
+        self.solver.trail.is_open(Literal::new(variable, true))
+    }
+
+    fn remaining(&mut self) -> Constraints {
+        self.solver.remaining(&mut self.binding)
     }
 }
 
 impl Solver<'_> {
-    /// The open variables of a settled solver, and the rules that still bind them.
-    pub(crate) fn remaining(&self) -> Constraints {
-        let Solver { statement, trail, limits, .. } = self;
+    /// The open variables of a settled solver, and those of `counts` that still bind them. It drops the others.
+    pub(super) fn remaining(&self, counts: &mut Vec<&Count>) -> Constraints {
+        let Solver { statement, trail, .. } = self;
         let mut rules = Constraints::new(statement.variables, self.undecided());
-        limits.for_each_binding(trail, |slack, open| {
-            rules.limit(slack, open.iter().map(|literal| (literal.variable(), literal.value())));
+        let value = |&literal: &Literal| {
+            let truth = trail.truth(literal);
+            (literal.variable(), literal.value(), [truth == Truth::Open, truth == Truth::Holds])
+        };
+        let mut counter = rules.counter(counts.len(), statement.literals.len());
+        keep_where(counts, |count| {
+            let bound = Bound { least: count.least as u16, most: count.most as u16, gaps: count.gaps as u16 };
+            counter.count(bound, statement.literals_of(count).iter().map(value))
         });
+        drop(counter);
         rules.areas = statement.connections.iter().filter_map(|connection| self.area(connection, &rules)).collect();
         rules
     }
@@ -213,17 +265,20 @@ impl Solver<'_> {
         let mut area = Area { nodes: Vec::new(), edges: Vec::new() };
         let mut nodes: Vec<Option<usize>> = Vec::with_capacity(literals.len());
         for (cell, (row, col)) in size.places().enumerate() {
-            let (literal, node) = (literals[cell], area.nodes.len());
-            match trail.truth(literal) {
-                Truth::Open => area.nodes.push(Some(rules.literal(literal.variable(), literal.value()))),
-                Truth::Holds => area.nodes.push(None),
-                Truth::Fails => {
-                    nodes.push(None);
-                    continue;
-                }
+            let (literal, truth) = (literals[cell], trail.truth(literals[cell]));
+            if truth == Truth::Fails {
+                nodes.push(None);
+                continue;
             }
-            let earlier = [(row > 0).then(|| nodes[cell - size.cols]), (col > 0).then(|| nodes[cell - 1])];
-            area.edges.extend(earlier.into_iter().flatten().flatten().map(|other| (other, node)));
+            let earlier = [(col > 0).then(|| nodes[cell - 1]), (row > 0).then(|| nodes[cell - size.cols])];
+            let earlier = earlier.into_iter().flatten().flatten();
+            // Neighbours that are known to be in share a node, which shortens the floods.
+            let shared = earlier.clone().find(|&other| truth == Truth::Holds && area.nodes[other].is_none());
+            let node = shared.unwrap_or_else(|| {
+                area.nodes.push((truth == Truth::Open).then(|| rules.literal(literal.variable(), literal.value())));
+                area.nodes.len() - 1
+            });
+            area.edges.extend(earlier.filter(|&other| other != node).map(|other| (other, node)));
             nodes.push(Some(node));
         }
         area.nodes.iter().any(Option::is_some).then_some(area)

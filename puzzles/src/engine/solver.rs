@@ -11,6 +11,8 @@ use super::{Literal, Statement};
 pub(super) struct Solver<'a> {
     pub statement: &'a Statement,
     pub trail: Trail,
+    /// Those that have been added.
+    pub counts: Vec<&'a Count>,
     pub limits: Limits,
     pub connections: Vec<Box<dyn Propagator + 'a>>,
     /// These two serve one search at a time, and are kept for their memory.
@@ -23,9 +25,10 @@ pub(super) struct Solver<'a> {
 }
 
 /// A point at which a solver had settled.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Mark {
     trail: Length,
+    counts: usize,
     limits: limits::Length,
 }
 
@@ -49,6 +52,7 @@ impl<'a> Solver<'a> {
         Solver {
             statement,
             trail: Trail::new(statement.variables),
+            counts: Vec::with_capacity(statement.counts.len()),
             limits: Limits::new(statement),
             connections: statement.connections.iter().map(propagator).collect(),
             nogoods: Nogoods::default(),
@@ -59,11 +63,13 @@ impl<'a> Solver<'a> {
     }
 
     /// Before it has settled, this is quicker than `add`.
-    pub fn add_at_first(&mut self, counts: &[Count]) {
+    pub fn add_at_first(&mut self, counts: &'a [Count]) {
+        self.counts.extend(counts);
         self.limits.add_all(self.statement, counts);
     }
 
-    pub fn add(&mut self, count: &Count) {
+    pub fn add(&mut self, count: &'a Count) {
+        self.counts.push(count);
         self.limits.add_count(count, self.statement.literals_of(count), &self.trail);
     }
 
@@ -113,11 +119,17 @@ impl<'a> Solver<'a> {
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { trail: self.trail.length(), limits: self.limits.length() }
+        Mark { trail: self.trail.length(), counts: self.counts.len(), limits: self.limits.length() }
+    }
+
+    /// Whether anything that was added since the mark was news to it.
+    pub fn has_learnt_since(&self, mark: Mark) -> bool {
+        (self.trail.length(), self.limits.length()) != (mark.trail, mark.limits)
     }
 
     /// Takes back all that was added or concluded since the mark.
     pub fn rewind(&mut self, mark: Mark) {
+        self.counts.truncate(mark.counts);
         self.limits.truncate(mark.limits);
         self.unwind(mark.trail);
         self.trail.guesses.clear();

@@ -40,10 +40,6 @@ impl Literal {
         self.0.is_multiple_of(2)
     }
 
-    pub(super) fn from_index(index: usize) -> Literal {
-        Literal(index as u32)
-    }
-
     /// Its place in a table of all literals.
     pub(super) fn index(self) -> usize {
         self.0 as usize
@@ -255,7 +251,7 @@ impl Statement {
         self.exactly(rule, 1, [literal]);
     }
 
-    /// Either of two numbers of a few literals hold. Unless the two are adjacent, the first is 0.
+    /// Either of two numbers of a few literals hold. The two differ by 1 or 2.
     pub(crate) fn either<const N: usize>(&mut self, rule: Rule, [least, most]: [i32; 2], literals: [Literal; N]) {
         let gaps = (least + 1..most).map(|number| 1 << number).sum();
         self.count(rule, least, most, gaps, literals);

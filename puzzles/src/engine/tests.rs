@@ -2,7 +2,6 @@
 
 use super::reasoning::Player;
 use super::solver::Solver;
-use super::thin::Turns;
 use super::*;
 use crate::grading::{Lengths, plain};
 use crate::{Grade, Rng, Size, Stream, seeded};
@@ -87,7 +86,8 @@ fn the_grade_is_the_plain_graders() {
         let found = statement.solve(2, u64::MAX);
         let Some(answer) = found.first.as_ref().filter(|_| found.is_unique()) else { continue };
         let truth = [&[true], &answer[..]].concat();
-        let player = Player { solver: &mut Solver::new(&statement), truth: &truth, lengths };
+        let mut solver = Solver::new(&statement);
+        let player = Player::new(&mut solver, &truth, lengths);
         let expected = plain::grade(player, &|variable| truth[variable]);
         assert_eq!(statement.grade(answer, lengths), expected, "{seed}");
         grades_seen[expected.grade as usize] += 1;
@@ -95,9 +95,9 @@ fn the_grade_is_the_plain_graders() {
     assert!(grades_seen.iter().all(|&seen| seen > 5), "{grades_seen:?}");
 }
 
-/// Each count is a clue, and so is each variable's value. Large statements span several blocks of the dense solver.
+/// Each count is a clue, and so is each variable's value.
 #[test]
-fn both_solvers_thin_alike_whether_they_search_or_refute() {
+fn thinning_keeps_the_same_clues_whether_it_searches_or_refutes() {
     let mut kept_counts = 0;
     for seed in 0..200 {
         let (rng, size) = (&mut seeded(seed, Stream::Sample, 0), Size::square([4, 6, 12][seed as usize % 3]));
@@ -111,13 +111,11 @@ fn both_solvers_thin_alike_whether_they_search_or_refute() {
         }
         let mut clues: Vec<Clue> = (0..size.cells()).flat_map(|at| [Clue::cell(at), Clue::margin(at)]).collect();
         clues.shuffle(rng);
-        let turns = Turns::new(&statement, &clues);
         for cap in [None, Some(Grade::Easy), Some(Grade::Medium)] {
             let lengths = Lengths { medium: 2, hard: 4 };
             let trial = Trial { cap, lengths, nodes: u64::MAX, grades: true, is_small: true };
-            let thinned = turns.thin_by_learning(&planted, trial);
-            assert_eq!(turns.thin_densely(&planted, trial).as_ref(), Some(&thinned), "{seed}");
-            assert_eq!(turns.thin_by_learning(&planted, Trial { is_small: false, ..trial }), thinned, "{seed}");
+            let thinned = statement.thin(&planted, &clues, trial, None);
+            assert_eq!(statement.thin(&planted, &clues, Trial { is_small: false, ..trial }, None), thinned, "{seed}");
             let (kept, _) = thinned;
             kept_counts += kept.iter().filter(|&&turn| clues[turn].place == Place::Margin).count();
         }

@@ -6,34 +6,39 @@
 //! On a small board, a search for a second solution is far quicker than a grade's refutations. So the clues go as if any
 //! grade would do. If that ends too hard, they come back, the last first, up to the one that had to stay.
 
-use super::dense::{Dense, Tables};
 use super::solver::{Mark, Solver};
 use super::statement::Count;
 use super::{Clue, Statement, Trial};
 use crate::{Difficulty, Grade};
-use fearless_simd::{Level, Simd, dispatch};
 use std::ops::Range;
 
-/// The dense solver gives up on a board after so many guesses.
-const DENSE_NODES: u64 = 4000;
 /// Under a cap, a clue goes if so many guesses find no second solution. The grade has the last word.
 const HASTY_NODES: u64 = 300;
 
 impl Statement {
-    /// Those of `clues` that must stay, and the difficulty with them if the trial grades. With them all, `answer` must pass it.
-    pub(crate) fn thin(&self, answer: &[bool], clues: &[Clue], trial: Trial) -> (Vec<Clue>, Option<Difficulty>) {
+    /// Whether there may be another answer without this clue. With it, `answer` must pass the trial.
+    pub(crate) fn needs(&self, answer: &[bool], clue: Clue, trial: Trial) -> bool {
+        let (turns, mut kept) = (Turns::new(self, &[clue]), Vec::new());
+        Learning::new(&turns, answer, trial).try_each(0..1, &mut kept);
+        !kept.is_empty()
+    }
+
+    /// Finds those of `clues` that must stay. With them all, `answer` must pass the trial.
+    /// A puzzle's `own` thinner, if it has one, takes the place of the engine's solver.
+    pub(crate) fn thin(&self, answer: &[bool], clues: &[Clue], trial: Trial, own: Option<&mut dyn Thinner>) -> Thinned {
         let turns = Turns::new(self, clues);
-        let (kept, difficulty) =
-            turns.thin_densely(answer, trial).unwrap_or_else(|| turns.thin_by_learning(answer, trial));
-        (kept.into_iter().map(|turn| clues[turn]).collect(), difficulty)
+        match own {
+            Some(own) => turns.thin(own, answer, trial),
+            None => turns.thin(&mut Learning::new(&turns, answer, trial), answer, trial),
+        }
     }
 }
 
-/// The turns of the clues that stay, and the difficulty with them.
+/// The turns of the clues that stay, and the difficulty with them if the trial grades.
 type Thinned = (Vec<usize>, Option<Difficulty>);
 
 /// A statement's counts, by the turn of their clue. After the last turn come those that always stay.
-pub(super) struct Turns<'a> {
+struct Turns<'a> {
     statement: &'a Statement,
     clues: usize,
     /// Stretches of counts with one clue, in the order of their turns, and each turn's first.
@@ -42,7 +47,7 @@ pub(super) struct Turns<'a> {
 }
 
 impl<'a> Turns<'a> {
-    pub fn new(statement: &'a Statement, clues: &[Clue]) -> Turns<'a> {
+    fn new(statement: &'a Statement, clues: &[Clue]) -> Turns<'a> {
         let mut turns = vec![clues.len(); clues.iter().map(|clue| clue.index() + 1).max().unwrap_or(0)];
         clues.iter().enumerate().for_each(|(turn, clue)| turns[clue.index()] = turn);
         let turn_of = |counts: &[Count]| {
@@ -74,59 +79,38 @@ impl<'a> Turns<'a> {
         variables.filter(|&variable| !std::mem::replace(&mut is_listed[variable], true)).collect()
     }
 
-    /// `None` if that solver does not suit the statement or the trial, or gives up.
-    pub fn thin_densely(&self, answer: &[bool], trial: Trial) -> Option<Thinned> {
-        fn thin<S: Simd>(simd: S, turns: &Turns, answer: &[bool], trial: Trial) -> Option<Thinned> {
-            let groups = (0..=turns.clues).map(|turn| turns.counts(turn..turn + 1));
-            let (tables, starts) = Tables::new(simd, turns.statement, groups)?;
-            let dense = Dense::new(simd, tables, answer)?;
-            let truth = dense.truth();
-            turns.thin(&mut Densely { turns, dense, starts, cap: trial.cap, nodes_left: DENSE_NODES }, &truth, trial)
-        }
-        if trial.cap_while_thinning().is_some_and(|cap| cap > Grade::Easy) {
-            return None;
-        }
-        dispatch!(Level::new(), simd => thin(simd, self, answer, trial))
-    }
-
-    pub fn thin_by_learning(&self, answer: &[bool], trial: Trial) -> Thinned {
-        let truth = [vec![true], self.statement.complete(answer).expect("the answer is a solution")].concat();
-        let solver = Solver::without_counts(self.statement);
-        let mut learning = Learning { turns: self, solver, marks: Vec::new(), truth: &truth, trial };
-        self.thin(&mut learning, &truth, trial).expect("it never gives up")
-    }
-
-    fn thin(&self, thinning: &mut impl Thinning, truth: &[bool], trial: Trial) -> Option<Thinned> {
+    /// The thinner has the counts that always stay.
+    fn thin(&self, thinner: &mut dyn Thinner, answer: &[bool], trial: Trial) -> Thinned {
         let (mut kept, mut first_untried) = (Vec::with_capacity(self.clues), 0);
-        thinning.add(self.clues..self.clues + 1);
         loop {
-            thinning.solves();
-            thinning.mark();
-            kept.iter().for_each(|&turn| thinning.add(turn..turn + 1));
-            thinning.try_each(first_untried..self.clues, &mut kept)?;
+            thinner.solves();
+            thinner.mark();
+            kept.iter().for_each(|&turn| thinner.add(turn..turn + 1));
+            thinner.try_each(first_untried..self.clues, &mut kept);
             if !trial.grades && trial.cap == trial.cap_while_thinning() {
-                return Some((kept, None));
+                return (kept, None);
             }
 
             let mut solver = self.solver_with(&kept);
             let waves = solver.settle().expect("a board with a solution has no contradiction");
             let cap = trial.cap.filter(|_| first_untried < self.clues).unwrap_or(Grade::Expert);
-            if let Some(difficulty) = solver.grade_within(truth, trial.lengths, waves, cap) {
-                return Some((kept, Some(difficulty)));
+            if let Some(difficulty) = solver.grade_within(answer, trial.lengths, waves, cap) {
+                return (kept, Some(difficulty));
             }
             let mut gone = (first_untried..self.clues).rev().filter(|turn| kept.binary_search(turn).is_err());
             let needed = gone.find(|&turn| {
                 let before = solver.mark();
                 self.counts(turn..turn + 1).for_each(|count| solver.add(count));
                 solver.settle();
-                solver.mark() != before && solver.deduce(truth, cap, trial.lengths)
+                let truth = solver.has_learnt_since(before).then(|| solver.known_truth(answer));
+                truth.is_some_and(|truth| solver.deduce(&truth, cap, trial.lengths))
             });
             // Refutations with a connection may depend on their order. So there may be none, and then all these stay.
             let staying = needed.map_or(first_untried..self.clues, |turn| turn..turn + 1);
             kept.retain(|&turn| turn < staying.start);
             first_untried = staying.end;
             kept.extend(staying);
-            thinning.rewind();
+            thinner.rewind();
         }
     }
 
@@ -141,8 +125,8 @@ impl<'a> Turns<'a> {
     }
 }
 
-/// A solver, as thinning uses it.
-trait Thinning {
+/// The engine's solver or a puzzle's own, as thinning uses it. A clue is known by its *turn*: its place in their list.
+pub(crate) trait Thinner {
     /// Adds the counts of these turns.
     fn add(&mut self, turns: Range<usize>);
     /// Applies the direct rules, and tells whether they decide the answer.
@@ -150,25 +134,25 @@ trait Thinning {
     fn mark(&mut self);
     /// Goes back to the latest mark, and forgets it.
     fn rewind(&mut self);
-    /// Of a clue that is the only one missing. `None` if it gives up.
-    fn is_needed(&mut self, turn: usize) -> Option<bool>;
+    /// Of a clue that is the only one missing.
+    fn is_needed(&mut self, turn: usize) -> bool;
 
     /// The solver has all the other clues that are still there. It may be left with more.
-    fn try_each(&mut self, turns: Range<usize>, kept: &mut Vec<usize>) -> Option<()> {
+    fn try_each(&mut self, turns: Range<usize>, kept: &mut Vec<usize>) {
         if self.solves() || turns.is_empty() {
-            return Some(());
+            return;
         }
         if turns.len() == 1 {
-            kept.extend(self.is_needed(turns.start)?.then_some(turns.start));
-            return Some(());
+            kept.extend(self.is_needed(turns.start).then_some(turns.start));
+            return;
         }
         let (middle, kept_before) = (turns.start.midpoint(turns.end), kept.len());
         self.mark();
         self.add(middle..turns.end);
-        self.try_each(turns.start..middle, kept)?;
+        self.try_each(turns.start..middle, kept);
         self.rewind();
         kept[kept_before..].iter().for_each(|&turn| self.add(turn..turn + 1));
-        self.try_each(middle..turns.end, kept)
+        self.try_each(middle..turns.end, kept);
     }
 }
 
@@ -176,11 +160,19 @@ struct Learning<'a> {
     turns: &'a Turns<'a>,
     solver: Solver<'a>,
     marks: Vec<Mark>,
-    truth: &'a [bool],
+    truth: Vec<bool>,
     trial: Trial,
 }
 
-impl Thinning for Learning<'_> {
+impl<'a> Learning<'a> {
+    /// With the counts that always stay.
+    fn new(turns: &'a Turns<'a>, answer: &[bool], trial: Trial) -> Learning<'a> {
+        let truth = [vec![true], turns.statement.complete(answer).expect("the answer is a solution")].concat();
+        Learning { turns, solver: turns.solver_with(&[]), marks: Vec::new(), truth, trial }
+    }
+}
+
+impl Thinner for Learning<'_> {
     fn add(&mut self, turns: Range<usize>) {
         self.turns.counts(turns).for_each(|count| self.solver.add(count));
     }
@@ -199,55 +191,14 @@ impl Thinning for Learning<'_> {
     }
 
     /// A clue stays if the search runs out, too.
-    fn is_needed(&mut self, turn: usize) -> Option<bool> {
+    fn is_needed(&mut self, turn: usize) -> bool {
         if let Some(cap) = self.trial.cap_while_thinning() {
-            return Some(!self.solver.deduce(self.truth, cap, self.trial.lengths));
+            return !self.solver.deduce(&self.truth, cap, self.trial.lengths);
         }
         let mut variables = self.turns.variables(turn);
         variables.retain(|&variable| self.solver.is_undecided(variable));
         let nodes = if self.trial.cap.is_some() { HASTY_NODES } else { self.trial.nodes };
-        let rival = self.solver.rival(self.truth, &variables, nodes);
-        Some(rival.count > 0 || (!rival.proved && self.trial.cap.is_none()))
-    }
-}
-
-struct Densely<'a, S: Simd> {
-    turns: &'a Turns<'a>,
-    dense: Dense<S>,
-    /// Each turn's first limit.
-    starts: Vec<usize>,
-    cap: Option<Grade>,
-    nodes_left: u64,
-}
-
-impl<S: Simd> Thinning for Densely<'_, S> {
-    fn add(&mut self, turns: Range<usize>) {
-        self.dense.add(self.starts[turns.start]..self.starts[turns.end]);
-    }
-
-    fn solves(&mut self) -> bool {
-        assert!(self.dense.settle(), "a board with a solution has no contradiction");
-        self.dense.is_solved()
-    }
-
-    fn mark(&mut self) {
-        self.dense.mark();
-    }
-
-    fn rewind(&mut self) {
-        self.dense.rewind();
-    }
-
-    fn is_needed(&mut self, turn: usize) -> Option<bool> {
-        if self.cap == Some(Grade::Easy) {
-            return Some(true);
-        }
-        // A digit or a mark that stays in its place decides more than one that stays away.
-        let mut variables = self.turns.variables(turn);
-        variables.sort_by_key(|&variable| !self.dense.as_in_truth(variable).value());
-        match self.cap {
-            Some(_) => Some(self.dense.has_rival(&variables, &mut { HASTY_NODES }) == Some(true)),
-            None => self.dense.has_rival(&variables, &mut self.nodes_left),
-        }
+        let rival = self.solver.rival(&self.truth, &variables, nodes);
+        rival.count > 0 || (!rival.proved && self.trial.cap.is_none())
     }
 }

@@ -5,44 +5,37 @@ use crate::bits::keep_where;
 /// A variable (twice its place in [`Constraints::variables`]), plus 1 if it is denied.
 pub(crate) type Literal = u32;
 
+/// From `least` to `most` of some literals hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Bound {
-    /// At most this many of the literals hold. Above 1, clause learning lists every subset, so the list must be short.
-    AtMost(usize),
-    AtLeast(usize),
-    AtLeastOne,
-    ExactlyOne,
+pub(crate) struct Bound {
+    pub least: u16,
+    pub most: u16,
+    /// A bit for a number that is not allowed. The range then ends no further than beside that.
+    pub gaps: u16,
+}
+
+impl Bound {
+    pub(super) const EXACTLY_ONE: Bound = Bound::between(1, 1);
+
+    pub(super) const fn between(least: u16, most: u16) -> Bound {
+        Bound { least, most, gaps: 0 }
+    }
 }
 
 /// A bound on a stretch of [`Constraints::literals`].
 #[derive(Clone, Copy)]
-struct Rule {
-    bound: Bound,
-    start: u32,
-    length: u32,
-}
-
-impl Rule {
-    const SHAPES: usize = 32;
-
-    /// The same for rules that take the same path through the code.
-    fn shape(self) -> usize {
-        let kind = match self.bound {
-            Bound::AtMost(most) => usize::from(most > 1),
-            Bound::AtLeast(_) => 1,
-            Bound::AtLeastOne => 2,
-            Bound::ExactlyOne => 3,
-        };
-        8 * kind + self.length.min(7) as usize
-    }
+pub(super) struct Rule {
+    pub bound: Bound,
+    pub length: u16,
+    pub start: u32,
 }
 
 pub(crate) struct Constraints {
     /// The puzzle's number for each open variable.
     pub(super) variables: Vec<usize>,
     places: Vec<Literal>,
-    literals: Vec<Literal>,
-    rules: Vec<Rule>,
+    pub(super) literals: Vec<Literal>,
+    pub(super) rules: Vec<Rule>,
     pub links: Option<Links>,
     pub areas: Vec<Area>,
 }
@@ -84,68 +77,103 @@ impl Constraints {
         self.places[variable] + Literal::from(!value)
     }
 
-    /// At most `most` of these variables take the value beside them.
-    #[inline]
-    pub fn limit(&mut self, most: usize, values: impl Iterator<Item = (usize, bool)>) {
-        let start = self.literals.len();
-        values.for_each(|(variable, value)| self.literals.push(self.literal(variable, value)));
-        let length = self.literals.len() - start;
-        // It is quicker to count the rarer side.
-        let bound = match length.saturating_sub(most) {
-            0 => return self.literals.truncate(start),
-            denied if denied >= most => Bound::AtMost(most),
-            1 => Bound::AtLeastOne,
-            denied => Bound::AtLeast(denied),
-        };
-        if bound != Bound::AtMost(most) {
-            self.literals[start..].iter_mut().for_each(|literal| *literal ^= 1);
-        }
-        self.rules.push(Rule { bound, start: start as u32, length: length as u32 });
+    /// With room for so many counts, and for all their literals.
+    pub fn counter(&mut self, counts: usize, literals: usize) -> Counter<'_> {
+        let no_rule = Rule { bound: Bound::between(0, 0), length: 0, start: 0 };
+        let (rules, start) = (self.rules.len(), self.literals.len());
+        self.rules.resize(rules + counts, no_rule);
+        self.literals.resize(start + literals, 0);
+        Counter { constraints: self, rules, literals: start }
     }
 
-    /// At most `most` of these variables take `value`.
+    /// At most `most` of these variables take `value`. Above 1, clause learning lists every subset, so they must be few.
     #[inline]
     pub fn at_most(&mut self, most: usize, value: bool, variables: impl Iterator<Item = usize>) {
-        self.add(Bound::AtMost(most), value, variables, most + 1);
+        self.add(Bound::between(0, most as u16), value, variables, most + 1);
     }
 
     #[inline]
     pub fn at_least_one(&mut self, variables: impl Iterator<Item = usize>) {
-        self.add(Bound::AtLeastOne, true, variables, 1);
+        self.add(Bound::between(1, u16::MAX), true, variables, 1);
     }
 
     #[inline]
     fn add(&mut self, bound: Bound, value: bool, variables: impl Iterator<Item = usize>, shortest: usize) {
         let start = self.literals.len();
         variables.for_each(|variable| self.literals.push(self.places[variable] + Literal::from(!value)));
-        if self.literals.len() - start >= shortest {
-            self.rules.push(Rule { bound, start: start as u32, length: (self.literals.len() - start) as u32 });
+        let length = (self.literals.len() - start) as u16;
+        if usize::from(length) >= shortest {
+            self.rules.push(Rule {
+                bound: Bound { most: bound.most.min(length), ..bound },
+                length,
+                start: start as u32,
+            });
         } else {
             self.literals.truncate(start);
         }
     }
 
+    /// By literal, whether anything may follow from it alone.
+    pub(super) fn literals_with_consequences(&self) -> Vec<bool> {
+        let mut has_consequence = vec![self.links.is_some() || !self.areas.is_empty(); 2 * self.variables.len()];
+        for (Bound { least, most, gaps }, literals) in self.rules() {
+            let is_pair = gaps != 0 && literals.len() == 2;
+            let (if_holding, if_failing) = (is_pair || most <= 1, is_pair || usize::from(least) + 1 >= literals.len());
+            if if_holding || if_failing {
+                for &literal in literals {
+                    has_consequence[literal as usize] |= if_holding;
+                    has_consequence[literal as usize ^ 1] |= if_failing;
+                }
+            }
+        }
+        has_consequence
+    }
+
     #[inline(always)]
     pub(super) fn rules(&self) -> impl Iterator<Item = (Bound, &[Literal])> {
-        self.rules.iter().map(|&rule| self.spelt(rule))
-    }
-
-    /// The rules with those of one shape together, so that the processor can predict its way through them.
-    pub(super) fn rules_by_shape(&self) -> Vec<(Bound, &[Literal])> {
-        let mut places = [0; Rule::SHAPES + 1];
-        self.rules.iter().for_each(|rule| places[rule.shape() + 1] += 1);
-        (1..Rule::SHAPES).for_each(|shape| places[shape] += places[shape - 1]);
-        let mut sorted = vec![(Bound::AtLeastOne, &[][..]); self.rules.len()];
-        for &rule in &self.rules {
-            sorted[places[rule.shape()]] = self.spelt(rule);
-            places[rule.shape()] += 1;
-        }
-        sorted
+        self.rules.iter().map(|&rule| (rule.bound, self.literals_of(rule)))
     }
 
     #[inline(always)]
-    fn spelt(&self, rule: Rule) -> (Bound, &[Literal]) {
-        (rule.bound, &self.literals[rule.start as usize..][..rule.length as usize])
+    pub(super) fn literals_of(&self, rule: Rule) -> &[Literal] {
+        &self.literals[rule.start as usize..][..rule.length.into()]
+    }
+}
+
+/// Adds what is left of some counts. No branch depends on how much that is, since the processor could not predict it.
+pub(crate) struct Counter<'a> {
+    constraints: &'a mut Constraints,
+    /// How many are in use.
+    rules: usize,
+    literals: usize,
+}
+
+impl Counter<'_> {
+    /// Of some variables and the values beside them, each with whether it is open, and whether it has that value.
+    /// Returns whether the bound can still be broken.
+    #[inline(always)]
+    pub fn count(&mut self, bound: Bound, values: impl Iterator<Item = (usize, bool, [bool; 2])>) -> bool {
+        let Constraints { places, literals, rules, .. } = &mut *self.constraints;
+        let (places, room, mut length, mut holding) = (&places[..], &mut literals[self.literals..], 0, 0);
+        for (variable, value, [is_open, holds]) in values {
+            room[usize::from(length)] = places[variable] + Literal::from(!value);
+            length += u16::from(is_open);
+            holding += u16::from(holds);
+        }
+        let (least, most) = (bound.least.saturating_sub(holding), (bound.most - holding).min(length));
+        let gaps = bound.gaps.unbounded_shr(holding.into()) & !u16::MAX.unbounded_shl(u32::from(most) + 1);
+        let is_binding = (least > 0) | (most < length) | (gaps != 0);
+        rules[self.rules] = Rule { bound: Bound { least, most, gaps }, length, start: self.literals as u32 };
+        self.rules += usize::from(is_binding);
+        self.literals += usize::from(length);
+        is_binding
+    }
+}
+
+impl Drop for Counter<'_> {
+    fn drop(&mut self) {
+        self.constraints.rules.truncate(self.rules);
+        self.constraints.literals.truncate(self.literals);
     }
 }
 
@@ -155,7 +183,7 @@ pub(crate) struct Groups(Constraints);
 impl Groups {
     /// For a puzzle of `total` variables, in `count` groups of at most `longest`.
     pub fn new(total: usize, count: usize, longest: usize) -> Groups {
-        let empty = |group: usize| Rule { bound: Bound::ExactlyOne, start: (group * longest) as u32, length: 0 };
+        let empty = |group: usize| Rule { bound: Bound::EXACTLY_ONE, start: (group * longest) as u32, length: 0 };
         let (literals, rules) = (vec![0; count * longest], (0..count).map(empty).collect());
         Groups(Constraints {
             variables: Vec::with_capacity(total),
@@ -173,7 +201,7 @@ impl Groups {
         let Constraints { variables, literals, rules, .. } = &mut self.0;
         for group in groups {
             let rule = &mut rules[group];
-            literals[(rule.start + rule.length) as usize] = 2 * variables.len() as Literal;
+            literals[rule.start as usize + usize::from(rule.length)] = 2 * variables.len() as Literal;
             rule.length += 1;
         }
         variables.push(variable);

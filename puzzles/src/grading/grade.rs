@@ -1,7 +1,7 @@
 //! Difficulty: which deductions a board needs, and how much of them.
 
 use super::Explained;
-use super::what_if::refute;
+use super::what_if::Refuter;
 use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 
@@ -74,13 +74,13 @@ impl Lengths {
 /// Makes every deduction that `grade` allows, and tells whether that solves the board. If so, its solution is unique.
 /// `truth` must be a solution.
 pub(crate) fn deduce<P: Explained>(position: &mut P, truth: &impl Fn(usize) -> bool, grade: Grade) -> bool {
-    let longest = position.lengths().allowed(grade);
+    let (longest, mut refuter) = (position.lengths().allowed(grade), Refuter::default());
     loop {
         position.settle().expect("a board with a solution has no contradiction");
         if position.is_solved() || longest == 0 {
             return position.is_solved();
         }
-        let refuted = refute(&position.remaining(), truth, longest, longest).variables;
+        let refuted = refuter.refute(position, truth, longest, longest).variables;
         if refuted.is_empty() {
             return false;
         }
@@ -101,7 +101,7 @@ pub(crate) fn grade_within<P: Explained>(
     cap: Grade,
 ) -> Option<Difficulty> {
     let (lengths, allowed) = (position.lengths(), position.lengths().allowed(cap));
-    let (mut effort, mut longest) = (0u32, 0);
+    let (mut effort, mut longest, mut refuter) = (0u32, 0, Refuter::default());
     loop {
         effort = effort.saturating_add(position.settle().expect("a board with a solution has no contradiction"));
         if position.is_solved() {
@@ -111,7 +111,7 @@ pub(crate) fn grade_within<P: Explained>(
         if cap == Grade::Easy {
             return None;
         }
-        let mut refuted = refute(&position.remaining(), truth, lengths.medium, allowed);
+        let mut refuted = refuter.refute(position, truth, lengths.medium, allowed);
         if refuted.variables.is_empty() {
             if cap < Grade::Expert {
                 return None;

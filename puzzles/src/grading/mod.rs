@@ -1,7 +1,7 @@
 //! The reasoning that all puzzles share. A puzzle supplies its direct rules as a [`Position`]; the rest is here:
 //!
 //! - `search` counts solutions by guessing, and hands long searches to `sat`;
-//! - `what_if` refutes wrong assumptions, and `grade` measures a board by the refutations that it needs;
+//! - `what_if` refutes wrong assumptions, a `wave` at a time, and `grade` measures a board by the refutations that it needs;
 //! - `climb` searches for boards of a wanted grade or effort.
 
 mod climb;
@@ -11,16 +11,18 @@ mod grade;
 pub(crate) mod plain;
 mod sat;
 mod search;
+mod wave;
 mod what_if;
 
 use crate::Grid;
 pub(crate) use climb::{Goal, climb};
-pub(crate) use constraints::{Area, Constraints, Groups, Links, Literal};
+pub(crate) use constraints::{Area, Bound, Constraints, Groups, Links, Literal};
 pub use grade::{Difficulty, Grade};
 pub(crate) use grade::{Lengths, deduce, grade, grade_within};
 #[cfg(test)]
 pub(crate) use sat::tests::agrees_with_search;
 pub(crate) use search::{GENERATOR_NODES, count, search};
+pub(crate) use wave::Sorted;
 pub(crate) use what_if::shortest_refutations;
 
 /// A partly solved board, as yes/no variables.
@@ -41,8 +43,10 @@ pub(crate) trait Explained: Position {
     const QUICK_NODES: u64 = 400;
     /// The longest refutations that a medium and a hard board may need.
     fn lengths(&self) -> Lengths;
+    /// Of a variable that `remaining` has named: whether it is open in a settled position.
+    fn is_open(&self, variable: usize) -> bool;
     /// The open variables of a settled position, and the rules that still bind them.
-    fn remaining(&self) -> Constraints;
+    fn remaining(&mut self) -> Constraints;
 }
 
 /// The result of a search.

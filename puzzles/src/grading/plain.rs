@@ -1,6 +1,5 @@
 //! The tests' oracle for `what_if` and `grade`: one assumption at a time, in plain sets.
 
-use super::constraints::Bound;
 use super::{Area, Constraints, Difficulty, Explained, Grade, Links, Literal};
 use std::collections::HashSet;
 
@@ -12,16 +11,15 @@ fn refutation_length(rules: &Constraints, assumed: Literal) -> Option<u32> {
         for (bound, literals) in rules.rules() {
             for &literal in literals {
                 let others = || literals.iter().filter(move |&&other| other != literal);
-                let (most, least) = match bound {
-                    Bound::AtMost(most) => (most, 0),
-                    Bound::AtLeast(least) => (usize::MAX, least),
-                    Bound::AtLeastOne => (usize::MAX, 1),
-                    Bound::ExactlyOne => (1, 1),
+                let fewest = others().filter(|other| holds.contains(other)).count() as u16;
+                let possible = others().filter(|&other| !holds.contains(&(other ^ 1))).count() as u16;
+                let is_allowed = |number: u16| {
+                    (bound.least..=bound.most).contains(&number) && bound.gaps.unbounded_shr(number.into()) & 1 == 0
                 };
-                if others().filter(|other| holds.contains(other)).count() >= most {
+                if !(fewest + 1..=possible + 1).any(is_allowed) {
                     next.insert(literal ^ 1);
                 }
-                if others().filter(|&other| !holds.contains(&(other ^ 1))).count() < least {
+                if !(fewest..=possible).any(is_allowed) {
                     next.insert(literal);
                 }
             }
@@ -114,7 +112,7 @@ fn at_most_holds_for_any_bound() {
                 rules.at_least_one([at, forced + at].into_iter());
             }
             rules.at_most(most, true, (1..=forced).chain([2 * forced + 1]));
-            let refuted = super::what_if::refute(&rules, &|_| false, u32::MAX, u32::MAX).variables;
+            let refuted = super::what_if::refute(&super::Sorted::new(rules), &|_| false, u32::MAX, u32::MAX).variables;
             assert_eq!(refuted.contains(&0), forced > most, "{forced} of at most {most}");
         }
     }

@@ -1,6 +1,5 @@
 //! Counting by clause learning, for boards on which plain search would thrash.
 
-use super::constraints::Bound;
 use super::{Constraints, Links, Solutions};
 use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, SolverOpts, lbool};
 
@@ -35,16 +34,11 @@ pub(super) fn count<T>(
     let yes: Vec<Lit> = constraints.variables.iter().map(|_| Lit::new(solver.new_var_default(), no_first)).collect();
     for (bound, literals) in constraints.rules() {
         let mut literals: Vec<Lit> = literals.iter().map(|&at| yes[at as usize / 2] ^ (at % 2 == 1)).collect();
-        match bound {
-            Bound::AtMost(most) => at_most(&mut solver, most, &literals),
-            Bound::ExactlyOne => at_most(&mut solver, 1, &literals),
-            Bound::AtLeast(least) => {
-                let denied: Vec<Lit> = literals.iter().map(|&literal| !literal).collect();
-                at_most(&mut solver, literals.len() - least, &denied);
-            }
-            Bound::AtLeastOne => {}
+        assert!(bound.least <= 1 && bound.gaps == 0, "the puzzles that come here have no other bounds");
+        if usize::from(bound.most) < literals.len() {
+            at_most(&mut solver, bound.most.into(), &literals);
         }
-        if matches!(bound, Bound::AtLeastOne | Bound::ExactlyOne) {
+        if bound.least == 1 {
             solver.add_clause_reuse(&mut literals);
         }
     }

@@ -103,7 +103,11 @@ mod tests {
         fn lengths(&self) -> Lengths {
             Lengths { medium: 1, hard: 2 }
         }
-        fn remaining(&self) -> Constraints {
+        fn is_open(&self, variable: usize) -> bool {
+            self.0[variable].is_none()
+        }
+
+        fn remaining(&mut self) -> Constraints {
             let mut rules = Constraints::new(3, 0..3);
             rules.at_least_one(0..3);
             rules

@@ -1,5 +1,6 @@
 //! Takuzu: Binairo in which no two rows are alike, nor two columns.
 
+use super::binairo::sketch::{self, Repeats};
 use super::binairo::{self, BINAIRO};
 use crate::stated::prelude::*;
 
@@ -51,7 +52,7 @@ pub(crate) static TAKUZU: Genre = Genre {
     check,
     state,
     complete: |_, size| check_shape(size),
-    draft: |size, _, rng| binairo::filled(&TAKUZU, size, rng),
+    draft: |size, _, rng| binairo::filled(&TAKUZU, Repeats::Forbidden, size, rng),
     words: Words {
         rules: "Fill every cell with 1 or 2. Each row and each column holds as many 1s as 2s. No three cells in a row, \
                 across or down, are alike. No two rows are the same, and no two columns.",
@@ -62,7 +63,10 @@ pub(crate) static TAKUZU: Genre = Genre {
     link: None,
     // Refutations are slow among so many helpers.
     thinning: Thinning { most_cells_of_medium: 400, ..Thinning::CELLS },
-    shortcuts: Shortcuts::NONE,
+    shortcuts: Shortcuts {
+        sketch: |draft, purpose| sketch::of(draft, Repeats::Forbidden).filter(|_| purpose == Purpose::Search),
+        ..Shortcuts::NONE
+    },
     values: Values { ..BINAIRO.values },
     ..BINAIRO
 };
@@ -81,39 +85,36 @@ fn check_shape(size: Size) -> Result<(), String> {
 }
 
 /// The cells of each two rows, and of each two columns.
-fn pairs_of_lines(size: Size) -> Vec<[Vec<usize>; 2]> {
-    let lines: Vec<Vec<usize>> = size.lines().map(Iterator::collect).collect();
-    let (rows, columns) = lines.split_at(size.rows);
-    let mut pairs = Vec::new();
-    for alike in [rows, columns] {
-        for (at, later) in alike.iter().enumerate() {
-            pairs.extend(alike[..at].iter().map(|earlier| [earlier.clone(), later.clone()]));
-        }
-    }
-    pairs
+fn pairs_of_lines(size: Size) -> impl Iterator<Item = [impl Iterator<Item = usize> + Clone; 2]> {
+    let lines: Vec<_> = size.lines().collect();
+    let first_alike = move |line: usize| if line < size.rows { 0 } else { size.rows };
+    let pairs =
+        (0..lines.len()).flat_map(move |later| (first_alike(later)..later).map(move |earlier| [earlier, later]));
+    pairs.map(move |pair| pair.map(|line| lines[line].clone()))
 }
 
 fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
     (BINAIRO.check)(board, answer, broken);
     for [earlier, later] in pairs_of_lines(board.size) {
-        let are_alike = |(&one, &other): (&usize, &usize)| {
+        let are_alike = |(one, other): (usize, usize)| {
             answer.cells[one] == answer.cells[other] && answer.cells[one] != binairo::BLANK
         };
-        broken.unless(!earlier.iter().zip(&later).all(are_alike), REPEATED_LINE, later[0]);
+        let first = later.clone().next().expect("a line has cells");
+        broken.unless(!earlier.zip(later).all(are_alike), REPEATED_LINE, first);
     }
 }
 
 /// A helper says that two cells differ. Balanced lines cannot differ in one place alone.
 fn state(board: &Board, statement: &mut Statement) {
     (BINAIRO.state)(board, statement);
+    let mut differences = Vec::new();
     for [earlier, later] in pairs_of_lines(board.size) {
-        let mut differences = Vec::new();
-        for (one, other) in earlier.into_iter().zip(later) {
+        for (one, other) in earlier.zip(later) {
             let differ = statement.helper([one, other, 0]);
             statement.either(DIFFERENCE, [0, 2], [Literal::answer(one), Literal::answer(other), differ]);
             differences.push(differ);
         }
-        statement.between(REPEATED_LINE, 2..=differences.len(), differences);
+        statement.between(REPEATED_LINE, 2..=differences.len(), differences.drain(..));
     }
 }
 

@@ -3,7 +3,8 @@
 use super::Genre;
 use super::board::{Board, Draft};
 use super::repair::{Maker, Sound};
-use crate::engine::{Clue, Trial};
+use super::sketch::{Purpose, Task};
+use crate::engine::{Clue, Thinner, Trial};
 use crate::grading::{Goal, climb};
 use crate::{BoardKind, Difficulty, Generated, Grade, Rng, Size, Style};
 use rand::Rng as _;
@@ -71,7 +72,7 @@ impl Genre {
     }
 
     /// The clues that a board might do without, in the order in which to try that.
-    fn removable(&self, board: &Board, rng: &mut Rng) -> Vec<Clue> {
+    pub(super) fn removable(&self, board: &Board, rng: &mut Rng) -> Vec<Clue> {
         let mut turns: Vec<(f32, Clue)> = Vec::new();
         for &(place, lateness) in self.thinning.kinds {
             for clue in board.clues_in(place, self.values.blank) {
@@ -115,14 +116,39 @@ impl Maker<'_> {
 
     /// Takes the needless ones of these clues from the board.
     fn take_away(&self, sound: &mut Sound, clues: &[Clue]) {
-        let statement = sound.statement.take().unwrap_or_else(|| self.genre.stated(&sound.board));
-        let (kept, difficulty) = statement.thin(&self.genre.answer_values(&sound.draft.solution), clues, self.trial);
-        // They are in the same order.
+        let (kept, difficulty) = self.needed(sound, clues);
         let mut kept = kept.into_iter().peekable();
-        for &clue in clues.iter().filter(|clue| kept.next_if_eq(clue).is_none()) {
+        for (_, &clue) in clues.iter().enumerate().filter(|(turn, _)| kept.next_if_eq(turn).is_none()) {
             sound.board.remove(clue, self.genre.values.blank);
         }
         sound.difficulty = difficulty;
+    }
+
+    /// The places in `clues` of those that must stay, and the difficulty with them if that came to light.
+    pub(super) fn needed(&self, sound: &mut Sound, clues: &[Clue]) -> (Vec<usize>, Option<Difficulty>) {
+        let (genre, cap) = (self.genre, self.trial.cap);
+        let sketch = match self.trial.cap_while_thinning() {
+            None => (genre.shortcuts.sketch)(&sound.draft, Purpose::Search),
+            Some(Grade::Easy) => (genre.shortcuts.sketch)(&sound.draft, Purpose::DirectRules),
+            Some(_) => None,
+        };
+        let answer = || genre.answer_values(&sound.draft.solution);
+        let refer = |given: &[Clue]| {
+            let mut board = sound.board.clone();
+            clues.iter().filter(|clue| !given.contains(clue)).for_each(|&clue| board.remove(clue, genre.values.blank));
+            genre.stated(&board).needs(&answer(), given[given.len() - 1], self.trial)
+        };
+        let mut own =
+            sketch.as_ref().map(|sketch| sketch.thinner(Task { board: &sound.board, clues, cap, refer: &refer }));
+        // Only a grade that needs refutations may bring clues back, which takes the statement of them all.
+        if let Some(own) = own.as_mut().filter(|_| cap <= Some(Grade::Easy)) {
+            let mut kept = Vec::with_capacity(clues.len());
+            own.try_each(0..clues.len(), &mut kept);
+            return (kept, None);
+        }
+        let statement = sound.statement.take().unwrap_or_else(|| genre.stated(&sound.board));
+        let own = own.as_mut().map(|own| own.as_mut() as &mut dyn Thinner);
+        statement.thin(&answer(), clues, self.trial, own)
     }
 
     /// A step of a climb: it may change the draft, and it puts a few clues back and tries to lose others for them.

@@ -1,7 +1,8 @@
 //! A puzzle that only states its rules. All that it shares with the others of its kind is in this folder.
 //!
 //! - `board` is a board as a puzzle sees it, and `packing` turns that into cell codes and back;
-//! - `as_puzzle`, `repair` and `generate` put the engine to work on it, and `disguise` turns it;
+//! - `as_puzzle`, `repair` and `generate` put the engine to work on it, `sketch` spares the engine some of that, and
+//!   `disguise` turns it;
 //! - `graph` and `parts` show it to networks;
 //! - `text`, `link`, `game_id` and `picture` write and draw it, and `telling` speaks of it in a step-by-step solution;
 //! - `broken`, `latin`, `regions` and `wall` are what several puzzles' checks, statements and drafts have in common.
@@ -14,6 +15,7 @@ mod disguise;
 pub(crate) mod game_id;
 mod generate;
 mod graph;
+mod known;
 pub(crate) mod latin;
 pub(crate) mod link;
 mod margin;
@@ -22,11 +24,12 @@ mod parts;
 pub(crate) mod picture;
 pub(crate) mod regions;
 mod repair;
+mod sketch;
 mod telling;
 mod text;
 pub(crate) mod wall;
 
-pub(crate) use board::{Board, Numbers};
+pub(crate) use board::{Board, Numbers, Sign};
 pub(crate) use margin::{Frame, Margin};
 pub(crate) use packing::{Edges, NO_NUMBER};
 pub use parts::Part;
@@ -36,8 +39,10 @@ pub(crate) use text::aligned;
 pub(crate) mod prelude {
     pub(crate) use super::board::{Board, Draft, Numbers, place_of};
     pub(crate) use super::broken::{Broken, UNKNOWN_CODE};
+    pub(crate) use super::known::{Known, if_small, tally};
     pub(crate) use super::margin::Margin;
     pub(crate) use super::packing::{Edges, Packing};
+    pub(crate) use super::sketch::{AnySketch, Next, OutOfNodes, Purpose, Sketch};
     pub(crate) use super::telling::{line_name, side_name};
     pub(crate) use super::{
         Choice, Disguise, Genre, MARK, Shape, Shortcuts, Thinning, Values, Words, Writing, game_id, link, mark, picture,
@@ -53,8 +58,8 @@ pub(crate) mod prelude {
     pub(crate) use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 }
 
-use crate::Flag;
 use crate::engine::Verdict;
+use crate::{Flag, Grade};
 use prelude::*;
 
 /// In an answer: a star, a mine, a shaded cell or the like.
@@ -117,10 +122,15 @@ pub(crate) enum Shape {
 /// What a puzzle can tell of a draft far sooner than the engine.
 pub(crate) struct Shortcuts {
     pub plain_doubts: Option<PlainDoubts>,
-    /// What the engine would find with no cap, if it sees that. It is told the most variables that may be open.
-    pub verdict: fn(&Draft, usize) -> Option<Verdict>,
+    /// Whether no result of its `change` needs a check.
+    pub changes_keep_rules: bool,
+    /// For a puzzle that keeps all its clues: what the engine would find under a cap, if it sees that. It is told the most
+    /// variables that may be open.
+    pub verdict: fn(&Draft, Option<Grade>, usize) -> Option<Verdict>,
     /// A smaller statement with the same solutions, of which the direct rules decide as much. Its waves differ.
     pub lean_state: Option<fn(&Board, &mut Statement)>,
+    /// For a puzzle that thins its clues.
+    pub sketch: sketch::Sketcher,
     /// The first so many repairs, for each cell, ask only what the direct rules decide. That leaves easier boards.
     pub hasty_repairs: f64,
 }
@@ -129,8 +139,14 @@ pub(crate) struct Shortcuts {
 type PlainDoubts = fn(&Draft, &[usize]) -> Vec<usize>;
 
 impl Shortcuts {
-    pub const NONE: Shortcuts =
-        Shortcuts { plain_doubts: None, verdict: |_, _| None, lean_state: None, hasty_repairs: 0.0 };
+    pub const NONE: Shortcuts = Shortcuts {
+        plain_doubts: None,
+        changes_keep_rules: false,
+        verdict: |_, _, _| None,
+        lean_state: None,
+        sketch: |_, _| None,
+        hasty_repairs: 0.0,
+    };
 }
 
 /// How a draft loses the clues that it can do without.

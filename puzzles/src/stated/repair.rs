@@ -2,6 +2,7 @@
 
 use super::Genre;
 use super::board::{Board, Draft};
+use super::sketch::Purpose;
 use crate::engine::{Statement, Trial, Verdict};
 use crate::{Difficulty, Grade, Rng};
 use rand::Rng as _;
@@ -65,13 +66,21 @@ impl Maker<'_> {
     }
 
     fn quick_verdict(&self, draft: &Draft, board: &Board, most_open: usize) -> Option<Verdict> {
-        if !self.genre.thinning.keeps_all() {
-            // With every digit given, there is nothing to prove.
-            return (board.values == draft.solution.cells).then_some(Verdict::Unique(None));
+        let (genre, cap) = (self.genre, self.trial.cap);
+        if genre.thinning.keeps_all() {
+            return (genre.shortcuts.verdict)(draft, cap, most_open);
         }
-        // Refutations may decide what the direct rules leave open.
-        let may_refute = self.trial.cap > Some(Grade::Easy);
-        (self.genre.shortcuts.verdict)(draft, if may_refute { usize::MAX } else { most_open })
+        // With every digit given, there is nothing to prove.
+        if board.values == draft.solution.cells {
+            return Some(Verdict::Unique(None));
+        }
+        let clues = genre.thinning.kinds.iter().flat_map(|&(place, _)| board.clues_in(place, genre.values.blank));
+        (genre.shortcuts.sketch)(draft, Purpose::DirectRules)?.verdict(
+            board,
+            &clues.collect::<Vec<_>>(),
+            cap,
+            most_open,
+        )
     }
 
     fn judge_whole(&self, draft: Draft, most_open: usize) -> Option<Result<Sound, Unsound>> {
@@ -81,8 +90,10 @@ impl Maker<'_> {
 
     /// A change that breaks no rule, near one of the cells that `choose` gives.
     fn change(&self, draft: &Draft, rng: &mut Rng, choose: impl Fn(&mut Rng) -> usize) -> Option<Draft> {
-        let is_valid =
-            |new: &Draft| new.board != draft.board && self.genre.broken(&new.board, &new.solution).0.is_empty();
+        let keeps_rules = |Draft { board, solution }: &Draft| {
+            self.genre.shortcuts.changes_keep_rules || self.genre.broken(board, solution).0.is_empty()
+        };
+        let is_valid = |new: &Draft| new.board != draft.board && keeps_rules(new);
         (0..CHANGES).find_map(|_| (self.genre.change)(draft, choose(rng), rng).filter(is_valid))
     }
 

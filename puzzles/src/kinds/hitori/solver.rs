@@ -8,8 +8,9 @@ use super::{NO_NUMBER, SHADED};
 use crate::bits::{Bits, keep_where};
 use crate::grading::{self, Constraints, Explained, Lengths, Links, Position};
 use crate::search::settled;
+use crate::simd::level;
 use crate::{Answer, Difficulty, Grid, Size, Solutions};
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 
 /// Which cells touch which, on a board of one size.
@@ -177,7 +178,7 @@ fn settle<S: Simd, const W: usize>(_: S, position: &mut Partial<W>) -> Option<u3
 
 impl<const W: usize> Position for Partial<'_, W> {
     fn settle(&mut self) -> Option<u32> {
-        dispatch!(Level::new(), simd => settle(simd, self))
+        dispatch!(level(), simd => settle(simd, self))
     }
 
     fn is_solved(&self) -> bool {
@@ -200,7 +201,11 @@ impl<const W: usize> Explained for Partial<'_, W> {
         Lengths { medium: 3, hard: 6 }
     }
 
-    fn remaining(&self) -> Constraints {
+    fn is_open(&self, cell: usize) -> bool {
+        self.open.has(cell)
+    }
+
+    fn remaining(&mut self) -> Constraints {
         let Layout { size, sides, all, .. } = self.layout;
         let mut rules = Constraints::new(size.cells(), self.open.iter());
         let open = self.open.len();

@@ -11,8 +11,9 @@ use super::{BULB, LIT, WALL, WHITE};
 use crate::bits::Bits;
 use crate::grading::{self, Constraints, Explained, Lengths, Position};
 use crate::search::settled;
+use crate::simd::level;
 use crate::{Answer, Difficulty, Grid, Solutions};
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use std::cmp::Ordering;
 
@@ -176,7 +177,7 @@ fn settle<S: Simd, const W: usize>(_: S, position: &mut Partial<W>) -> Option<u3
 impl<const W: usize> Position for Partial<'_, W> {
     fn settle(&mut self) -> Option<u32> {
         if Layout::<W>::IS_SMALL {
-            return dispatch!(Level::new(), simd => settle(simd, self));
+            return dispatch!(level(), simd => settle(simd, self));
         }
         let mut waves = 0;
         while self.sparse_wave()? {
@@ -221,7 +222,11 @@ impl<const W: usize> Explained for Partial<'_, W> {
     // On a very large board, guesses in one corner thrash over a fault in another.
     const QUICK_NODES: u64 = if W > 16 { 2 } else { 400 };
 
-    fn remaining(&self) -> Constraints {
+    fn is_open(&self, cell: usize) -> bool {
+        self.open.has(cell)
+    }
+
+    fn remaining(&mut self) -> Constraints {
         let (layout, size) = (self.layout, self.layout.size);
         let mut rules = Constraints::new(size.cells(), self.open.iter());
         for cell in self.open.iter() {

@@ -2,6 +2,7 @@
 
 mod waves;
 
+use crate::grid::SIDES;
 use crate::stated::prelude::*;
 
 /// As on published boards.
@@ -64,7 +65,7 @@ pub(crate) static NONOGRAM: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |draft, cell, _| Some(with_lists(draft.solution.flipped(cell))),
-    shortcuts: Shortcuts { verdict: waves::verdict, ..Shortcuts::NONE },
+    shortcuts: Shortcuts { changes_keep_rules: true, verdict: waves::verdict, ..Shortcuts::NONE },
     temperature: 2.0,
     thinning: Thinning::NONE,
     words: Words {
@@ -200,8 +201,8 @@ fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
     let mut picture = Grid::from_fn(size, |_| rng.random_bool(SHARE_FILLED).into());
     let copies = ((size.cells() as f64).sqrt() - NOISY_SIDE) / SIDE_A_COPY * size.cells() as f64;
     for _ in 0..copies as usize {
-        let cell = rng.random_range(0..size.cells());
-        let other = size.step(cell, *crate::grid::SIDES.choose(rng)?).unwrap_or(cell);
+        let (cell, side) = (rng.random_range(0..size.cells() as u32) as usize, rng.random_range(0..SIDES.len() as u32));
+        let other = size.step(cell, SIDES[side as usize]).unwrap_or(cell);
         picture.cells[cell] = picture.cells[other];
     }
     Some(with_lists(picture))

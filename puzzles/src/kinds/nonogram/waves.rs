@@ -1,134 +1,168 @@
-//! The statement's waves on bit masks, a run at a time. Most drafts are easy, or plainly have a second solution,
-//! and so need not be stated.
+//! The statement's waves on bit masks, a run at a time, with a lane of a vector for each line. Most drafts are easy, or
+//! plainly have a second solution, and so need not be stated.
 
 use crate::engine::Verdict;
 use crate::grading::{self, Position as _};
 use crate::random::bits_of;
-use crate::stated::prelude::Draft;
+use crate::simd::level;
+use crate::stated::prelude::{Board, Draft, Numbers};
 use crate::{Difficulty, Grade, Size};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u64x8};
+use fearless_simd_macros::simd;
 
 /// A longer search is left to the engine, which learns.
 const GUESSES: u64 = 30;
+/// The lines of a *band*, which one vector serves.
+const LANES: usize = 8;
+
+type Lanes = [u64; LANES];
 
 /// Of some literals, one for each place of a line: those that hold, and those that fail.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Known {
-    yes: u64,
-    no: u64,
+#[derive(Clone, Copy, Default)]
+struct Known<T> {
+    yes: T,
+    no: T,
+}
+
+impl Known<Lanes> {
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S) -> Known<u64x8<S>> {
+        Known { yes: u64x8::load_array(simd, self.yes), no: u64x8::load_array(simd, self.no) }
+    }
 }
 
 #[derive(Clone, Copy)]
-struct Run {
-    length: u8,
-    starts_after: Known,
+struct Run<T> {
+    length: T,
+    starts_after: Known<T>,
 }
 
-impl Run {
+impl<S: Simd> Run<u64x8<S>> {
     /// It covers the place, or a later one.
-    fn reaches(self) -> Known {
+    #[inline(always)]
+    fn reaches(self) -> Known<u64x8<S>> {
         let Known { yes, no } = self.starts_after;
         Known { yes: !(!yes << self.length), no: no << self.length }
     }
 }
 
+/// What a line has after its last run, where others of its band have more: one that starts after every place.
+const NO_RUN: Run<Lanes> = Run { length: [0; LANES], starts_after: Known { yes: [u64::MAX; LANES], no: [0; LANES] } };
+
+#[derive(Clone, Copy, Default)]
+struct Band {
+    /// A bit for each place of each line.
+    places: Lanes,
+    cells: Known<Lanes>,
+    /// What the last wave said of those.
+    found: Known<Lanes>,
+    /// Its runs, of which the last is [`NO_RUN`].
+    first_run: usize,
+    runs: usize,
+    /// Whether it may have something new to say.
+    is_stale: bool,
+}
+
 /// A board, partly solved. Its lines are the rows, and then the columns.
 #[derive(Clone)]
-struct Position<'a> {
+struct Position {
     size: Size,
-    /// Each line's first run, and the end of the last line's.
-    starts: &'a [usize],
-    runs: Vec<Run>,
-    /// By line: its cells as the last wave left them, and with all that is known by now.
-    cells: Vec<[Known; 2]>,
-    /// A bit for each line that may have something new to say.
-    stale: u128,
+    bands: Vec<Band>,
+    runs: Vec<Run<Lanes>>,
 }
 
 /// `None` if it is harder than easy, but no second solution comes to light soon.
-pub(super) fn verdict(Draft { board, solution }: &Draft, most_open: usize) -> Option<Verdict> {
-    let (mut runs, mut starts) = (Vec::with_capacity(board.size.cells()), Vec::with_capacity(board.margins.len() + 1));
-    for (line, list) in board.margins.iter().enumerate() {
-        starts.push(runs.len());
-        let with_gaps: usize = list.iter().map(|&length| usize::from(length) + 1).sum();
-        let (slack, mut earliest) = (length_of(board.size, line) + 1 - with_gaps, 0);
-        for &length in list {
-            let starts_after = Known { yes: !(u64::MAX << earliest), no: u64::MAX << (earliest + slack) };
-            runs.push(Run { length, starts_after });
-            earliest += usize::from(length) + 1;
-        }
-    }
-    starts.push(runs.len());
-    let (cells, stale) = (vec![Default::default(); board.margins.len()], !(u128::MAX << board.margins.len()));
-    let mut position = Position { size: board.size, starts: &starts, runs, cells, stale };
-
+pub(super) fn verdict(Draft { board, solution }: &Draft, cap: Option<Grade>, most_open: usize) -> Option<Verdict> {
+    let mut position = Position::new(board);
     let waves = position.settle().expect("a board with a solution has no contradiction");
     let open: Vec<usize> = position.open_cells().collect();
-    let Some(&first) = open.first() else {
+    if open.is_empty() {
         return Some(Verdict::Unique(Some(Difficulty { grade: Grade::Easy, effort: waves })));
-    };
-    if open.len() > most_open {
+    }
+    // Refutations may decide what the direct rules leave open.
+    if open.len() > most_open && cap <= Some(Grade::Easy) {
         return Some(Verdict::TooOpen);
     }
-    position.set(first, !solution.is_marked(first));
-    let rival = grading::search(position, 1, GUESSES, Position::branch).first?;
-    let doubts = open.iter().copied().filter(|&cell| rival.is_filled(cell) != solution.is_marked(cell)).collect();
-    Some(Verdict::Doubtful { open: open.len(), doubts })
+    loop {
+        let (cell, mut changed) = (position.open_cells().next()?, position.clone());
+        changed.set(cell, !solution.is_marked(cell));
+        let found = grading::search(changed, 1, GUESSES, Position::branch);
+        if let Some(rival) = found.first {
+            let differs = |&cell: &usize| rival.is_filled(cell) != solution.is_marked(cell);
+            return Some(Verdict::Doubtful {
+                open: open.len(),
+                doubts: open.iter().copied().filter(differs).collect(),
+            });
+        }
+        found.proved.then(|| position.set(cell, solution.is_marked(cell)))?;
+        position.settle();
+    }
 }
 
-fn length_of(size: Size, line: usize) -> usize {
-    if line < size.rows { size.cols } else { size.rows }
-}
+impl Position {
+    fn new(board: &Board) -> Position {
+        let (size, mut runs) = (board.size, Vec::with_capacity(board.margins.len()));
+        let band = |(at, lists): (usize, &[Numbers])| {
+            let count = 1 + lists.iter().map(|list| list.len()).max().unwrap_or(0);
+            let mut band = Band { first_run: runs.len(), runs: count, is_stale: true, ..Band::default() };
+            runs.resize(runs.len() + count, NO_RUN);
+            for (lane, list) in lists.iter().enumerate() {
+                let places = if at * LANES + lane < size.rows { size.cols } else { size.rows };
+                let with_gaps: usize = list.iter().map(|&length| usize::from(length) + 1).sum();
+                let (slack, mut earliest) = (places + 1 - with_gaps, 0);
+                band.places[lane] = !(u64::MAX << places);
+                for (run, &length) in runs[band.first_run..].iter_mut().zip(list) {
+                    run.length[lane] = length.into();
+                    run.starts_after.yes[lane] = !(u64::MAX << earliest);
+                    run.starts_after.no[lane] = u64::MAX << (earliest + slack);
+                    earliest += usize::from(length) + 1;
+                }
+            }
+            band
+        };
+        let bands = board.margins.chunks(LANES).enumerate().map(band).collect();
+        Position { size, bands, runs }
+    }
 
-impl Position<'_> {
     fn open_cells(&self) -> impl Iterator<Item = usize> {
-        let Size { rows, cols } = self.size;
-        let open_in = move |[_, known]: [Known; 2]| bits_of(!(known.yes | known.no | u64::MAX << cols));
-        (0..rows).flat_map(move |row| open_in(self.cells[row]).map(move |col| row * cols + col))
+        (0..self.size.rows).flat_map(move |row| {
+            let (Band { places, cells, .. }, lane) = (&self.bands[row / LANES], row % LANES);
+            bits_of(places[lane] & !(cells.yes[lane] | cells.no[lane])).map(move |col| row * self.size.cols + col)
+        })
     }
 
     fn is_filled(&self, cell: usize) -> bool {
-        self.cells[cell / self.size.cols][1].yes >> (cell % self.size.cols) & 1 == 1
+        let (row, col) = (cell / self.size.cols, cell % self.size.cols);
+        self.bands[row / LANES].cells.yes[row % LANES] >> col & 1 == 1
     }
 
-    /// Notes what a line says of its cells, there and in the lines across it.
     #[inline(always)]
-    fn learn(&mut self, line: usize, found: Known) {
-        let (rows, known) = (self.size.rows, &mut self.cells[line][1]);
+    fn note(&mut self, line: usize, found: Known<u64>) {
+        let band = &mut self.bands[line / LANES];
+        band.cells.yes[line % LANES] |= found.yes;
+        band.cells.no[line % LANES] |= found.no;
+        band.is_stale = true;
+    }
+
+    /// Notes something new of a line's cells, there and in the lines across it.
+    #[inline(always)]
+    fn learn(&mut self, line: usize, found: Known<u64>) {
+        let rows = self.size.rows;
         let (first_across, place) = if line < rows { (rows, line) } else { (0, line - rows) };
-        let new = ((found.yes & !known.yes) | (found.no & !known.no)) & !(u64::MAX << length_of(self.size, line));
-        known.yes |= found.yes & new;
-        known.no |= found.no & new;
-        self.stale |= u128::from(new != 0) << line | u128::from(new) << first_across;
-        for at in bits_of(new) {
-            let across = &mut self.cells[first_across + at][1];
-            across.yes |= (found.yes >> at & 1) << place;
-            across.no |= (found.no >> at & 1) << place;
+        self.note(line, found);
+        for at in bits_of(found.yes | found.no) {
+            self.note(
+                first_across + at,
+                Known { yes: (found.yes >> at & 1) << place, no: (found.no >> at & 1) << place },
+            );
         }
     }
 }
 
-impl grading::Position for Position<'_> {
+impl grading::Position for Position {
     fn settle(&mut self) -> Option<u32> {
-        for waves in 0.. {
-            let mut clashes = 0;
-            for [before, known] in &mut self.cells {
-                *before = *known;
-                clashes |= known.yes & known.no;
-            }
-            let mut due = std::mem::take(&mut self.stale);
-            while due != 0 {
-                let line = due.trailing_zeros() as usize;
-                due &= due - 1;
-                let runs = &mut self.runs[self.starts[line]..self.starts[line + 1]];
-                let (found, have_moved) = wave(runs, self.cells[line][0], &mut clashes);
-                self.stale |= u128::from(have_moved) << line;
-                self.learn(line, found);
-            }
-            if clashes != 0 || self.stale == 0 {
-                return (clashes == 0).then_some(waves);
-            }
-        }
-        unreachable!("each wave decides something")
+        dispatch!(level(), simd => settle(simd, self))
     }
 
     fn is_solved(&self) -> bool {
@@ -145,17 +179,39 @@ impl grading::Position for Position<'_> {
     }
 }
 
-/// One wave in a line. Returns what it says of the cells, and whether it has learnt more of the runs. A
-/// contradiction among those sets a bit of `clashes`.
+#[simd]
+fn settle<S: Simd>(simd: S, position: &mut Position) -> Option<u32> {
+    for waves in 0.. {
+        // A bit for each line that says something new of its cells.
+        let mut news = 0u128;
+        for (at, band) in position.bands.iter_mut().enumerate().filter(|(_, band)| band.is_stale) {
+            let lines = wave(simd, band, &mut position.runs[band.first_run..][..band.runs])?;
+            news |= u128::from(lines) << (at * LANES);
+        }
+        while news != 0 {
+            let line = news.trailing_zeros() as usize;
+            news &= news - 1;
+            let Known { yes, no } = &position.bands[line / LANES].found;
+            position.learn(line, Known { yes: yes[line % LANES], no: no[line % LANES] });
+        }
+        if !position.bands.iter().any(|band| band.is_stale) {
+            return Some(waves);
+        }
+    }
+    unreachable!("each wave decides something")
+}
+
+/// One wave in a band. Returns a bit for each line that has found something, or `None` at a contradiction.
 #[inline(always)]
-fn wave(runs: &mut [Run], cells: Known, clashes: &mut u64) -> (Known, bool) {
-    // Before the first run stands one that reaches no place, and after the last one that starts after all.
-    let mut before = Run { length: 0, starts_after: Known { yes: 0, no: u64::MAX } };
-    let beyond = Known { yes: u64::MAX, no: 0 };
-    let (mut found, mut have_moved) = (Known::default(), false);
-    for at in 0..runs.len() {
-        let (run, next) = (runs[at], runs.get(at + 1).map_or(beyond, |next| next.starts_after));
-        let Known { yes, no } = run.starts_after;
+fn wave<S: Simd>(simd: S, band: &mut Band, runs: &mut [Run<Lanes>]) -> Option<u64> {
+    let (nothing, cells) = (u64x8::splat(simd, 0), band.cells.load(simd));
+    // Before the first run stands one that reaches no place.
+    let mut before = Run { length: nothing, starts_after: Known { yes: nothing, no: !nothing } };
+    let (mut found, mut moved, mut clashes) = (Known { yes: nothing, no: nothing }, nothing, cells.yes & cells.no);
+    for at in 1..runs.len() {
+        let (stored, next) = (runs[at - 1], runs[at].starts_after.load(simd));
+        let run = Run { length: u64x8::load_array(simd, stored.length), starts_after: stored.starts_after.load(simd) };
+        let (Known { yes, no }, is_there) = (run.starts_after, run.length.simd_ne(0));
         // A run has one start, and keeps its gap to its neighbours.
         let mut new = Known { yes: yes | yes >> 1, no: no | no << 1 };
         new.yes |= before.starts_after.yes << (before.length + 1);
@@ -169,12 +225,17 @@ fn wave(runs: &mut [Run], cells: Known, clashes: &mut u64) -> (Known, bool) {
         new.no |= before.reaches().no & cells.yes;
         new.yes |= (next.yes & cells.yes) >> run.length;
 
-        *clashes |= new.yes & new.no;
-        have_moved |= new != run.starts_after;
-        (before, runs[at].starts_after) = (run, new);
+        new.no = is_there.select(new.no, nothing);
+        clashes |= new.yes & new.no;
+        moved |= (new.yes ^ yes) | (new.no ^ no);
+        runs[at - 1].starts_after = Known { yes: new.yes.to_array(), no: new.no.to_array() };
+        before = run;
     }
-    found.no |= before.reaches().no;
-    (found, have_moved)
+    let places = u64x8::load_array(simd, band.places);
+    let (yes, no) = (found.yes & places & !cells.yes, (found.no | before.reaches().no) & places & !cells.no);
+    band.found = Known { yes: yes.to_array(), no: no.to_array() };
+    band.is_stale = moved.simd_ne(0).any_true();
+    clashes.simd_eq(0).all_true().then(|| (yes | no).simd_ne(0).to_bitmask())
 }
 
 #[cfg(test)]
@@ -194,7 +255,7 @@ mod tests {
             let mut draft = with_lists(Grid::from_fn(size, |_| rng.random_bool(share).into()));
             let (values, waves) = NONOGRAM.stated(&draft.board).settle().unwrap();
             let expected_open = values.iter().filter(|value| value.is_none()).count();
-            match verdict(&draft, usize::MAX) {
+            match verdict(&draft, None, usize::MAX) {
                 Some(Verdict::Unique(difficulty)) => {
                     assert_eq!((0, difficulty.unwrap().effort), (expected_open, waves), "{seed}");
                     easy += 1;

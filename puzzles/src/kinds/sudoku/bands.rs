@@ -98,6 +98,14 @@ impl Places {
         digits
     }
 
+    /// Whether a cell may take a digit, counted from 0.
+    #[inline(always)]
+    pub fn allows(&self, bit: usize, digit: usize) -> bool {
+        let band = bit / 32;
+        let (vector, lane) = if digit < 8 { (band, digit) } else { (NINTH, band) };
+        self.0[vector][lane] >> (bit % 32) & 1 == 1
+    }
+
     /// The places of all digits together.
     pub fn count(&self) -> u32 {
         self.0.as_flattened().iter().map(|lane| lane.count_ones()).sum()

@@ -6,9 +6,10 @@ use super::bands::{
 };
 use super::partial::Digits;
 use crate::grading::{self, Position};
+use crate::simd::level;
 use crate::{Grid, Size, Solutions};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x8};
+use fearless_simd::{dispatch, u32x8};
 use fearless_simd_macros::simd;
 
 /// For the bit of each cell, the cells that share a house with it.
@@ -38,7 +39,7 @@ impl Nine {
 
     /// Counts solutions up to `limit` within `budget` guesses.
     pub fn count(self, limit: usize, budget: u64) -> Solutions<Nine> {
-        dispatch!(Level::new(), simd => count(simd, self, limit, budget))
+        dispatch!(level(), simd => count(simd, self, limit, budget))
     }
 
     pub fn candidate_count(&self) -> u32 {
@@ -47,12 +48,12 @@ impl Nine {
 
     /// The cells of a settled position that have two candidates.
     pub fn pair_count(&self) -> u32 {
-        dispatch!(Level::new(), simd => pairs(simd, self)).count_ones()
+        dispatch!(level(), simd => pairs(simd, self)).count_ones()
     }
 
     /// Looks for a solution that lacks `variable`, on this solved grid with these cells blank.
     pub fn rival(&self, blanks: Cells, variable: usize, budget: u64) -> Solutions<Nine> {
-        dispatch!(Level::new(), simd => rival(simd, *self, blanks, variable, budget))
+        dispatch!(level(), simd => rival(simd, *self, blanks, variable, budget))
     }
 }
 
@@ -212,7 +213,7 @@ impl<S: Simd> Position for Dispatched<S> {
 
 impl Position for Nine {
     fn settle(&mut self) -> Option<u32> {
-        dispatch!(Level::new(), simd => settle(simd, self))
+        dispatch!(level(), simd => settle(simd, self))
     }
 
     fn is_solved(&self) -> bool {
@@ -220,11 +221,11 @@ impl Position for Nine {
     }
 
     fn set(&mut self, variable: usize, value: bool) {
-        dispatch!(Level::new(), simd => set(simd, &mut self.places, variable, value));
+        dispatch!(level(), simd => set(simd, &mut self.places, variable, value));
     }
 
     fn branch(&self) -> usize {
-        dispatch!(Level::new(), simd => branch(simd, self, false))
+        dispatch!(level(), simd => branch(simd, self, false))
     }
 }
 

@@ -106,7 +106,12 @@ impl Explained for Partial {
         LENGTHS
     }
 
-    fn remaining(&self) -> Constraints {
+    fn is_open(&self, variable: usize) -> bool {
+        let (side, cell) = (self.used.shape.side, variable / self.used.shape.side);
+        self.candidates[cell].count_ones() > 1 && self.candidates[cell] >> (variable % side) & 1 == 1
+    }
+
+    fn remaining(&mut self) -> Constraints {
         remaining(self.used.shape, self.open_cells())
     }
 }

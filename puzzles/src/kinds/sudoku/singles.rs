@@ -8,9 +8,10 @@ use super::partial::{self, Digits};
 use super::rules::Shape;
 use super::{BLANK, nine};
 use crate::grading::{Constraints, Explained, Lengths, Position};
+use crate::simd::level;
 use crate::{Grid, Size};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x8};
+use fearless_simd::{dispatch, u32x8};
 use fearless_simd_macros::simd;
 
 /// The first column of each box.
@@ -101,7 +102,7 @@ fn settle<S: Simd>(simd: S, position: &mut Singles) -> u32 {
 
 impl Position for Singles {
     fn settle(&mut self) -> Option<u32> {
-        Some(dispatch!(Level::new(), simd => settle(simd, self)))
+        Some(dispatch!(level(), simd => settle(simd, self)))
     }
 
     fn is_solved(&self) -> bool {
@@ -109,7 +110,7 @@ impl Position for Singles {
     }
 
     fn set(&mut self, variable: usize, value: bool) {
-        dispatch!(Level::new(), simd => nine::set(simd, &mut self.places, variable, value));
+        dispatch!(level(), simd => nine::set(simd, &mut self.places, variable, value));
     }
 
     fn branch(&self) -> usize {
@@ -122,7 +123,12 @@ impl Explained for Singles {
         partial::LENGTHS
     }
 
-    fn remaining(&self) -> Constraints {
+    fn is_open(&self, variable: usize) -> bool {
+        let bit = bit_of(variable / 9);
+        (self.placed >> bit & 1 == 0) & self.places.allows(bit, variable % 9)
+    }
+
+    fn remaining(&mut self) -> Constraints {
         partial::remaining(Shape::of(Size::square(9)), self.open_cells().into_iter())
     }
 }

@@ -1,5 +1,8 @@
 //! Jigsaw Sudoku: each digit once in each row, column and region, where the regions have any shape.
 
+mod sketch;
+
+use crate::View;
 use crate::stated::prelude::*;
 use crate::stated::{latin, regions};
 
@@ -69,7 +72,7 @@ pub(crate) static JIGSAW: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
-    shortcuts: Shortcuts::NONE,
+    shortcuts: Shortcuts { sketch: sketch::of, ..Shortcuts::NONE },
     temperature: 2.0,
     thinning: Thinning { is_gentle: true, ..Thinning::CELLS },
     words: Words {
@@ -118,23 +121,28 @@ fn state(board: &Board, statement: &mut Statement) {
 
 /// The law of leftovers. The first few rows or columns have the same digits as just as many regions. So the cells that
 /// only those lines have hold the same digits as the cells that only those regions have.
+fn leftovers(size: Size, regions: &[Vec<usize>]) -> Vec<[Vec<usize>; 2]> {
+    let (mut regions, mut leftovers): (Vec<&Vec<usize>>, _) = (regions.iter().collect(), Vec::new());
+    let (rows, columns): (Vec<usize>, Vec<usize>) = size.places().unzip();
+    for line_of in [rows, columns] {
+        for lines in 1..size.rows {
+            let is_within = |cell: usize| line_of[cell] < lines;
+            regions.sort_by_cached_key(|region| region.iter().filter(|&&cell| !is_within(cell)).count());
+            let (nearest, others) = regions.split_at(lines.min(regions.len()));
+            let inside = others.iter().copied().flatten().copied().filter(|&cell| is_within(cell)).collect();
+            let outside = nearest.iter().copied().flatten().copied().filter(|&cell| !is_within(cell)).collect();
+            leftovers.push([inside, outside]);
+        }
+    }
+    leftovers
+}
+
 fn state_leftovers(board: &Board, statement: &mut Statement) {
-    let (size, mut regions) = (board.size, board.regions());
-    for (is_by_rows, lines) in
-        [true, false].into_iter().flat_map(|by_rows| (1..size.rows).map(move |lines| (by_rows, lines)))
-    {
-        let is_within = |cell: usize| (if is_by_rows { cell / size.cols } else { cell % size.cols }) < lines;
-        regions.sort_by_cached_key(|region| region.iter().filter(|&&cell| !is_within(cell)).count());
-        let (nearest, others) = regions.split_at(lines.min(regions.len()));
-        let outside: Vec<usize> = nearest.iter().flatten().copied().filter(|&cell| !is_within(cell)).collect();
-        let inside: Vec<usize> = others.iter().flatten().copied().filter(|&cell| is_within(cell)).collect();
-        for digit in 1..=size.rows {
-            let holds = |cell: &usize| latin::digit(size, *cell, digit);
-            statement.exactly(
-                LEFTOVERS,
-                outside.len(),
-                inside.iter().map(holds).chain(outside.iter().map(|cell| !holds(cell))),
-            );
+    for [inside, outside] in leftovers(board.size, &board.regions()) {
+        for digit in 1..=board.size.rows {
+            let holds = |cell: &usize| latin::digit(board.size, *cell, digit);
+            let literals = inside.iter().map(holds).chain(outside.iter().map(|cell| !holds(cell)));
+            statement.exactly(LEFTOVERS, outside.len(), literals);
         }
     }
 }
@@ -172,15 +180,19 @@ fn hints(board: &Board, statement: &mut Statement) {
 
 /// Starts from a Sudoku's boxes, or from stripes where the side has none. Some shapes have no solution.
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
-    let (boxes, is_transposed) = (crate::kinds::sudoku::box_size(size.rows), rng.random());
-    let places = size.places().map(|(row, col)| if is_transposed { (col, row) } else { (row, col) });
-    let mut numbers: Vec<usize> = places.map(|(row, col)| row / boxes.rows * boxes.rows + col / boxes.cols).collect();
+    let boxes = crate::kinds::sudoku::box_size(size.rows);
+    let mut numbers: Vec<usize> =
+        size.places().map(|(row, col)| row / boxes.rows * boxes.rows + col / boxes.cols).collect();
     for _ in 0..EXCHANGES_A_CELL * size.cells() {
         exchange(size, &mut numbers, rng);
     }
     let mut board = Board::new(size, 0, Margin::None);
     board.set_regions(&numbers);
-    latin::filled(&JIGSAW, board, rng)
+    // The order of the search must not show.
+    let view = *View::ALL.choose(rng).expect("there are some");
+    let solution = sketch::fill(&board, rng)?.viewed(view);
+    board.set_regions(&Grid::from_fn(size, |cell| numbers[cell] as u8).viewed(view).cells);
+    Some(Draft { board: Board { values: solution.cells.clone(), ..board }, solution })
 }
 
 /// A random cell goes to the region next to it, which gives one back.

@@ -1,5 +1,7 @@
 //! Tents: pitch a tent beside each tree, so that no two touch and each line has as many as its number says.
 
+mod waves;
+
 use crate::stated::prelude::*;
 use crate::stated::wall;
 
@@ -107,7 +109,7 @@ pub(crate) static TENTS: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change,
-    shortcuts: Shortcuts::NONE,
+    shortcuts: Shortcuts { verdict: waves::verdict, ..Shortcuts::NONE },
     temperature: 2.0,
     thinning: Thinning::NONE,
     words: Words {

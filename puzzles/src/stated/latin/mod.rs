@@ -1,5 +1,7 @@
 //! What the puzzles share in which each digit stands once in each row and column. Their lists of rules begin alike.
 
+pub(crate) mod candidates;
+
 use super::prelude::*;
 use crate::View;
 use crate::random::random_bit;
@@ -101,12 +103,6 @@ pub(crate) fn filled_by_rows(board: Board, rng: &mut Rng) -> Draft {
     let shuffled = Grid::from_fn(board.size, |cell| square.cells[rows[cell / side] * side + cols[cell % side]]);
     let solution = if rng.random() { shuffled.viewed(View::TRANSPOSE) } else { shuffled };
     Draft { board: Board { values: solution.cells.clone(), ..board }, solution }
-}
-
-/// The same for a puzzle with further houses.
-pub(crate) fn filled(genre: &Genre, board: Board, rng: &mut Rng) -> Option<Draft> {
-    let solution = genre.fill(board.size, &genre.stated(&board), rng, |_, _| true)?;
-    Some(Draft { board: Board { values: solution.cells.clone(), ..board }, solution })
 }
 
 /// "If this cell holds a digit, the other holds a larger one", and the converse, unless `excuse` holds.

@@ -1,9 +1,12 @@
 //! Slitherlink: one closed loop along the cells' sides, where a clue counts its own. The answer is the cells inside it.
 
+mod sketch;
+
 use crate::grid::SIDES;
 use crate::stated::prelude::*;
 
 const BLANK: u8 = 5;
+const MOST_SIDES: usize = SIDES.len();
 /// A draft tries so many times for each cell to move one across the loop, with each of two sets of chances.
 const MOVES_A_CELL: usize = 8;
 /// The chance of such a move, by how many of the cell's sides were on the loop. The loop first spreads over the board,
@@ -124,7 +127,7 @@ pub(crate) static SLITHERLINK: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change,
-    shortcuts: Shortcuts::NONE,
+    shortcuts: Shortcuts { sketch: sketch::of, ..Shortcuts::NONE },
     temperature: 2.0,
     thinning: Thinning { kinds: &[(Place::Cell, &[1.2, 1.0, 1.0, 2.5])], is_gentle: true, ..Thinning::NONE },
     words: Words {
@@ -147,8 +150,8 @@ pub(crate) static SLITHERLINK: Genre = Genre {
 };
 
 fn sides_on_loop(answer: &Grid, cell: usize) -> usize {
-    let is_inside = |step| answer.size.step(cell, step).is_some_and(|side| answer.is_marked(side));
-    SIDES.into_iter().filter(|&step| is_inside(step) != answer.is_marked(cell)).count()
+    let inside = answer.marks(answer.size.sides(cell));
+    if answer.is_marked(cell) { MOST_SIDES - inside } else { inside }
 }
 
 /// The sides between inside and outside make one loop just if each of the two is in one piece.

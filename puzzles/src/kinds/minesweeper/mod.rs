@@ -1,5 +1,7 @@
 //! Minesweeper on paper: each clue counts the mines around it.
 
+mod sketch;
+
 use crate::stated::prelude::*;
 
 const CLOSED: u8 = 9;
@@ -62,7 +64,7 @@ pub(crate) static MINESWEEPER: Genre = Genre {
     complete: |_, _| Ok(()),
     draft: |size, _, rng| Some(with_all_clues(Grid::from_fn(size, |_| rng.random_bool(SHARE_OF_MINES).into()))),
     change: |draft, cell, rng| Some(with_all_clues(draft.solution.flipped(draft.board.size.near(cell, rng)))),
-    shortcuts: Shortcuts::NONE,
+    shortcuts: Shortcuts { changes_keep_rules: true, sketch: sketch::of, ..Shortcuts::NONE },
     temperature: 2.0,
     thinning: Thinning::CELLS,
     words: Words {

@@ -1,7 +1,10 @@
 //! Skyscrapers: each height once in each row and column, where the margin counts the buildings in sight.
 
+mod sketch;
+
 use crate::stated::latin::{self, digit};
 use crate::stated::prelude::*;
+use std::ops::RangeInclusive;
 
 const RULES: [&str; 6] = ["no_digit", "repeated_digit", "changed_given", "wrong_sight_count", "in_sight", "too_near"];
 const WRONG_SIGHT_COUNT: Rule = Rule::new(3);
@@ -71,7 +74,7 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
-    shortcuts: Shortcuts::NONE,
+    shortcuts: Shortcuts { sketch: sketch::of, ..Shortcuts::NONE },
     temperature: 2.0,
     thinning: Thinning { kinds: &[(Place::Cell, &[0.1]), (Place::Margin, &[1.0])], is_gentle: true, ..Thinning::NONE },
     words: Words {
@@ -94,15 +97,24 @@ pub(crate) static SKYSCRAPERS: Genre = Genre {
     draw,
 };
 
-fn in_sight(heights: &Grid, cells: &[usize]) -> usize {
-    let is_in_sight = |&at: &usize| cells[..at].iter().all(|&before| heights.cells[before] < heights.cells[cells[at]]);
-    (0..cells.len()).filter(is_in_sight).count()
+fn heights(answer: &Grid, cells: &[usize]) -> impl Iterator<Item = u8> {
+    cells.iter().map(|&cell| answer.cells[cell])
+}
+
+/// How many are higher than all before them.
+fn in_sight(heights: impl Iterator<Item = u8>) -> usize {
+    let (mut highest, mut count) = (None, 0);
+    for height in heights.map(Some) {
+        count += usize::from(height > highest);
+        highest = highest.max(height);
+    }
+    count
 }
 
 fn check(board: &Board, answer: &Grid, broken: &mut Broken) {
     latin::check(board, answer, broken);
     for (clue, cells, number) in board.numbered_sights() {
-        broken.unless_clue(in_sight(answer, &cells) == number, WRONG_SIGHT_COUNT, clue);
+        broken.unless_clue(in_sight(heights(answer, &cells)) == number, WRONG_SIGHT_COUNT, clue);
     }
 }
 
@@ -126,11 +138,15 @@ fn state(board: &Board, statement: &mut Statement) {
                 statement.some(IN_SIGHT.of(clue), excuses.into_iter().chain(cells[..at].iter().flat_map(higher)));
             }
         }
-        let too_high = |(at, &cell): (usize, &usize)| {
-            (highest + 2 + at - number..=highest).map(move |height| digit(size, cell, height))
-        };
-        statement.at_most(TOO_NEAR.of(clue), 0, cells.iter().enumerate().flat_map(too_high));
+        let too_near =
+            |(at, &cell): (usize, &usize)| too_high(highest, number, at).map(move |height| digit(size, cell, height));
+        statement.at_most(TOO_NEAR.of(clue), 0, cells.iter().enumerate().flat_map(too_near));
     }
+}
+
+/// The heights that would hide too many for a number, with so many buildings before them.
+fn too_high(highest: usize, number: usize, distance: usize) -> RangeInclusive<usize> {
+    highest + 2 + distance - number..=highest
 }
 
 fn helper(board: &Board, [line, cell, _]: Meaning, holds: bool, _: Option<Clue>) -> Fact<'static> {
@@ -140,8 +156,11 @@ fn helper(board: &Board, [line, cell, _]: Meaning, holds: bool, _: Option<Clue>)
 
 fn draft(size: Size, _: &Style, rng: &mut Rng) -> Option<Draft> {
     let mut draft = latin::filled_by_rows(Board::new(size, 0, Margin::Around), rng);
-    draft.board.margins =
-        draft.board.sights().map(|cells| Numbers::from_elem(in_sight(&draft.solution, &cells) as u8, 1)).collect();
+    draft.board.margins = draft
+        .board
+        .sights()
+        .map(|cells| Numbers::from_elem(in_sight(heights(&draft.solution, &cells)) as u8, 1))
+        .collect();
     Some(draft)
 }
 

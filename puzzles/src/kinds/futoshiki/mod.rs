@@ -1,5 +1,7 @@
 //! Futoshiki: each digit once in each row and column, under signs that say which of two neighbours is the smaller.
 
+mod sketch;
+
 use crate::stated::latin;
 use crate::stated::prelude::*;
 
@@ -51,7 +53,7 @@ pub(crate) static FUTOSHIKI: Genre = Genre {
     complete: |_, _| Ok(()),
     draft,
     change: |_, _, _| None,
-    shortcuts: Shortcuts::NONE,
+    shortcuts: Shortcuts { sketch: sketch::of, ..Shortcuts::NONE },
     temperature: 2.0,
     thinning: Thinning {
         kinds: &[(Place::Cell, &[0.7]), (Place::Right, &[1.0]), (Place::Below, &[1.0])],

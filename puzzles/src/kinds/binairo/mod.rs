@@ -1,6 +1,9 @@
 //! Binairo: fill the grid with two symbols, as many of each in every line, and never three alike in a row.
 
+pub(super) mod sketch;
+
 use crate::stated::prelude::*;
+use sketch::Repeats;
 
 pub(super) const BLANK: u8 = 0;
 
@@ -53,9 +56,9 @@ pub(crate) static BINAIRO: Genre = Genre {
     lengths: Lengths { medium: 3, hard: 6 },
     flags: &[],
     complete: |_, _| Ok(()),
-    draft: |size, _, rng| filled(&BINAIRO, size, rng),
+    draft: |size, _, rng| filled(&BINAIRO, Repeats::Allowed, size, rng),
     change: |_, _, _| None,
-    shortcuts: Shortcuts::NONE,
+    shortcuts: Shortcuts { sketch: |draft, _| sketch::of(draft, Repeats::Allowed), ..Shortcuts::NONE },
     temperature: 2.0,
     thinning: Thinning::CELLS,
     words: Words {
@@ -103,9 +106,11 @@ fn state(board: &Board, statement: &mut Statement) {
 }
 
 /// A random solution, with every cell given.
-pub(super) fn filled(genre: &Genre, size: Size, rng: &mut Rng) -> Option<Draft> {
-    let statement = genre.stated(&Board::new(size, BLANK, Margin::None));
-    let solution = genre.fill(size, &statement, rng, |_, rng| rng.random())?;
+pub(super) fn filled(genre: &Genre, repeats: Repeats, size: Size, rng: &mut Rng) -> Option<Draft> {
+    let solution = sketch::fill(size, repeats, rng).or_else(|| {
+        let statement = genre.stated(&Board::new(size, BLANK, Margin::None));
+        genre.fill(size, &statement, rng, |_, rng| rng.random())
+    })?;
     Some(Draft { board: Board::of_values(solution.clone()), solution })
 }
 
