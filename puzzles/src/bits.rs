@@ -87,6 +87,16 @@ impl<const W: usize> Bits<W> {
         Bits(std::array::from_fn(|word| self.0[word] >> 1 >> (places - 1) | after(word) << (64 - places)))
     }
 
+    #[inline(always)]
+    pub fn words(&self) -> &[u64; W] {
+        &self.0
+    }
+
+    #[inline(always)]
+    pub fn of_words(words: [u64; W]) -> Self {
+        Bits(words)
+    }
+
     /// Quicker than `iter` in a hot loop.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(usize)) {

@@ -3,6 +3,9 @@
 use crate::Size;
 use crate::bits::Bits;
 
+/// The most words of a board that is small.
+const FEW_WORDS: usize = 4;
+
 /// A grid of up to 64 columns.
 pub(crate) struct Plane<const W: usize> {
     pub cols: usize,
@@ -67,7 +70,35 @@ impl<const W: usize> Plane<W> {
     }
 
     pub fn part(&self, start: usize, within: Bits<W>) -> Bits<W> {
-        self.flood(Bits::one(start), within, within, usize::MAX)
+        match W {
+            ..=FEW_WORDS => self.flood(Bits::one(start), within, within, usize::MAX),
+            _ => self.part_by_words(start, &within),
+        }
+    }
+
+    /// On a large board a flood's front lies in few of the words, so this visits only those.
+    fn part_by_words(&self, start: usize, within: &Bits<W>) -> Bits<W> {
+        let mut reached = [0; W];
+        // Each is a word, and some cells of it that the flood has come to.
+        let mut arrivals = vec![(start / 64, 1 << (start % 64))];
+        while let Some((word, cells)) = arrivals.pop() {
+            let (not_leftmost, not_rightmost) = (self.not_leftmost.words()[word], self.not_rightmost.words()[word]);
+            let (cols, mut front, mut new) = (self.cols as u32, cells & !reached[word], 0);
+            while front != 0 {
+                new |= front;
+                let beside = (front & not_rightmost) << 1 | (front & not_leftmost) >> 1;
+                let next = beside | front.unbounded_shl(cols) | front.unbounded_shr(cols);
+                front = next & within.words()[word] & !(reached[word] | new);
+            }
+            reached[word] |= new;
+            let earlier = (word.wrapping_sub(1), (new & not_leftmost) << 63 | new << (64 - cols));
+            let later = (word + 1, (new & not_rightmost) >> 63 | new >> (64 - cols));
+            for (other, cells) in [earlier, later].into_iter().filter(|&(other, _)| other < W) {
+                let cells = cells & within.words()[other] & !reached[other];
+                arrivals.extend((cells != 0).then_some((other, cells)));
+            }
+        }
+        Bits::of_words(reached) & *within
     }
 
     /// Whether so many steps `within` lead from the first of these cells to all the others.
@@ -161,6 +192,21 @@ mod tests {
     use super::*;
     use crate::{Stream, seeded};
     use rand::Rng as _;
+
+    #[test]
+    fn a_part_of_a_large_board_is_what_a_walk_finds() {
+        for seed in 0..100 {
+            let rng = &mut seeded(seed, Stream::Sample, 0);
+            let size =
+                Size { rows: rng.random_range(1..=64), cols: if seed < 5 { 64 } else { rng.random_range(1..=64) } };
+            let present: Bits<64> = (0..size.cells()).filter(|_| rng.random_bool(0.62)).collect();
+            for mut part in size.parts(|cell| present.has(cell)) {
+                let found: Vec<usize> = Plane::new(size).part(part[part.len() / 2], present).iter().collect();
+                part.sort_unstable();
+                assert_eq!(found, part, "{seed}");
+            }
+        }
+    }
 
     #[test]
     fn a_cut_is_a_cell_without_which_there_are_more_parts() {
