@@ -11,6 +11,9 @@ use std::ops::Range;
 /// A sketch learns nothing from its conflicts, so after so many guesses it leaves a clue to the engine.
 const MOST_NODES: u64 = 500;
 
+/// Thinning marks a position each time that it halves its list, and a sketch has up to 256 clues.
+const MOST_MARKS: usize = 9;
+
 /// Sketches a draft, if that is small enough.
 pub(crate) type Sketcher = fn(&Draft, Purpose) -> Option<Box<dyn AnySketch>>;
 
@@ -37,13 +40,14 @@ pub(crate) trait Sketch {
     /// With none of the clues that thinning could take.
     fn blank(&self) -> Self::Position;
     fn give(&self, position: &mut Self::Position, clue: Clue, value: u8);
-    /// Given a position that only lacks this clue to have one solution: some that have all its other solutions.
+    /// With this clue, the position would have one solution. These positions have all its other solutions between them.
     fn breaches(&self, position: &Self::Position, clue: Clue, value: u8) -> impl Iterator<Item = Self::Position>;
     /// Applies the rules until nothing changes. False if one is broken.
     fn settle(&self, position: &mut Self::Position) -> bool;
     fn is_solved(&self, position: &Self::Position) -> bool;
     /// Of the answer's.
     fn open_variables(&self, position: &Self::Position) -> Vec<usize>;
+    /// The guess that a search for a second solution makes in a settled position.
     fn next(&self, position: &Self::Position) -> Next<Self::Position>;
 
     /// The variables in which another solution of a settled position differs. By default that is left to the engine.
@@ -51,6 +55,7 @@ pub(crate) trait Sketch {
         Err(OutOfNodes)
     }
 
+    /// A copy that has one more clue.
     fn with(&self, position: &Self::Position, clue: Clue, value: u8) -> Self::Position {
         let mut position = position.clone();
         self.give(&mut position, clue, value);
@@ -122,14 +127,17 @@ impl<S: Sketch> AnySketch for S {
         let open = self.open_variables(&position);
         let count = open.len();
         Verdict::of_open(open, cap, most_open).or_else(|| {
-            let doubts = cap.is_none().then(|| self.second_solution(&position).ok())??;
+            if cap.is_some() {
+                return None;
+            }
+            let doubts = self.second_solution(&position).ok()?;
             Some(doubts.map_or(Verdict::Unique(None), |doubts| Verdict::Doubtful { open: count, doubts }))
         })
     }
 
     fn thinner<'a>(&'a self, task: Task<'a>) -> Box<dyn Thinner + 'a> {
         let values = task.clues.iter().map(|&clue| task.board.value(clue)).collect();
-        let (given, marks) = (Vec::with_capacity(task.clues.len()), Vec::with_capacity(u8::BITS as usize));
+        let (given, marks) = (Vec::with_capacity(task.clues.len()), Vec::with_capacity(MOST_MARKS));
         Box::new(Sketching { sketch: self, task, values, position: self.blank(), given, marks })
     }
 }
