@@ -35,7 +35,7 @@ mod stated;
 pub mod text;
 
 pub use answer::{Answer, Answerer, Status, Work};
-pub use engine::{BareGraph, Statement};
+pub use engine::{BareGraph, ConnectionCell, Statement};
 pub use grading::{Difficulty, Grade, Solutions};
 pub use graph::Graph;
 pub use grid::{Grid, Size, UNDECIDED, View};

@@ -78,6 +78,8 @@ class _Statement(TypedDict):
     variables: int
     groups: _Codes
     bounds: NDArray[np.uint32]
+    cells: NDArray[np.int64]
+    first_cells: NDArray[np.int64]
     members: NDArray[np.uint32]
     ends: NDArray[np.uint32]
 

@@ -286,10 +286,46 @@ class Recurrent(nn.Module):
         return leaning[..., 1:] if self.answers == "marks" else leaning
 
 
+def saturated(heard: Tensor) -> Tensor:
+    most = 4
+    return heard / (1 + heard / most)
+
+
+class Connections:
+    """The cells of a generalist's connections, and how news spreads across them."""
+
+    SIDE_BY_SIDE, BESIDE_CONSTANT = 9, 12
+    CHANNELS, IDENTITIES, SCALE, OF_A_CONSTANT, PRIME, MULTIPLIER = 16, 4096, 2, 12, 65_537, 40_503
+
+    def __init__(self, edges: Tensor) -> None:
+        member, _, kind, _, cell, first = edges[:, edges[4] >= 0]
+        self.members, self.firsts = (cell.unique().scatter(0, cell, row) for row in (member, first))
+        links = cell[kind == self.SIDE_BY_SIDE].view(-1, 2)
+        self.leaving, self.arriving = links.flatten(), links.flip(1).flatten()
+        rows = (cell.unique() - self.firsts) % self.IDENTITIES
+        places = rows[:, None] * self.CHANNELS + torch.arange(self.CHANNELS, device=edges.device)
+        uniform = (((places + 1) * self.MULTIPLIER % self.PRIME) ** 3 % self.PRIME).double() / self.PRIME
+        self.identities = (-self.SCALE * (-uniform.log()).log()).float()
+        self.identities[cell[kind == self.BESIDE_CONSTANT]] = self.OF_A_CONSTANT
+
+    def shortfalls(self, tolls: Tensor) -> Tensor:
+        """From each variable's tolls, for both its signs, to what it hears."""
+
+        def highest(floor: Tensor, rows: Tensor, values: Tensor) -> Tensor:
+            return floor.scatter_reduce(0, rows[:, None].expand_as(values), values, "amax")
+
+        by_member = tolls.view(-1, self.CHANNELS)
+        own, arrivals = by_member[self.members], self.identities
+        for _ in self.members:
+            earlier, arrivals = arrivals, highest(self.identities, self.arriving, (arrivals - own)[self.leaving])
+            if torch.equal(earlier, arrivals):
+                break
+        tops = highest(torch.full_like(own, torch.finfo().min), self.firsts, arrivals - own)[self.firsts]
+        return torch.zeros_like(by_member).index_add(0, self.members, (tops - arrivals).relu()).view_as(tolls)
+
+
 class Layer(nn.Module):
     """One exchange of messages in `looped`."""
-
-    MOST_HEARD = 4
 
     def __init__(
         self,
@@ -316,8 +352,8 @@ class Layer(nn.Module):
             self.decision = nn.Embedding(2, 2 * width)
         self.unit = nn.Parameter(torch.full([messages], 0.5)) if bounded else None
 
-    def on(self, kinds: Tensor, edges: Tensor) -> Callable[[Tensor, Tensor, Tensor], Tensor]:
-        """This layer on a graph: from the states, the dropped variables and the heat, to the next states."""
+    def on(self, kinds: Tensor, edges: Tensor) -> Callable[[Tensor, Tensor, Tensor, Tensor | float], Tensor]:
+        """This layer on a graph: from the states, the dropped variables, the heat and any news, to the next states."""
         variable, group, group_kind = edges[:3]
         start, scale, shift = self.variable_kind(kinds), self.group_scale(group_kind), self.group_shift(group_kind)
         if self.unit is not None:
@@ -327,13 +363,13 @@ class Layer(nn.Module):
         # With signs, a variable has two rows of messages.
         unheard = start.new_zeros(len(kinds), self.send.out_features).view(-1, messages)
 
-        def exchange(h: Tensor, dropped: Tensor, heat: Tensor) -> Tensor:
+        def exchange(h: Tensor, dropped: Tensor, heat: Tensor, news: Tensor | float) -> Tensor:
             sent = self.send(h).relu().masked_fill(dropped[:, None], 0).view(-1, messages).index_select(0, variable)
             others = no_totals.index_add(0, group, sent).index_select(0, group) - sent
             heard = unheard.index_add(0, variable, shift.addcmul(scale, others).relu()).view(len(kinds), -1)
             if self.saturates:
-                heard = heard / (1 + heard / self.MOST_HEARD)
-            hidden = (self.from_state(h) + self.from_groups((1 + heat[:, None]) * heard) + start).relu()
+                heard = saturated(heard)
+            hidden = (self.from_state(h) + self.from_groups((1 + heat[:, None]) * heard) + start + news).relu()
             mixed: Tensor = self.keep * h + self.update(hidden)
             return mixed * (mixed.square().mean(-1, keepdim=True) + 1e-6).rsqrt()
 
@@ -344,7 +380,7 @@ class Looped(Layer):
     """`Graph.tensors()` in; [loops, variables] beliefs out, where a positive one means "yes".
 
     It runs as in mode `network`, but never stops early. It is its own first layer, as its weights are named.
-    The generalist is one too, whose edges have a fourth row: the bound of their group.
+    The generalist is one too, whose edges have further rows: the bound of their group, and their cell.
     """
 
     ROUND, HOPELESS, GLANCE_LAYERS = 4, -8, 2
@@ -363,6 +399,7 @@ class Looped(Layer):
         signed: bool = False,
         bounded: bool = False,
         saturates: bool = False,
+        spreads: bool = False,
     ) -> None:
         self.searches_a_tree = search == "tree"
         shape = (
@@ -381,15 +418,22 @@ class Looped(Layer):
         self.read = nn.Linear(width, 1)
         if self.searches_a_tree:
             self.risk = nn.Linear(width, 1)
+        self.spreads = spreads
+        if spreads:
+            self.toll = nn.Linear(width, 2 * Connections.CHANNELS)
+            self.from_cells = nn.Linear(2 * Connections.CHANNELS, 2 * width, bias=False)
+            self.cut_off = nn.Linear(width, 1)
 
     def forward(self, kinds: Tensor, edges: Tensor, loops: int) -> Tensor:
         exchanges = [layer.on(kinds, edges) for layer in self.modules() if isinstance(layer, Layer)]
         prunes_after = math.ceil(self.GLANCE_LAYERS / len(exchanges)) if self.searches_a_tree else 8
         h, heat = self.keep.new_zeros(len(kinds), len(self.keep)), self.keep.new_zeros(len(kinds))
         dropped, beliefs = torch.zeros_like(kinds, dtype=torch.bool), []
+        connections = Connections(edges) if self.spreads else None
         for loop in range(1, loops + 1):
+            news = self.from_cells(saturated(connections.shortfalls(self.toll(h).relu()))) if connections else 0.0
             for exchange in exchanges:
-                h = exchange(h, dropped, heat)
+                h, news = exchange(h, dropped, heat, news), 0.0
             beliefs.append(self.read(h).squeeze(-1).masked_fill(dropped, torch.finfo().min))
             if self.prune and loop == prunes_after:
                 dropped = (beliefs[-1] < self.HOPELESS) & (kinds != GIVEN)
@@ -415,7 +459,7 @@ def build_model(architecture: dict[str, Any]) -> Model:
     """An untrained model, from the `architecture` of a `config.json`."""
     if architecture["kind"] in ("looped", "generalist"):
         optional = ("variable_kinds", "group_kinds", "layers", "messages", "search", "signed", "bounded", "saturates")
-        design = {name: architecture[name] for name in optional if name in architecture}
+        design = {name: architecture[name] for name in (*optional, "spreads") if name in architecture}
         return Looped(architecture["width"], architecture.get("prune", False), **design)
     if architecture["kind"] == "recurrent":
         return Recurrent(*(architecture[name] for name in ("width", "layers", "local", "answers")))

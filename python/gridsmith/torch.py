@@ -72,6 +72,9 @@ def statements(
 ) -> tuple[Tensor, Tensor]:
     """The same for a generalist. The edges always have signs, and a fourth row with the bound of their group.
 
+    Where a group is about a connection, two more rows have the edge's cell and the first cell of that connection. They
+    are numbered through all the connections, and are -1 elsewhere.
+
     It also takes a list of `gridsmith.Rules` alone, whose variables then keep their order.
     """
     if isinstance(puzzle, str) and boards is not None:
@@ -81,12 +84,14 @@ def statements(
     else:
         stated = [rules._stated.statement() for rules in puzzle]
     edges = []
-    variables = groups = 0
+    variables = groups = cells = 0
     for found in stated:
         lengths = np.diff(found["ends"], prepend=0).astype(np.int64)
         group = np.repeat(np.arange(len(lengths)), lengths)
         member = found["members"].astype(np.int64) + 2 * variables
-        edges.append(np.stack([member, group + groups, found["groups"][group], found["bounds"][group]]))
+        of_cells = [np.where(row < 0, row, row + cells) for row in (found["cells"], found["first_cells"])]
+        edges.append(np.stack([member, group + groups, found["groups"][group], found["bounds"][group], *of_cells]))
+        cells += found["cells"].max(initial=-1) + 1
         variables += found["variables"]
         groups += len(lengths)
     return torch.full([variables], _twins.OPEN), torch.from_numpy(np.concatenate(edges, axis=1))

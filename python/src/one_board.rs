@@ -1,7 +1,7 @@
 //! What is asked of one board at a time.
 
 use crate::convert::{Array, Packed, end_to_end, exception, puzzle_named};
-use gridsmith_puzzles::{BareGraph, Grid, PUZZLES, Puzzle, text};
+use gridsmith_puzzles::{BareGraph, ConnectionCell, Grid, PUZZLES, Puzzle, text};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -51,6 +51,9 @@ pub struct Statement<'py> {
     /// Twice a variable, plus 1 where it is denied.
     members: Array<'py, u32>,
     ends: Array<'py, u32>,
+    /// For each member, its cell of a connection and that connection's first cell, or -1.
+    cells: Array<'py, i64>,
+    first_cells: Array<'py, i64>,
 }
 
 /// What the generalist is given.
@@ -62,7 +65,13 @@ pub fn statement<'py>(py: Python<'py>, puzzle: &str, board: Packed) -> PyResult<
 
 impl<'py> Statement<'py> {
     pub fn new(py: Python<'py>, bare: BareGraph) -> Statement<'py> {
+        let numbers = |of_cell: fn(ConnectionCell) -> u32| {
+            let numbers = bare.cells.iter().map(|cell| cell.map(of_cell).map_or(-1, i64::from));
+            numbers.collect::<Vec<_>>().into_pyarray(py)
+        };
         Statement {
+            cells: numbers(|cell| cell.number),
+            first_cells: numbers(|cell| cell.first),
             variables: bare.graph.variables.len(),
             groups: bare.graph.groups.into_pyarray(py),
             bounds: bare.bounds.into_pyarray(py),

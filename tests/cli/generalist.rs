@@ -1,4 +1,5 @@
 use crate::{Scratch, json_lines};
+use std::path::Path;
 
 const SMALL: &str = "--model generalist --width 16 --messages 16 --layers 2 --batch 4";
 
@@ -65,7 +66,7 @@ fn the_tensor_path_trains_and_answers_as_the_vector_path_does() {
     let scratch = Scratch::new();
     two_datasets(&scratch);
     let losses = ["cpu", "cpu-tensors"].map(|device| {
-        scratch.ok(&format!("train tents futoshiki {SMALL} --random 0.2 --steps 12 --device {device} --out {device}"));
+        scratch.ok(&format!("train tents futoshiki {SMALL} --random 0.2 --reveal 0 --guesses 0 --steps 12 --device {device} --out {device}"));
         json_lines(&scratch.read(&format!("{device}/metrics.jsonl"))).pop().unwrap()["val"]["loss"].as_f64().unwrap()
     });
     assert!((losses[0] / losses[1] - 1.0).abs() < 0.01, "{losses:?}");
@@ -75,6 +76,37 @@ fn the_tensor_path_trains_and_answers_as_the_vector_path_does() {
         scratch.command(&line).output().unwrap().stdout
     });
     assert!(!vectors.is_empty() && vectors == tensors);
+}
+
+#[test]
+fn one_from_before_news_spread_answers_as_it_did_and_trains_on() {
+    let scratch = Scratch::new();
+    scratch.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/before-connections"), ".");
+    let answers = scratch.command("solve tapa data --model run --mode network --loops 8 --json").output().unwrap();
+    assert_eq!(String::from_utf8(answers.stdout).unwrap(), scratch.read("answers.jsonl"));
+
+    // Its batch holds random puzzles that are no longer made.
+    let flags = "--model generalist --width 16 --messages 16 --layers 1 --batch 2 --lr 0.01 --random-puzzles 0.8";
+    assert!(scratch.run(0, &format!("train data {flags} --steps 62 --out run")).1.contains("resuming at step 58"));
+    scratch.ok("train data --model generalist --from run --steps 2 --out further");
+    scratch.ok(&format!("train data {flags} --steps 2 --out new"));
+    let spreads = |run: &str| scratch.read_json(&format!("{run}/config.json"))["architecture"]["spreads"] == true;
+    assert_eq!(["run", "further", "new"].map(spreads), [false, false, true]);
+}
+
+#[test]
+fn boards_whose_values_are_revealed_leave_the_batch_sooner_on_either_path() {
+    let scratch = Scratch::new();
+    scratch.ok("generate tapa --size 5 --count 300 --out data");
+    for device in ["cpu", "cpu-tensors"] {
+        let [alone, helped] = [0, 1].map(|share| {
+            let (flags, run) = ("--depth 2 --guesses 0 --lr 0.02 --stay 12 --steps 300", format!("{device}{share}"));
+            scratch.ok(&format!("train data {SMALL} {flags} --reveal {share} --device {device} --out {run}"));
+            json_lines(&scratch.read(&format!("{run}/metrics.jsonl"))).pop().unwrap()["boards_seen"].as_u64().unwrap()
+        });
+        assert!(2 * helped > 3 * alone, "{device}: {alone} and {helped}");
+    }
+    scratch.refuses("train data --model looped --search retry --reveal 0.1 --out other", &["--reveal", "retry"]);
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub(crate) struct State {
     pub metrics: Vec<Metric>,
     /// The budget under which the run came to its end, if it has.
     pub finished: Option<Budget>,
-    /// The generator that can make the batch's boards again, if they are live ones.
+    /// The generator that can make the batch's boards again, if any are live or random ones.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub live_generator: Option<u32>,
     /// Where it has trained last.

@@ -14,6 +14,7 @@ use gridsmith_eval::run::weights::{self, Kept};
 use gridsmith_eval::run::{CONFIG, RunRecord};
 use gridsmith_models::Placement;
 use gridsmith_models::batch::BatchShape;
+use gridsmith_models::learner::RandomShares;
 use gridsmith_puzzles::Size;
 use std::path::Path;
 
@@ -59,7 +60,8 @@ pub fn train(
     let (placement, why) = race.winner(run)?;
     why.inspect(|why| watcher.note(format!("This run takes {}: {why}", placement.name())));
     let mut training = start(placement);
-    training.state.live_generator = plan.live.then_some(GENERATOR);
+    let RandomShares { statements, puzzles } = learner.random_shares();
+    training.state.live_generator = (plan.live || statements + puzzles > 0.0).then_some(GENERATOR);
     let mut trainer =
         Trainer { training, learner: &*learner, plan, run, boards, validation, unsaved_best: None, watcher };
 

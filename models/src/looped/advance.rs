@@ -1,6 +1,7 @@
 //! A round of answering on a device. The host says what each board is shown, and gets back only the read-outs.
 
 use super::resident::Resident;
+use super::spread::Cells;
 use super::state::softplus;
 use super::tensors::{Round, Shown};
 use super::{Looped, State};
@@ -19,8 +20,11 @@ pub(super) fn advance(
     let batch = resident.arrange(shape, device, states);
     let kinds: Vec<u8> = states.iter().flat_map(|state| &state.kinds).copied().collect();
     let bounds: Vec<f32> = states.iter().flat_map(|state| &state.bounds).copied().collect();
+    let connections = states.iter().map(|state| (&state.connections, shape.signs() * state.kinds.len()));
+    let cells = Cells::uploaded(connections, device);
     let shown = Shown {
         edges: &batch.edges,
+        cells: cells.as_ref(),
         kinds: upload(&kinds, device).to_kind(Kind::Int64),
         bounds: shape.bounded.then(|| upload(&bounds, device)),
         decisions: decisions(states, device),

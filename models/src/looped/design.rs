@@ -14,6 +14,7 @@ use std::sync::Arc;
 const LAYERS_A_STEP: usize = 8;
 const TREE_GUESSES: f64 = 0.3;
 const RETRY_GUESSES: f64 = 0.03;
+const GENERALIST_REVEAL: f64 = 0.05;
 /// The rest of the draws must come from the datasets, which also set the length of an epoch.
 const MOST_RANDOM: f64 = 0.9;
 
@@ -27,6 +28,9 @@ struct CommonFlags {
     /// looped, generalist: the share of boards on which it practises its search [default: 0.3]. With --search retry, the share of steps [0.03]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     guesses: Option<f64>,
+    /// looped, generalist: on the other boards, the share of its doubtful variables whose values it is shown after each step [default: 0, and 0.05 for the generalist]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    reveal: Option<f64>,
 }
 
 #[derive(Args)]
@@ -84,6 +88,9 @@ pub(super) fn looped(brief: &Brief) -> Result<Design> {
     let search = search.or(earlier.map(|earlier| earlier.search)).unwrap_or(Search::Tree);
     let kinds = earlier.map_or(Kinds::of(brief.puzzle), |earlier| earlier.kinds);
     let messages = messages.or((search == Search::Tree).then_some(WIDTH_STEP));
+    if search == Search::Retry && common.reveal.is_some() {
+        return Err("--reveal shows values as decisions, which --search retry does not take".to_string().into());
+    }
     let signed = has_signs(brief.puzzle);
     Ok(common.design(Looped { width, prune, layers, messages, search, signed, kinds, ..Looped::default() }, None, None))
 }
@@ -93,6 +100,9 @@ pub(super) fn generalist(brief: &Brief) -> Result<Design> {
     if random.unwrap_or(0.0) + random_puzzles.unwrap_or(0.0) > MOST_RANDOM {
         return Err(format!("--random and --random-puzzles may come to at most {MOST_RANDOM} together").into());
     }
+    // A stored generalist may be from before news spread, and before any label was revealed.
+    let spreads = brief.earlier::<Looped>().is_none_or(|earlier| earlier.spreads);
+    let common = CommonFlags { reveal: common.reveal.or(spreads.then_some(GENERALIST_REVEAL)), ..common };
     let shape = Looped {
         kind: Variant::Generalist,
         width,
@@ -102,6 +112,7 @@ pub(super) fn generalist(brief: &Brief) -> Result<Design> {
         signed: true,
         bounded: true,
         saturates: true,
+        spreads,
         kinds: Kinds::OF_STATEMENTS,
         ..Looped::default()
     };
@@ -112,7 +123,9 @@ impl CommonFlags {
     fn design(self, mut shape: Looped, random: Option<f64>, random_puzzles: Option<f64>) -> Design {
         shape.depth = self.depth.unwrap_or(LAYERS_A_STEP.div_ceil(shape.layers.max(1)));
         let guesses = self.guesses.unwrap_or(if shape.search == Search::Tree { TREE_GUESSES } else { RETRY_GUESSES });
-        let learner = LoopedLearner { shape, regimen: Regimen { stay: self.stay, guesses, random, random_puzzles } };
+        let reveal = self.reveal.filter(|&share| share > 0.0);
+        let regimen = Regimen { stay: self.stay, guesses, reveal, random, random_puzzles };
+        let learner = LoopedLearner { shape, regimen };
         let defaults = Defaults::two_minutes(16, 0.003, UpdateRule::Muon);
         Design { network: Arc::new(shape), learner: Box::new(learner), defaults }
     }

@@ -5,7 +5,7 @@
 //! it finds a state that it has no doubt about. Training has no heat, or the network would learn to make up for it.
 
 use super::State;
-use super::state::sigmoid;
+use super::state::doubt;
 use crate::looped::{Looped, Search};
 use crate::looping::ROUND;
 
@@ -41,8 +41,7 @@ pub(super) fn warm(shape: &Looped, state: &mut State, loops: u64) {
     let of_full_doubt = HEAT.start + (HEAT.end - HEAT.start) * phase as f32 / ROUNDS_A_RISE as f32;
     state.heat.resize(state.kinds.len(), 0.0);
     for ((heat, &belief), &kind) in state.heat.iter_mut().zip(&state.beliefs).zip(&state.kinds) {
-        let yes = sigmoid(belief);
-        let doubt = if kind == Graph::GIVEN { 0.0 } else { 4.0 * yes * (1.0 - yes) };
+        let doubt = if kind == Graph::GIVEN { 0.0 } else { doubt(belief) };
         *heat += WARMING * (of_full_doubt * doubt - *heat);
     }
 }

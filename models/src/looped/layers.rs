@@ -1,6 +1,7 @@
 //! The looped network's parameters: their shapes, and their values by name in whatever form a path holds them.
 
 use crate::Parameter;
+use crate::looped::connections::CHANNELS;
 use crate::looped::{Kinds, Looped, Search};
 
 /// The first layer's parameters have no prefix. Those of the second begin with `later.0.`, as in a `ModuleList`.
@@ -8,6 +9,8 @@ const LATER: &str = "later.";
 /// A board has hundreds of variables, and the sum of their risks should start small.
 const FIRST_RISK: f32 = -7.0;
 
+/// Most cells are not cut off.
+const FIRST_CUT_OFF: f32 = -2.0;
 /// About what an untrained variable sends.
 const FIRST_UNIT: f32 = 0.5;
 
@@ -39,6 +42,17 @@ pub(crate) struct ReadOut<T> {
     pub bias: T,
 }
 
+/// What the first layer has besides, where news spreads across connections.
+#[cfg_attr(not(feature = "torch"), allow(dead_code))]
+#[derive(Clone)]
+pub(crate) struct Spreading<T> {
+    pub toll: T,
+    pub toll_bias: T,
+    pub from_cells: T,
+    /// Only training reads it.
+    pub cut_off: ReadOut<T>,
+}
+
 /// All that one loop uses.
 #[derive(Clone)]
 pub(crate) struct Block<T> {
@@ -46,6 +60,7 @@ pub(crate) struct Block<T> {
     pub read: ReadOut<T>,
     /// In a network that searches a tree.
     pub risk: Option<ReadOut<T>>,
+    pub spreading: Option<Spreading<T>>,
 }
 
 fn prefix(layer: usize) -> String {
@@ -81,7 +96,19 @@ pub(super) fn parameters(shape: &Looped) -> Vec<Parameter> {
         let [weight, bias] = Parameter::layer("risk", &[1, width]);
         parameters.extend([weight, Parameter { centre: FIRST_RISK, ..bias }]);
     }
+    if shape.spreads {
+        parameters.extend(Parameter::layer("toll", &[shape.signs() * CHANNELS, width]));
+        parameters.push(Parameter::weight("from_cells", &[2 * width, shape.signs() * CHANNELS]));
+        let [weight, bias] = Parameter::layer("cut_off", &[1, width]);
+        parameters.extend([weight, Parameter { centre: FIRST_CUT_OFF, ..bias }]);
+    }
     parameters
+}
+
+impl<T> ReadOut<T> {
+    fn map<'a, U>(&'a self, mut convert: impl FnMut(&'a T) -> U) -> ReadOut<U> {
+        ReadOut { weight: convert(&self.weight), bias: convert(&self.bias) }
+    }
 }
 
 impl<T> Block<T> {
@@ -111,6 +138,12 @@ impl<T> Block<T> {
             layers: (0..shape.layers).map(layer).collect(),
             read: read_out("read"),
             risk: searches_a_tree.then(|| read_out("risk")),
+            spreading: shape.spreads.then(|| Spreading {
+                toll: get("toll.weight"),
+                toll_bias: get("toll.bias"),
+                from_cells: get("from_cells.weight"),
+                cut_off: read_out("cut_off"),
+            }),
         }
     }
 
@@ -130,8 +163,14 @@ impl<T> Block<T> {
             unit: layer.unit.as_ref().map(&mut convert),
         };
         let layers = self.layers.iter().map(layer).collect();
-        let mut read_out = |of: &'a ReadOut<T>| ReadOut { weight: convert(&of.weight), bias: convert(&of.bias) };
-        Block { layers, read: read_out(&self.read), risk: self.risk.as_ref().map(read_out) }
+        let spreading = self.spreading.as_ref().map(|of| Spreading {
+            toll: convert(&of.toll),
+            toll_bias: convert(&of.toll_bias),
+            from_cells: convert(&of.from_cells),
+            cut_off: of.cut_off.map(&mut convert),
+        });
+        let mut read_out = |of: &'a ReadOut<T>| of.map(&mut convert);
+        Block { layers, read: read_out(&self.read), risk: self.risk.as_ref().map(read_out), spreading }
     }
 
     /// Always in the same order.

@@ -21,6 +21,8 @@ pub(super) struct Regimen {
     #[serde(flatten)]
     pub stay: Stay,
     pub guesses: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reveal: Option<f64>,
     pub random: Option<f64>,
     pub random_puzzles: Option<f64>,
 }
@@ -50,7 +52,7 @@ impl Learner for LoopedLearner {
     }
 
     fn is_portable(&self) -> bool {
-        self.shape.reads_statements()
+        true
     }
 
     fn clips(&self) -> bool {

@@ -8,8 +8,9 @@
 //! h      = rms_norm(keep * h + update(hidden))
 //! ```
 //!
-//! Where groups have signs, `sent` and `heard` have a half for each sign. The generalist differs in two ways:
-//! what the others sent is less `bound * unit`, and `heard` saturates, to `heard / (1 + heard / 4)`.
+//! Where groups have signs, `sent` and `heard` have a half for each sign. The generalist differs in three ways:
+//! what the others sent is less `bound * unit`; `heard` saturates, to `heard / (1 + heard / 4)`; and in the first layer,
+//! `hidden` also gets the news that spreads across [`connections`].
 //!
 //! Then `read(h)` is the variable's belief, a logit that is positive for "yes". The sum of `softplus(risk(h))` is the
 //! board's risk: its decisions are all right with a chance of `exp(-risk)`.
@@ -20,6 +21,7 @@
 #[cfg(feature = "torch")]
 mod advance;
 mod backend;
+mod connections;
 #[cfg(feature = "torch")]
 mod design;
 mod fused;
@@ -45,6 +47,8 @@ mod runner;
 mod shape;
 #[cfg(feature = "torch")]
 mod slot;
+#[cfg(feature = "torch")]
+mod spread;
 mod state;
 #[cfg(feature = "torch")]
 mod tensors;

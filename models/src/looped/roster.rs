@@ -38,7 +38,7 @@ impl Batch for Roster {
         self.slots.par_extend(boards.map(|drawn| Slot::new(puzzle, &shape, drawn)));
         let mut targets: Vec<Target> = self.slots.iter_mut().map(|slot| slot.target(&shape)).collect();
         let gradients = Fused::new(shape, &net.weights.to_host()).learn(&mut targets);
-        self.is_finite &= targets.iter().flat_map(|(state, _)| &state.beliefs).all(|belief| belief.is_finite());
+        self.is_finite &= targets.iter().flat_map(|target| &target.state.beliefs).all(|belief| belief.is_finite());
         self.slots.retain_mut(|slot| slot.stays(&shape, regimen, rng));
         gradients
     }

@@ -33,6 +33,9 @@ pub(crate) struct Looped {
     pub(super) bounded: bool,
     /// Whether what a variable hears levels off, so that any number of groups gives it a sum of a size that it knows.
     pub(super) saturates: bool,
+    /// Whether news spreads across its connections once a loop.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) spreads: bool,
     #[serde(flatten)]
     pub(super) kinds: Kinds,
 }
@@ -50,6 +53,7 @@ impl Default for Looped {
             signed: false,
             bounded: false,
             saturates: false,
+            spreads: false,
             kinds: Kinds::default(),
         }
     }

@@ -1,6 +1,7 @@
 //! A board as the looped network works on it.
 
 use crate::looped::Looped;
+use crate::looped::connections::Connections;
 use crate::looping::SURE;
 
 use gridsmith_puzzles::{Graph, Grid, Puzzle, Rng, Statement};
@@ -30,6 +31,8 @@ pub struct State {
     board_variables: usize,
     /// One for each group, or none.
     pub(super) bounds: Vec<f32>,
+    /// None, unless news spreads across them. Such a network never prunes.
+    pub(super) connections: Connections,
     pub(super) decisions: Vec<Decision>,
     /// Minus the logarithm of the chance that the network gives them of being all right.
     pub(super) risk: f32,
@@ -60,6 +63,7 @@ impl State {
             origins: (0..variables).collect(),
             board_variables: variables,
             bounds: Vec::new(),
+            connections: Connections::default(),
             decisions: Vec::new(),
             risk: 0.0,
             heat: Vec::new(),
@@ -71,15 +75,16 @@ impl State {
 
     pub(super) fn of_board(puzzle: &dyn Puzzle, board: &Grid, shape: &Looped) -> State {
         match shape.reads_statements() {
-            true => State::of_statement(&puzzle.statement(board), shape.width),
+            true => State::of_statement(&puzzle.statement(board), shape),
             false => State::new(puzzle.graph(board), shape.width),
         }
     }
 
-    pub(super) fn of_statement(statement: &Statement, width: usize) -> State {
+    pub(super) fn of_statement(statement: &Statement, shape: &Looped) -> State {
         let bare = statement.bare_graph();
         let bounds = bare.bounds.iter().map(|&bound| bound as f32).collect();
-        State { bounds, ..State::new(bare.graph, width) }
+        let connections = if shape.spreads { Connections::of(&bare) } else { Connections::default() };
+        State { bounds, connections, ..State::new(bare.graph, shape.width) }
     }
 
     /// The variables that the network has to decide.
@@ -170,6 +175,7 @@ impl State {
         *self = State {
             graph,
             bounds,
+            connections: std::mem::take(&mut self.connections),
             kinds: pick(&self.kinds, kept),
             state: kept.iter().flat_map(|&at| &self.state[at * width..][..width]).copied().collect(),
             beliefs: pick(&self.beliefs, kept),
@@ -184,6 +190,12 @@ impl State {
 
 pub(super) fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
+}
+
+/// 1 at a belief of 0, and 0 where it is sure.
+pub(super) fn doubt(belief: f32) -> f32 {
+    let yes = sigmoid(belief);
+    4.0 * yes * (1.0 - yes)
 }
 
 #[cfg(feature = "torch")]

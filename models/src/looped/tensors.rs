@@ -1,6 +1,8 @@
 //! The looped network on tch. A batch is one graph: its boards side by side.
 
-use super::layers::{Block, Layer, ReadOut};
+use super::connections::CHANNELS;
+use super::layers::{Block, Layer, ReadOut, Spreading};
+use super::spread::Cells;
 use super::{EPSILON, Looped, MOST_HEARD};
 use crate::learner::DeviceNet;
 use tch::{Kind, Tensor};
@@ -17,6 +19,8 @@ pub(super) struct Edges {
 /// What the network is shown, which stays the same through some loops.
 pub(super) struct Shown<'a> {
     pub edges: &'a Edges,
+    /// If news spreads across any connection.
+    pub cells: Option<&'a Cells>,
     /// `[variables]`
     pub kinds: Tensor,
     /// `[groups]`, for a network that takes them.
@@ -77,8 +81,9 @@ impl<'a> Round<'a> {
     /// One loop, when so many are left with it.
     pub fn step(&mut self, loops_left: usize) {
         let mut state = self.state.shallow_clone();
+        let mut news = self.news(&state);
         for (layer, looked_up) in self.block.layers.iter().zip(&self.looked_up) {
-            state = self.exchange(layer, looked_up, &state);
+            state = self.exchange(layer, looked_up, &state, news.take());
         }
         // A board with a short turn sits out the first loops.
         if let Some(turns) = &self.shown.turns {
@@ -87,8 +92,18 @@ impl<'a> Round<'a> {
         self.state = state;
     }
 
+    /// What the connections add to the first layer's `hidden`.
+    fn news(&self, h: &Tensor) -> Option<Tensor> {
+        let (cells, &Spreading { toll, toll_bias, from_cells, .. }) =
+            (self.shown.cells?, self.block.spreading.as_ref()?);
+        let tolls = h.linear(toll, Some(toll_bias)).relu().view([-1, CHANNELS as i64]);
+        let shortfalls = cells.shortfalls(&tolls.index_select(0, &cells.members));
+        let heard = tolls.zeros_like().index_add(0, &cells.members, &shortfalls).view([h.size()[0], -1]);
+        Some(saturated(&heard).linear(from_cells, None::<&Tensor>))
+    }
+
     /// One layer, from the state `h`.
-    fn exchange(&self, layer: &Layer<&Tensor>, looked_up: &LookedUp, h: &Tensor) -> Tensor {
+    fn exchange(&self, layer: &Layer<&Tensor>, looked_up: &LookedUp, h: &Tensor, news: Option<Tensor>) -> Tensor {
         let LookedUp { scale, shift, start, totals } = looked_up;
         let Layer { send, send_bias, from_state, from_groups, update, update_bias, keep, .. } = *layer;
         let Edges { members, groups, .. } = self.shown.edges;
@@ -99,13 +114,16 @@ impl<'a> Round<'a> {
         let heard = self.silence.index_add(0, members, &shift.addcmul(scale, &others).relu());
         let mut heard = heard.view([h.size()[0], send.size()[0]]);
         if self.saturates {
-            heard = &heard / (&heard / f64::from(MOST_HEARD) + 1.0);
+            heard = saturated(&heard);
         }
         if let Some(gains) = &self.shown.gains {
             heard *= gains;
         }
-        let hidden = (h.linear(from_state, no_bias) + heard.linear(from_groups, no_bias) + start).relu();
-        let mixed = hidden.linear(update, Some(update_bias)).addcmul(keep, h);
+        let mut hidden = h.linear(from_state, no_bias) + heard.linear(from_groups, no_bias) + start;
+        if let Some(news) = news {
+            hidden += news;
+        }
+        let mixed = hidden.relu().linear(update, Some(update_bias)).addcmul(keep, h);
         &mixed * (mixed.square().mean_dim(-1, true, Kind::Float) + f64::from(EPSILON)).rsqrt()
     }
 
@@ -122,4 +140,13 @@ impl<'a> Round<'a> {
     pub fn risks(&self) -> Option<Tensor> {
         self.block.risk.as_ref().filter(|_| self.shown.decisions.is_some()).map(|risk| self.read(risk))
     }
+
+    /// `[variables]`: as a logit, how far each takes itself to be cut off, where news spreads.
+    pub fn cut_off(&self) -> Option<Tensor> {
+        self.block.spreading.as_ref().map(|spreading| self.read(&spreading.cut_off))
+    }
+}
+
+fn saturated(heard: &Tensor) -> Tensor {
+    heard / (heard / f64::from(MOST_HEARD) + 1.0)
 }

@@ -10,6 +10,16 @@ pub struct BareGraph {
     pub graph: Graph,
     /// For each group, the number that its count is bounded by if that is 2 or more, and else 0.
     pub bounds: Vec<u32>,
+    /// For each member of each group, the cell of a connection that it stands for, if that is what its group is about.
+    pub cells: Vec<Option<ConnectionCell>>,
+}
+
+/// The cells of all connections are numbered in one run. Only those that have a variable count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ConnectionCell {
+    pub number: u32,
+    /// The first number of its connection.
+    pub first: u32,
 }
 
 /// The kinds of group. They number the rows of a stored model's tables, so a new one goes at the end.
@@ -35,11 +45,16 @@ enum Kind {
 
 impl BareGraph {
     pub const GROUP_KINDS: usize = Kind::BesideConstant as usize + 1;
+    /// The kind of a pair of cells that share a side.
+    pub const SIDE_BY_SIDE: usize = Kind::SideBySide as usize;
+    /// The kind of a cell beside one that always holds.
+    pub const BESIDE_CONSTANT: usize = Kind::BesideConstant as usize;
 
     fn add(&mut self, kind: Kind, bound: i32, literals: impl IntoIterator<Item = Literal>) {
         let members = literals.into_iter().map(|literal| literal.index() - Literal::answer(0).index());
         self.graph.add_group(kind as u8, members);
         self.bounds.resize(self.graph.groups.len(), if bound > 1 { bound as u32 } else { 0 });
+        self.cells.resize(self.graph.members.len(), None);
     }
 
     /// "All but one hold" is "exactly one is denied". So each bound is shown from the side on which it is smaller, and
@@ -68,23 +83,31 @@ impl BareGraph {
         }
     }
 
-    fn add_connection(&mut self, Connection { size, literals, .. }: &Connection) {
-        let is_variable = |literal: &Literal| literal.number().is_some();
-        for (cell, &literal) in literals.iter().enumerate().filter(|(_, literal)| is_variable(literal)) {
-            let neighbour = |step| size.step(cell, step).map_or(Literal::FALSE, |other| literals[other]);
+    /// Its cells are numbered from `first`. Returns the number after its last.
+    fn add_connection(&mut self, Connection { size, literals, .. }: &Connection, first: u32) -> u32 {
+        let open: Vec<usize> = (0..literals.len()).filter(|&cell| literals[cell].number().is_some()).collect();
+        let mut numbers = vec![None; literals.len()];
+        for (&cell, number) in open.iter().zip(first..) {
+            numbers[cell] = Some(ConnectionCell { number, first });
+        }
+        let mut add = |kind: Kind, cells: &[usize]| {
+            self.cells.extend(cells.iter().map(|&cell| numbers[cell]));
+            self.add(kind, 0, cells.iter().map(|&cell| literals[cell]));
+        };
+        for &cell in &open {
             for (kind, steps) in [(Kind::SideBySide, [(0, 1), (1, 0)]), (Kind::CornerToCorner, [(1, -1), (1, 1)])] {
-                for other in steps.map(neighbour).into_iter().filter(is_variable) {
-                    self.add(kind, 0, [literal, other]);
-                }
+                let others = steps.into_iter().filter_map(|step| size.step(cell, step));
+                others.filter(|&other| numbers[other].is_some()).for_each(|other| add(kind, &[cell, other]));
             }
-            for side in crate::grid::SIDES.map(neighbour) {
-                match side {
-                    Literal::FALSE => self.add(Kind::BesideGap, 0, [literal]),
-                    Literal::TRUE => self.add(Kind::BesideConstant, 0, [literal]),
+            for step in crate::grid::SIDES {
+                match size.step(cell, step).map_or(Literal::FALSE, |other| literals[other]) {
+                    Literal::FALSE => add(Kind::BesideGap, &[cell]),
+                    Literal::TRUE => add(Kind::BesideConstant, &[cell]),
                     _ => {}
                 }
             }
         }
+        first + open.len() as u32
     }
 }
 
@@ -94,7 +117,10 @@ impl Statement {
         bare.graph.has_signs = true;
         bare.graph.variables = vec![Graph::OPEN; self.variables()];
         self.counts.iter().for_each(|count| bare.add_count(count, self.literals_of(count)));
-        self.connections.iter().for_each(|connection| bare.add_connection(connection));
+        let mut cells = 0;
+        for connection in &self.connections {
+            cells = bare.add_connection(connection, cells);
+        }
         bare
     }
 }
@@ -126,7 +152,7 @@ mod tests {
                 let mut statement = Statement::new(length);
                 let literals = (0..length).map(|at| Literal::answer(at).is(at != 1));
                 statement.between(Rule::new(0), least..=most, literals);
-                let BareGraph { graph, bounds } = statement.bare_graph();
+                let BareGraph { graph, bounds, .. } = statement.bare_graph();
                 for values in 0..1u32 << length {
                     let holds = |member: &&u32| (values >> (*member / 2) & 1) != *member % 2;
                     let found = graph.iter_groups().zip(&bounds).all(|((kind, members), &bound)| {

@@ -24,7 +24,7 @@ mod thin;
 mod trail;
 mod watch;
 
-pub use bare_graph::BareGraph;
+pub use bare_graph::{BareGraph, ConnectionCell};
 pub(crate) use graph::{KINDS_A_RULE, VARIABLE_KINDS};
 pub(crate) use proof::{Aim, Deduction, Ground};
 pub(crate) use reasoning::{Trial, Verdict};

@@ -1,7 +1,9 @@
 //! The gradient of the looped network, written out for the CPU's vector units.
 
-use super::{Block, Fused, Layer, Line, Lines, ReadOut, State, Trace, add_row, product, zeroed};
-use crate::looped::loss::{LEAST_RISK, RISK_WEIGHT, Target};
+use super::spread::{self, Spread};
+use super::{Block, Fused, Layer, Line, Lines, ReadOut, Spreading, State, Trace, add_row, product, read_out, zeroed};
+use crate::looped::connections::CHANNELS;
+use crate::looped::loss::{CLOSED, CUT_OFF_WEIGHT, LEAST_RISK, RISK_WEIGHT, Target};
 use crate::looped::matrix::add_transposed_product;
 use crate::looped::state::sigmoid;
 use crate::looped::{GRADED_LAYERS, MOST_HEARD};
@@ -38,19 +40,20 @@ thread_local! {
 impl Fused {
     /// The gradient of the mean loss of a step. The boards' shares are added in order, whatever the threads.
     pub(crate) fn learn(&self, batch: &mut [Target]) -> Vec<Tensor> {
-        let (loops, graded) = (self.shape.depth, batch.iter().filter(|(_, truth)| truth.is_some()));
-        let variables = graded.map(|(state, _)| state.open().count()).sum::<usize>().max(1);
+        let (loops, graded) = (self.shape.depth, batch.iter().filter(|target| target.truth.is_some()));
+        let variables = graded.map(|target| target.state.open().count()).sum::<usize>().max(1);
         let weight = 1.0 / (variables * loops.min(self.shape.loops_for(GRADED_LAYERS))) as f32;
         let risk_weight = RISK_WEIGHT / batch.len() as f32;
         let of_board = |target: &mut Target| {
             let mut gradient = self.weights.map(|lines| vec![Line::zeroed(); lines.len()]);
-            let layers = self.layers_in(target.0, loops);
+            let layers = self.layers_in(target.state, loops);
             Fused::with_scratch(layers + 1, |traces| {
-                self.run(target.0, layers, traces);
-                if target.1.is_some() || !target.0.decisions.is_empty() {
+                self.run(target.state, layers, traces);
+                if target.truth.is_some() || target.judges {
                     UPSTREAM.with_borrow_mut(|upstream| {
                         zeroed(&mut upstream.state, traces[0].state.len());
                         self.undo_risk(target, &traces[layers], risk_weight, upstream, &mut gradient);
+                        self.undo_cut_off(target.state, &traces[layers], weight, upstream, &mut gradient);
                         self.undo_loops(target, traces, weight, upstream, &mut gradient);
                     });
                 }
@@ -59,7 +62,7 @@ impl Fused {
         };
         // The threads take the largest boards first, so that neither is left alone with one at the end.
         let mut largest_first: Vec<(usize, &mut Target)> = batch.iter_mut().enumerate().collect();
-        largest_first.sort_by_key(|(_, target)| Reverse(target.0.kinds.len()));
+        largest_first.sort_by_key(|(_, target)| Reverse(target.state.kinds.len()));
         let queue = largest_first.into_iter().par_bridge();
         let mut shares: Vec<(usize, Block<Lines>)> = queue.map(|(place, target)| (place, of_board(target))).collect();
         shares.sort_by_key(|&(place, _)| place);
@@ -80,14 +83,14 @@ impl Fused {
     /// The loss on the risk is the cross-entropy of "all decisions are right", whose chance is `exp(-risk)`.
     fn undo_risk(
         &self,
-        (state, truth): &Target,
+        Target { state, truth, judges }: &Target,
         last: &Trace,
         weight: f32,
         upstream: &mut Gradients,
         gradient: &mut Block<Lines>,
     ) {
         let (Some(risk), Some(d_risk)) = (&self.weights.risk, &mut gradient.risk) else { return };
-        if state.decisions.is_empty() {
+        if !judges {
             return;
         }
         let slope = if truth.is_some() { 1.0 } else { -1.0 / (state.risk + LEAST_RISK).exp_m1() };
@@ -97,10 +100,37 @@ impl Fused {
         dispatch!(self.level, simd => undo_read_out(simd, risk, &last.state, &errors, upstream, d_risk));
     }
 
+    /// Each cell that holds in the network's own answer is to tell the share of channels in which it is cut off there.
+    fn undo_cut_off(
+        &self,
+        state: &State,
+        last: &Trace,
+        weight: f32,
+        upstream: &mut Gradients,
+        gradient: &mut Block<Lines>,
+    ) {
+        let (Some(weights), Some(gradient)) = (self.spreading(0, state), &mut gradient.spreading) else { return };
+        let holds: Vec<bool> = state.beliefs.iter().flat_map(|&belief| [belief > 0.0, belief <= 0.0]).collect();
+        let tolls: Lines = holds.iter().map(|&holds| Line([if holds { 0.0 } else { CLOSED }; CHANNELS])).collect();
+        let mut spread = Spread::default();
+        dispatch!(self.level, simd => spread::forward(simd, &state.connections, &tolls, &mut spread));
+
+        let logits = dispatch!(self.level, simd => read_out(simd, &weights.cut_off, &last.state));
+        let mut errors = vec![0.0; state.kinds.len()];
+        let cells = state.connections.cells.iter().zip(&spread.shortfalls);
+        for (cell, Line(shortfalls)) in cells.filter(|(cell, _)| holds[cell.member as usize]) {
+            let share = shortfalls.iter().filter(|&&shortfall| shortfall > 0.0).count() as f32 / CHANNELS as f32;
+            let variable = cell.member as usize / 2;
+            errors[variable] += CUT_OFF_WEIGHT * weight * (error(logits[variable], false) - share);
+        }
+        let (cut_off, d_cut_off) = (&weights.cut_off, &mut gradient.cut_off);
+        dispatch!(self.level, simd => undo_read_out(simd, cut_off, &last.state, &errors, upstream, d_cut_off));
+    }
+
     /// Goes back through all the loops of one board, and adds to `gradient`.
     fn undo_loops(
         &self,
-        (state, truth): &Target,
+        Target { state, truth, .. }: &Target,
         traces: &[Trace],
         weight: f32,
         upstream: &mut Gradients,
@@ -119,8 +149,11 @@ impl Fused {
                 dispatch!(self.level, simd => undo_read_out(simd, read, &pair[1].state, &errors, upstream, d_read));
             }
             let layer = layers - 1 - later_layers % layers;
-            let (weights, gradient) = (&self.weights.layers[layer], &mut gradient.layers[layer]);
-            dispatch!(self.level, simd => backward(simd, weights, self.shape.saturates, state, pair, upstream, gradient));
+            let (weights, d_layer) = (&self.weights.layers[layer], &mut gradient.layers[layer]);
+            dispatch!(self.level, simd => backward(simd, weights, self.shape.saturates, state, pair, upstream, d_layer));
+            if let (Some(weights), Some(gradient)) = (self.spreading(layer, state), &mut gradient.spreading) {
+                dispatch!(self.level, simd => undo_spreading(simd, weights, state, pair, upstream, gradient));
+            }
         }
     }
 }
@@ -231,10 +264,7 @@ fn backward<S: Simd>(
     zeroed(&mut upstream.heard, trace.heard.len());
     product(simd, &mut upstream.heard, &upstream.hidden, from_groups, messages, false);
     if saturates {
-        for (d_heard, heard) in upstream.heard.iter_mut().zip(&trace.heard) {
-            let room = heard.get(simd) * -MOST_HEARD.recip() + 1.0;
-            d_heard.set(d_heard.get(simd) * room * room);
-        }
+        through_saturation(simd, &mut upstream.heard, &trace.heard);
     }
 
     zeroed(&mut upstream.sent, trace.sent.len());
@@ -273,6 +303,40 @@ fn backward<S: Simd>(
     }
     transposed_product(simd, d_send, &upstream.sent, before, width);
     product(simd, &mut upstream.state, &upstream.sent, send, width, false);
+}
+
+/// Goes on from where [`backward`] has left the gradient of `hidden`.
+#[simd]
+fn undo_spreading<S: Simd>(
+    simd: S,
+    Spreading { toll, toll_bias, from_cells, .. }: &Spreading<Lines>,
+    board_state: &State,
+    pair: &[Trace],
+    upstream: &mut Gradients,
+    gradient: &mut Spreading<Lines>,
+) {
+    let (before, Trace { tolls, spread, heard_from_cells, .. }) = (&pair[0].state, &pair[1]);
+    let (width, channels) = (toll.len() / toll_bias.len(), 16 * toll_bias.len());
+    transposed_product(simd, &mut gradient.from_cells, &upstream.hidden, heard_from_cells, channels);
+    zeroed(&mut upstream.heard, heard_from_cells.len());
+    product(simd, &mut upstream.heard, &upstream.hidden, from_cells, channels, false);
+    through_saturation(simd, &mut upstream.heard, heard_from_cells);
+
+    zeroed(&mut upstream.sent, tolls.len());
+    spread::backward(simd, &board_state.connections.cells, spread, &upstream.heard, &mut upstream.sent);
+    for (d_out, tolls) in upstream.sent.chunks_exact_mut(toll_bias.len()).zip(tolls.chunks_exact(toll_bias.len())) {
+        through_relu(simd, d_out, tolls, &mut gradient.toll_bias);
+    }
+    transposed_product(simd, &mut gradient.toll, &upstream.sent, before, width);
+    product(simd, &mut upstream.state, &upstream.sent, toll, width, false);
+}
+
+#[inline(always)]
+fn through_saturation<S: Simd>(simd: S, upstream: &mut [Line], heard: &[Line]) {
+    for (d_heard, heard) in upstream.iter_mut().zip(heard) {
+        let room = heard.get(simd) * -MOST_HEARD.recip() + 1.0;
+        d_heard.set(d_heard.get(simd) * room * room);
+    }
 }
 
 /// Takes a row's gradients back through the ReLU that gave `outputs`, and adds them to the gradient of its bias.

@@ -6,8 +6,10 @@ mod backward;
 pub mod products;
 #[cfg(target_arch = "x86_64")]
 mod skylake;
+mod spread;
 
-use super::layers::{Block, Layer, ReadOut};
+use super::connections::CHANNELS;
+use super::layers::{Block, Layer, ReadOut, Spreading};
 use super::matrix::{ROWS, add_product};
 use super::state::softplus;
 use super::{EPSILON, MOST_HEARD, State};
@@ -17,6 +19,7 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
+use spread::Spread;
 use std::cell::RefCell;
 
 /// Sixteen numbers on one cache line. Every row is a whole number of these.
@@ -77,6 +80,8 @@ pub struct Fused {
     /// Each layer's `send`, `from_state`, `from_groups` and `update` as `[inputs, outputs]`, the way that the forward
     /// pass reads them.
     transposed: Vec<[Lines; 4]>,
+    /// The same of `toll` and `from_cells`.
+    transposed_spreading: Option<[Lines; 2]>,
     /// The names and shapes that a gradient is given back in.
     #[cfg(feature = "torch")]
     parameters: Vec<(String, Vec<usize>)>,
@@ -91,6 +96,10 @@ struct Trace {
     /// `[groups, messages]`
     totals: Lines,
     heard: Lines,
+    /// These three are only for a layer in which news spreads.
+    tolls: Lines,
+    spread: Spread,
+    heard_from_cells: Lines,
     hidden: Lines,
     state: Lines,
     /// The factor by which `rms_norm` scaled each state.
@@ -122,6 +131,9 @@ impl Fused {
             level: Level::new(),
             weights: values.map(|values| lines_of(values)),
             transposed: values.layers.iter().map(matrices).collect(),
+            transposed_spreading: values.spreading.as_ref().map(|Spreading { toll, from_cells, .. }| {
+                [transposed(toll, width), transposed(from_cells, shape.signs() * CHANNELS)]
+            }),
             #[cfg(feature = "torch")]
             parameters: weights.0.iter().map(|array| (array.name.clone(), array.shape.clone())).collect(),
             #[cfg(test)]
@@ -132,6 +144,11 @@ impl Fused {
     /// The layers that a board goes through when its batch is run for so many loops.
     fn layers_in(&self, board_state: &State, loops: usize) -> usize {
         loops.min(board_state.turn) * self.shape.layers
+    }
+
+    /// The weights for it, if news spreads in this layer of this board.
+    fn spreading(&self, layer: usize, board_state: &State) -> Option<&Spreading<Lines>> {
+        self.weights.spreading.as_ref().filter(|_| layer == 0 && !board_state.connections.cells.is_empty())
     }
 
     /// Runs so many layers, from the state in `traces[0]`. With too few traces for them all, it reuses them in turn.
@@ -211,7 +228,7 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
     let [send, from_state, from_groups, update] = &network.transposed[layer];
     #[cfg(test)]
     network.layers_run.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-    let Trace { sent, totals, heard, hidden, state, factors, beliefs } = trace;
+    let Trace { sent, totals, heard, tolls, spread, heard_from_cells, hidden, state, factors, beliefs } = trace;
     let (width, lines) = (network.shape.width, keep.len());
     let message_lines = send_bias.len() / network.shape.signs();
     let rows = before.len() / lines;
@@ -242,9 +259,7 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
     }
 
     if network.shape.saturates {
-        for line in heard.iter_mut() {
-            line.set(line.get(simd) / (line.get(simd) * MOST_HEARD.recip() + 1.0));
-        }
+        saturate(simd, heard);
     }
     amplify(simd, heard, &board_state.heat, send_bias.len());
 
@@ -260,6 +275,19 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
             let row = &table[usize::from(decision.yes) * 2 * lines..][..2 * lines];
             add_row(simd, &mut hidden[decision.variable * 2 * lines..], row);
         }
+    }
+    if let (Some(Spreading { toll_bias, .. }), Some([toll, from_cells])) =
+        (network.spreading(layer, board_state), &network.transposed_spreading)
+    {
+        repeat(simd, tolls, toll_bias, rows);
+        product(simd, tolls, before, toll, 16 * toll_bias.len(), true);
+        spread::forward(simd, &board_state.connections, tolls, spread);
+        zeroed(heard_from_cells, tolls.len());
+        for (cell, shortfall) in board_state.connections.cells.iter().zip(&spread.shortfalls) {
+            heard_from_cells[cell.member as usize].add(simd, shortfall.get(simd));
+        }
+        saturate(simd, heard_from_cells);
+        product(simd, hidden, heard_from_cells, from_cells, 2 * width, false);
     }
     product(simd, hidden, before, from_state, 2 * width, false);
     product(simd, hidden, heard, from_groups, 2 * width, true);
@@ -289,6 +317,13 @@ fn forward<S: Simd>(simd: S, network: &Fused, layer: usize, board_state: &State,
         for state in state {
             state.set(state.get(simd) * *factor);
         }
+    }
+}
+
+#[inline(always)]
+fn saturate<S: Simd>(simd: S, heard: &mut [Line]) {
+    for line in heard {
+        line.set(line.get(simd) / (line.get(simd) * MOST_HEARD.recip() + 1.0));
     }
 }
 

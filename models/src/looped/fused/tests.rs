@@ -44,6 +44,11 @@ fn cases() -> impl Iterator<Item = (Looped, Net, [Drawn; 3])> {
     })
 }
 
+/// How many of a board's first variables a test drops. Where news spreads, none ever is.
+fn lost(shape: &Looped) -> usize {
+    usize::from(!shape.spreads)
+}
+
 fn on_tensors(net: &Net) -> DeviceNet {
     DeviceNet::new(net.puzzle, &net.weights, Placement::choose("cpu-tensors").unwrap())
 }
@@ -68,7 +73,7 @@ fn every_vector_path_answers_as_tensors_do() {
             last.heat = (0..last.kinds.len()).map(|variable| 0.1 * (variable % 7) as f32).collect();
             backend.advance(&mut resident, &mut [last, first], 3);
             resident.bring_back([&mut *last].into_iter());
-            first.keep(&(1..first.kinds.len()).collect::<Vec<_>>());
+            first.keep(&(lost(&shape)..first.kinds.len()).collect::<Vec<_>>());
             new.turn = 2;
             if shape.search == Search::Tree {
                 first.decisions = vec![Decision { variable: 2, yes: true }, Decision { variable: 0, yes: false }];
@@ -93,13 +98,18 @@ fn every_vector_path_answers_as_tensors_do() {
 fn stayed(shape: &Looped, net: &Net, drawn: &Drawn, is_dead: bool) -> (SlotRecord, Vec<f32>) {
     let Slot { mut history, truth, state } = Slot::new(net.puzzle, shape, drawn);
     history.age = 2;
-    history.variables.remove(0);
+    history.variables.drain(..lost(shape));
     if shape.search == Search::Retry {
         let is_apt = |variable: &usize| *variable > 0 && truth[*variable] != is_dead;
         history.guess = state.open().find(is_apt).map(|variable| variable - 1);
     } else {
-        let decisions = [2, 0].map(|variable| Decision { variable, yes: truth[variable + 1] != is_dead }).into();
-        history.practice = Some(Practice { decisions, dead_steps: 1 });
+        let decisions =
+            [0, 2].map(|variable| Decision { variable, yes: truth[variable + lost(shape)] != is_dead }).into();
+        if is_dead || shape.layers != 2 {
+            history.practice = Some(Practice { decisions, dead_steps: 1 });
+        } else {
+            history.revealed = decisions;
+        }
     }
     let numbers = (0..history.variables.len() * shape.width).map(|at| (at as f32).sin()).collect();
     (SlotRecord::of(history), numbers)
@@ -115,7 +125,7 @@ fn every_vector_path_has_the_gradients_of_a_padded_batch_from_the_same_checkpoin
         let on_device = on_tensors(&net);
         on_device.weights.tensors.iter().for_each(|tensor| drop(tensor.set_requires_grad(true)));
         let stay = gridsmith_data::parse_flags(Vec::new()).unwrap();
-        let regimen = Regimen { stay, guesses: 0.5, random: None, random_puzzles: None };
+        let regimen = Regimen { stay, guesses: 0.5, reveal: None, random: None, random_puzzles: None };
         let mut pool = Pool::new(LoopedLearner { shape, regimen }, 3, Device::Cpu);
         pool.restore(&on_device, slots.clone(), &mut &numbers[..]).unwrap();
         assert_eq!(serde_json::json!(pool.save()), serde_json::json!((&records, &numbers)));

@@ -3,7 +3,9 @@
 use crate::batch::{PADDING, Row};
 use crate::learner::Drawn;
 use crate::looped::Looped;
+use crate::looped::connections::Connections;
 use crate::looped::slot::{Slot, is_pruned_strictly};
+use crate::looped::spread::Cells;
 use crate::looped::tensors::Edges;
 use gridsmith_puzzles::Puzzle;
 use tch::{Kind, Tensor};
@@ -26,7 +28,7 @@ pub(super) fn row(puzzle: &dyn Puzzle, shape: &Looped, drawn: &Drawn) -> Row {
     }
     let bound = |group: usize| state.bounds.get(group).map_or(0, |&bound| bound as i32);
     let spares = [PADDING; SPARES];
-    vec![
+    let mut row = vec![
         state.kinds.iter().map(|&kind| kind.into()).chain(spares).collect(),
         state.origins.iter().map(|&variable| truth[variable].into()).chain(spares).collect(),
         (0..state.graph.groups.len()).map(bound).chain(spares).collect(),
@@ -34,7 +36,18 @@ pub(super) fn row(puzzle: &dyn Puzzle, shape: &Looped, drawn: &Drawn) -> Row {
         groups,
         edge_kinds,
         vec![is_pruned_strictly(drawn.draw).into()],
-    ]
+    ];
+    if shape.spreads {
+        // The spares keep these fields from being empty, and leave a cell for the links that are padding.
+        let field =
+            |numbers: &mut dyn Iterator<Item = u32>| numbers.map(|number| number as i32).chain(spares).collect();
+        let Connections { cells, links } = &state.connections;
+        row.push(field(&mut cells.iter().map(|cell| cell.member)));
+        row.push(field(&mut cells.iter().map(|cell| cell.identity)));
+        row.push(field(&mut cells.iter().map(|cell| cell.first)));
+        row.extend([0, 1].map(|end| field(&mut links.iter().map(|link| link[end]))));
+    }
+    row
 }
 
 /// The fields of those rows.
@@ -50,18 +63,34 @@ pub(super) struct Graphs<'a> {
     edge_kinds: &'a Tensor,
     /// `[boards, 1]`
     pub is_pruned_strictly: Tensor,
+    /// Where news spreads: the three fields of the cells, and the two of the links.
+    connections: &'a [Tensor],
 }
 
 impl<'a> Graphs<'a> {
     pub fn of(fields: &'a [Tensor]) -> Self {
-        let [kinds, truth, bounds, members, groups, edge_kinds, strictly] = fields else {
+        let [kinds, truth, bounds, members, groups, edge_kinds, strictly, connections @ ..] = fields else {
             unreachable!("a row has these fields")
         };
-        Graphs { kinds, truth: truth.gt(0), bounds, members, groups, edge_kinds, is_pruned_strictly: strictly.gt(0) }
+        let (truth, is_pruned_strictly) = (truth.gt(0), strictly.gt(0));
+        Graphs { kinds, truth, bounds, members, groups, edge_kinds, is_pruned_strictly, connections }
     }
 
     pub fn is_variable(&self) -> Tensor {
         self.kinds.ne(i64::from(PADDING))
+    }
+
+    /// With whether each cell is a board's own. The others are the last spare variable's, and apart from those.
+    pub fn cells(&self, shape: &Looped) -> Option<(Cells, Tensor)> {
+        let [members, identities, firsts, earlier, later] = self.connections else { return None };
+        let board = Tensor::arange(members.size()[0], (Kind::Int64, members.device())).unsqueeze(1);
+        // The remainder of the padding is the last number of its board.
+        let through_the_batch = |field: &Tensor, count: i64| field.remainder(count) + &board * count;
+        let as_cell = |field: &Tensor| through_the_batch(field, members.size()[1]);
+        let rows = |fields: &[Tensor]| Tensor::stack(fields, -1).flatten(0, 1);
+        let member = through_the_batch(members, self.kinds.size()[1] * shape.signs() as i64);
+        let cells = rows(&[member, identities.clamp_min(0), as_cell(firsts)]);
+        Some((Cells::new(&cells, &rows(&[as_cell(earlier), as_cell(later)]), false), members.ge(0).view(-1)))
     }
 
     /// A variable that is not present talks only to spare groups.

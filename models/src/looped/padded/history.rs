@@ -11,7 +11,8 @@ pub(super) struct Histories {
     /// `[boards, variables]`
     pub is_dropped: Tensor,
     pub is_guessed: Tensor,
-    /// 0 where there is none. Else its turn, counted from 1, which is negative for a "no".
+    /// 0 where there is none. Else its turn, counted from 1, which is negative for a "no". All that is revealed
+    /// has turn 1.
     pub decisions: Tensor,
     /// `[boards, 1]`
     pub age: Tensor,
@@ -61,10 +62,13 @@ pub(super) fn to_host(draw: u64, variables: usize, width: usize, carried: &[&[f3
     made.retain(|&(_, turn)| turn != 0.0);
     made.sort_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs()));
     let decisions = made.into_iter().map(|(variable, turn)| Decision { variable, yes: turn > 0.0 }).collect();
-    let practice = (practises > 0.0).then_some(Practice { decisions, dead_steps: dead_steps as u64 });
+    let (practice, revealed) = match practises > 0.0 {
+        true => (Some(Practice { decisions, dead_steps: dead_steps as u64 }), Vec::new()),
+        false => (None, decisions),
+    };
     let guess = variables.iter().position(|&variable| guessed[variable] > 0.0);
     let numbers = variables.iter().flat_map(|variable| &state[variable * width..][..width]).copied().collect();
-    (History { draw, age: age as u64, guess, variables, practice }, numbers)
+    (History { draw, age: age as u64, guess, variables, practice, revealed }, numbers)
 }
 
 pub(super) fn from_host(
@@ -84,6 +88,9 @@ pub(super) fn from_host(
     age[0] = history.age as f32;
     if let Some(guess) = history.guess {
         guessed[history.variables[guess]] = 1.0;
+    }
+    for Decision { variable, yes } in &history.revealed {
+        decisions[history.variables[*variable]] = if *yes { 1.0 } else { -1.0 };
     }
     if let Some(practice) = &history.practice {
         (practises[0], dead_steps[0]) = (1.0, practice.dead_steps as f32);

@@ -61,6 +61,10 @@ pub(super) fn go_on(
         let goes_on = both(&histories.practises, &is_stuck);
         let has_gone_back = take_back(&mut histories, &findings, &graphs.truth, &goes_on);
         decide(&mut histories, &findings, &but_not(&goes_on, &has_gone_back));
+        if let Some(share) = regimen.reveal {
+            let is_due = but_not(&histories.age.ge(first_steps), &histories.practises);
+            reveal(&mut histories, &findings, &graphs.truth, &(is_due * share));
+        }
     }
     (regimen.stay.keeps_each(&histories.age, &is_right).view(-1), histories)
 }
@@ -89,6 +93,13 @@ fn decide(histories: &mut Histories, findings: &Findings, may_decide: &Tensor) {
     let turn = histories.decisions.abs().amax(1, true) + 1;
     let decision = turn.where_self(&coin(histories, YES_SHARE), &-&turn);
     histories.decisions = decision.where_self(&both(&is_chosen, &decides), &histories.decisions);
+}
+
+/// As `Slot::reveal`, with a share for each board.
+fn reveal(histories: &mut Histories, findings: &Findings, truth: &Tensor, shares: &Tensor) {
+    let doubt = findings.beliefs.sigmoid() * (-&findings.beliefs).sigmoid() * 4.0;
+    let is_revealed = both(&doubt.rand_like().lt_tensor(&(doubt.square() * shares)), &findings.is_open);
+    histories.decisions = (truth * 2.0 - 1.0).where_self(&is_revealed, &histories.decisions);
 }
 
 /// Marks one of each board's candidates, if it has any, with a chance in proportion to this power of `yes * yes * (1 - yes)`.
