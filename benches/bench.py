@@ -17,6 +17,7 @@ from stated_networks import stated_networks
 from stated_tells import stated_tells
 from tells import hitori_tells, lifts, lightup_tells, sudoku_tells
 from training import busy, jobs, training
+from unmet import generalist_unmet
 
 SUDOKU_PEER = ROOT / "benches/sudoku-peer/target/release/sudoku-peer"
 PROVE = ROOT / "target/release/examples/prove"
@@ -171,13 +172,13 @@ def main(names: list[str]) -> None:
         scoring,
     ]
     parts += [stated, stated_same_grade, stated_largest, stated_grades, stated_tells, stated_networks, traces, calls]
-    parts += [generalist, generalist_large, gpu]
+    parts += [generalist, generalist_large, generalist_unmet, gpu]
     parts += [package, games, stream_memory, lifts, lightup_tells, hitori_tells, sudoku_tells, scale]
     by_name = {part.__name__: part for part in parts}
     if not set(names) <= set(by_name):
         raise SystemExit(f"The parts are: {' '.join(by_name)}")
     # These take up to an hour, or need 16 GB of disk, the published boards or a GPU, so they run only when named.
-    only_named = ("scale", "stated_networks", "generalist", "generalist_large", "gpu")
+    only_named = ("scale", "stated_networks", "generalist", "generalist_large", "generalist_unmet", "gpu")
     for name in names or [name for name in by_name if name not in only_named]:
         print(f"\n{name}\n")
         for at, row in enumerate(by_name[name]()):
