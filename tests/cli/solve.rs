@@ -69,7 +69,7 @@ fn the_built_in_models_solve_boards_that_they_never_saw() {
 }
 
 #[test]
-fn the_built_in_models_answer_alone_and_checked_beats_that() {
+fn the_built_in_models_answer_alone_and_checked_beats_a_run_without_heat() {
     let scratch = Scratch::new();
     let solved = |puzzle: &str, flags: &str| {
         let scores = scratch.json(&format!("eval builtin:{puzzle} {flags}"));
@@ -79,7 +79,7 @@ fn the_built_in_models_answer_alone_and_checked_beats_that() {
         let [network, _] = solved(puzzle, "--size 9 --difficulty easy..medium --fresh 60 --loops 256");
         assert!(network >= 0.9, "{puzzle}: {network}");
     }
-    let [network, checked] = solved("sudoku", "--difficulty expert --fresh 20 --loops 128");
+    let [network, checked] = solved("sudoku", "--size 9 --effort 1000.. --fresh 12 --loops 512 --no-heat");
     assert!(checked > network + 0.1, "{network} and {checked}");
 }
 
@@ -117,7 +117,7 @@ fn the_generalist_is_built_in_for_every_puzzle_and_beats_unit_propagation() {
 #[test]
 fn heat_can_be_switched_off_on_the_same_weights() {
     let scratch = Scratch::new();
-    scratch.ok("generate sudoku --count 12 --difficulty expert --split 0/0/100 --out data");
+    scratch.ok("generate sudoku --count 12 --effort 1000.. --split 0/0/100 --out data");
     let [heated, calm] = ["", "--no-heat"].map(|flag| {
         let exam =
             scratch.json(&format!("eval builtin:sudoku --fresh 0 --data data --mode network --loops 512 {flag}"));

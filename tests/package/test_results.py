@@ -156,7 +156,7 @@ def test_the_stubs_match_the_module(tmp_path):
 
 
 def test_heat_can_be_switched_off():
-    boards = gs.generate("sudoku", 8, effort="600..").boards
+    boards = gs.generate("sudoku", 12, effort="1000..").boards
     heated, calm = (
         gs.solve("sudoku", boards, model="builtin", mode="network", loops=384, no_heat=off) for off in (0, 1)
     )
