@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-import gridsmith as gs
 import numpy as np
 from generalist import LOOPS, MODEL
 from measure import Table
 from numpy.typing import NDArray
+
+import gridsmith as gs
 
 Cell = tuple[int, int]
 Cells = NDArray[np.int64]
