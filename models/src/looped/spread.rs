@@ -5,8 +5,7 @@ use super::loss::CLOSED;
 use crate::transfer::{constant, download, upload};
 use tch::{Device, Kind, Tensor};
 
-/// A training step may not wait to hear whether news has stopped moving, so there it goes this far. That is enough for
-/// nearly all boards of up to 150 cells.
+/// A training step may not wait to hear whether news has stopped moving, so there it goes this far.
 const ROUNDS_UNCHECKED: usize = 48;
 const ROUNDS_A_CHECK: usize = 16;
 
