@@ -30,7 +30,7 @@ const OPEN_A_COUNT: usize = 20;
 /// The share of statements that may need short refutations.
 const REFUTING: f64 = 0.6;
 const LENGTHS: Lengths = Lengths { medium: 2, hard: 2 };
-const ANY_RULE: Rule = Rule::new(0);
+pub(super) const ANY_RULE: Rule = Rule::new(0);
 
 /// What the counts of one statement have in common.
 struct Maker {
@@ -73,13 +73,13 @@ impl Statement {
 impl Maker {
     fn new(rng: &mut Rng) -> Maker {
         let size = Size { rows: rng.random_range(SIDES), cols: rng.random_range(SIDES) };
-        let (density, denied) = (rng.random_range(DENSITY), one_of(DENIED, rng));
+        let (density, denied) = (rng.random_range(DENSITY), one_of(&DENIED, rng));
         Maker {
             size,
             literals: (0..size.cells()).map(|cell| Literal::answer(cell).is(!rng.random_bool(denied))).collect(),
             holds: (0..size.cells()).map(|_| rng.random_bool(density)).collect(),
-            longest: one_of(LONGEST, rng),
-            one_sided: one_of(ONE_SIDED, rng),
+            longest: one_of(&LONGEST, rng),
+            one_sided: one_of(&ONE_SIDED, rng),
             has_mixed_signs: rng.random_bool(MIXED_SIGNS),
         }
     }
@@ -117,8 +117,8 @@ impl Maker {
     }
 }
 
-fn one_of<T: Copy, const N: usize>(choices: [T; N], rng: &mut Rng) -> T {
-    choices[rng.random_range(0..N)]
+pub(super) fn one_of<T: Clone>(choices: &[T], rng: &mut Rng) -> T {
+    choices[rng.random_range(0..choices.len())].clone()
 }
 
 #[cfg(test)]

@@ -40,6 +40,11 @@ impl Literal {
         self.0.is_multiple_of(2)
     }
 
+    /// `values` has one for each variable, by its number.
+    pub(super) fn holds_for(self, values: &[bool]) -> bool {
+        self.number().is_none_or(|number| values[number]) == self.value()
+    }
+
     /// Its place in a table of all literals.
     pub(super) fn index(self) -> usize {
         self.0 as usize
@@ -308,13 +313,13 @@ impl Statement {
 
     /// The rule of each constraint that they break.
     pub(crate) fn broken_by(&self, values: &[bool]) -> impl Iterator<Item = Rule> {
-        let holds = move |literal: &Literal| literal.number().is_none_or(|number| values[number]) == literal.value();
         let is_met = move |count: &Count| {
-            let holding = self.literals_of(count).iter().filter(|literal| holds(literal)).count() as i32;
+            let holding = self.literals_of(count).iter().filter(|literal| literal.holds_for(values)).count() as i32;
             (count.least..=count.most).contains(&holding) && count.gaps.unbounded_shr(holding as u32) & 1 == 0
         };
-        let is_in_one_piece =
-            move |Connection { size, literals, .. }: &Connection| size.parts(|cell| holds(&literals[cell])).len() <= 1;
+        let is_in_one_piece = move |Connection { size, literals, .. }: &Connection| {
+            size.parts(|cell| literals[cell].holds_for(values)).len() <= 1
+        };
         let counts = self.counts.iter().filter(move |count| !is_met(count)).map(|count| count.rule);
         let connections = self.connections.iter().filter(move |connection| !is_in_one_piece(connection));
         counts.chain(connections.map(|connection| connection.rule))
