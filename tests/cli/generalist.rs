@@ -64,15 +64,17 @@ fn a_killed_run_with_random_statements_ends_with_the_same_bytes_on_any_threads()
 #[test]
 fn the_tensor_path_trains_and_answers_as_the_vector_path_does() {
     let scratch = Scratch::new();
-    two_datasets(&scratch);
+    scratch.ok("generate tents --size 5 --count 300 --out tents");
+    scratch.ok("generate tapa --size 5 --count 40 --out tapa");
+    // A device draws its guesses and what it reveals from a generator of its own.
+    let flags = "--random 0.2 --random-puzzles 0.2 --reveal 0 --guesses 0 --steps 12";
     let losses = ["cpu", "cpu-tensors"].map(|device| {
-        scratch.ok(&format!("train tents futoshiki {SMALL} --random 0.2 --reveal 0 --guesses 0 --steps 12 --device {device} --out {device}"));
+        scratch.ok(&format!("train tents tapa {SMALL} {flags} --device {device} --out {device}"));
         json_lines(&scratch.read(&format!("{device}/metrics.jsonl"))).pop().unwrap()["val"]["loss"].as_f64().unwrap()
     });
     assert!((losses[0] / losses[1] - 1.0).abs() < 0.01, "{losses:?}");
     let [vectors, tensors] = ["cpu", "cpu-tensors"].map(|device| {
-        let line =
-            format!("solve futoshiki futoshiki --model builtin --mode network --loops 8 --json --device {device}");
+        let line = format!("solve tapa tapa --model builtin --mode network --loops 8 --json --device {device}");
         scratch.command(&line).output().unwrap().stdout
     });
     assert!(!vectors.is_empty() && vectors == tensors);
@@ -90,8 +92,10 @@ fn one_from_before_news_spread_answers_as_it_did_and_trains_on() {
     assert!(scratch.run(0, &format!("train data {flags} --steps 62 --out run")).1.contains("resuming at step 58"));
     scratch.ok("train data --model generalist --from run --steps 2 --out further");
     scratch.ok(&format!("train data {flags} --steps 2 --out new"));
-    let spreads = |run: &str| scratch.read_json(&format!("{run}/config.json"))["architecture"]["spreads"] == true;
-    assert_eq!(["run", "further", "new"].map(spreads), [false, false, true]);
+    for field in ["spreads", "scatters"] {
+        let has_it = |run: &str| scratch.read_json(&format!("{run}/config.json"))["architecture"][field] == true;
+        assert_eq!(["run", "further", "new"].map(has_it), [false, false, true]);
+    }
 }
 
 #[test]

@@ -41,7 +41,7 @@ pub(super) fn advance(
     let places = states.iter_mut().flat_map(|state| &mut state.beliefs);
     places.zip(&mut numbers).for_each(|(old, new)| *old = new);
     for state in states {
-        state.risk = numbers.by_ref().take(state.kinds.len()).map(softplus).sum();
+        state.risks = numbers.by_ref().take(state.kinds.len()).map(softplus).collect();
     }
 }
 

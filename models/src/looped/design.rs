@@ -100,8 +100,9 @@ pub(super) fn generalist(brief: &Brief) -> Result<Design> {
     if random.unwrap_or(0.0) + random_puzzles.unwrap_or(0.0) > MOST_RANDOM {
         return Err(format!("--random and --random-puzzles may come to at most {MOST_RANDOM} together").into());
     }
-    // A stored generalist may be from before news spread, and before any label was revealed.
-    let spreads = brief.earlier::<Looped>().is_none_or(|earlier| earlier.spreads);
+    // A stored generalist may be from before news spread, guesses were scattered, or any label was revealed.
+    let (spreads, scatters) =
+        brief.earlier::<Looped>().map_or((true, true), |earlier| (earlier.spreads, earlier.scatters));
     let common = CommonFlags { reveal: common.reveal.or(spreads.then_some(GENERALIST_REVEAL)), ..common };
     let shape = Looped {
         kind: Variant::Generalist,
@@ -113,6 +114,7 @@ pub(super) fn generalist(brief: &Brief) -> Result<Design> {
         bounded: true,
         saturates: true,
         spreads,
+        scatters,
         kinds: Kinds::OF_STATEMENTS,
         ..Looped::default()
     };

@@ -44,6 +44,7 @@ mod retry;
 #[cfg(feature = "torch")]
 mod roster;
 mod runner;
+mod scatter;
 mod shape;
 #[cfg(feature = "torch")]
 mod slot;

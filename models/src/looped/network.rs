@@ -32,9 +32,9 @@ impl Network for Looped {
     }
 
     fn check(&self, puzzle: &dyn Puzzle) -> Result<(), String> {
-        let Looped { signed, bounded, spreads, prune, search, kinds, .. } = *self;
+        let Looped { signed, bounded, spreads, scatters, prune, search, kinds, .. } = *self;
         let fits = match self.kind {
-            Variant::Looped => signed == has_signs(puzzle) && !bounded && !spreads,
+            Variant::Looped => signed == has_signs(puzzle) && !bounded && !spreads && !scatters,
             Variant::Generalist => {
                 signed && bounded && !prune && search == Search::Tree && kinds == Kinds::OF_STATEMENTS
             }

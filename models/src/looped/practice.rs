@@ -34,7 +34,7 @@ impl Practice {
     pub fn go_on(&mut self, state: &State, truth: &[bool], rng: &mut Rng) {
         if let Some(wrong) = self.first_wrong(state, truth) {
             self.dead_steps += 1;
-            if self.dead_steps >= MOST_DEAD_STEPS || state.risk > PLAIN_RISK {
+            if self.dead_steps >= MOST_DEAD_STEPS || state.risk() > PLAIN_RISK {
                 return self.take_back(wrong, rng);
             }
         }

@@ -37,7 +37,7 @@ impl Runner {
     }
 
     fn question<'a>(&self, board: &'a Grid) -> Question<'a, Run> {
-        let run = Run::new(State::of_board(self.puzzle, board, &self.driver.looper.shape));
+        let run = self.driver.looper.begin(State::of_board(self.puzzle, board, &self.driver.looper.shape));
         let decode = |puzzle: &dyn Puzzle, board: &Grid, beliefs: &[f32]| puzzle.decode(board, beliefs);
         Question::of_board(self.puzzle, board, self.driver.procedure, run, decode)
     }
@@ -57,7 +57,7 @@ impl Runner {
         let size = Size { rows: 1, cols: statement.variables() };
         let values = |row: &Grid| row.cells.iter().map(|&cell| cell == 1).collect::<Vec<bool>>();
         let question = |_| Question {
-            run: Run::new(State::of_statement(statement, &self.driver.looper.shape)),
+            run: self.driver.looper.begin(State::of_statement(statement, &self.driver.looper.shape)),
             decode: Box::new(move |beliefs| Grid::from_fn(size, |variable| u8::from(beliefs[variable] > 0.0))),
             is_solution: self.is_checked().then(|| Box::new(move |row: &Grid| statement.holds_for(&values(row))) as _),
             rng: seeded(self.driver.procedure.seed, Stream::Search, 0),

@@ -36,6 +36,9 @@ pub(crate) struct Looped {
     /// Whether news spreads across its connections once a loop.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) spreads: bool,
+    /// Whether it is upset more briskly when it is stuck: by more heat, and in mode `checked` by scattered guesses.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) scatters: bool,
     #[serde(flatten)]
     pub(super) kinds: Kinds,
 }
@@ -54,6 +57,7 @@ impl Default for Looped {
             bounded: false,
             saturates: false,
             spreads: false,
+            scatters: false,
             kinds: Kinds::default(),
         }
     }

@@ -34,8 +34,8 @@ pub struct State {
     /// None, unless news spreads across them. Such a network never prunes.
     pub(super) connections: Connections,
     pub(super) decisions: Vec<Decision>,
-    /// Minus the logarithm of the chance that the network gives them of being all right.
-    pub(super) risk: f32,
+    /// Each variable's share of the risk, after a turn with decisions.
+    pub(super) risks: Vec<f32>,
     /// What each variable hears is multiplied by 1 plus this. It is empty while all are 0.
     pub(super) heat: Vec<f32>,
     /// However many loops the boards beside it are run for at a time, it gets no more than these.
@@ -65,7 +65,7 @@ impl State {
             bounds: Vec::new(),
             connections: Connections::default(),
             decisions: Vec::new(),
-            risk: 0.0,
+            risks: Vec::new(),
             heat: Vec::new(),
             turn: usize::MAX,
             on_device: None,
@@ -108,6 +108,11 @@ impl State {
     /// Draws a variable to try as "yes" from the network's own beliefs: one that it is unsure of, and leans to.
     pub(crate) fn draw_guess(&self, rng: &mut Rng) -> Option<usize> {
         self.draw(rng, |yes| yes * yes * (1.0 - yes))
+    }
+
+    /// Minus the logarithm of the chance that the network gives its decisions of being all right.
+    pub(super) fn risk(&self) -> f32 {
+        self.risks.iter().sum()
     }
 
     /// The open variables that have no decision.
@@ -181,6 +186,7 @@ impl State {
             beliefs: pick(&self.beliefs, kept),
             origins: pick(&self.origins, kept),
             decisions: Vec::new(),
+            risks: Vec::new(),
             heat: Vec::new(),
             on_device: self.on_device.as_ref().map(|place| Place { rows: pick(&place.rows, kept), first_edge: None }),
             ..*self

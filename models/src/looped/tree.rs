@@ -21,6 +21,8 @@ const CHILLED_LAYERS: usize = 36;
 const LAYERS_A_LOOK: usize = 12;
 /// A tree is given up after so many splits, since a right branch that was once taken for dead never recovers.
 const MOST_SPLITS: usize = 128;
+/// A network that scatters guesses leaves its first tree sooner, since that is of little use on a large board.
+const SPLITS_BEFORE_SCATTERING: usize = 48;
 /// Some boards want a large tree and others many small ones, so a later tree gets one of these.
 const LATER_SPLITS: [usize; 4] = [16, 32, 64, MOST_SPLITS];
 /// The most that the states kept for one board's open branches take. The least promising branches give way.
@@ -57,14 +59,18 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub fn first() -> Tree {
-        Tree { open: Vec::new(), current: None, shown_at: 0, splits: 0, most_splits: MOST_SPLITS, chill: None }
+    fn new(most_splits: usize, chill: Option<f32>) -> Tree {
+        Tree { open: Vec::new(), current: None, shown_at: 0, splits: 0, most_splits, chill }
+    }
+
+    pub fn first(shape: &Looped) -> Tree {
+        Tree::new(if shape.scatters { SPLITS_BEFORE_SCATTERING } else { MOST_SPLITS }, None)
     }
 
     /// A tree for a fresh start.
     pub fn later(rng: &mut Rng) -> Tree {
         let splits = LATER_SPLITS[rng.random_range(0..LATER_SPLITS.len())];
-        Tree { chill: Some(MOST_CHILL * rng.random::<f32>()), most_splits: splits, ..Tree::first() }
+        Tree::new(splits, Some(MOST_CHILL * rng.random::<f32>()))
     }
 
     /// The chill that the network is to have now.
@@ -109,7 +115,7 @@ impl Tree {
     fn split(&mut self, state: &State, rng: &mut Rng) {
         self.splits += 1;
         let Some(variable) = self.choose(state, rng) else { return };
-        let promise = self.current.as_ref().map_or(0.0, |branch| branch.promise - state.risk);
+        let promise = self.current.as_ref().map_or(0.0, |branch| branch.promise - state.risk());
         let node =
             Node { state: state.state.clone(), beliefs: state.beliefs.clone(), decisions: state.decisions.clone() };
         let (parent, belief) = (Arc::new(node), state.beliefs[variable]);
@@ -152,9 +158,9 @@ mod tests {
     #[test]
     fn a_live_branch_is_followed_and_a_dead_one_is_left_for_its_parents_state() {
         let (shape, mut state) = state(3, 16);
-        let (mut tree, mut work, mut rng) = (Tree::first(), Work::default(), seeded(0, Stream::Sample, 0));
+        let (mut tree, mut work, mut rng) = (Tree::first(&shape), Work::default(), seeded(0, Stream::Sample, 0));
         let mut look = |beliefs: [f32; 3], risk: f32, mark: f32| {
-            (state.beliefs, state.risk) = (beliefs.to_vec(), risk);
+            (state.beliefs, state.risks) = (beliefs.to_vec(), vec![risk]);
             state.state.fill(mark);
             tree.go_on(&shape, &mut state, 0, &mut work, &mut rng);
             (
@@ -172,7 +178,7 @@ mod tests {
     #[test]
     fn a_large_boards_states_keep_within_the_stated_memory() {
         let (shape, mut state) = state(4096, 1024);
-        let (mut tree, mut work, mut rng) = (Tree::first(), Work::default(), seeded(0, Stream::Sample, 0));
+        let (mut tree, mut work, mut rng) = (Tree::first(&shape), Work::default(), seeded(0, Stream::Sample, 0));
         state.beliefs.fill(5.0);
         for _ in 0..8 {
             tree.go_on(&shape, &mut state, 0, &mut work, &mut rng);

@@ -93,7 +93,7 @@ impl Fused {
         if !judges {
             return;
         }
-        let slope = if truth.is_some() { 1.0 } else { -1.0 / (state.risk + LEAST_RISK).exp_m1() };
+        let slope = if truth.is_some() { 1.0 } else { -1.0 / (state.risk() + LEAST_RISK).exp_m1() };
         let slope = if slope.abs() < NEGLIGIBLE_SLOPE { 0.0 } else { weight * slope };
         let logits = self.risks(&last.state).into_iter().take(state.kinds.len());
         let errors: Vec<f32> = logits.map(|logit| slope * error(logit, false)).collect();

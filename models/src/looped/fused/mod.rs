@@ -166,7 +166,7 @@ impl Fused {
         board_state.state.copy_from_slice(&cast_slice(&last.state)[..variables * width]);
         board_state.beliefs.copy_from_slice(&last.beliefs[..variables]);
         if !board_state.decisions.is_empty() {
-            board_state.risk = self.risks(&last.state).into_iter().take(variables).map(softplus).sum();
+            board_state.risks = self.risks(&last.state).into_iter().take(variables).map(softplus).collect();
         }
     }
 

@@ -81,10 +81,7 @@ fn every_vector_path_answers_as_tensors_do() {
             backend.advance(&mut resident, &mut [first, new, last], 4);
             resident.bring_back(states.iter_mut());
             let numbers = states.iter().flat_map(|state| [&state.state, &state.beliefs]);
-            numbers
-                .map(|values| Tensor::from_slice(values))
-                .chain([Tensor::from(1.0 + states[0].risk)])
-                .collect::<Vec<_>>()
+            numbers.chain([&states[0].risks]).map(|values| Tensor::from_slice(values)).collect::<Vec<_>>()
         };
         let expected = run(Backend::in_training(shape, &on_tensors(&net)));
         for level in levels() {
@@ -94,21 +91,29 @@ fn every_vector_path_answers_as_tensors_do() {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kept {
+    Live,
+    Dead,
+    Revealed,
+}
+
 /// A board that has been in the batch and has lost its first variable. It has a right guess or decisions, or wrong ones.
-fn stayed(shape: &Looped, net: &Net, drawn: &Drawn, is_dead: bool) -> (SlotRecord, Vec<f32>) {
+fn stayed(shape: &Looped, net: &Net, drawn: &Drawn, kept: Kept) -> (SlotRecord, Vec<f32>) {
     let Slot { mut history, truth, state } = Slot::new(net.puzzle, shape, drawn);
+    let is_dead = kept == Kept::Dead;
     history.age = 2;
     history.variables.drain(..lost(shape));
     if shape.search == Search::Retry {
         let is_apt = |variable: &usize| *variable > 0 && truth[*variable] != is_dead;
         history.guess = state.open().find(is_apt).map(|variable| variable - 1);
     } else {
-        let decisions =
-            [0, 2].map(|variable| Decision { variable, yes: truth[variable + lost(shape)] != is_dead }).into();
-        if is_dead || shape.layers != 2 {
-            history.practice = Some(Practice { decisions, dead_steps: 1 });
+        let decision = |variable: usize| Decision { variable, yes: truth[variable + lost(shape)] != is_dead };
+        if kept == Kept::Revealed {
+            history.revealed = [0, 2].map(decision).into();
         } else {
-            history.revealed = decisions;
+            // Out of the variables' order, since a checkpoint must keep their turns.
+            history.practice = Some(Practice { decisions: [2, 0].map(decision).into(), dead_steps: 1 });
         }
     }
     let numbers = (0..history.variables.len() * shape.width).map(|at| (at as f32).sin()).collect();
@@ -118,15 +123,17 @@ fn stayed(shape: &Looped, net: &Net, drawn: &Drawn, is_dead: bool) -> (SlotRecor
 #[test]
 fn every_vector_path_has_the_gradients_of_a_padded_batch_from_the_same_checkpoint() {
     for (shape, net, [live, new, dead]) in cases() {
+        let boards = [(live.clone(), Kept::Live), (dead, Kept::Dead), (live, Kept::Revealed)];
         let (records, numbers): (Vec<_>, Vec<_>) =
-            [stayed(&shape, &net, &live, false), stayed(&shape, &net, &dead, true)].into_iter().unzip();
-        let (slots, numbers): (Vec<_>, _) = (records.iter().cloned().zip([live, dead]).collect(), numbers.concat());
+            boards.iter().map(|(drawn, kept)| stayed(&shape, &net, drawn, *kept)).unzip();
+        let slots: Vec<_> = records.iter().cloned().zip(boards.map(|(drawn, _)| drawn)).collect();
+        let numbers = numbers.concat();
 
         let on_device = on_tensors(&net);
         on_device.weights.tensors.iter().for_each(|tensor| drop(tensor.set_requires_grad(true)));
         let stay = gridsmith_data::parse_flags(Vec::new()).unwrap();
         let regimen = Regimen { stay, guesses: 0.5, reveal: None, random: None, random_puzzles: None };
-        let mut pool = Pool::new(LoopedLearner { shape, regimen }, 3, Device::Cpu);
+        let mut pool = Pool::new(LoopedLearner { shape, regimen }, 4, Device::Cpu);
         pool.restore(&on_device, slots.clone(), &mut &numbers[..]).unwrap();
         assert_eq!(serde_json::json!(pool.save()), serde_json::json!((&records, &numbers)));
         let expected = pool.step(&on_device, vec![new.clone(); pool.wanted()], &mut seeded(0, Stream::Step, 0));
