@@ -1,6 +1,7 @@
 use crate::*;
 use gridsmith_models::Net;
 use gridsmith_puzzles::by_name;
+use serde_json::json;
 
 fn with_data() -> Scratch {
     let scratch = Scratch::new();
@@ -259,4 +260,23 @@ fn live_boards_are_not_the_datasets_and_are_never_fresh_ones() {
 
     scratch.ok("import lightup data --out imported");
     scratch.refuses("train imported --model resnet --live --out run", &["--live", "import"]);
+}
+
+#[test]
+fn sudoku_gets_the_deep_loop_unless_a_flag_shapes_it_or_its_run_was_begun_without() {
+    let scratch = Scratch::new();
+    scratch.ok("generate sudoku --size 4 --count 40 --out data");
+    let settings = |run: &str| {
+        let config = scratch.read_json(&format!("{run}/config.json"));
+        let (shape, training) = (&config["architecture"], &config["training"]);
+        json!([shape["layers"], shape["depth"], shape["prune"], training["guesses"], training["learning_rate"]])
+    };
+    for steps in [2, 4] {
+        scratch.ok(&format!("train data --model looped --guesses 0.5 --steps {steps} --out deep"));
+        assert_eq!(settings("deep"), json!([6, 4, true, 0.5, 0.002]));
+    }
+    // As an earlier release began it with no flags.
+    scratch.ok("train data --model looped --layers 1 --steps 2 --out shallow");
+    scratch.ok("train data --model looped --steps 4 --out shallow");
+    assert_eq!(settings("shallow"), json!([1, 8, false, 0.3, 0.003]));
 }

@@ -3,15 +3,17 @@
 use super::learner::{LoopedLearner, Regimen};
 use super::network::has_signs;
 use super::shape::{Variant, WIDTH_STEP};
-use super::{Kinds, Looped, Search};
+use super::{Kinds, LOOPED, Looped, Search};
 use crate::design::{Brief, Defaults, Design, UpdateRule};
 use crate::looping::stay::Stay;
 use clap::Args;
 use gridsmith_data::Result;
+use serde_json::json;
 use std::sync::Arc;
 
 /// By default, a training step runs at least this many layers.
 const LAYERS_A_STEP: usize = 8;
+const DEEP_LAYERS: usize = 6;
 const TREE_GUESSES: f64 = 0.3;
 const RETRY_GUESSES: f64 = 0.03;
 const GENERALIST_REVEAL: f64 = 0.05;
@@ -38,7 +40,7 @@ pub(super) struct LoopedFlags {
     /// looped: a variable's state
     #[arg(long, value_name = "N", default_value_t = 32)]
     width: usize,
-    /// looped: the exchanges of messages in one loop, each with weights of its own
+    /// looped: the exchanges of messages in one loop, each with weights of its own. Without this flag, --depth and --search, Sudoku gets --layers 6 --depth 4 --prune --stay 8 --guesses 0.6 --batch 8 --lr 0.002
     #[arg(long, value_name = "N", default_value_t = 1)]
     layers: usize,
     /// looped: the numbers in a message [default: 16, or with --search retry the width]
@@ -82,6 +84,23 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(super) fn looped(brief: &Brief) -> Result<Design> {
+    if !goes_deep(brief) {
+        return looped_as_flagged(brief);
+    }
+    let deep = json!({ "layers": DEEP_LAYERS, "depth": 4, "prune": true, "stay": 8, "guesses": 0.6 });
+    let design = looped_as_flagged(&Brief { flags: &brief.flags.or_shape_of(&LOOPED, &deep), ..*brief })?;
+    Ok(Design { defaults: Defaults::two_minutes(8, 0.002, UpdateRule::Muon), ..design })
+}
+
+/// Hard Sudoku take long chains of thought, which only long gradients teach. So Sudoku has the settings of its built-in
+/// model, unless a flag shapes the loop or a stored run was begun without them.
+fn goes_deep(brief: &Brief) -> bool {
+    let is_shaped = ["layers", "depth", "search"].iter().any(|&flag| brief.flags.0.contains_key(flag));
+    let was_shallow = brief.earlier::<Looped>().is_some_and(|earlier| earlier.layers != DEEP_LAYERS);
+    brief.puzzle.facts().name == "sudoku" && !is_shaped && !was_shallow
+}
+
+fn looped_as_flagged(brief: &Brief) -> Result<Design> {
     let LoopedFlags { width, layers, messages, search, prune, common } = brief.own_flags()?;
     // A stored model may be from before the default was `tree`, or before a graph got a further kind.
     let earlier = brief.earlier::<Looped>().filter(|earlier| earlier.kind == Variant::Looped);
