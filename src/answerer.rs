@@ -25,7 +25,7 @@ pub struct AnswererFlags {
     /// A looped model's budget for a board [default: 4096]
     #[arg(long, value_name = "N", requires = "model", value_parser = clap::value_parser!(u64).range(1..))]
     loops: Option<u64>,
-    /// Run mode network without its schedule: the heat of looped, or the evidence of recurrent
+    /// Run a network without its schedule: the heat of looped and the generalist, or the evidence of recurrent
     #[arg(long, requires = "model")]
     no_heat: bool,
     #[arg(long, default_value_t = 0, value_name = "K")]

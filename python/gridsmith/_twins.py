@@ -384,9 +384,7 @@ class Looped(Layer):
     """
 
     ROUND, HOPELESS, GLANCE_LAYERS = 4, -8, 2
-    CALM_LAYERS, ROUNDS_A_RISE = 48, 32
-    #: The least heat, the most, and the warming. A network that scatters guesses has the second.
-    MILD, BRISK = (0.1, 0.6, 0.1), (0.3, 1.1, 0.4)
+    CALM_LAYERS, LEAST_HEAT, MOST_HEAT, ROUNDS_A_RISE, WARMING = 48, 0.1, 0.6, 32, 0.1
     CHILLS, CHILLED_ROUNDS = (0, 0, 0.5, 0, 0.85, 0), 3
 
     def __init__(
@@ -402,9 +400,7 @@ class Looped(Layer):
         bounded: bool = False,
         saturates: bool = False,
         spreads: bool = False,
-        scatters: bool = False,
     ) -> None:
-        self.heating = self.BRISK if scatters else self.MILD
         self.searches_a_tree = search == "tree"
         shape = (
             width,
@@ -451,10 +447,9 @@ class Looped(Layer):
             return torch.full_like(heat, -self.CHILLS[rise % len(self.CHILLS)]).masked_fill(kinds == GIVEN, 0)
         if phase == self.CHILLED_ROUNDS:
             return torch.zeros_like(heat)
-        least, most, warming = self.heating
-        of_full_doubt = least + (most - least) * phase / self.ROUNDS_A_RISE
+        of_full_doubt = self.LEAST_HEAT + (self.MOST_HEAT - self.LEAST_HEAT) * phase / self.ROUNDS_A_RISE
         doubt = (4 * beliefs.sigmoid() * (-beliefs).sigmoid()).masked_fill(kinds == GIVEN, 0)
-        return heat.lerp(of_full_doubt * doubt, warming)
+        return heat.lerp(of_full_doubt * doubt, self.WARMING)
 
 
 Model = Fixed | Resnet | Transformer | Recurrent | Looped
@@ -464,7 +459,7 @@ def build_model(architecture: dict[str, Any]) -> Model:
     """An untrained model, from the `architecture` of a `config.json`."""
     if architecture["kind"] in ("looped", "generalist"):
         optional = ("variable_kinds", "group_kinds", "layers", "messages", "search", "signed", "bounded", "saturates")
-        design = {name: architecture[name] for name in (*optional, "spreads", "scatters") if name in architecture}
+        design = {name: architecture[name] for name in (*optional, "spreads") if name in architecture}
         return Looped(architecture["width"], architecture.get("prune", False), **design)
     if architecture["kind"] == "recurrent":
         return Recurrent(*(architecture[name] for name in ("width", "layers", "local", "answers")))

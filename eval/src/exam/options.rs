@@ -49,7 +49,7 @@ pub struct Exam {
     /// For a generalist: the puzzle, which it need not have trained on. A report takes several [default: that of --data, or else its own]
     #[arg(long = "puzzle", value_name = "PUZZLE", value_delimiter = ',')]
     pub puzzles: Vec<String>,
-    /// Run mode network without its schedule: the heat of looped, or the evidence of recurrent
+    /// Run a network without its schedule: the heat of looped and the generalist, or the evidence of recurrent
     #[arg(long)]
     pub no_heat: bool,
     /// best has the lowest validation loss, and so hides overfitting

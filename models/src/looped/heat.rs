@@ -15,22 +15,15 @@ use std::ops::Range;
 /// There is no heat for the first so many layers, which are enough for most boards.
 const CALM_LAYERS: u64 = 48;
 /// Too little heat upsets nothing, too much drowns what is heard, and the right amount differs between models. So the
-/// heat of full doubt rises through a range in so many rounds. Then all heat is dropped, and it rises again.
+/// heat of full doubt rises through this range in so many rounds. Then all heat is dropped, and it rises again.
+const HEAT: Range<f32> = 0.1..0.6;
 const ROUNDS_A_RISE: u64 = 32;
 /// Heat cannot undo a wrong conclusion that the network is sure of, but a chill on every variable often does. The rises
 /// begin with these in turn, for so many rounds. Between two, an answer has time to stand.
 const CHILLS: [f32; 6] = [0.0, 0.0, 0.5, 0.0, 0.85, 0.0];
 const CHILLED_ROUNDS: u64 = 3;
-
-struct Heating {
-    of_full_doubt: Range<f32>,
-    /// The share of the way to its due heat that a variable goes in a round.
-    warming: f32,
-}
-
-const MILD: Heating = Heating { of_full_doubt: 0.1..0.6, warming: 0.1 };
-/// For a network that scatters guesses.
-const BRISK: Heating = Heating { of_full_doubt: 0.3..1.1, warming: 0.4 };
+/// The share of the way to its due heat that a variable goes in a round.
+const WARMING: f32 = 0.1;
 
 /// Moves each variable's heat towards its doubt, after a round that ends so many loops.
 pub(super) fn warm(shape: &Looped, state: &mut State, loops: u64) {
@@ -45,11 +38,10 @@ pub(super) fn warm(shape: &Looped, state: &mut State, loops: u64) {
     if phase == CHILLED_ROUNDS {
         return state.heat.clear();
     }
-    let Heating { of_full_doubt: Range { start, end }, warming } = if shape.scatters { BRISK } else { MILD };
-    let of_full_doubt = start + (end - start) * phase as f32 / ROUNDS_A_RISE as f32;
+    let of_full_doubt = HEAT.start + (HEAT.end - HEAT.start) * phase as f32 / ROUNDS_A_RISE as f32;
     state.heat.resize(state.kinds.len(), 0.0);
     for ((heat, &belief), &kind) in state.heat.iter_mut().zip(&state.beliefs).zip(&state.kinds) {
         let doubt = if kind == Graph::GIVEN { 0.0 } else { doubt(belief) };
-        *heat += warming * (of_full_doubt * doubt - *heat);
+        *heat += WARMING * (of_full_doubt * doubt - *heat);
     }
 }

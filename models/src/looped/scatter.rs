@@ -20,7 +20,7 @@ const GUESSED_SHARE: f32 = 0.01;
 /// A board with less doubt than this in all gets fewer. A network that is sure of a wrong answer needs a chill instead.
 const LEAST_DOUBT: f32 = 0.01;
 /// A guess is withdrawn once its own variable's share of the risk is more than this.
-const MOST_RISK: f32 = 0.015;
+const MOST_RISK: f32 = 0.005;
 
 /// After a round that has not solved the board.
 pub(super) fn go_on(state: &mut State, work: &mut Work, rng: &mut Rng) {

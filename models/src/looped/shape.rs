@@ -36,7 +36,7 @@ pub(crate) struct Looped {
     /// Whether news spreads across its connections once a loop.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) spreads: bool,
-    /// Whether it is upset more briskly when it is stuck: by more heat, and in mode `checked` by scattered guesses.
+    /// Whether scattered guesses take turns with its trees, in mode `checked`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) scatters: bool,
     #[serde(flatten)]

@@ -22,7 +22,7 @@ const LAYERS_A_LOOK: usize = 12;
 /// A tree is given up after so many splits, since a right branch that was once taken for dead never recovers.
 const MOST_SPLITS: usize = 128;
 /// A network that scatters guesses leaves its first tree sooner, since that is of little use on a large board.
-const SPLITS_BEFORE_SCATTERING: usize = 48;
+const SPLITS_BEFORE_SCATTERING: usize = 32;
 /// Some boards want a large tree and others many small ones, so a later tree gets one of these.
 const LATER_SPLITS: [usize; 4] = [16, 32, 64, MOST_SPLITS];
 /// The most that the states kept for one board's open branches take. The least promising branches give way.
