@@ -81,6 +81,16 @@ fn the_tensor_path_trains_and_answers_as_the_vector_path_does() {
 }
 
 #[test]
+fn on_a_board_with_no_solution_it_goes_through_trees_and_scattered_guesses_until_its_loops_are_spent() {
+    let scratch = Scratch::new();
+    for device in ["cpu", "cpu-tensors"] {
+        let line = format!("solve hitori 233/223/113 --model builtin:generalist --loops 1300 --json --device {device}");
+        let answer = &json_lines(&scratch.run(1, &line).0)[0];
+        assert_eq!((&answer["status"], &answer["evaluations"]), (&"unsolved".into(), &1300.into()));
+    }
+}
+
+#[test]
 fn one_from_before_news_spread_answers_as_it_did_and_trains_on() {
     let scratch = Scratch::new();
     scratch.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/before-connections"), ".");

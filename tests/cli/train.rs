@@ -265,7 +265,7 @@ fn live_boards_are_not_the_datasets_and_are_never_fresh_ones() {
 #[test]
 fn sudoku_gets_the_deep_loop_unless_a_flag_shapes_it_or_its_run_was_begun_without() {
     let scratch = Scratch::new();
-    scratch.ok("generate sudoku --size 4 --count 40 --out data");
+    scratch.ok("generate sudoku --size 6 --count 40 --out data");
     let settings = |run: &str| {
         let config = scratch.read_json(&format!("{run}/config.json"));
         let (shape, training) = (&config["architecture"], &config["training"]);
