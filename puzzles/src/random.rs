@@ -36,6 +36,10 @@ pub const fn combine(first: u64, second: u64) -> u64 {
     mix(first.wrapping_mul(0xd6e8_feb8_6659_fd93).wrapping_add(second))
 }
 
+pub(crate) fn one_of<T: Clone>(choices: &[T], rng: &mut Rng) -> T {
+    choices[rng.random_range(0..choices.len())].clone()
+}
+
 /// The place of one of the set bits of `mask`, which must not be 0.
 #[inline]
 pub(crate) fn random_bit(mask: u64, rng: &mut Rng) -> usize {

@@ -6,6 +6,7 @@
 use super::solver::Solver;
 use super::{Literal, Rule, Statement};
 use crate::grading::Lengths;
+use crate::random::one_of;
 use crate::{Grade, Rng, Size};
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -30,7 +31,6 @@ const OPEN_A_COUNT: usize = 20;
 /// The share of statements that may need short refutations.
 const REFUTING: f64 = 0.6;
 const LENGTHS: Lengths = Lengths { medium: 2, hard: 2 };
-pub(super) const ANY_RULE: Rule = Rule::new(0);
 
 /// What the counts of one statement have in common.
 struct Maker {
@@ -113,12 +113,8 @@ impl Maker {
             (true, false) => 0..=holding,
             (true, true) => holding..=members.len(),
         };
-        statement.between(ANY_RULE, range, members.into_iter().map(|(literal, _)| literal));
+        statement.between(Rule::UNNAMED, range, members.into_iter().map(|(literal, _)| literal));
     }
-}
-
-pub(super) fn one_of<T: Clone>(choices: &[T], rng: &mut Rng) -> T {
-    choices[rng.random_range(0..choices.len())].clone()
 }
 
 #[cfg(test)]

@@ -110,6 +110,9 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// For statements of no puzzle, which have no list of rules.
+    pub(super) const UNNAMED: Rule = Rule::new(0);
+
     pub const fn new(number: u8) -> Rule {
         Rule { number, clue: None }
     }

@@ -1,10 +1,11 @@
 //! The clues of a random puzzle. Each counts something near a cell.
 
+use super::Draft;
 use super::gates::Gate;
 use super::shapes::cells_near;
-use super::{Draft, one_of};
 use crate::Rng;
 use crate::engine::Literal;
+use crate::random::one_of;
 use rand::Rng as _;
 use rand::seq::IndexedRandom;
 use std::ops::RangeInclusive;

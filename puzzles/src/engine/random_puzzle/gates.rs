@@ -1,8 +1,7 @@
 //! Helpers that short clauses define: "all of these hold", and "these two differ".
 
-use super::ANY_RULE;
 use crate::Rng;
-use crate::engine::{Literal, Statement};
+use crate::engine::{Literal, Rule, Statement};
 use rand::Rng as _;
 use std::collections::BTreeMap;
 
@@ -75,14 +74,14 @@ fn define(output: Literal, gate: &Gate, statement: &mut Statement) {
     match gate {
         Gate::All(inputs) => {
             for &input in inputs {
-                statement.some(ANY_RULE, [!output, input]);
+                statement.some(Rule::UNNAMED, [!output, input]);
             }
-            statement.some(ANY_RULE, inputs.iter().map(|&input| !input).chain([output]));
+            statement.some(Rule::UNNAMED, inputs.iter().map(|&input| !input).chain([output]));
         }
         Gate::Copy(input, _) => define(output, &Gate::All(vec![*input]), statement),
         Gate::Differ([one, other]) => {
             for [a, b] in [[false, false], [false, true], [true, false], [true, true]] {
-                statement.some(ANY_RULE, [one.is(!a), other.is(!b), output.is(a != b)]);
+                statement.some(Rule::UNNAMED, [one.is(!a), other.is(!b), output.is(a != b)]);
             }
         }
     }

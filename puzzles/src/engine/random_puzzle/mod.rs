@@ -8,9 +8,9 @@ mod clues;
 mod gates;
 mod shapes;
 
-use super::random_statement::{ANY_RULE, one_of};
 use super::{Clue, Literal, Rule, Statement, Trial};
 use crate::grading::Lengths;
+use crate::random::one_of;
 use crate::{Grade, Rng, Size, View};
 use clues::{ClueKind, Telling};
 use gates::{Gate, Gates};
@@ -94,7 +94,8 @@ impl Draft {
         let regions = size.cells() / (marks * rng.random_range(REGION_CELLS_A_MARK));
         for _ in 0..one_of(&PARTITIONS, rng) {
             for region in partition(size, regions.max(2), rng) {
-                draft.add(marks..=marks, &region);
+                let counted: Vec<Gate> = region.iter().map(|&cell| Gate::of(draft.mark(cell))).collect();
+                draft.count(Rule::UNNAMED, marks..=marks, &counted);
             }
         }
         draft
@@ -104,15 +105,10 @@ impl Draft {
         Literal::answer(cell).is(self.mark_value)
     }
 
-    fn add(&mut self, marks: RangeInclusive<usize>, cells: &[usize]) {
-        let literals: Vec<Literal> = cells.iter().map(|&cell| self.mark(cell)).collect();
-        self.statement.between(ANY_RULE, marks, literals);
-    }
-
     fn connect(&mut self, connections: &[bool], rng: &mut Rng) {
         for &of_marks in connections {
             let literals = (0..self.size.cells()).map(|cell| self.mark(cell).is(of_marks)).collect();
-            self.statement.connected(ANY_RULE, self.size, literals, None);
+            self.statement.connected(Rule::UNNAMED, self.size, literals, None);
         }
         if let [of_marks] = *connections {
             let density = rng.random_range(DENSITY_OF_A_CONNECTION);
@@ -141,7 +137,7 @@ impl Draft {
             }
         }
         for copy in copies {
-            self.statement.at_most(ANY_RULE, most, copy);
+            self.statement.at_most(Rule::UNNAMED, most, copy);
         }
     }
 
@@ -156,7 +152,7 @@ impl Draft {
             let pairs = self.size.sides(cell).map(|other| Gate::All(vec![own, self.mark(other)]));
             // A cell with no mark makes up for the neighbours that it need not have.
             let excuses = (0..*neighbours.start()).map(|copy| Gate::Copy(!own, copy));
-            self.count(ANY_RULE, neighbours.clone(), &pairs.chain(excuses).collect::<Vec<_>>());
+            self.count(Rule::UNNAMED, neighbours.clone(), &pairs.chain(excuses).collect::<Vec<_>>());
         }
     }
 
@@ -164,7 +160,7 @@ impl Draft {
     fn stated<'a>(&self, clues: impl IntoIterator<Item = &'a Telling>) -> Statement {
         let mut board = self.clone();
         for (number, Telling { counted, range, own }) in clues.into_iter().enumerate() {
-            let rule = ANY_RULE.of(Clue::cell(number));
+            let rule = Rule::UNNAMED.of(Clue::cell(number));
             board.count(rule, range.clone(), counted);
             board.statement.holds(rule, own.unwrap_or(Literal::TRUE));
         }

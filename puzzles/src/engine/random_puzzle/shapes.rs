@@ -1,6 +1,6 @@
 //! Random sets of cells.
 
-use super::one_of;
+use crate::random::one_of;
 use crate::{Rng, Size};
 use rand::Rng as _;
 use rand::seq::SliceRandom;
