@@ -13,12 +13,27 @@ use std::sync::Arc;
 
 /// By default, a training step runs at least this many layers.
 const LAYERS_A_STEP: usize = 8;
-const DEEP_LAYERS: usize = 6;
 const TREE_GUESSES: f64 = 0.3;
 const RETRY_GUESSES: f64 = 0.03;
 const GENERALIST_REVEAL: f64 = 0.05;
 /// The rest of the draws must come from the datasets, which also set the length of an epoch.
 const MOST_RANDOM: f64 = 0.9;
+
+/// Sudoku's defaults.
+mod deep {
+    pub const LAYERS: usize = 6;
+    pub const DEPTH: usize = 4;
+    pub const STAY: u64 = 8;
+    pub const GUESSES: f64 = 0.6;
+    pub const BATCH: usize = 8;
+    pub const RATE: f64 = 0.002;
+
+    pub fn as_flags() -> String {
+        format!(
+            "--layers {LAYERS} --depth {DEPTH} --prune --stay {STAY} --guesses {GUESSES} --batch {BATCH} --lr {RATE}"
+        )
+    }
+}
 
 #[derive(Args)]
 struct CommonFlags {
@@ -40,8 +55,11 @@ pub(super) struct LoopedFlags {
     /// looped: a variable's state
     #[arg(long, value_name = "N", default_value_t = 32)]
     width: usize,
-    /// looped: the exchanges of messages in one loop, each with weights of its own. Without this flag, --depth and --search, Sudoku gets --layers 6 --depth 4 --prune --stay 8 --guesses 0.6 --batch 8 --lr 0.002
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1, help = format!(
+        "looped: the exchanges of messages in one loop, each with weights of its own. \
+         Without this flag, --depth and --search, Sudoku gets {}",
+        deep::as_flags()
+    ))]
     layers: usize,
     /// looped: the numbers in a message [default: 16, or with --search retry the width]
     #[arg(long, value_name = "N")]
@@ -87,16 +105,18 @@ pub(super) fn looped(brief: &Brief) -> Result<Design> {
     if !goes_deep(brief) {
         return looped_as_flagged(brief);
     }
-    let deep = json!({ "layers": DEEP_LAYERS, "depth": 4, "prune": true, "stay": 8, "guesses": 0.6 });
-    let design = looped_as_flagged(&Brief { flags: &brief.flags.or_shape_of(&LOOPED, &deep), ..*brief })?;
-    Ok(Design { defaults: Defaults::two_minutes(8, 0.002, UpdateRule::Muon), ..design })
+    let shape = json!({
+        "layers": deep::LAYERS, "depth": deep::DEPTH, "prune": true, "stay": deep::STAY, "guesses": deep::GUESSES
+    });
+    let design = looped_as_flagged(&Brief { flags: &brief.flags.or_shape_of(&LOOPED, &shape), ..*brief })?;
+    Ok(Design { defaults: Defaults::two_minutes(deep::BATCH, deep::RATE, UpdateRule::Muon), ..design })
 }
 
 /// Hard Sudoku take long chains of thought, which only long gradients teach. So Sudoku has the settings of its built-in
 /// model, unless a flag shapes the loop or a stored run was begun without them.
 fn goes_deep(brief: &Brief) -> bool {
     let is_shaped = ["layers", "depth", "search"].iter().any(|&flag| brief.flags.0.contains_key(flag));
-    let was_shallow = brief.earlier::<Looped>().is_some_and(|earlier| earlier.layers != DEEP_LAYERS);
+    let was_shallow = brief.earlier::<Looped>().is_some_and(|earlier| earlier.layers != deep::LAYERS);
     brief.puzzle.facts().name == "sudoku" && !is_shaped && !was_shallow
 }
 
