@@ -15,6 +15,7 @@ macro_rules! tiled {
         match (S::f32s::LEN, $length / S::f32s::LEN) {
             (16, vectors) if vectors % 3 == 0 => $function::<S, 8, 3>($simd, $length, $($argument),*),
             (16, vectors) if vectors % 2 == 0 => $function::<S, 8, 2>($simd, $length, $($argument),*),
+            (16, vectors) if vectors % 5 == 0 => $function::<S, 4, 5>($simd, $length, $($argument),*),
             (16, _) => $function::<S, 8, 1>($simd, $length, $($argument),*),
             (_, vectors) if vectors % 3 == 0 => $function::<S, 4, 3>($simd, $length, $($argument),*),
             _ => $function::<S, 4, 2>($simd, $length, $($argument),*),

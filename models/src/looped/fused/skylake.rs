@@ -138,7 +138,7 @@ mod tests {
     fn the_products_are_those_of_the_portable_path_to_the_bit() {
         let Some(skylake) = Skylake::detect() else { return };
         let numbers = |count: usize| lines_of(&(0..count).map(|at| ((at * count) as f32).sin()).collect::<Vec<_>>());
-        for (m, k, n) in [(8, 16, 16), (72, 48, 64), (136, 32, 96)] {
+        for (m, k, n) in [(8, 16, 16), (72, 48, 64), (24, 32, 80), (136, 32, 96)] {
             let (a, b, tall) = (numbers(m * k), numbers(k * n), numbers(m * n));
             let [mut found, mut expected] = [(); 2].map(|()| (tall.clone(), b.clone()));
             skylake.add_product(&mut found.0, &a, &b, n, true);
