@@ -15,6 +15,8 @@ MOST_CELLS = 150
 FIRST_MARGIN_CODE = 99
 # A board that it fails on takes time in proportion to its size, so only a few large ones are tried.
 LARGE_BOARDS = 10
+# It fails on so many of these that a few would not tell its share.
+TRIED_IN_FULL = ("heyawake", "nurikabe", "slitherlink")
 OWN_STEPS = 4000
 MODEL = os.environ.get("GENERALIST", "builtin:generalist")
 # We have no published Takuzu.
@@ -86,5 +88,10 @@ def spread_out(boards: list[Board]) -> list[Board]:
     return [by_size[(2 * at + 1) * len(boards) // (2 * count)] for at in range(count)]
 
 
+def large_boards(puzzle: str) -> list[Board]:
+    boards = of_size(puzzle, small=False)
+    return boards if puzzle in TRIED_IN_FULL else spread_out(boards)
+
+
 def generalist_large() -> Table:
-    return table({puzzle: spread_out(of_size(puzzle, small=False)) for puzzle in PUZZLES})
+    return table({puzzle: large_boards(puzzle) for puzzle in PUZZLES})
