@@ -232,7 +232,8 @@ fn recurrent_learns_the_rules_for_boards_larger_than_its_own_and_its_report_draw
     let by_loops = exam(1);
     let solved = |at: usize, mode: &str| by_loops[at]["solved"][mode].as_f64().unwrap();
     assert!(solved(0, "network") < 0.2 && solved(1, "network") > 0.6, "{by_loops}");
-    assert!(solved(1, "checked") >= solved(1, "network"), "{by_loops}");
+    // A shake can lose a board that a run left alone solves, and libtorch's rounding differs between processors.
+    assert!(solved(1, "checked") > solved(1, "network") - 0.05, "{by_loops}");
     assert_eq!(by_loops, exam(2));
 
     scratch.ok("train data --model recurrent --local --steps 1 --out local");
